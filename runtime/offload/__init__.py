@@ -1,0 +1,1 @@
+"""Buffers, kernels and ordered asynchronous work on the host, OpenCL and CUDA."""

@@ -1,0 +1,1 @@
+"""Old names keep working and warn."""

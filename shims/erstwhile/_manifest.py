@@ -1,0 +1,240 @@
+"""Reads `renames.toml` into entries. A manifest is data: nothing here imports or runs what it names."""
+
+from __future__ import annotations
+
+import codecs
+import keyword
+import os
+import re
+import tomllib
+from typing import Any, NamedTuple
+
+FORMAT = 1
+FILE_NAME = "renames.toml"
+PACKS = os.path.join(os.path.dirname(__file__), "packs")
+
+_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias"}
+# For each kind: the keys that it needs, and those that it may have besides the common ones.
+_KEYS = {
+    "name": (("old", "new", "since"), ()),
+    "module": (("old", "new", "since"), ()),
+    "member": (("of", "old", "new", "since"), ("ambiguous",)),
+    "parameter": (("of", "old", "new", "since"), ()),
+    "value": (("of", "parameter", "old", "new", "since"), ("position",)),
+    "call": (("old", "new", "since"), ("of", "parameters", "ambiguous")),
+    "removal": (("old", "advice", "since"), ("of", "keyword", "ambiguous")),
+}
+_TYPES = {"alias": bool, "ambiguous": bool, "keyword": bool, "position": int}
+_TYPE_NAMES = {bool: "true or false", int: "a whole number", str: "a quoted string"}
+_VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*([-_.]?(a|b|rc)\d*)?([-_.]?post\d*)?([-_.]?dev\d*)?\Z", re.ASCII)
+
+
+class ManifestError(ValueError):
+    """A manifest, or one of its entries, cannot be used. The message names the file, the entry and the cause."""
+
+
+class Entry(NamedTuple):
+    """One rename. Paths are dotted; where the manifest wrote `module:attribute`, `*_module` keeps the module."""
+
+    kind: str
+    old: str
+    since: str
+    package: str
+    new: str = ""
+    of: str = ""
+    removed: str = ""
+    reused: str = ""
+    reason: str = ""
+    unsafe: str = ""
+    alias: bool = True
+    ambiguous: bool = False
+    parameter: str = ""
+    position: int | None = None
+    parameters: str | None = None
+    advice: str = ""
+    keyword: bool = False
+    old_module: str = ""
+    new_module: str = ""
+    of_module: str = ""
+
+    @property
+    def subject(self) -> str:
+        """The old spelling in full, as warnings and findings show it."""
+        if self.kind == "value":
+            return f"{self.of}({self.parameter}={self.old!r})"
+        if self.kind == "parameter" or self.keyword:
+            return f"{self.of}({self.old}=)"
+        return f"{self.of}.{self.old}" if self.of else self.old
+
+    @property
+    def replacement(self) -> str:
+        """The new spelling in full; empty for a removal."""
+        return self.new if self.kind in ("call", "removal") else self._replace(old=self.new).subject
+
+
+class Manifest(NamedTuple):
+    """The usable entries of one file, and a message for each part of it that is not usable."""
+
+    path: str
+    package: str
+    entries: tuple[Entry, ...]
+    problems: tuple[str, ...] = ()
+
+
+def pack_names() -> list[str]:
+    return sorted(name.removesuffix(".toml") for name in os.listdir(PACKS) if name.endswith(".toml"))
+
+
+def load(path: str | os.PathLike[str]) -> Manifest:
+    """Read a manifest and refuse it if any part is faulty."""
+    manifest = load_leniently(path)
+    if manifest.problems:
+        raise ManifestError("\n".join(manifest.problems))
+    return manifest
+
+
+def load_leniently(path: str | os.PathLike[str]) -> Manifest:
+    """Read what can be read of a manifest. Never raises: faults are listed in `problems`."""
+    path = os.fspath(path)
+    try:
+        with open(path, "rb") as file:
+            return parse(file.read(), path)
+    except OSError as error:
+        return Manifest(path, "", (), (f"{path}: cannot be read: {error.strerror}",))
+
+
+def read_toml(data: bytes) -> dict[str, Any]:
+    """Parse TOML as editors save it, Windows' byte-order marks and code page included. Raises `ValueError`."""
+    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
+        text = data.decode("utf-16")
+    else:
+        try:
+            text = data.decode("utf-8-sig")
+        except UnicodeDecodeError:
+            text = data.decode("cp1252")
+    try:
+        return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
+    except RecursionError:
+        raise ValueError("it is nested too deeply") from None
+
+
+def parse(data: bytes, path: str) -> Manifest:
+    """Like `load_leniently`, for a file's content; `path` is only for messages."""
+    try:
+        table = read_toml(data)
+        package = _check_header(table)
+    except ManifestError as error:
+        return Manifest(path, "", (), (f"{path}: {error}",))
+    except ValueError as error:
+        return Manifest(path, "", (), (f"{path}: not valid TOML: {error}",))
+
+    problems = []
+    entries: dict[str, Entry] = {}
+    labels = {}
+    for kind, items in table.items():
+        if kind in ("format", "package"):
+            continue
+        if kind not in _KEYS:
+            problems.append(f"{path}: unknown key `{kind}`; the kinds of entry are {', '.join(_KEYS)}")
+            continue
+        if not isinstance(items, list) or not all(isinstance(item, dict) for item in items):
+            problems.append(f"{path}: `{kind}` must be a list of tables, each headed [[{kind}]]")
+            continue
+        for number, item in enumerate(items, 1):
+            label = f"[[{kind}]] {number}" + (f" ({item['old']})" if isinstance(item.get("old"), str) else "")
+            try:
+                entry = _entry(kind, item, package)
+                subject = entry.subject
+                if subject in entries:
+                    raise ManifestError(f"a duplicate of {labels[subject]}")
+            except ManifestError as error:
+                problems.append(f"{path}: {label}: {error}")
+            else:
+                entries[subject], labels[subject] = entry, label
+    for cycle in _cycles(entries):
+        problems.append(f"{path}: {labels[cycle[0]]}: a cycle of renames: {' -> '.join([*cycle, cycle[0]])}")
+        for subject in cycle:
+            del entries[subject]
+    return Manifest(path, package, tuple(entries.values()), tuple(problems))
+
+
+def _check_header(table: dict[str, Any]) -> str:
+    version, package = table.get("format"), table.get("package")
+    if type(version) is not int or version < 1:
+        raise ManifestError(f"needs `format = {FORMAT}` before its first entry")
+    if version > FORMAT:
+        raise ManifestError(f"format {version} is newer than this Erstwhile reads ({FORMAT}); upgrade Erstwhile")
+    if not isinstance(package, str) or not package:
+        raise ManifestError('needs `package = "NAME"`, the distribution that its versions refer to')
+    return package
+
+
+def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
+    required, optional = _KEYS[kind]
+    for key, value in item.items():
+        if key not in _COMMON and key not in required and key not in optional:
+            raise ManifestError(f"unknown key `{key}`")
+        expected = _TYPES.get(key, str)
+        if type(value) is not expected:
+            raise ManifestError(f"`{key}` must be {_TYPE_NAMES[expected]}")
+    for key in required:
+        if key not in item:
+            raise ManifestError(f"`{key}` is missing")
+    for key in ("since", "removed", "reused"):
+        if key in item and not _VERSION.match(item[key]):
+            raise ManifestError(f'`{key}` must be a version such as "2.0", not {item[key]!r}')
+    if "unsafe" in item and not item["unsafe"].strip():
+        raise ManifestError("`unsafe` must say how the two differ")
+    if item.get("position", 0) < 0:
+        raise ManifestError("`position` counts from 0")
+    if item.get("keyword") and "of" not in item:
+        raise ManifestError("`keyword` needs `of`, the function that took it")
+
+    fields = {"package": package, **item}
+    names = {"value": ("parameter",), "call": ("old",), "removal": ("old",)}.get(kind, ("old", "new"))
+    if "of" in item:
+        _split_path(fields, "of", least=2)
+        for key in names:
+            if not _is_identifier(item[key]):
+                raise ManifestError(f"`{key}` must be a plain name, not {item[key]!r}")
+    else:
+        for key in names:
+            _split_path(fields, key, least=1 if kind in ("module", "removal") else 2)
+    entry = Entry(kind, **fields)
+    if kind == "call":
+        from ._template import Template
+
+        try:
+            Template.of(entry)
+        except ValueError as error:
+            raise ManifestError(str(error)) from None
+    return entry
+
+
+def _split_path(fields: dict[str, Any], key: str, least: int) -> None:
+    module, colon, attribute = fields[key].partition(":")
+    dotted = f"{module}.{attribute}" if colon else module
+    parts = dotted.split(".")
+    if len(parts) < least or not all(map(_is_identifier, parts)):
+        raise ManifestError(f"`{key}` must be a dotted path such as package.name, not {fields[key]!r}")
+    if colon:
+        fields[key], fields[f"{key}_module"] = dotted, module
+
+
+def _is_identifier(word: str) -> bool:
+    return word.isidentifier() and not keyword.iskeyword(word)
+
+
+def _cycles(entries: dict[str, Entry]) -> list[list[str]]:
+    cycles = []
+    visited: set[str] = set()
+    for subject in entries:
+        trail = []
+        while subject in entries and subject not in visited:
+            visited.add(subject)
+            trail.append(subject)
+            entry = entries[subject]
+            subject = "" if entry.kind == "call" else entry.replacement
+        if subject in trail:
+            cycles.append(trail[trail.index(subject) :])
+    return cycles

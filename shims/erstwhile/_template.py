@@ -1,0 +1,69 @@
+"""The old signature and the new expression of a `[[call]]` entry, parsed and checked but never executed."""
+
+from __future__ import annotations
+
+import ast
+from typing import TYPE_CHECKING, NamedTuple
+
+if TYPE_CHECKING:
+    from ._manifest import Entry
+
+RECEIVER = "self"
+# Nothing that binds a name, defers work or evaluates an argument only sometimes.
+_ALLOWED = (
+    *(ast.Attribute, ast.BinOp, ast.Call, ast.Compare, ast.Constant, ast.List, ast.Name, ast.Slice, ast.Starred),
+    *(ast.Subscript, ast.Tuple, ast.UnaryOp, ast.cmpop, ast.expr_context, ast.keyword, ast.operator, ast.unaryop),
+)
+
+
+class Template(NamedTuple):
+    """`signature` is None where the old name is a constant. `target` is set for `self.attribute = expression`.
+
+    A name in the expression or in a default is a parameter, `self` (with `of`), a builtin, or starts a dotted path.
+    """
+
+    signature: ast.arguments | None
+    expression: ast.expr
+    target: ast.Attribute | None
+
+    @classmethod
+    def of(cls, entry: Entry) -> Template:
+        """Raises `ValueError` with the cause."""
+        signature = None if entry.parameters is None else _signature(entry.parameters)
+        match _statements(entry.new, "`new` is not a Python expression"):
+            case [ast.Expr(expression)]:
+                template = cls(signature, expression, None)
+            case [ast.Assign([ast.Attribute(ast.Name("self")) as target], expression)] if entry.of and signature:
+                template = cls(signature, expression, target)
+            case _:
+                raise ValueError("`new` must be one expression or, for a method, `self.attribute = expression`")
+        defaults = [*signature.defaults, *filter(None, signature.kw_defaults)] if signature else []
+        for part in (expression, *defaults):
+            for node in ast.walk(part):
+                if not isinstance(node, _ALLOWED):
+                    raise ValueError(f"`{ast.unparse(part)}` may hold only names, literals, calls and operators")
+                if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node).split(".")[-1].startswith("__"):
+                    raise ValueError(f"`{ast.unparse(node)}`: a name in a call may not start with two underscores")
+        return template
+
+    @property
+    def parameter_names(self) -> list[str]:
+        if not (found := self.signature):
+            return []
+        every = (*found.posonlyargs, *found.args, found.vararg, *found.kwonlyargs, found.kwarg)
+        return [parameter.arg for parameter in every if parameter]
+
+
+def _signature(parameters: str) -> ast.arguments:
+    complaint = "`parameters` is not a Python parameter list"
+    match _statements(f"lambda {parameters}: ...", complaint):
+        case [ast.Expr(ast.Lambda(signature, ast.Constant()))]:
+            return signature
+    raise ValueError(complaint)
+
+
+def _statements(text: str, complaint: str) -> list[ast.stmt]:
+    try:
+        return ast.parse(text.strip()).body
+    except (SyntaxError, ValueError, RecursionError, MemoryError):
+        raise ValueError(complaint) from None
