@@ -1,0 +1,129 @@
+"""What a run found."""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from pathlib import Path
+
+from erstwhile._manifest import Entry
+
+from ._files.records import Change, Place
+from ._setup.records import Hold
+
+
+class Grade(enum.Enum):
+    SAFE = "safe"
+    UNSAFE = "unsafe"
+    REVIEW = "review"
+
+
+class Code(enum.Enum):
+    """Why a use is graded as it is. The codes and labels are stable."""
+
+    OLD_NAME = (
+        "ERS001",
+        "old-name",
+        "A proved use of an old name.",
+        "Run `erstwhile migrate`.",
+    )
+    BEHAVES_DIFFERENTLY = (
+        "ERS101",
+        "behaves-differently",
+        "The replacement does not always behave as the old name did.",
+        "Check that the difference does not matter here, then run `erstwhile migrate --unsafe-fixes`.",
+    )
+    UNKNOWN_RECEIVER = (
+        "ERS102",
+        "unknown-receiver",
+        "The receiver's type cannot be proved, and nothing else in the project has a member of this name.",
+        "Annotate the receiver, or migrate with `--evidence` from a recorded run, or with `--unsafe-fixes`.",
+    )
+    DOUBTFUL_RECEIVER = (
+        "ERS201",
+        "doubtful-receiver",
+        "The name may belong to the library here, or to something else.",
+        "Annotate the receiver, or rename it by hand, or add `# erstwhile: ignore` if it is something else.",
+    )
+    CLASH = (
+        "ERS202",
+        "name-clash",
+        "The new name already means something else here.",
+        "Rename or remove the other one, then migrate again.",
+    )
+    PASSED_AS_DATA = (
+        "ERS203",
+        "passed-as-data",
+        "An old name or keyword may arrive as data.",
+        "Rename it where the data is built, or add `# erstwhile: ignore` if it never arrives.",
+    )
+    DOTTED_STRING = (
+        "ERS204",
+        "dotted-string",
+        "A string spells an old dotted path.",
+        "Change the string if something imports it, or add `# erstwhile: ignore`.",
+    )
+    NEEDS_OTHER_EDIT = (
+        "ERS205",
+        "needs-other-edit",
+        "This edit is only right together with another that cannot be made.",
+        "Settle the other place, then migrate again.",
+    )
+    NO_REWRITE = (
+        "ERS206",
+        "no-rewrite",
+        "The replacement cannot be written in this position without changing the meaning.",
+        "Rewrite it by hand.",
+    )
+    REMOVED = (
+        "ERS207",
+        "removed",
+        "The name has no equivalent.",
+        "Follow the advice in the message.",
+    )
+    VERSION_GAP = (
+        "ERS208",
+        "version-gap",
+        "No one spelling means the same in all the versions that the project allows.",
+        "Raise the lower bound or pass `--target`, or write a fallback for both versions.",
+    )
+
+    def __init__(self, number: str, label: str, meaning: str, next_step: str) -> None:
+        self.number, self.label, self.meaning, self.next_step = number, label, meaning, next_step
+
+    @property
+    def grade(self) -> Grade:
+        return {"0": Grade.SAFE, "1": Grade.UNSAFE, "2": Grade.REVIEW}[self.number[3]]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    path: Path
+    place: Place
+    code: Code
+    entry: Entry
+    replacement: str  # the newest spelling allowed, in full; empty for a removal
+    reason: str  # why it is not safe; empty if it is
+    planned: bool  # the plan's changes rewrite it
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that may use an old name and cannot be read, parsed or written."""
+
+    path: Path
+    cause: str
+    line: int = 1
+    column: int = 1
+    cell: int | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Plan:
+    """Everything is sorted by path and place. The changes of one batch are written together or not at all."""
+
+    findings: tuple[Finding, ...] = ()
+    batches: tuple[tuple[Change, ...], ...] = ()
+    problems: tuple[Problem, ...] = ()
+    held: tuple[tuple[Hold, int], ...] = ()  # how many uses each bound holds back
+    notices: tuple[str, ...] = ()  # for standard error

@@ -1,0 +1,23 @@
+"""What the engine is asked to do."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from ._setup.records import Environment, Rule
+
+
+@dataclass(frozen=True, slots=True)
+class Job:
+    """All paths are absolute."""
+
+    root: Path
+    files: Sequence[Path]  # the files to report on and to change, sorted
+    context: Callable[[], Sequence[Path]]  # every file of the project, `files` included; called only when needed
+    environment: Environment
+    rules: Sequence[Rule]
+    unsafe_fixes: bool = False
+    evidence: Path | None = None
+    writing: bool = False  # the plan will be written, so what it leaves is placed in the rewritten text

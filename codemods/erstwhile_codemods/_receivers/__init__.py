@@ -1,0 +1,1 @@
+"""Proves the types of receivers, through ty."""

@@ -1,0 +1,32 @@
+"""What is asked about a receiver, and the answers."""
+
+from __future__ import annotations
+
+import enum
+from dataclasses import dataclass
+from pathlib import Path
+
+
+@dataclass(frozen=True, slots=True)
+class Question:
+    """Is `member`, looked up on the expression at `code[start:end]` of a unit, the one that `owner` gives it?"""
+
+    path: Path
+    unit: int
+    start: int
+    end: int
+    owner: str  # today's dotted path of the library's class
+    member: str  # as it is spelt at this place
+
+
+class Verdict(enum.Enum):
+    OWNER = "owner"  # always the owner or a subclass of it, as an instance or as the class (or else None)
+    OTHER = "other"  # never the owner
+    MIXED = "mixed"  # the owner is one of several things that it is known to be, or its declared type admits the owner
+    UNKNOWN = "unknown"
+
+
+@dataclass(frozen=True, slots=True)
+class Answer:
+    verdict: Verdict
+    reason: str = ""  # for MIXED and UNKNOWN, a clause such as "its type is `Queue | Look`" or "ty stopped answering"

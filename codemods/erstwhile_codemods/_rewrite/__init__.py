@@ -1,0 +1,1 @@
+"""Turns the accepted uses of a file into its new bytes."""
