@@ -16,6 +16,8 @@ class Environment:
     version: str
     standard_library: Path | None
     import_paths: tuple[Path, ...]  # site-packages, PYTHONPATH and what editable installs add, in import order
+    # Packages that an editable install's finder maps to a folder or file, whose own name may differ.
+    mapped: tuple[tuple[str, Path], ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
