@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -68,8 +69,18 @@ class Change:
     patches: tuple[Patch, ...]
 
     def applied_to(self, data: bytes) -> bytes:
-        pieces, done = [], 0
-        for patch in self.patches:
-            pieces += [data[done : patch.start], patch.data]
-            done = patch.end
-        return b"".join([*pieces, data[done:]])
+        return patched(data, self.patches)
+
+
+def patched(data: bytes, patches: Iterable[Patch]) -> bytes:
+    pieces, done = [], 0
+    for patch in patches:
+        pieces += [data[done : patch.start], patch.data]
+        done = patch.end
+    return b"".join([*pieces, data[done:]])
+
+
+def digest_of(data: bytes) -> bytes:
+    import hashlib  # loads OpenSSL, which a run without changes does not need
+
+    return hashlib.sha256(data).digest()
