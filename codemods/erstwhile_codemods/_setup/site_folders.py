@@ -25,7 +25,7 @@ def read_site_folder(folder: Path) -> tuple[list[Path], dict[str, Path]]:
     return paths, {name: path for name, path in places.items() if name.rpartition(".")[0] not in places}
 
 
-def names_in(folder: Path) -> list[str]:
+def names_in(folder: str | Path) -> list[str]:
     """Sorted; none if the folder cannot be listed."""
     try:
         return sorted(os.listdir(folder))

@@ -1,0 +1,26 @@
+"""Report the uses of old names. Nothing is written."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+
+from .._report.records import Report
+from .._report.show import show
+from .._setup.job import set_up
+from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
+from .survey import exit_code, survey
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    add_output_flag(parser)
+    add_rule_flags(parser)
+    add_file_flags(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    setup = set_up(options.paths, read_flags(vars(options)))
+    plan = survey(setup)
+    report = Report(plan.findings, problems=plan.problems, held=plan.held, files=len(setup.job.files))
+    show(report, setup.settings.output_format, sys.stdout)
+    return exit_code(report)

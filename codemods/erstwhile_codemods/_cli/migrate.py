@@ -1,0 +1,50 @@
+"""Rewrite the uses of old names that are safe to rewrite, and report the rest."""
+
+from __future__ import annotations
+
+import argparse
+import sys
+from collections.abc import Sequence
+
+from .._findings import Plan, Problem
+from .._report.records import Report
+from .._report.show import show
+from .._setup.job import set_up
+from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
+from .survey import exit_code, survey
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("--diff", action="store_true", help="print the changes as a patch, and write nothing")
+    add_output_flag(parser)
+    add_rule_flags(parser)
+    add_file_flags(parser)
+
+
+def execute(options: argparse.Namespace) -> int:
+    setup = set_up(options.paths, read_flags(vars(options)), writing=not options.diff)
+    plan = survey(setup)
+    failures: Sequence[Problem] = ()
+    if plan.batches and options.diff:
+        from .._report.patch import show_patch
+
+        failures = show_patch([change for batch in plan.batches for change in batch])
+    elif plan.batches:
+        from .._files.write import write
+
+        failures = write(plan.batches, setup.paths)
+    report = _report(plan, failures, files=len(setup.job.files), preview=options.diff)
+    show(report, setup.settings.output_format, sys.stderr if options.diff else sys.stdout)
+    return exit_code(report)
+
+
+def _report(plan: Plan, failures: Sequence[Problem], *, files: int, preview: bool) -> Report:
+    failed = {problem.path for problem in failures}
+    return Report(
+        left=tuple(finding for finding in plan.findings if not finding.planned or finding.path in failed),
+        rewritten=tuple(finding for finding in plan.findings if finding.planned and finding.path not in failed),
+        problems=(*plan.problems, *failures),
+        held=plan.held,
+        files=files,
+        preview=preview,
+    )

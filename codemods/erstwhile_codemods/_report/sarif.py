@@ -1,0 +1,75 @@
+"""The `sarif` format: SARIF 2.1.0, for code-scanning services."""
+
+from __future__ import annotations
+
+import json
+import os
+from collections.abc import Iterator
+from importlib.metadata import version
+from pathlib import Path
+from urllib.parse import quote
+
+from .._findings import Code, Finding, Problem
+from .records import Report, explanation, headline, in_cell
+from .text import printable, relative
+
+_SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+
+
+def lines(report: Report) -> Iterator[str]:
+    invocation = {
+        "executionSuccessful": not report.problems,
+        "toolExecutionNotifications": [_notification(problem) for problem in report.problems],
+    }
+    run = {
+        "tool": {"driver": {"name": "erstwhile", "version": version("erstwhile"), "rules": list(map(_rule, Code))}},
+        "columnKind": "unicodeCodePoints",
+        "invocations": [invocation],
+        "results": [_result(finding) for finding in report.left],
+    }
+    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+
+
+def _rule(code: Code) -> dict[str, object]:
+    return {
+        "id": code.number,
+        "name": code.label,
+        "shortDescription": {"text": code.meaning},
+        "help": {"text": code.next_step},
+        "properties": {"grade": code.grade.value},
+    }
+
+
+def _result(finding: Finding) -> dict[str, object]:
+    place = finding.place
+    region = {
+        "startLine": place.line,
+        "startColumn": place.column,
+        "endLine": place.end_line,
+        "endColumn": place.end_column,
+    }
+    text = [headline(finding), *(f"{label}: {text}" for label, text in explanation(finding))]
+    return {"ruleId": finding.code.number, **_located(finding.path, region, place.cell, text)}
+
+
+def _notification(problem: Problem) -> dict[str, object]:
+    region = {"startLine": max(problem.line, 1), "startColumn": max(problem.column, 1)}
+    return _located(problem.path, region, problem.cell, [problem.cause])
+
+
+def _located(path: Path, region: dict[str, int], cell: int | None, text: list[str]) -> dict[str, object]:
+    if cell is not None:  # a line within a cell is not a line of the notebook's file
+        text = [in_cell(cell, f"line {region['startLine']}: {text[0]}"), *text[1:]]
+        region = {"startLine": 1}
+    location = {"artifactLocation": {"uri": quote(os.fsencode(relative(path)))}, "region": region}
+    return {
+        "level": "error",
+        "message": {"text": "\n".join(map(_plain, text))},
+        "locations": [{"physicalLocation": location}],
+    }
+
+
+def _plain(text: str) -> str:
+    """In a SARIF message, `{0}` is a placeholder and `[text](target)` a link."""
+    text = printable(text).replace("{", "{{").replace("}", "}}")
+    return text.replace("\\", "\\\\").replace("[", "\\[").replace("]", "\\]") if "](" in text else text
