@@ -99,3 +99,9 @@ def _undecodable(error: UnicodeError, encoding: str) -> FileError:
     advice = "; save it as UTF-8 or declare its encoding" if encoding == "utf-8" else ""
     cause = f"is not valid {encoding} (byte 0x{error.object[error.start]:02x}){advice}"
     return FileError(cause, len(lines), len(lines[-1]) + 1)
+
+
+def wide_encoding(data: bytes) -> str | None:
+    """The file's encoding, if it is UTF-16 or UTF-32."""
+    _, encoding = _sniff(data, python=False)
+    return None if encoding == "utf-8" else encoding
