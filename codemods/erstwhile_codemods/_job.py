@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass, field
 from pathlib import Path
 
 from ._setup.records import Environment, Rule
@@ -21,3 +21,4 @@ class Job:
     unsafe_fixes: bool = False
     evidence: Path | None = None
     writing: bool = False  # the plan will be written, so what it leaves is placed in the rewritten text
+    sources: Mapping[Path, bytes] = field(default_factory=dict)  # stands in for the disk, where the file may not exist
