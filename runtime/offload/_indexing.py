@@ -1,0 +1,55 @@
+"""What square brackets mean on buffers and on views."""
+
+import operator
+from typing import Any
+
+import numpy as np
+
+from ._errors import ArgumentError, OutOfBoundsError
+from ._layout import Layout
+
+
+def byte_range(index: object, size: int) -> tuple[int, int]:
+    """Unlike a list's slice, a range past the end is an error: clipping it would hide a wrong size."""
+    if not isinstance(index, slice) or index.step not in (None, 1):
+        raise ArgumentError("a buffer takes a range of bytes, as in buffer[16:64]; for steps, use view()")
+    ends = [0 if index.start is None else index.start, size if index.stop is None else index.stop]
+    start, stop = (end + size if end < 0 else end for end in map(operator.index, ends))
+    if not 0 <= start <= stop <= size:
+        raise OutOfBoundsError(f"bytes {ends[0]} to {ends[1]} are not within a buffer of {size}")
+    return start, stop
+
+
+def section(layout: Layout, index: Any) -> Layout:
+    axes = zip(layout.shape, layout.strides, strict=True)
+    offset, kept = layout.offset, []
+    for part in _one_for_each_axis(index if isinstance(index, tuple) else (index,), len(layout.shape)):
+        if part is None:
+            kept.append((1, 0))
+            continue
+        extent, stride = next(axes)
+        if isinstance(part, slice):
+            picked = range(extent)[part]
+            offset += picked.start * stride if picked else 0
+            kept.append((len(picked), picked.step * stride if len(picked) > 1 else stride))
+        else:
+            offset += _position(part, extent) * stride
+    return Layout(offset, tuple(n for n, _ in kept), tuple(stride for _, stride in kept), layout.itemsize)
+
+
+def _one_for_each_axis(parts: tuple[Any, ...], dimensions: int) -> tuple[Any, ...]:
+    ellipses = [place for place, part in enumerate(parts) if part is Ellipsis]
+    missing = dimensions - sum(part is not None and part is not Ellipsis for part in parts)
+    if missing < 0 or len(ellipses) > 1:
+        raise OutOfBoundsError(f"too many indices for a view of {dimensions} dimensions")
+    place = ellipses[0] if ellipses else len(parts)
+    return (*parts[:place], *[slice(None)] * missing, *parts[place + 1 :])
+
+
+def _position(part: Any, extent: int) -> int:
+    if isinstance(part, bool) or not hasattr(part, "__index__") or np.ndim(part):
+        raise ArgumentError(f"a view takes integers, slices, None and ..., not {type(part).__name__}")
+    position = operator.index(part)
+    if not -extent <= position < extent:
+        raise OutOfBoundsError(f"index {position} is outside an axis of {extent}")
+    return position % extent

@@ -1,0 +1,151 @@
+"""Strided sections of memory, seen as the stream of bytes that a walk in row-major order gives."""
+
+from __future__ import annotations
+
+import math
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+
+MAX_DIMENSIONS = 32
+
+
+class Layout(NamedTuple):
+    """Where a section's elements lie. Offsets and strides count bytes."""
+
+    offset: int
+    shape: tuple[int, ...]
+    strides: tuple[int, ...]
+    itemsize: int
+
+    @classmethod
+    def of_range(cls, offset: int, size: int) -> Layout:
+        return cls(offset, (size,), (1,), 1)
+
+    @property
+    def nbytes(self) -> int:
+        return math.prod(self.shape) * self.itemsize
+
+    @property
+    def contiguous(self) -> bool:
+        run = self.itemsize
+        for extent, stride in zip(reversed(self.shape), reversed(self.strides), strict=True):
+            if extent > 1 and stride != run:
+                return 0 in self.shape
+            run *= extent
+        return True
+
+    @property
+    def repeats(self) -> bool:
+        """Whether the walk visits one element several times."""
+        return any(extent > 1 and not stride for extent, stride in zip(self.shape, self.strides, strict=True))
+
+    def bounds(self) -> tuple[int, int]:
+        """The first byte touched, and the one after the last."""
+        if 0 in self.shape:
+            return self.offset, self.offset
+        reaches = [(extent - 1) * stride for extent, stride in zip(self.shape, self.strides, strict=True)]
+        low, high = sum(min(reach, 0) for reach in reaches), sum(max(reach, 0) for reach in reaches)
+        return self.offset + low, self.offset + high + self.itemsize
+
+    def in_words(self, multiple: int) -> Layout:
+        """The same bytes in the fewest dimensions, and in the widest aligned words that divide `multiple`."""
+        axes = [(self.itemsize, 1)]
+        for extent, stride in zip(reversed(self.shape), reversed(self.strides), strict=True):
+            inner_extent, inner_stride = axes[-1]
+            if stride == inner_extent * inner_stride:
+                axes[-1] = (extent * inner_extent, inner_stride)
+            elif extent > 1:
+                axes.append((extent, stride))
+        (run, _), *outer = axes
+        word = math.gcd(8, multiple, self.offset, run, *(stride for _, stride in outer))
+        if run > word or not outer:
+            outer.insert(0, (run // word, word))
+        shape, strides = zip(*reversed(outer), strict=True)
+        return Layout(self.offset, shape, strides, word)
+
+
+class _Foreign:
+    """Lets NumPy see memory at an address, and keeps its owner alive as the array's base."""
+
+    def __init__(self, interface: dict[str, Any], owner: object) -> None:
+        self.__array_interface__ = interface
+        self.owner = owner
+
+
+def array_interface(address: int, layout: Layout, dtype: np.dtype[Any]) -> dict[str, Any]:
+    return {
+        "version": 3,
+        "data": (address + layout.offset, False),
+        "shape": layout.shape,
+        "strides": None if layout.contiguous else layout.strides,
+        "typestr": dtype.str,
+        "descr": dtype.descr,
+    }
+
+
+def array_at(address: int, layout: Layout, dtype: np.dtype[Any], owner: object) -> NDArray[Any]:
+    return np.asarray(_Foreign(array_interface(address, layout, dtype), owner))
+
+
+def address_of(array: NDArray[Any]) -> int:
+    return int(array.ctypes.data)
+
+
+class HostSection:
+    """The first `size` bytes of any array, to be copied a chunk at a time. Chunks start at multiples of 8."""
+
+    def __init__(self, array: NDArray[Any], size: int) -> None:
+        self.size = size
+        self.flat: Bytes | None = None
+        self.words: NDArray[Any]
+        if array.flags.c_contiguous:
+            self.flat = self.words = array.reshape(-1).view(np.uint8)[:size]
+        else:
+            layout = Layout(0, array.shape, array.strides, array.itemsize).in_words(size)
+            self.words = array_at(address_of(array), layout, np.dtype(f"u{layout.itemsize}"), array)
+
+    def pack(self, start: int, chunk: Bytes) -> None:
+        """Fill `chunk` with the section's bytes from `start` on."""
+        for block, packed in self._pairs(start, chunk):
+            np.copyto(packed, block)
+
+    def unpack(self, start: int, chunk: Bytes) -> None:
+        """Write `chunk` over the section's bytes from `start` on."""
+        for block, packed in self._pairs(start, chunk):
+            np.copyto(block, packed)
+
+    def _pairs(self, start: int, chunk: Bytes) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+        packed = chunk.view(self.words.dtype)
+        first = start // packed.itemsize
+        for block in _blocks(self.words, first, first + packed.size):
+            yield block, packed[: block.size].reshape(block.shape)
+            packed = packed[block.size :]
+
+
+def _blocks(array: NDArray[Any], start: int, stop: int) -> Iterator[NDArray[Any]]:
+    """Cover a range of the flattened array with rectangular blocks: at most two for each dimension."""
+    if array.ndim == 1:
+        yield array[start:stop]
+        return
+    row = array.size // len(array)
+    (first, head), (last, tail) = divmod(start, row), divmod(stop, row)
+    if first == last:
+        yield from _blocks(array[first], head, tail)
+        return
+    if head:
+        yield from _blocks(array[first], head, row)
+        first += 1
+    if first < last:
+        yield array[first:last]
+    if tail:
+        yield from _blocks(array[last], 0, tail)
+
+
+def chunks(size: int, step: int) -> Iterator[tuple[int, int]]:
+    """The start and length of each piece of `size` bytes."""
+    return ((start, min(step, size - start)) for start in range(0, size, step))

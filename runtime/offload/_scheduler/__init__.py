@@ -1,0 +1,6 @@
+"""Decides when queued work runs.
+
+One lock guards every timeline and every lane, so that a signal, the work that it frees and the failures that it
+spreads are one step. Nothing blocks and no user code runs under it. Consequences are noted in `state.doomed` and
+`state.stirred` and worked off by `state.settle`, so a chain of any length needs no recursion.
+"""

@@ -1,0 +1,157 @@
+"""The lock, timelines and work: the state that all lanes share."""
+
+from __future__ import annotations
+
+import collections
+import heapq
+import itertools
+import logging
+import threading
+from collections.abc import Callable, Sequence
+from typing import TYPE_CHECKING, Any
+
+from ..backends import Backend, Plan
+
+if TYPE_CHECKING:
+    from .lane import Lane
+
+lock = threading.RLock()
+lanes: set[Lane] = set()
+doomed: collections.deque[tuple[Work, BaseException]] = collections.deque()
+stirred: dict[Lane, None] = {}
+log = logging.getLogger("offload")
+
+_arrivals = itertools.count()
+
+Point = tuple["Timeline", int]
+
+
+def settle() -> None:
+    """Fail the work that is doomed and start the work that is ready, until nothing more follows."""
+    while doomed or stirred:
+        if doomed:
+            work, error = doomed.popleft()
+            work.lane.reject(work, error)
+        else:
+            stirred.popitem()[0].start_ready()
+
+
+class Work:
+    """One submission. It is held while `unmet` waits remain, then ready, then running."""
+
+    __slots__ = ("action", "cleanup", "fence", "lane", "plans", "producers", "signals", "unmet", "waits", "weight")
+
+    def __init__(
+        self,
+        lane: Lane,
+        plans: Sequence[Plan],
+        waits: Sequence[Point],
+        signals: Sequence[Point],
+        cleanup: Callable[[], object] | None,
+    ) -> None:
+        self.lane = lane
+        self.plans = plans
+        self.waits = waits
+        self.signals = signals
+        self.cleanup = cleanup
+        # An external signal, to send once all earlier work has ended.
+        self.action: Callable[[], object] | None = None
+        # The waits that were left to the device, each with the running work that will meet it.
+        self.producers: tuple[tuple[Timeline, int, Work], ...] = ()
+        self.unmet = 0
+        self.weight = 0
+        self.fence: Any = None
+
+    def broken_wait(self) -> BaseException | None:
+        """The failure of a wait that was left to the device, and was not met first."""
+        for timeline, value, _ in self.producers:
+            if timeline.error is not None and timeline.value < value:
+                return timeline.error
+        return None
+
+
+class Timeline:
+    """A rising value, and all that waits for it."""
+
+    __slots__ = ("error", "held", "promises", "sleepers", "stale", "traceback", "value")
+
+    def __init__(self, value: int = 0) -> None:
+        self.value = value
+        self.error: BaseException | None = None
+        self.traceback: Any = None
+        # Threads, each blocked on its lock until a value.
+        self.sleepers: list[tuple[int, threading.Lock]] = []
+        # Work by device, as a heap: a running producer frees only the work of its own device.
+        self.held: dict[Backend, list[tuple[int, int, Work]]] = {}
+        self.stale = 0
+        # The signals of work that is running on a stream, oldest first.
+        self.promises: collections.deque[tuple[int, Work]] = collections.deque()
+
+    def advance(self, value: int) -> None:
+        self.value = value
+        if self.sleepers:
+            self._wake(value)
+        if self.held:
+            for backend in list(self.held):
+                self.release(backend, value, None)
+
+    def fail(self, error: BaseException) -> None:
+        if self.error is not None:
+            return
+        self.error, self.traceback = error, error.__traceback__
+        self._wake(None)
+        doomed.extend((work, error) for heap in self.held.values() for _, _, work in heap)
+        self.held.clear()
+        if self.promises:
+            # Work that counts on a promise has left `held`, but may still be held by another wait.
+            doomed.extend((work, error) for lane in lanes for work in lane.held if work.broken_wait() is error)
+
+    def failure(self) -> BaseException:
+        """The error, ready to be raised once more without its traceback growing."""
+        assert self.error is not None
+        return self.error.with_traceback(self.traceback)
+
+    def hold(self, work: Work, value: int) -> None:
+        """Make `work` wait for a value that is not reached yet: on its device if the producer runs there."""
+        producer = self.producer(value) if self.promises else None
+        if producer is not None:
+            if producer.lane.backend is work.lane.backend:
+                work.producers += ((self, value, producer),)
+                return
+            producer.lane.hurry(producer)
+        work.unmet += 1
+        heapq.heappush(self.held.setdefault(work.lane.backend, []), (value, next(_arrivals), work))
+
+    def producer(self, value: int) -> Work | None:
+        """The first running work that will take the timeline to `value`."""
+        found = None
+        for promised, work in reversed(self.promises):
+            if promised < value:
+                break
+            found = work
+        return found
+
+    def release(self, backend: Backend, reached: int, producer: Work | None) -> None:
+        """Meet the waits of one device's work up to a value, now reached or else promised by `producer`."""
+        heap = self.held.get(backend)
+        while heap and heap[0][0] <= reached:
+            value, _, work = heapq.heappop(heap)
+            if work.unmet:
+                if producer is not None:
+                    work.producers += ((self, value, producer),)
+                work.lane.meet(work)
+        if heap is not None and not heap:
+            del self.held[backend]
+
+    def forget_one(self) -> None:
+        """Note that held work was given up. Sweeping only now and then keeps a mass abort linear."""
+        self.stale += 1
+        if 2 * self.stale > sum(map(len, self.held.values())):
+            swept = {backend: sorted(e for e in heap if e[2].unmet) for backend, heap in self.held.items()}
+            self.held = {backend: heap for backend, heap in swept.items() if heap}
+            self.stale = 0
+
+    def _wake(self, reached: int | None) -> None:
+        for value, alarm in self.sleepers:
+            if (reached is None or value <= reached) and alarm.locked():
+                alarm.release()
