@@ -1,0 +1,90 @@
+"""The file that a recorded run writes: one JSON object a line, so that many processes can add to it at once."""
+
+from __future__ import annotations
+
+import hashlib
+import json
+import os
+from collections.abc import Mapping
+from typing import Any, NamedTuple
+
+FORMAT = 1
+_MARK = "erstwhile-evidence"
+HEADER = json.dumps({_MARK: FORMAT}).encode() + b"\n"
+_FIELDS = {"path": str, "digest": str, "subject": str, "line": int, "column": int}
+
+
+class Place(NamedTuple):
+    """Where a use of `subject` ends: its name, or its call. Lines count from 1, columns in UTF-8 bytes from 0."""
+
+    subject: str
+    line: int
+    column: int
+
+
+class FileEvidence(NamedTuple):
+    """`digest` is empty, and so matches no file, where the source changed while it ran."""
+
+    digest: str
+    places: frozenset[Place]
+
+
+class Evidence(NamedTuple):
+    """`files` has POSIX paths, relative to the project's root."""
+
+    files: Mapping[str, FileEvidence]
+
+
+def digest(data: bytes) -> str:
+    """Identifies a source file, whichever line endings its checkout has."""
+    return hashlib.sha256(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).hexdigest()
+
+
+def encode(path: str, source_digest: str, place: Place) -> bytes:
+    return json.dumps({"path": path, "digest": source_digest, **place._asdict()}).encode() + b"\n"
+
+
+def read(path: str | os.PathLike[str]) -> Evidence:
+    """Raises `ValueError` with the file and the cause. Recordings may be joined end to end; the last digest counts."""
+    name = os.fspath(path)
+    try:
+        with open(path, "rb") as file:
+            data = file.read()
+    except OSError as error:
+        raise ValueError(f"{name}: cannot be read: {error.strerror}") from None
+    try:
+        return _parse(data)
+    except ValueError as error:
+        raise ValueError(f"{name}: {error}") from None
+
+
+def _parse(data: bytes) -> Evidence:
+    # PowerShell writes UTF-16 when it joins files.
+    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", "replace")
+    lines = [(number, line.strip("\ufeff \t")) for number, line in enumerate(text.splitlines(), 1)]
+    records = [(number, _load(line)) for number, line in lines if line]
+    if not records or _MARK not in records[0][1]:
+        raise ValueError("not a recording; make one with `erstwhile run --record` or `pytest --erstwhile-record`")
+    digests: dict[str, str] = {}
+    places: dict[tuple[str, str], set[Place]] = {}
+    for number, record in records:
+        if _MARK in record:
+            if record[_MARK] != FORMAT:
+                raise ValueError(
+                    f"format {record[_MARK]!r} is not one that this Erstwhile reads ({FORMAT}); upgrade it"
+                )
+        elif all(type(record.get(key)) is kind for key, kind in _FIELDS.items()):
+            digests[record["path"]] = record["digest"]
+            place = Place(record["subject"], record["line"], record["column"])
+            places.setdefault((record["path"], record["digest"]), set()).add(place)
+        else:
+            raise ValueError(f"line {number} is damaged; record the run again")
+    return Evidence({path: FileEvidence(last, frozenset(places[path, last])) for path, last in digests.items()})
+
+
+def _load(line: str) -> dict[str, Any]:
+    try:
+        record = json.loads(line)
+    except (ValueError, RecursionError):
+        return {}
+    return record if isinstance(record, dict) else {}

@@ -1,0 +1,85 @@
+"""Finds the user's frame behind the tools that use a name for them, and tells what a frame is doing."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FrameType
+from typing import Any, TypeVar
+
+# `warnings` and `logging` skip frames whose file name has these two words, so a shim shifts nobody's `stacklevel`.
+SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
+MOCKS = ("unittest.mock", "mock.mock")
+_OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_gate")
+_OWN_KINDS = ("name", "module", "member", "override", "state", "parameter", "call", "removal")
+_SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", "dataclasses", "unittest.loader")
+_PYTEST_SCANNERS = ("_pytest.compat", "_pytest.fixtures", "_pytest.python", "_pytest.unittest", "_pytest.doctest")
+
+# Modules that touch names for someone else. Each has the functions in which reading a name is a use by their caller;
+# their other accesses only look around or undo a patch. None stands for all of its functions.
+INTERMEDIARIES: dict[str, tuple[str, ...] | None] = {
+    **dict.fromkeys((*_SCANNERS, *_PYTEST_SCANNERS, "_frozen_importlib", "importlib._bootstrap"), ()),
+    **dict.fromkeys((f"{__package__}.{name}" for name in _OWN), ()),
+    **dict.fromkeys((f"{__package__}._kinds.{name}" for name in _OWN_KINDS), ()),
+    **dict.fromkeys(MOCKS, ("get_original", "_dot_lookup")),
+    **dict.fromkeys(("importlib", "pkgutil", "pickle", "copy", "enum", "contextlib", "pytest_mock.plugin")),
+    "_pytest.monkeypatch": ("setattr", "delattr", "resolve"),
+}
+
+_Function = TypeVar("_Function", bound=Callable[..., Any])
+
+
+def transparent(function: _Function) -> _Function:
+    """Hide a function's frame from `stacklevel`, for one that stands between a caller and a library."""
+    function.__code__ = function.__code__.replace(co_filename=SHIM_FILE)
+    return function
+
+
+def module_of(frame: FrameType) -> str:
+    return str(frame.f_globals.get("__name__", "<string>"))
+
+
+def only_looks(frame: FrameType, writing: bool) -> bool:
+    """Whether this access is introspection, or the second half of a patch whose first half has warned."""
+    uses = INTERMEDIARIES.get(module_of(frame))
+    return uses is not None and (writing or frame.f_code.co_name not in uses)
+
+
+def behind_shims(frame: FrameType) -> FrameType:
+    while frame.f_code.co_filename == SHIM_FILE and frame.f_back:
+        frame = frame.f_back
+    return frame
+
+
+def user_of(frame: FrameType) -> FrameType:
+    while frame.f_back and (frame.f_code.co_filename == SHIM_FILE or module_of(frame) in INTERMEDIARIES):
+        frame = frame.f_back
+    return frame
+
+
+def instructions(frame: FrameType, count: int) -> list[tuple[str, int]]:
+    """The name and argument of the running instruction and of those before it, latest first."""
+    from opcode import opname
+
+    code, offset = frame.f_code.co_code, frame.f_lasti
+    found: list[tuple[str, int]] = []
+    while offset >= 0 and len(found) < count:
+        if opname[code[offset]] not in ("CACHE", "EXTENDED_ARG"):
+            found.append((opname[code[offset]], code[offset + 1]))
+        offset -= 2
+    return found
+
+
+def is_star_import(frame: FrameType) -> bool:
+    return instructions(frame, 1) in ([("IMPORT_STAR", 0)], [("CALL_INTRINSIC_1", 2)])
+
+
+def is_from_import(frame: FrameType) -> bool:
+    return any(name == "IMPORT_FROM" for name, _ in instructions(frame, 1))
+
+
+def ends_augmented_assignment(frame: FrameType) -> bool:
+    """Whether the frame is storing the result of `x.name += y`, whose read has already warned."""
+    match instructions(frame, 3):
+        case [("STORE_ATTR", _), ("SWAP", 2), ("BINARY_OP", operator)]:
+            return operator >= 13  # NB_INPLACE_ADD, the first of the in-place operators
+    return False

@@ -1,0 +1,148 @@
+"""`[[member]]`: a method, attribute, property or enum member has a new name."""
+
+from __future__ import annotations
+
+from sys import _getframe
+from types import FrameType, FunctionType
+from typing import Any
+
+from .. import _subclasses
+from .._manifest import Entry
+from .._notice import Notice
+from .._patching import Writes
+from .._paths import MISSING, bind, inherited, own
+from .._proxy import Lookalike
+from .._site import Site
+from . import override, state
+
+
+class Alias(override.Shim):
+    """The old name, on a class that defines the new one."""
+
+    __isabstractmethod__ = False
+
+    def __init__(self, cls: type, entry: Entry, notice: Notice) -> None:
+        self.cls, self._old, self._new, self._notice = cls, entry.old, entry.new, notice
+        self._writes = Writes()
+        self.__doc__ = notice.message
+
+    def __get__(self, instance: object, cls: type | None = None) -> Any:
+        cls = cls or type(instance)
+        subject: Any = cls if instance is None else instance
+        if cls is not self.cls:
+            # Where an earlier class has the old name, only `super()` leads here, and it must not start over.
+            passed = None
+            for base in cls.__mro__:
+                if base is self.cls:
+                    break
+                if self._old in base.__dict__:
+                    passed = base
+            if passed:
+                subject = super(passed, subject)
+        value = getattr(subject, self._new)
+        self._notice.read()
+        return value
+
+    def __set__(self, instance: object, value: object) -> None:
+        self._notice.written()
+        self._writes.set(instance, self._new, value, _getframe(1))
+
+    def __delete__(self, instance: object) -> None:
+        self._notice.written()
+        self._writes.delete(instance, self._new, _getframe(1))
+
+
+class MethodAlias(Alias, Lookalike):
+    """Passes for the method, so that `mock` gives it the method's spec."""
+
+    @property
+    def _original(self) -> Any:  # type: ignore[override]
+        return inherited(self.cls, self._new)
+
+    def __call__(self, /, *args: object, **kwargs: object) -> Any:
+        return self._original(*args, **kwargs)
+
+    @property
+    def __wrapped__(self) -> Any:
+        return getattr(self._original, "__func__", self._original)
+
+
+class Restored:
+    """A method that someone else's class has lost. Like the `old = new` that it was, it ignores overrides."""
+
+    def __init__(self, raw: object, notice: Notice) -> None:
+        self._raw, self._notice = raw, notice
+
+    def __get__(self, instance: object, cls: type | None = None) -> Any:
+        self._notice.read()
+        return bind(self._raw, instance, cls)
+
+
+class _EnumMembers(dict[str, Any]):
+    """An enum's members by name, for `Mode["OLD"]`. Old names are found but never listed."""
+
+    renamed: dict[str, tuple[str, Notice]]
+
+    def __missing__(self, name: str) -> Any:
+        new, notice = self.renamed[name]
+        notice.read()
+        return self[new]
+
+
+def apply(entry: Entry, site: Site) -> None:
+    site.with_owner(entry, lambda _, owner: _attach(owner, entry, site))
+
+
+def _attach(owner: Any, entry: Entry, site: Site) -> None:
+    if not isinstance(owner, type):
+        raise TypeError(f"{entry.of} is not a class")
+    notice = Notice(entry)
+    old, new = inherited(owner, entry.old), inherited(owner, entry.new)
+    if site.restoring:
+        if old is MISSING and new is not MISSING:
+            alias = Restored(new, notice) if is_method(new) else Alias(owner, entry, notice)
+            type.__setattr__(owner, entry.old, alias)
+        return
+    kept = own(owner, entry.old)
+    if kept is not MISSING and kept is not new and not isinstance(kept, override.Shim):
+        return  # The library has its own shim.
+    if new is MISSING and not _may_have(owner, entry.new):
+        raise AttributeError(f"{entry.of} has no `{entry.new}`")
+
+    def give_alias(cls: type) -> None:
+        # On a protocol, the old name would be one more that implementers must have.
+        if own(cls, "_is_protocol") is not True:
+            kind = MethodAlias if is_method(inherited(cls, entry.new)) else Alias
+            type.__setattr__(cls, entry.old, kind(cls, entry, notice))
+
+    def visit(cls: type, frame: FrameType | None) -> None:
+        if override.reconcile(cls, owner, entry, give_alias) and frame:
+            notice.warn(frame, exact=False)
+        if not is_method(new) and "__setstate__" in vars(cls):
+            state.rename_on_load(cls, entry, notice)
+
+    give_alias(owner)
+    if entry.new in getattr(owner, "_member_map_", ()):
+        _rename_enum_member(owner, entry, notice)
+        return
+    if not is_method(new) and not hasattr(owner, "_member_map_"):
+        state.rename_on_load(owner, entry, notice)
+    _subclasses.watch(owner, f"member {entry.old}", visit)
+
+
+def is_method(raw: object) -> bool:
+    return isinstance(raw, FunctionType | classmethod | staticmethod) or (callable(raw) and hasattr(raw, "__get__"))
+
+
+def _may_have(owner: type, name: str) -> bool:
+    """Whether instances can have an attribute that their class lacks. Anyone may set one, so a typo cannot be told."""
+    if hasattr(owner, "_member_map_"):
+        return name in owner._member_map_
+    return bool(owner.__dictoffset__) or hasattr(owner, "__getattr__") or bool(type.__subclasses__(owner))
+
+
+def _rename_enum_member(owner: Any, entry: Entry, notice: Notice) -> None:
+    if not isinstance(owner._member_map_, _EnumMembers):
+        type.__setattr__(owner, "_member_map_", _EnumMembers(owner._member_map_))
+        owner._member_map_.renamed = {}
+    owner._member_map_.renamed[entry.old] = (entry.new, notice)

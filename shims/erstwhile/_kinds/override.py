@@ -1,0 +1,154 @@
+"""Makes the library call a subclass that overrides a member under its old name.
+
+Each class that defines one of the two names gets the other as well, so `super()` works under either.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from sys import _getframe
+from types import FrameType
+from typing import Any
+
+from .._frames import SHIM_FILE
+from .._gate import unwrap
+from .._manifest import Entry
+from .._paths import MISSING, bind, inherited, is_data_descriptor, own
+from .._proxy import Lookalike
+
+
+class Shim:
+    """A descriptor that we have put on `cls`."""
+
+    cls: type
+
+
+class Bridge(Shim, Lookalike):
+    """The new name, leading to what `source` defines under the old one."""
+
+    def __init__(self, cls: type, source: type, owner: type, entry: Entry) -> None:
+        self.cls, self._source, self._owner = cls, source, owner
+        self._old, self._new = entry.old, entry.new
+        self.__doc__ = self._original.__doc__
+
+    @property
+    def _original(self) -> Any:  # type: ignore[override]
+        return inherited(self._source, self._old)
+
+    def __get__(self, instance: object, cls: type | None = None) -> Any:
+        cls = cls or type(instance)
+        subject: Any = cls if instance is None else instance
+        if self._owner not in cls.__mro__:  # A mixin, here in a class that is none of the library's business.
+            return getattr(super(self.cls, subject), self._new)
+        if running := self._running_override(subject, cls, _getframe(1)):
+            return self._read_past(running, subject)
+        if (patched := own(instance, self._old)) is not MISSING and self._is_plain_lookup(cls):
+            return patched
+        return bind(self._original, instance, cls)
+
+    def __call__(self, /, *args: object, **kwargs: object) -> Any:
+        return self._original(*args, **kwargs)
+
+    def _is_plain_lookup(self, cls: type) -> bool:
+        return inherited(cls, self._new) is self and not is_data_descriptor(self._original)
+
+    def _read_past(self, running: type, subject: Any) -> Any:
+        try:
+            return getattr(super(running, subject), self._new)
+        except AttributeError:
+            if (stored := own(subject, self._new)) is MISSING:
+                raise
+            return stored
+
+    def _running_override(self, subject: object, cls: type, frame: FrameType | None) -> type | None:
+        """The class whose override is asking for the new name, itself or through helpers in its module.
+
+        It means the inherited member: leading it back to itself would never end.
+        """
+        namespace = frame and frame.f_globals
+        # An earlier class's override can only have come here through `super()`.
+        bases = [base for base in cls.__mro__[cls.__mro__.index(self._source) :] if self._old in vars(base)]
+        while frame and (frame.f_globals is namespace or frame.f_code.co_filename == SHIM_FILE):
+            code = frame.f_code
+            for base in bases:
+                if code in _codes(vars(base)[self._old]):
+                    first = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else subject
+                    static = isinstance(vars(base)[self._old], staticmethod | classmethod)
+                    return base if static or first is subject or subject is cls else None
+            frame = frame.f_back
+        return None
+
+
+class DataBridge(Bridge):
+    """For an override that is a property or a slot."""
+
+    def __set__(self, instance: object, value: object) -> None:
+        running = self._running_override(instance, type(instance), _getframe(1))
+        if not running and self._owner in type(instance).__mro__:
+            self._original.__set__(instance, value)
+            return
+        mro = type(instance).__mro__
+        later = (vars(base)[self._new] for base in mro[mro.index(running or self.cls) + 1 :] if self._new in vars(base))
+        if is_data_descriptor(raw := next(later, None)):
+            raw.__set__(instance, value)  # type: ignore[union-attr]
+        else:
+            vars(instance)[self._new] = value
+
+    def __delete__(self, instance: object) -> None:
+        self._original.__delete__(instance)
+
+
+def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> bool:
+    """Make both names mean the same on `cls`. Returns whether that bridged an override of the old name."""
+    for name in (entry.old, entry.new):
+        # `dataclass(slots=True)` builds a second class from the first one's attributes.
+        if _is_shim(shim := own(cls, name)) and shim.cls is not cls:
+            type.__delattr__(cls, name)
+    ahead = cls.__mro__[: cls.__mro__.index(owner)]
+    definers = [base for base in ahead if _defines(base, entry.old) or _defines(base, entry.new)]
+    bridged = False
+    for source in definers:
+        if not _defines(source, entry.new) and not _is_bridged(source, ahead, entry):
+            # A mixin serves other classes too, so it is left alone unless only `super()` can reach it.
+            _bridge(cls if source is definers[0] else source, source, owner, entry, give_alias)
+            bridged = True
+    leads_with_new = bool(definers) and not _defines(definers[0], entry.old)
+    if entry.old not in vars(cls) and (leads_with_new or inherited(cls, entry.old) is MISSING):
+        if not definers or definers[0] is cls or not _is_shim(inherited(cls, entry.old)):
+            give_alias(cls)
+    return bridged
+
+
+def _bridge(cls: type, source: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> None:
+    raw = vars(source)[entry.old]
+    if hasattr(type(raw), "__get__"):
+        kind = DataBridge if is_data_descriptor(raw) else Bridge
+        type.__setattr__(cls, entry.new, kind(cls, source, owner, entry))
+    elif owner in cls.__mro__:
+        # A plain value is a default for the attribute, which instances store under its new name.
+        type.__setattr__(cls, entry.new, raw)
+        give_alias(cls)
+        annotations = vars(cls).get("__annotations__", {})
+        if entry.old in annotations and hasattr(owner, "__dataclass_fields__"):
+            renamed = {entry.new if name == entry.old else name: kind for name, kind in annotations.items()}
+            cls.__annotations__ = renamed
+
+
+def _is_bridged(source: type, ahead: tuple[type, ...], entry: Entry) -> bool:
+    shims = (own(base, entry.new) for base in ahead)
+    return any(issubclass(type(shim), Bridge) and shim._source is source for shim in shims)
+
+
+def _is_shim(raw: object) -> bool:
+    return issubclass(type(raw), Shim)
+
+
+def _defines(cls: type, name: str) -> bool:
+    return name in vars(cls) and not _is_shim(vars(cls)[name])
+
+
+def _codes(raw: Any) -> list[object]:
+    if _is_shim(raw):
+        return []
+    parts = (raw.fget, raw.fset) if isinstance(raw, property) else (getattr(raw, "func", raw),)
+    return [getattr(unwrap(part), "__code__", None) for part in parts]

@@ -1,0 +1,116 @@
+"""`[[parameter]]`: a keyword of a function, method or constructor has a new name."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from types import FrameType, FunctionType
+from typing import Any
+
+from .. import _gate, _subclasses
+from .._gate import Check, Gate, Parameters
+from .._manifest import Entry
+from .._notice import Notice
+from .._paths import inherited
+from .._site import Site
+
+CONSTRUCTORS = ("__new__", "__init__")
+
+
+def apply(entry: Entry, site: Site) -> None:
+    site.with_owner(entry, lambda holder, owner: _attach(holder, owner, entry, site))
+
+
+def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple[Any, str]]:
+    """Where calls of the entry's `of` arrive with `keyword`, as pairs of a module or class and a name in it."""
+    if not isinstance(owner, type):
+        return [(holder, entry.of.rpartition(".")[2])]
+    defined = [name for name in CONSTRUCTORS if inherited(owner, name) is not vars(object)[name]]
+    naming = [name for name in defined if keyword in Parameters.declared(getattr(owner, name)).keywords]
+    # The other of the two gets the same arguments, but if it takes any keyword it needs no shim and no second warning.
+    return [(owner, name) for name in naming or defined[-1:]]
+
+
+def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
+    notice = Notice(entry)
+    places = entrances(holder, owner, entry, entry.new)
+    if not places:
+        raise TypeError(f"{entry.of} takes no arguments")
+    for number, (place, name) in enumerate(places):
+        declared = Parameters.declared(getattr(place, name))
+        if entry.old in declared.keywords:
+            continue  # The library still takes it.
+        if entry.new not in declared.keywords and not declared.kwargs:
+            raise TypeError(f"{entry.of} has no parameter `{entry.new}`")
+        _accept(_gate.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
+        if isinstance(place, type) and not site.restoring:
+            _subclasses.watch(place, f"parameter {name} {entry.old}", _visitor(place, name, entry, notice))
+    if isinstance(owner, type) and entry.new in getattr(owner, "_fields", ()) and "_replace" in vars(owner):
+        _accept(_gate.editable(owner, "_replace"), entry.old, entry.new, notice)
+
+
+def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[type, FrameType | None], None]:
+    def visit(cls: type, frame: FrameType | None) -> None:
+        ahead = cls.__mro__[: cls.__mro__.index(owner)]
+        for function in filter(None, (_gate.python_function(vars(base).get(name)) for base in ahead)):
+            keywords = Parameters.declared(function).keywords
+            if entry.old in keywords and entry.new not in keywords:
+                # The library now calls this override with the new keyword. A constructor's keywords are its own.
+                if _accept(function, entry.new, entry.old, None) and frame and name not in CONSTRUCTORS:
+                    notice.warn(frame, exact=False)
+            elif entry.new in keywords and entry.old not in keywords and (name not in CONSTRUCTORS or _is_made(cls)):
+                _accept(function, entry.old, entry.new, notice)
+        if frame and name == "__init__" and name not in vars(cls) and _is_made(owner):
+            _before_first_instance(cls, lambda finished: visit(finished, None))
+
+    return visit
+
+
+def _is_made(cls: type) -> bool:
+    """Whether `dataclass` wrote the constructor, from fields that it inherits."""
+    return "__dataclass_fields__" in vars(cls)
+
+
+def _before_first_instance(cls: Any, action: Callable[[type], None]) -> None:
+    """`@dataclass` writes a subclass's `__init__` after every hook has run, so only `__new__` can still reach it."""
+    if "__new__" not in vars(cls):
+        type.__setattr__(cls, "__new__", _FirstInstance())
+    if isinstance(hook := vars(cls)["__new__"], _FirstInstance):
+        hook.actions.append(action)
+
+
+class _FirstInstance:
+    def __init__(self) -> None:
+        self.actions: list[Callable[[type], None]] = []
+        self._finished: type | None = None
+
+    def __get__(self, instance: object, cls: Any) -> Callable[..., Any]:
+        holder = next(base for base in cls.__mro__ if vars(base).get("__new__") is self)
+
+        def __new__(made: Any, /, *args: object, **kwargs: object) -> Any:
+            if self._finished is not holder:
+                for action in self.actions:
+                    action(holder)
+                self._finished = holder
+            later = super(holder, made).__new__
+            return later(made) if later is object.__new__ else later(made, *args, **kwargs)
+
+        vars(__new__)["__wrapped__"] = cls.__init__  # `inspect.signature` of a class looks here first.
+        return __new__
+
+
+def _accept(function: FunctionType, alias: str, real: str, notice: Notice | None) -> bool:
+    """Let `function` take `alias` for its keyword `real`. Returns False if it already does."""
+    gate = Gate.of(function)
+    if (key := f"keyword {alias}") in gate:
+        return False
+    constants = {"warn": _gate.warner(notice), "refuse": _gate.refuse_both(function.__qualname__, alias, real)}
+    if real in gate.parameters.keywords:
+        lines = [f"if {alias} is not {{missing}}:", f" if {real} is not {{missing}}: {{refuse}}()"]
+        gate.add(key, Check([*lines, " {warn}()", f" {real} = {alias}"], constants, accepts=alias, defers=real))
+    elif kwargs := gate.parameters.kwargs:
+        given = f"{real!r} in {kwargs}"
+        if (index := gate.index_in_args(real)) is not None:
+            given += f" or {gate.parameters.args}[{index}:]"
+        lines = [f"if {alias!r} in {kwargs}:", f" if {given}: {{refuse}}()", " {warn}()"]
+        gate.add(key, Check([*lines, f" {kwargs}[{real!r}] = {kwargs}.pop({alias!r})"], constants))
+    return True

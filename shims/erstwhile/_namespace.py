@@ -1,0 +1,109 @@
+"""Gives a module a class of its own, on which descriptors stand for its old names."""
+
+from __future__ import annotations
+
+import builtins
+import importlib
+from collections.abc import Callable
+from sys import _getframe
+from types import ModuleType
+from typing import Any
+
+from . import _frames
+from ._paths import MISSING, own
+
+
+class OldAttribute:
+    """A descriptor for an old name of a module."""
+
+    #: Set once someone has star-imported the module, so that other reads need not ask whether they are one.
+    starred = False
+
+    def is_exported(self, names: list[str]) -> bool:
+        """Whether a star import that gives `names` should give this one too."""
+        return False
+
+
+def define(module: ModuleType, name: str, attribute: OldAttribute) -> None:
+    if own(type(module), "_erstwhile_namespace") != __name__:
+        base = type(module)
+        members = {"_erstwhile_namespace": __name__, "__slots__": (), "__module__": base.__module__}
+        members |= {"__all__": property(_get_all, _set_all, _delete_all), "__dir__": _dir, "__reduce__": _reduce}
+        module.__class__ = type(base.__name__, (base,), members)
+    setattr(type(module), name, attribute)
+
+
+def defines(module: ModuleType, name: str) -> bool:
+    return isinstance(own(type(module), name), OldAttribute)
+
+
+def on_missing(module: ModuleType, name: str, fail: Callable[[], Exception]) -> None:
+    """Raise `fail()` where the module lacks `name`. A descriptor cannot: a module discards its `AttributeError`."""
+    previous = vars(module).get("__getattr__")
+    if hasattr(previous, "failures"):
+        vars(previous)["failures"][name] = fail
+        return
+    failures = {name: fail}
+
+    @_frames.transparent
+    def __getattr__(wanted: str) -> Any:
+        try:
+            if previous:
+                return previous(wanted)
+        except AttributeError:
+            if wanted not in failures:
+                raise
+        if wanted in failures:
+            raise failures[wanted]()
+        raise AttributeError(f"module {module.__name__!r} has no attribute {wanted!r}")
+
+    vars(__getattr__)["failures"] = failures
+    vars(module)["__getattr__"] = __getattr__
+
+
+def _old_attributes(module: ModuleType) -> dict[str, OldAttribute]:
+    members = (item for cls in type(module).__mro__ for item in vars(cls).items())
+    return {name: value for name, value in members if hasattr(type(value), "is_exported")}
+
+
+def _get_all(module: ModuleType) -> Any:
+    """The module's own `__all__`, except that a star import also gets the old names that it used to get."""
+    names = own(module, "__all__")
+    if not _frames.is_star_import(_getframe(1)):
+        if names is MISSING:
+            raise AttributeError("__all__")
+        return names
+    if names is MISSING:
+        try:
+            names = vars(module)["__getattr__"]("__all__")
+        except (KeyError, AttributeError):
+            names = [name for name in vars(module) if not name.startswith("_")]
+    names = list(names)
+    old = _old_attributes(module)
+    for attribute in old.values():
+        attribute.starred = True
+    public = (name for name in old if not name.startswith("_") and name not in names and name not in vars(builtins))
+    return names + [name for name in public if old[name].is_exported(names)]
+
+
+def _set_all(module: ModuleType, names: object) -> None:
+    vars(module)["__all__"] = names
+
+
+def _delete_all(module: ModuleType) -> None:
+    if vars(module).pop("__all__", MISSING) is MISSING:
+        raise AttributeError("__all__")
+
+
+def _dir(module: ModuleType) -> list[str]:
+    """Old names are not offered for completion, nor to tools that read every name. A mock's spec needs them."""
+    base = next(cls for cls in type(module).__mro__ if "_erstwhile_namespace" not in vars(cls))
+    names = list(vars(base)["__dir__"](module) if "__dir__" in vars(base) else super(base, module).__dir__())  # type: ignore[arg-type]
+    if _frames.module_of(_getframe(1)) in _frames.MOCKS:
+        names += [name for name in _old_attributes(module) if name not in names]
+    return names
+
+
+def _reduce(module: ModuleType) -> tuple[Any, ...]:
+    # cloudpickle and dill know a module by its exact class.
+    return importlib.import_module, (module.__name__,)

@@ -1,0 +1,97 @@
+"""Builds every warning, points it at the user's line, and tells whoever is listening."""
+
+from __future__ import annotations
+
+import os
+import sys
+import warnings
+from collections.abc import Callable
+from sys import _getframe
+from types import FrameType
+from typing import TYPE_CHECKING
+
+from . import _frames
+from ._frames import INTERMEDIARIES
+
+if TYPE_CHECKING:
+    from ._manifest import Entry
+
+RECORD_VARIABLE = "ERSTWHILE_RECORD"
+
+# Called with the old spelling, the new one, the user's frame, and whether that frame's own instruction is the use.
+# The list lives on `sys` because vendored copies of any version share it: this signature can never change.
+Listener = Callable[[str, str, FrameType, bool], None]
+listeners: list[Listener] = vars(sys).setdefault("_erstwhile_listeners", [])
+
+
+class OldNameWarning(DeprecationWarning):
+    """Code used a name, keyword or value that its library has renamed or retired."""
+
+    __module__ = __package__
+
+
+class Notice:
+    """The warning of one entry. `read`, `written` and `passed` must be called straight from the shim."""
+
+    __slots__ = ("message", "replacement", "subject")
+
+    def __init__(self, entry: Entry) -> None:
+        self.subject, self.replacement = entry.subject, entry.replacement
+        self.message = describe(entry)
+
+    def read(self) -> None:
+        if not listeners and _getframe(2).f_globals.get("__name__") not in INTERMEDIARIES:
+            warnings.warn(self.message, OldNameWarning, 3)
+        elif not _frames.only_looks(frame := _getframe(2), writing=False):
+            self.warn(frame)
+
+    def written(self) -> None:
+        frame = _getframe(2)
+        if not _frames.only_looks(frame, writing=True) and not _frames.ends_augmented_assignment(frame):
+            self.warn(frame)
+
+    def passed(self) -> None:
+        """For a transparent shim that was handed an old argument."""
+        caller = _getframe(1).f_back
+        if caller and (listeners or caller.f_globals.get("__name__") in INTERMEDIARIES):
+            self.warn(caller)
+        else:
+            warnings.warn(self.message, OldNameWarning, 2)
+
+    def warn(self, frame: FrameType, *, exact: bool = True) -> None:
+        """Warn at `frame`, or at the user behind it. `exact` is false where its instruction is not the use itself."""
+        user = _frames.user_of(frame)
+        for listener in tuple(listeners):
+            listener(self.subject, self.replacement, user, exact and user is _frames.behind_shims(frame))
+        registry = user.f_globals.setdefault("__warningregistry__", {})
+        line = user.f_lineno or user.f_code.co_firstlineno
+        module = _frames.module_of(user)
+        warnings.warn_explicit(self.message, OldNameWarning, user.f_code.co_filename, line, module, registry)
+
+
+def describe(entry: Entry, *, gone: bool = False) -> str:
+    """What a user reads about an entry. `gone` is for a removal whose name no longer exists."""
+    if entry.kind == "removal" and gone:
+        news = f"was removed in {entry.package} {entry.removed or entry.since}"
+    elif entry.kind == "removal":
+        news = f"is deprecated since {entry.package} {entry.since}"
+    else:
+        verb = {"call": "was replaced by", "module": "was moved to"}.get(entry.kind, "was renamed to")
+        news = f"{verb} {entry.replacement} in {entry.package} {entry.since}"
+    if entry.removed and not gone:
+        news += f" (removal: {entry.removed})"
+    return " ".join(filter(None, (f"{entry.subject} {news}.", entry.advice, entry.reason, entry.unsafe)))
+
+
+def complain(problem: str, path: str) -> None:
+    """Warn of a fault in the manifest at `path`. Under an `error` filter it is shown, as it must not break an import."""
+    try:
+        warnings.warn_explicit(problem, RuntimeWarning, path, 1, __package__)
+    except RuntimeWarning as warning:
+        warnings.showwarning(warning, RuntimeWarning, path, 1)
+
+
+if RECORD_VARIABLE in os.environ:
+    from ._recorder import join_recording
+
+    join_recording(os.environ[RECORD_VARIABLE], listeners)

@@ -1,0 +1,116 @@
+"""Notes each place where an old name is used, in this process and, through the environment, in its children."""
+
+from __future__ import annotations
+
+import json
+import os
+import sys
+import time
+from itertools import islice
+from types import CodeType, FrameType
+from typing import TYPE_CHECKING
+
+from . import _evidence
+from ._evidence import Place
+
+if TYPE_CHECKING:
+    from ._notice import Listener
+
+
+def begin_recording(file: str, root: str) -> str:
+    """Start `file` afresh, and return the settings for `join_recording`. Raises `ValueError` with the cause."""
+    try:
+        if os.path.isfile(file) and os.path.getsize(file):
+            with open(file, "rb") as existing:
+                if _evidence.HEADER[:20] not in existing.read(64):
+                    raise ValueError(f"{file} exists and is not a recording, so it was not overwritten")
+        with open(file, "wb") as fresh:
+            fresh.write(_evidence.HEADER)
+    except OSError as error:
+        raise ValueError(f"{file} cannot be written: {error.strerror}") from None
+    # The file system's clock, which may not be ours, is the one that dates the sources.
+    since = max(os.stat(file).st_mtime_ns, time.time_ns())
+    return json.dumps({"file": os.path.abspath(file), "root": os.path.realpath(root), "since": since})
+
+
+def join_recording(settings: str, listeners: list[Listener]) -> Listener | None:
+    """Listen for uses, unless another copy of the shims already does. Returns the new listener."""
+    if any(getattr(listener, "settings", None) == settings for listener in listeners):
+        return None
+    try:
+        recorder = _Recorder(settings)
+    except (ValueError, KeyError, TypeError):
+        print("erstwhile: nothing is recorded: ERSTWHILE_RECORD is not meant to be set by hand", file=sys.stderr)
+        return None
+    listeners.append(recorder)
+    return recorder
+
+
+def project_root(start: str) -> str:
+    """The nearest folder with a pyproject.toml or a git repository, else `start`."""
+    folder = start = os.path.realpath(start)
+    while not any(os.path.exists(os.path.join(folder, mark)) for mark in ("pyproject.toml", ".git")):
+        if folder == (folder := os.path.dirname(folder)):
+            return start
+    return folder
+
+
+class _Recorder:
+    """Writes each place at its first use, in one appending write: no lock, and nothing to lose in a crash or fork."""
+
+    def __init__(self, settings: str) -> None:
+        self.settings = settings
+        values = json.loads(settings)
+        self._file, self._root, self._since = str(values["file"]), str(values["root"]), int(values["since"])
+        self._folder = os.getcwd()
+        self._seen: set[tuple[str, str, CodeType, int]] = set()
+        self._written: set[bytes] | None = None
+
+    def __call__(self, subject: str, replacement: str, frame: FrameType, exact: bool) -> None:
+        code = frame.f_code
+        key = (subject, code.co_filename, code, frame.f_lasti)
+        if not exact or key in self._seen or code.co_filename.startswith("<"):
+            return
+        self._seen.add(key)
+        path = os.path.realpath(os.path.join(self._folder, code.co_filename))
+        if not path.startswith(os.path.join(self._root, "")) or "site-packages" in path[len(self._root) :]:
+            return
+        _, line, _, column = next(islice(code.co_positions(), frame.f_lasti // 2, None))
+        if line is not None and column is not None:
+            self._note(path, Place(subject, line, column))
+
+    def _note(self, path: str, place: Place) -> None:
+        try:
+            with open(path, "rb") as file:
+                source = file.read()
+                status = os.fstat(file.fileno())
+        except OSError:
+            return
+        # Only a file that has not been touched since the run began is surely the one that is running.
+        changed = status.st_ctime_ns > self._since or (os.name == "nt" and status.st_mtime_ns > self._since)
+        if changed or _ends_use(source, place):
+            relative = os.path.relpath(path, self._root).replace(os.sep, "/")
+            self._append(_evidence.encode(relative, "" if changed else _evidence.digest(source), place))
+
+    def _append(self, line: bytes) -> None:
+        try:
+            if self._written is None:
+                with open(self._file, "rb") as file:
+                    self._written = set(file)  # What earlier processes found.
+            if line not in self._written:
+                self._written.add(line)
+                with open(self._file, "ab", buffering=0) as file:
+                    file.write(line)
+        except OSError as error:
+            print(f"erstwhile: a use was not recorded in {self._file}: {error.strerror}", file=sys.stderr)
+
+
+def _ends_use(source: bytes, place: Place) -> bool:
+    """Whether the old name, or a call, really ends there. Stale bytecode and rewritten code have other positions."""
+    from importlib.util import decode_source
+
+    try:
+        before = decode_source(source).split("\n")[place.line - 1].encode()[: place.column]
+    except (IndexError, SyntaxError, ValueError):
+        return False
+    return len(before) == place.column and before.endswith((b")", place.subject.rpartition(".")[2].encode()))
