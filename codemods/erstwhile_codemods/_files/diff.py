@@ -90,7 +90,7 @@ def _groups(data: bytes, patches: Sequence[Patch], context: int) -> list[tuple[i
         whole = data.startswith(b"\n", end - 1) and end > 0 and _ends_line(data, patch)
         for _ in range(context + (not whole)):
             end = data.find(b"\n", end) + 1 or len(data)
-        members = []
+        members: list[Patch] = []
         if groups and start <= groups[-1][1]:
             start, earlier_end, members = groups.pop()
             end = max(end, earlier_end)

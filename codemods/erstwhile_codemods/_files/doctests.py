@@ -12,8 +12,8 @@ from .syntax import parses
 
 PROMPT = b">>>"
 
-_PARAGRAPH = re.compile(rb"^[ \t]*>>>(?![^ \t\n]).*(?:\n[ \t]*[^\s].*)*", re.M)
-_LINE = re.compile(rb"([ \t]*)(?:(>>>|\.\.\.)(?:[ \t]|$))?(.*)", re.M)
+_PARAGRAPH = re.compile(rb"^[ \t]*>>>(?![^ \t\nA-Za-z_]).*(?:\n[ \t]*[^\s].*)*", re.M)
+_LINE = re.compile(rb"([ \t]*)(?:(>>>|\.\.\.)(?:[ \t]|$|(?<=>)(?=[A-Za-z_])))?(.*)", re.M)
 _CONTINUES = re.compile(rb"[ \t]+[^\s#]|(?:else|elif|except|finally)\b")
 _NO_OUTPUT = re.compile(rb"[ \t]*(?:>>>|```|~~~|$)", re.M)
 _INDENT_BELOW = re.compile(rb"\n\n*([ \t]*)")

@@ -17,7 +17,7 @@ from .encoding import Decoded
 from .layers import Lines
 from .program import Chunk, Program, Skipped
 from .records import Change, Edit, Patch, Place, Unit, UnitKind, digest_of
-from .strings import StringValue, breaks_field
+from .strings import Fields, StringValue
 
 if TYPE_CHECKING:
     from .notebook import CellSource
@@ -27,6 +27,8 @@ SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst")
 _MEBIBYTE = 1 << 20
 LARGEST_FILE = 512 * _MEBIBYTE
 LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as much memory
+
+_Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
 
 _KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((".md", ".rst", ".txt"), UnitKind.DOCTEST)}
 
@@ -39,6 +41,7 @@ class Document:
         self.kind = _KINDS.get(path.suffix.lower(), UnitKind.MODULE)
         self._units: dict[int, Unit] = {}
         self._doctests: dict[int, Program] = {}
+        self._fields: dict[int, Fields] = {}
 
     @classmethod
     def read(cls, path: Path) -> Document:
@@ -191,7 +194,7 @@ class Document:
             patch: Patch | None = Patch(edit.start, edit.end, edit.text.encode())
         except UnicodeEncodeError:
             return None
-        if patch and breaks_field(self._code(edit.unit), patch):
+        if patch and self._fields.setdefault(edit.unit, Fields(self._code(edit.unit))).refuse(patch):
             return None
         for key in (edit.unit, 0) if edit.unit else (0,):
             if patch and (program := self._program(key)):
@@ -209,12 +212,9 @@ class Document:
         if any(len(now) > len(earlier) for now, earlier in pairs):
             raise FileError("a cell or an example would not parse")
 
-    def _skipped_in(self, strings: Strings, unless: Strings) -> list[Skipped]:
+    def _skipped_in(self, strings: _Strings, unless: _Strings) -> list[Skipped]:
         unchanged = {source for _, source in unless}
         return [each for run, source in strings if source not in unchanged for each in self._skipped(self._adopt(run))]
-
-
-Strings = list[tuple[list[lexer.Literal], bytes]]
 
 
 def read_bytes(path: Path) -> bytes:

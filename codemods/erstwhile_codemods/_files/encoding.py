@@ -55,9 +55,12 @@ class Decoded:
         return [match.start() - count for count, match in enumerate(re.finditer(b"\r\n", self._utf8))]
 
     def _line_end(self, offset: int) -> bytes:
+        """That of the line, or of the one above if the file ends without one."""
+        if match := _LINE_END.search(self._utf8, offset):
+            return match[0]
         last = max(self._utf8.rfind(b"\n"), self._utf8.rfind(b"\r"))
-        match = _LINE_END.search(self._utf8, offset if offset <= last else max(last - 1, 0))
-        return match[0] if match else b"\n"
+        ends: list[bytes] = _LINE_END.findall(self._utf8, max(last - 1, 0))
+        return ends[-1] if ends else b"\n"
 
     def _encoded(self, start: int, end: int, text: str) -> Patch | None:
         before, old, after = (part.decode() for part in (self._utf8[:start], self._utf8[start:end], self._utf8[end:]))

@@ -72,5 +72,5 @@ def _is_untouched(staged: Staged, digest: bytes) -> bool:
         return False
     # A kill can stop a write in place anywhere: the start is then new, and the rest still old.
     now, new, old = (data.ljust(max(len(new), len(old)), PADDING) for data in (now, new, old))
-    written = len(os.path.commonprefix([now, new]))
+    written = len(os.path.commonprefix([now, new]))  # noqa: RUF071 (these are contents, not paths)
     return now[written:] == old[written:]

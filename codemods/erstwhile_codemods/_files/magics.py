@@ -38,7 +38,7 @@ _PROMPT = re.compile(rb"(?:>>>|\.\.\.:?|In \[\d*\]:| +\.{3,}:) ?")
 _CELL_MAGIC = re.compile(rb"(?:[ \t]*(?:#.*)?\n)*+[ \t]*(%%(\w+|!))")
 _LINE_MAGIC = re.compile(rb"%?(\w*)")
 _MAGIC_LINE = re.compile(rb"(?:\\\n|.)*")
-_ASSIGNMENT = re.compile(rb"[\w\x80-\xff.,*()\[\]'\" \t]+=[ \t]*(?=!|%[A-Za-z])")
+_MAGIC_VALUE = re.compile(rb"[ \t]*(?=!|%[A-Za-z])")
 _HELP = re.compile(rb"(\?{0,2})[ \t]*(%{0,2}[\w\x80-\xff.*]+(?:\[-?\d+\])*|)(\?{0,2})[ \t]*(?:#.*)?$", re.M)
 _EXPANSION = re.compile(rb"\{\{|\$\$|\{([^{}\n]+?)(?:![rsa])?(?::[^{}\[\]()\n]*)?\}|'[^'{\n]*'|\$(%b)" % _NAME)
 _NEW_LINES = re.compile(rb".*\n[ \t]*", re.S)
@@ -149,11 +149,23 @@ class _Masker:
 
     def _is_magic(self, start: int) -> bool:
         source = self._source
-        if source.startswith((b"%", b"!", b"?", b"/", b",", b";"), start) or _ASSIGNMENT.match(source, start):
+        if source.startswith((b"%", b"!", b"?", b"/", b",", b";"), start):
             return True
         if (asked := _HELP.match(source, start)) and asked[3]:
             return True
-        return bool(_AUTOMATIC.match(source, start)) and source.strip() == source[start:].split(b"\n")[0].strip()
+        if _AUTOMATIC.match(source, start) and b"\n" not in source.strip():
+            return True
+        return self._assigned_magic(start) is not None
+
+    def _assigned_magic(self, start: int) -> int | None:
+        """Where the magic starts in `x = %magic` or `x = !command`."""
+        if self._source.startswith((b"%", b"!"), start):
+            return None
+        for token in tokens(self._source, start):
+            if token.text in (b"=", b"\n") and not token.depth:
+                value = _MAGIC_VALUE.match(self._source, token.end) if token.text == b"=" else None
+                return value.end() if value else None
+        return None
 
     def _line(self, start: int, end: int) -> None:
         source = self._source
@@ -162,9 +174,9 @@ class _Masker:
                 self._keep(*asked.span(2), _DOTTED)
             else:
                 self._put(b"pass", start, end)
-        elif assignment := _ASSIGNMENT.match(source, start):
-            self._keep(start, assignment.end(), _ONE_LINE)
-            self._magic(assignment.end(), end, as_value=True)
+        elif (value := self._assigned_magic(start)) and value < end:
+            self._keep(start, value, _ONE_LINE)
+            self._magic(value, end, as_value=True)
         else:
             self._magic(start, end, as_value=False)
 

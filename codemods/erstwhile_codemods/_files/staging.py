@@ -112,12 +112,13 @@ def _overwrite(target: Path, data: bytes) -> None:
         old = file.readall()
         try:
             _write_all(file.fileno(), len(old), PADDING * (len(data) - len(old)))
+            _write_all(file.fileno(), 0, data.ljust(len(old), PADDING))
+            os.fsync(file.fileno())
         except OSError:
             file.truncate(len(old))
+            _write_all(file.fileno(), 0, old)
             raise
-        _write_all(file.fileno(), 0, data.ljust(len(old), PADDING))
         file.truncate(len(data))
-        os.fsync(file.fileno())
 
 
 def _write_all(descriptor: int, offset: int, data: bytes) -> None:

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 
 from .layers import Derived, Piece
-from .lexer import Literal, literals
+from .lexer import Field, Literal, literals
 from .records import Patch
 
 _ESCAPE = rb"""\\(?:[\n\\'"abfnrtv]|[0-3]?[0-7]{1,2}|x[0-9a-fA-F]{2}|u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|N\{[-\w ]+\})"""
@@ -76,17 +78,26 @@ def _escaped(data: bytes, literal: Literal) -> bytes:
     return data.replace(b"{", b"{{").replace(b"}", b"}}") if literal.formatted else data
 
 
-def breaks_field(code: bytes, patch: Patch, position: int = 0) -> bool:
-    """Whether the patch puts into an f-string's expression what Python 3.11 would not read there."""
-    added = {mark for mark in (b"'", b'"', b"\\", b"#", b"\n") if mark in patch.data}
-    added -= {mark for mark in added if code.find(mark, patch.start, patch.end) >= 0}
-    if not added or code.rfind(b"{", position, patch.start) < 0:
-        return False
-    literal = next((literal for literal in literals(code, position) if literal.end > patch.start), None)
-    for field in literal.fields if literal else ():
-        if literal and field.start < patch.start and patch.end < field.end:
-            banned = {b"\\", b"#", literal.quote, b"\n" if len(literal.quote) == 1 else b""}
-            if added & banned or (len(literal.quote) == 3 and literal.quote in patch.data):
-                return True
-            return breaks_field(code[: field.expression_end], patch, field.start + 1)
-    return False
+class Fields:
+    """The replacement fields of the f-strings in some code."""
+
+    def __init__(self, code: bytes, start: int = 0) -> None:
+        self._code, self._start = code, start
+
+    def refuse(self, patch: Patch) -> bool:
+        """Whether the patch puts into a field what Python 3.11 would not read there."""
+        old = self._code[patch.start : patch.end]
+        added = {
+            mark for mark in (b"'", b'"', b"'''", b'"""', b"\\", b"#", b"\n") if mark in patch.data and mark not in old
+        }
+        index = bisect_right(self._fields, patch.start - 1, key=lambda pair: pair[0].start) if added else 0
+        if not index or patch.end >= self._fields[index - 1][0].end:
+            return False
+        field, quote = self._fields[index - 1]
+        if added & {b"\\", b"#", quote} or (b"\n" in added and len(quote) == 1):
+            return True
+        return Fields(self._code[: field.expression_end], field.start + 1).refuse(patch)
+
+    @cached_property
+    def _fields(self) -> list[tuple[Field, bytes]]:
+        return [(field, literal.quote) for literal in literals(self._code, self._start) for field in literal.fields]

@@ -6,6 +6,7 @@ import contextlib
 import os
 import signal
 import threading
+from collections import ChainMap
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -74,7 +75,7 @@ class _Writer:
         try:
             with _signals_deferred() as received, contextlib.ExitStack() as cleanup:
                 files: list[_Prepared] = []
-                written = dict(self._written)
+                written = ChainMap({}, self._written)
                 for change in batch:
                     with _blaming(change):
                         files += self._prepare(change, written, cleanup)
@@ -87,7 +88,7 @@ class _Writer:
         return []
 
     def _prepare(
-        self, change: Change, written: dict[tuple[int, int], Change], cleanup: contextlib.ExitStack
+        self, change: Change, written: ChainMap[tuple[int, int], Change], cleanup: contextlib.ExitStack
     ) -> list[_Prepared]:
         target = _real(change.path)
         if not self._bounds.hold(target):
