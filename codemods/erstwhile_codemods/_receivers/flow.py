@@ -1,0 +1,155 @@
+"""Follows an expression one step back towards its origins, and on the way adds what ty needs to type it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from .bindings import Bindings
+from .facts import Fact, Global, Step
+from .guards import open_guards, tested_classes
+from .hover import is_vague
+from .renames import dotted_path
+from .returns import passed_through
+from .scopes import FUNCTIONS, parameters
+from .source import Spot
+from .workspace import Location
+
+# The standard library's modules whose functions give back what they are given.
+_PASSING_MODULES = {
+    *("builtins", "typing", "typing_extensions", "copy", "itertools", "collections", "functools", "random", "heapq"),
+    *("contextlib", "_operator", "operator", "asyncio", "weakref", "dataclasses", "concurrent", "case"),
+}
+_SPECIAL_METHODS: dict[type, tuple[str, ...]] = {
+    ast.Subscript: ("__getitem__",),
+    ast.For: ("__iter__", "__next__"),
+    ast.AsyncFor: ("__aiter__", "__anext__"),
+    ast.comprehension: ("__iter__", "__next__"),
+    ast.With: ("__enter__",),
+    ast.AsyncWith: ("__aenter__",),
+    ast.Call: ("__call__",),
+}
+
+
+class Flow:
+    def __init__(self, bindings: Bindings) -> None:
+        self._bindings = bindings
+        self._reader, self._scopes, self._renames = bindings.reader, bindings.scopes, bindings.renames
+
+    def facts(self, step: Step | Global) -> Iterator[Fact]:
+        if isinstance(step, Global):
+            yield from self._bindings.of_variable(step.step, step.module, step.name)
+            return
+        spot, node = step.spot, step.spot.node
+        if isinstance(node, ast.Name | ast.Attribute):
+            text = self._reader.text(spot)
+            if not self._bindings.auditing and not is_vague(text) and not self._is_opened(step):
+                return
+            if any(tested_classes(spot)) and not step.inside and self._reader.type_of(spot).is_known:
+                return
+        match node:
+            case ast.Name(name):
+                yield from self._bindings.of_name(step, name)
+            case ast.Attribute():
+                yield from self._attribute(step, node)
+            case ast.Call():
+                yield from self._call(step, node)
+            case _:
+                yield from self._operands(step)
+        if self._is_opened(step):
+            yield from self._special_methods(step)
+
+    def _operands(self, step: Step) -> Iterator[Step]:
+        spot, inside = step.spot, step.inside
+        parts: list[ast.expr | None] = []
+        match spot.node:
+            case ast.IfExp(_, first, second):
+                open_guards(spot, self._scopes)
+                parts = [first, second]
+            case ast.BoolOp(_, values):
+                parts = [*values]
+            case ast.NamedExpr(_, value) | ast.UnaryOp(_, value) | ast.BinOp(value, ast.Mod()):
+                parts = [value]
+            case ast.BinOp(first, _, second):
+                parts = [first, second]
+            case ast.Subscript(value) | ast.Await(value) | ast.Starred(value):
+                parts, inside = [value], True
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items) if inside:
+                parts = [*items]
+            case ast.Dict(keys, values) if inside:
+                parts = [*keys, *values]
+            case ast.ListComp(value) | ast.SetComp(value) | ast.GeneratorExp(value) | ast.Lambda(_, value) if inside:
+                parts = [value]
+            case ast.DictComp(key, value) if inside:
+                parts = [key, value]
+        return (
+            step.to(part, inside=inside) for part in spot.children(parts) if not isinstance(part.node, ast.Constant)
+        )
+
+    def _attribute(self, step: Step, node: ast.Attribute) -> Iterator[Fact]:
+        spot, carrier = step.spot, step.spot.child(node.value)
+        declarations = self._reader.declarations(spot)
+        standard = any(self._reader.workspace.in_typeshed(found.source) for found in declarations)
+        yield step.to(carrier, inside=True, direct=standard)
+        if is_vague(self._reader.text(spot)):
+            if path := dotted_path(spot, spot.text, self._scopes):
+                self._renames.mend_path(spot.source, spot.span, path)
+            if not declarations:
+                yield from self._bindings.of_unknown_bases(self._reader.type_of(carrier).classes)
+        for entry in self._renames.members(node.attr) if not declarations else ():
+            if self._bindings.is_owner(carrier, entry):
+                self._renames.mend_member(spot, node, entry)
+        if any(not found.source.is_stub for found in declarations):
+            yield from self._bindings.of_attribute(step, carrier, declarations)
+
+    def _call(self, step: Step, node: ast.Call) -> Iterator[Fact]:
+        callee = step.spot.child(node.func)
+        yield step.to(callee, inside=True)
+        if not isinstance(node.func, ast.Name | ast.Attribute):
+            return
+        declarations = self._reader.declarations(callee)
+        if self._reader.text(callee) == "Unknown" and (path := dotted_path(callee, callee.text, self._scopes)):
+            self._renames.mend_function(step.spot, path)
+        if (node.args or node.keywords) and any(self._passes_arguments(found, step) for found in declarations):
+            keywords = [step.spot.child(keyword).child(keyword.value) for keyword in node.keywords]
+            for argument in (*step.spot.children(node.args), *keywords):
+                if not isinstance(argument.node, ast.Constant):
+                    yield step.to(argument, inside=True)
+
+    def _passes_arguments(self, callee: Location, step: Step) -> bool:
+        """Can the type of the result depend on those of the arguments?"""
+        source = callee.source
+        if source.code.endswith(b"class ", 0, callee.offset):
+            header = source.code[callee.offset : source.code.find(b":", callee.offset)]
+            return step.inside and b"[" in header
+        if source.is_stub:
+            modules = {source.path.stem, source.path.parent.name}
+            return self._reader.workspace.in_typeshed(source) and bool(modules & _PASSING_MODULES)
+        function = callee.spot
+        if not isinstance(node := function.node, FUNCTIONS):
+            return False
+        if not node.returns:
+            return bool(passed_through(function, node, self._scopes))
+        taken = " ".join(ast.unparse(found.annotation) for found in parameters(node) if found.annotation)
+        variables = re.findall(r"\b_?(?:[A-Z]{1,2}|\w*[a-z_]T|T[A-Z_]\w*)\d?(?:_co)?\b", ast.unparse(node.returns))
+        return bool(set(variables) & set(re.findall(r"\w+", taken)))
+
+    def _is_opened(self, step: Step) -> bool:
+        """Is the value indexed, iterated, entered or called here?"""
+        return step.inside and bool(_special_methods_at(step.spot))
+
+    def _special_methods(self, step: Step) -> Iterator[Fact]:
+        if isinstance(step.spot.node, ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.GeneratorExp):
+            return
+        found = self._reader.type_of(step.spot)
+        if found.text.startswith(("<class ", "type[")):
+            return
+        for name in _special_methods_at(step.spot):
+            yield from self._bindings.of_special_method(step, found.classes, name)
+
+
+def _special_methods_at(spot: Spot) -> tuple[str, ...]:
+    holder = spot.up.up if isinstance(spot.up.node, ast.withitem) else spot.up
+    parts = (getattr(spot.up.node, field, None) for field in ("value", "iter", "context_expr", "func"))
+    return _SPECIAL_METHODS.get(type(holder.node), ()) if any(part is spot.node for part in parts) else ()

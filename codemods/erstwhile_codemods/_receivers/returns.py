@@ -1,0 +1,113 @@
+"""Has ty infer what an unannotated function returns.
+
+Each result is also assigned to a global of its own, and the function is declared to return that global's type.
+ty then reaches the fixed point by itself, and no type is ever spelt out.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from .scopes import DEFINITIONS, Scopes, own_parameter, parameters
+from .source import Function, Source, Spot, last_name
+
+# Decorators that ty understands and that pass a function's result on.
+_TRANSPARENT = {
+    *("property", "cached_property", "classmethod", "staticmethod", "getter", "final", "override", "deprecated"),
+    *("cache", "lru_cache", "contextmanager", "asynccontextmanager"),
+}
+_UP_TO_COLON = re.compile(rb"(?:#[^\n]*|[^:#])*")
+
+
+def results(function: Spot) -> tuple[list[Spot], bool]:
+    """The expressions that a function returns or, if it is a generator, yields; and whether it is one."""
+    own = list(function.walk(DEFINITIONS))
+    yields = [spot for spot in own if isinstance(spot.node, ast.Yield | ast.YieldFrom)]
+    ends = yields or [spot for spot in own if isinstance(spot.node, ast.Return)]
+    return [value for spot in ends for value in spot.children([getattr(spot.node, "value", None)])], bool(yields)
+
+
+def passed_through(function: Spot, node: Function, scopes: Scopes) -> list[ast.arg]:
+    """The parameters that are returned as they came."""
+    values, is_generator = results(function)
+    returned = {spot.node.id for spot in values if isinstance(spot.node, ast.Name) and not is_generator}
+    untouched = (found for found in parameters(node) if len(scopes.bindings(function, found.arg)) == 1)
+    return [found for found in untouched if found.arg in returned and not found.annotation]
+
+
+def is_transparent(decorator: ast.expr) -> bool:
+    return last_name(decorator) in _TRANSPARENT
+
+
+def can_infer(function: Spot, node: Function) -> bool:
+    if node.returns or function.source.is_stub or not all(map(is_transparent, node.decorator_list)):
+        return False
+    # A method that returns nothing is a hook, and only its overrides tell what comes back.
+    return any(not (isinstance(spot.node, ast.Constant) and spot.node.value is None) for spot in results(function)[0])
+
+
+def infer(function: Spot, node: Function, scopes: Scopes) -> None:
+    source, own = function.source, own_parameter(function)
+    values, is_generator = results(function)
+    passed = [found for found in passed_through(function, node, scopes) if found.arg != own]
+    if getattr(node, "type_params", None):
+        passed = []
+    variables = {found.arg: f"_erstwhile_{found.arg}" for found in passed}
+    for found in passed:
+        source.insert(source.span(found)[1], f": {variables[found.arg]}")
+    if variables:
+        source.insert(source.code.index(b"(", function.span[0]), f"[{', '.join(variables.values())}]")
+
+    rest = [spot for spot in values if not (isinstance(spot.node, ast.Name) and spot.node.id in variables)]
+    union = [*variables.values(), *([type_of(source, collect(function, node, rest))] if rest else [])]
+    # Without None, ty would take `if result is None:` for dead code.
+    if (not is_generator and not _always_leaves(node.body)) or _has_bare_exit(function, is_generator):
+        union.append("None")
+    annotation = " | ".join(union)
+    if is_generator:
+        kind = "AsyncGenerator" if isinstance(node, ast.AsyncFunctionDef) else "Generator"
+        anything = source.alias("typing", "Any")
+        extra = [anything] * (1 if isinstance(node, ast.AsyncFunctionDef) else 2)
+        annotation = f"{source.alias('typing', kind)}[{', '.join([annotation, *extra])}]"
+    source.require(source.insert(_colon(function, node), f' -> "{annotation}"'))
+
+
+def collect(function: Spot, node: Function, values: list[Spot]) -> str:
+    """Assign each value to a new global, and return its name."""
+    source, name = function.source, f"_erstwhile_result_{function.span[0]}"
+    start = source.first_offset(node.body[0])
+    before = source.code[source.code.rfind(b"\n", 0, start) + 1 : start]
+    source.insert(start, f"global {name}" + ("; " if before.strip() else f"\n{before.decode()}"))
+    for spot in values:
+        if isinstance(spot.up.node, ast.YieldFrom):
+            source.surround(spot.node, f"[({name} := _erstwhile_item) for _erstwhile_item in (", ")]", 2)
+        else:
+            source.surround(spot.node, f"({name} := (", "))", 2)
+    return name
+
+
+def type_of(source: Source, expression: str) -> str:
+    return f"{source.alias('ty_extensions._internal', 'TypeOf')}[{expression}]"
+
+
+def _colon(function: Spot, node: Function) -> int:
+    source = function.source
+    parts = [*ast.iter_child_nodes(node.args), *getattr(node, "type_params", ())]
+    start = max((source.span(part)[1] for part in parts if hasattr(part, "end_lineno")), default=function.span[0])
+    found = _UP_TO_COLON.match(source.code, start)
+    return found.end() if found else start
+
+
+def _has_bare_exit(function: Spot, is_generator: bool) -> bool:
+    kind = ast.Yield if is_generator else ast.Return
+    return any(isinstance(spot.node, kind) and vars(spot.node)["value"] is None for spot in function.walk(DEFINITIONS))
+
+
+def _always_leaves(body: list[ast.stmt]) -> bool:
+    match body[-1] if body else None:
+        case ast.Return() | ast.Raise():
+            return True
+        case ast.If(_, then, otherwise):
+            return _always_leaves(then) and _always_leaves(otherwise)
+    return False

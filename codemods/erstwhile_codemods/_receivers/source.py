@@ -1,0 +1,243 @@
+"""A program as it is written, the additions that only ty sees, and places in it."""
+
+from __future__ import annotations
+
+import ast
+import bisect
+import itertools
+import re
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from functools import cached_property
+from pathlib import Path
+
+from .._files.syntax import parse
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+_SCRIPT_METADATA = re.compile(rb"(?m)^# /// script")
+# Ranks at one offset: imports, what closes (inner first), plain text, what opens (outer first), a replacement.
+_OUTERMOST, _CLOSING, _OPENING, _LAYERS = -(2**41), -(2**40), 2**40, 4
+OUTER_LAYER = _LAYERS - 1
+
+
+class NotYet(Exception):
+    """The answer needs a splice that ty has not been shown."""
+
+
+@dataclass(frozen=True, slots=True, order=True)
+class Splice:
+    """Replaces `code[start:end]` in ty's copy. `rank` orders the splices that start at one offset."""
+
+    start: int
+    rank: int
+    end: int
+    text: bytes
+
+
+class Source:
+    """Splices are collected, and then shown to ty together. Offsets outside this class are always into `code`."""
+
+    def __init__(self, path: Path, code: bytes, *, in_project: bool, module: Source | None = None) -> None:
+        self.path = path
+        self.code = code
+        self.in_project = in_project
+        self.module = module  # the module whose globals a doctest sees
+        self.wanted: set[Splice] = set()
+        self.shown: frozenset[Splice] = frozenset()
+        self._applied: list[Splice] = []
+        self._text = code
+        self._text_lines: list[int] = []
+        self._aliases: dict[tuple[str, str], str] = {}
+
+    @property
+    def is_stub(self) -> bool:
+        return self.path.suffix == ".pyi"
+
+    @cached_property
+    def top(self) -> Spot:
+        """Raises `FileError`."""
+        return Spot(self, parse(self.code), None)
+
+    @cached_property
+    def lines(self) -> list[int]:
+        return _line_starts(self.code)
+
+    def span(self, node: ast.AST) -> tuple[int, int]:
+        where = vars(node)
+        return (
+            self.lines[where["lineno"] - 1] + where["col_offset"],
+            self.lines[where["end_lineno"] - 1] + where["end_col_offset"],
+        )
+
+    def first_offset(self, node: ast.AST) -> int:
+        """Where a node starts, with its decorators."""
+        if decorators := getattr(node, "decorator_list", None):
+            return self.code.rindex(b"@", 0, self.span(decorators[0])[0])
+        return self.span(node)[0]
+
+    def spot_at(self, start: int, end: int) -> Spot:
+        """The innermost node that covers a span."""
+        spot = self.top
+        while (child := self._child_at(spot.node, start, end)) is not None:
+            spot = spot.child(child)
+        return spot
+
+    def _child_at(self, node: ast.AST, start: int, end: int) -> ast.AST | None:
+        for child in ast.iter_child_nodes(node):
+            if not hasattr(child, "lineno"):
+                if self._child_at(child, start, end):
+                    return child
+            elif end <= self.span(child)[1] and self.first_offset(child) <= start:
+                # Before Python 3.12, each part of an f-string claims the whole of it.
+                if not isinstance(node, ast.JoinedStr) or self._child_at(child, start, end):
+                    return child
+        return None
+
+    def insert(self, offset: int, text: str, rank: int = 0) -> Splice:
+        self.wanted.add(splice := Splice(offset, rank, offset, text.encode()))
+        return splice
+
+    def replace(self, start: int, end: int, text: str) -> Splice:
+        self.wanted.add(splice := Splice(start, _OPENING, end, text.encode()))
+        return splice
+
+    def surround(self, node: ast.AST, before: str, after: str, layer: int = 0) -> Splice:
+        """Among the pairs around one node, a higher layer is further out. Returns the opening splice."""
+        start, end = self.span(node)
+        size = (end - start) * _LAYERS + layer + 1
+        self.insert(end, after, _CLOSING + size)
+        return self.insert(start, before, _OPENING - size)
+
+    def require(self, splice: Splice) -> Splice:
+        if splice not in self.shown:
+            raise NotYet
+        return splice
+
+    def alias(self, module: str, name: str = "") -> str:
+        """A private name for a module, or for something in it, that is valid anywhere in ty's copy."""
+        if (module, name) not in self._aliases:
+            alias = self._aliases[module, name] = f"_erstwhile_import_{len(self._aliases)}"
+            self.prepend(f"from {module} import {name} as {alias}" if name else f"import {module} as {alias}")
+        return self._aliases[module, name]
+
+    def prepend(self, statement: str) -> Splice:
+        futures = [n for n in self.body if isinstance(n, ast.ImportFrom) and n.module == "__future__"]
+        if futures:
+            return self.insert(self.span(futures[-1])[1], f"; {statement}")
+        return self.insert(0, f"{statement}\n", _OUTERMOST)
+
+    @property
+    def body(self) -> list[ast.stmt]:
+        return list(getattr(self.top.node, "body", ()))
+
+    def show(self) -> str:
+        """Apply what is wanted, and return the text for ty."""
+        self.shown, self._applied, self._text_lines = frozenset(self.wanted), [], []
+        pieces, done = [], 0
+        for splice in sorted(self.shown):
+            if splice.start >= done:
+                self._applied.append(splice)
+                pieces += [self.code[done : splice.start], splice.text]
+                done = splice.end
+        # A script's own metadata could give ty other settings.
+        self._text = _SCRIPT_METADATA.sub(b"#     script", b"".join([*pieces, self.code[done:]]))
+        return self._text.decode(errors="replace")
+
+    def position(self, target: int | Splice) -> tuple[int, int] | None:
+        """ty's line and column for a byte of `code` (in replaced text, the last byte) or for a splice's middle."""
+        shift, found = 0, None
+        for splice in self._applied:
+            if splice == target:
+                found = splice.start + shift + len(splice.text) // 2
+            elif isinstance(target, int) and splice.start <= target < splice.end:
+                found = splice.start + shift + len(splice.text) - 1
+            if found is not None or (isinstance(target, int) and splice.start > target):
+                break
+            shift += len(splice.text) - (splice.end - splice.start)
+        if found is None:
+            if isinstance(target, Splice):
+                return None
+            found = target + shift
+        starts = self._shown_lines()
+        line = bisect.bisect_right(starts, found) - 1
+        return line, found - starts[line]
+
+    def offset(self, line: int, column: int) -> int:
+        """The inverse of `position`."""
+        starts = self._shown_lines()
+        offset = starts[min(line, len(starts) - 1)] + column
+        for splice in self._applied:
+            if offset < splice.start + len(splice.text):
+                return min(offset, splice.start)
+            offset -= len(splice.text) - (splice.end - splice.start)
+        return offset
+
+    def _shown_lines(self) -> list[int]:
+        if not self._text_lines:
+            self._text_lines = _line_starts(self._text) if self._applied else self.lines
+        return self._text_lines
+
+
+@dataclass(frozen=True, slots=True)
+class Spot:
+    """A node, with the way to it."""
+
+    source: Source = field(compare=False)
+    node: ast.AST
+    parent: Spot | None = field(compare=False)
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.source.span(self.node)
+
+    @property
+    def text(self) -> str:
+        return self.source.code[slice(*self.span)].decode(errors="replace")
+
+    @property
+    def up(self) -> Spot:
+        return self.parent or self
+
+    @property
+    def place(self) -> str:
+        return f"{self.source.path.name}:{getattr(self.node, 'lineno', 1)}"
+
+    def child(self, node: ast.AST) -> Spot:
+        return Spot(self.source, node, self)
+
+    def children(self, nodes: Iterable[ast.AST | None]) -> list[Spot]:
+        return [self.child(node) for node in nodes if node is not None]
+
+    def ancestors(self) -> Iterator[Spot]:
+        spot = self.parent
+        while spot is not None:
+            yield spot
+            spot = spot.parent
+
+    def enclosing(self, kind: type | tuple[type, ...]) -> Spot | None:
+        return next((spot for spot in self.ancestors() if isinstance(spot.node, kind)), None)
+
+    def walk(self, stop: tuple[type, ...] = ()) -> Iterator[Spot]:
+        """Every node below this one, but none below a node of a kind in `stop`."""
+        pending = [self]
+        while pending:
+            spot = pending.pop()
+            for node in ast.iter_child_nodes(spot.node):
+                if node._fields:
+                    yield (child := spot.child(node))
+                    if not isinstance(node, stop):
+                        pending.append(child)
+
+
+def last_name(node: ast.AST) -> str:
+    """`c` for `c`, `a.b.c`, `a.c(...)` and `a.c[...]`."""
+    match node:
+        case ast.Name(name) | ast.Attribute(_, name):
+            return name
+        case ast.Call(inner) | ast.Subscript(inner):
+            return last_name(inner)
+    return ""
+
+
+def _line_starts(code: bytes) -> list[int]:
+    return list(itertools.accumulate((len(line) + 1 for line in code.split(b"\n")), initial=0))
