@@ -136,6 +136,20 @@ def environment(make_environment, monkeypatch):
 
 
 @pytest.fixture
+def small_library(environment):
+    """Installs shapes 2.0, where `calc_area` became `area` and `Canvas.draw_line` became `line`."""
+    source = "def area(w, h):\n    return w * h\n\n\nclass Canvas:\n    def line(self):\n        return 1\n"
+    manifest = """
+        format = 1
+        package = "shapes"
+        name = [{ old = "shapes.calc_area", new = "shapes.area", since = "2.0", reason = "Shorter." }]
+        member = [{ of = "shapes.Canvas", old = "draw_line", new = "line", since = "2.0" }]
+        removal = [{ old = "shapes.sketch", advice = "Draw it by hand.", since = "2.0", removed = "2.0" }]
+    """
+    return environment.install({"shapes/__init__.py": source, "shapes/renames.toml": manifest})
+
+
+@pytest.fixture
 def make_project(tmp_path_factory, environment):
     """Makes further projects: `make_project(files)`."""
     return lambda files=None: Project(tmp_path_factory.mktemp("work") / "project").write(files or {})

@@ -40,5 +40,5 @@ def add_output_flag(parser: argparse.ArgumentParser) -> None:
 def read_flags(options: Mapping[str, Any]) -> Settings:
     """`options` is `vars()` of what argparse gave. A command need not have every flag."""
     given = {field.name: options[field.name] for field in fields(Settings) if options.get(field.name) is not None}
-    values: dict[str, Any] = {name: tuple(value) if isinstance(value, list) else value for name, value in given.items()}
-    return Settings(**values)
+    given.update((name, tuple(value)) for name, value in given.items() if isinstance(value, list))
+    return Settings(**given)

@@ -6,9 +6,11 @@ import argparse
 import sys
 from collections.abc import Sequence
 
+from .._files.write import finish_interrupted, write
 from .._findings import Plan, Problem
 from .._report.records import Report
 from .._report.show import show
+from .._report.text import shown_path, tell
 from .._setup.job import set_up
 from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
 from .survey import exit_code, survey
@@ -23,15 +25,15 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     setup = set_up(options.paths, read_flags(vars(options)), writing=not options.diff)
-    plan = survey(setup)
-    failures: Sequence[Problem] = ()
-    if plan.batches and options.diff:
+    if options.diff:
         from .._report.patch import show_patch
 
-        failures = show_patch([change for batch in plan.batches for change in batch])
-    elif plan.batches:
-        from .._files.write import write
-
+        plan = survey(setup)
+        failures = show_patch(change for batch in plan.batches for change in batch)
+    else:
+        for path in finish_interrupted(setup.paths):
+            tell("note", f"{shown_path(path)} now has the edits that an interrupted run had begun")
+        plan = survey(setup)
         failures = write(plan.batches, setup.paths)
     report = _report(plan, failures, files=len(setup.job.files), preview=options.diff)
     show(report, setup.settings.output_format, sys.stderr if options.diff else sys.stdout)

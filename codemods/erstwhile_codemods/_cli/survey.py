@@ -16,6 +16,8 @@ def survey(setup: Setup) -> Plan:
     """Plan the job, with a progress bar, and with warnings on standard error."""
     for notice in setup.notices:
         tell("warning", notice)
+    if not (setup.job.files or setup.problems or setup.settings.force_exclude):
+        tell("warning", "no Python files were found under the given paths")
     with progress(len(setup.job.files)) as advance:
         planned = plan(setup.job, advance)
     for notice in planned.notices:

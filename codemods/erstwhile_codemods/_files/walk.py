@@ -70,8 +70,6 @@ class Walker:
                 (links if os.path.islink(path) else files).append(os.fspath(path))
             else:
                 notices.append(f"{shown_path(path)} is skipped: it is not a kind of file that holds Python code")
-        if wanted and not (files or links or problems or notices):
-            notices.append("no Python files were found under the given paths")
         return Selection(_each_once(files, links), tuple(problems), tuple(notices))
 
     def context(self, selected: Sequence[Path]) -> tuple[Path, ...]:

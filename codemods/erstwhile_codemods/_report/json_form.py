@@ -20,7 +20,12 @@ def lines(report: Report) -> Iterator[str]:
         "renames": [tally._asdict() | {"new": tally.new or None} for tally in report.tallies()],
         "held": [{"bound": hold.bound, "flag": hold.flag, "uses": uses} for hold, uses in report.held],
     }
-    yield json.dumps(document, indent=2)
+    yield as_text(document)
+
+
+def as_text(document: object) -> str:
+    """ASCII, so that nothing in it acts on a terminal, and with nothing that a CI runner takes for a command."""
+    return json.dumps(document, indent=2).replace("##[", "##\\u005b")
 
 
 def _finding(finding: Finding) -> dict[str, object]:

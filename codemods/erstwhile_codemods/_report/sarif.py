@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import os
 from collections.abc import Iterator
 from importlib.metadata import version
@@ -10,6 +9,7 @@ from pathlib import Path
 from urllib.parse import quote
 
 from .._findings import Code, Finding, Problem
+from .json_form import as_text
 from .records import Report, explanation, headline, in_cell
 from .text import printable, relative
 
@@ -27,7 +27,7 @@ def lines(report: Report) -> Iterator[str]:
         "invocations": [invocation],
         "results": [_result(finding) for finding in report.left],
     }
-    yield json.dumps({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]}, indent=2)
+    yield as_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
 
 def _rule(code: Code) -> dict[str, object]:
