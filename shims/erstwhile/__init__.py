@@ -2,6 +2,8 @@
 
 A library lists its renames in `renames.toml`, beside its `__init__.py`, and ends that file with
 `erstwhile.install(__name__)`.
+
+PYTEST_DONT_REWRITE: this package is also a pytest plugin, and may have been imported before pytest starts.
 """
 
 from ._notice import OldNameWarning

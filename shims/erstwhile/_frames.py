@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import sys
 from collections.abc import Callable
 from types import FrameType
 from typing import Any, TypeVar
@@ -34,6 +35,13 @@ def transparent(function: _Function) -> _Function:
     return function
 
 
+def leave_traceback() -> None:
+    """Called in a shim's `except`, before a bare `raise`: the traceback then reads as it would without the shim."""
+    error = sys.exception()
+    if error and error.__traceback__:
+        error.with_traceback(error.__traceback__.tb_next)
+
+
 def module_of(frame: FrameType) -> str:
     return str(frame.f_globals.get("__name__", "<string>"))
 
@@ -54,6 +62,14 @@ def user_of(frame: FrameType) -> FrameType:
     while frame.f_back and (frame.f_code.co_filename == SHIM_FILE or module_of(frame) in INTERMEDIARIES):
         frame = frame.f_back
     return frame
+
+
+def importer(frame: FrameType | None) -> FrameType | None:
+    """For a finder: the frame that is importing. None if it only asks, as `importlib.util.find_spec` does."""
+    while frame and frame.f_code.co_name != "_find_spec":
+        frame = frame.f_back
+    caller = frame and frame.f_back
+    return user_of(caller) if caller and caller.f_code.co_name == "_find_and_load_unlocked" else None
 
 
 def instructions(frame: FrameType, count: int) -> list[tuple[str, int]]:

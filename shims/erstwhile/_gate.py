@@ -8,12 +8,12 @@ It is made of fixed text and parameter names; all else reaches it as constants.
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
+from collections.abc import Callable, Mapping
 from functools import lru_cache
 from types import CodeType, FunctionType
 from typing import Any, NamedTuple
 
-from ._frames import SHIM_FILE, behind_shims, module_of, transparent
+from ._frames import SHIM_FILE, behind_shims, leave_traceback, module_of, transparent
 from ._notice import Notice
 from ._paths import MISSING, bind, inherited, own
 from ._proxy import Intercepted
@@ -55,7 +55,7 @@ class Check(NamedTuple):
     """Lines that run before the function. `{name}` in them is one of the `constants`, and `{missing}` is MISSING."""
 
     lines: list[str]
-    constants: dict[str, object]
+    constants: Mapping[str, object]
     #: A keyword that the function is to take besides its own.
     accepts: str = ""
     #: A parameter that holds MISSING, not its default, while the checks run.
@@ -171,18 +171,28 @@ def editable(holder: Any, name: str) -> FunctionType:
         return function
     kind = type(raw) if isinstance(raw, classmethod | staticmethod) else None
     original = raw.__func__ if kind else raw
+    call = forwarder(original, name)
+    stand_in = Intercepted(original, call)
+    setattr(holder, name, kind(stand_in) if kind else stand_in)
+    if own(home := sys.modules.get(stand_in.__module__), name) is original:
+        setattr(home, name, stand_in)
+    return call
+
+
+def forwarder(original: Any, name: str) -> FunctionType:
+    """A Python function that calls `original`."""
     if not callable(original):
         raise TypeError(f"`{name}` is not callable")
 
     @transparent
     def call(*args: object, **kwargs: object) -> Any:
-        return original(*args, **kwargs)
+        try:
+            return original(*args, **kwargs)
+        except BaseException:
+            leave_traceback()
+            raise
 
     call.__qualname__, vars(call)["__wrapped__"] = name, original
-    stand_in = Intercepted(original, call)
-    setattr(holder, name, kind(stand_in) if kind else stand_in)
-    if own(home := sys.modules.get(stand_in.__module__), name) is original:
-        setattr(home, name, stand_in)
     return call  # type: ignore[return-value]
 
 
@@ -242,14 +252,15 @@ def _spell(parameters: Parameters, *, calling: bool) -> str:
 
 
 def _replace_code(function: FunctionType, header: str, checks: list[Check]) -> None:
-    constants: dict[object, object] = {"@missing": MISSING}
-    lines = []
+    constants: dict[object, object] = {"@missing": MISSING, "@leave": leave_traceback}
+    lines = ["try:"]
     for number, check in enumerate(checks):
         spellings = {"missing": _placeholder("@missing")}
         for name, value in check.constants.items():
             constants[key := f"@{name}{number}"] = value
             spellings[name] = _placeholder(key) + (".value" if type(value) is _Constant else "")
-        lines += [line.format_map(spellings) for line in check.lines]
+        lines += [f" {line.format_map(spellings)}" for line in check.lines]
+    lines += ["except:", f" {_placeholder('@leave')}()", " raise"]
     old = function.__code__
     code = _compile(header, tuple(lines), len(old.co_freevars))
     # On CPython an instruction, not this flag, makes a coroutine: the call can warn at once, and `inspect` is right.

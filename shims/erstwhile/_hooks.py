@@ -9,7 +9,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 from typing import Any
 
-from ._frames import transparent
+from ._frames import leave_traceback, transparent
 
 Action = Callable[[ModuleType], None]
 Provider = Callable[[str, Sequence[str] | None], ModuleSpec | None]
@@ -22,7 +22,7 @@ class ImportHooks:
         self.owner = owner
         self._actions: dict[str, dict[str, Action]] = {}
         self._providers: dict[str, Provider] = {}
-        self._last_resorts: dict[str, Provider] = {}
+        self._last_resorts: dict[str, list[Provider]] = {}
         self._roots: set[str] = set()
         self._searching: set[tuple[int, str]] = set()
 
@@ -44,7 +44,7 @@ class ImportHooks:
 
     def provide_last(self, name: str, provider: Provider) -> None:
         """Ask `provider` for the module `name` if no finder has it."""
-        self._last_resorts.setdefault(name, provider)
+        self._last_resorts.setdefault(name, []).append(provider)
         self._roots.add(name.partition(".")[0])
 
     def find_elsewhere(self, name: str, path: Sequence[str] | None, target: Any = None) -> ModuleSpec | None:
@@ -69,7 +69,11 @@ class ImportHooks:
             return None
         spec = self.find_elsewhere(name, path, target)
         if spec is None and name in self._last_resorts:
-            spec = self._last_resorts[name](name, path)
+            try:
+                spec = next(filter(None, (resort(name, path) for resort in self._last_resorts[name])), None)
+            except ModuleNotFoundError as error:
+                error.with_traceback(None)  # It stands for the import system's own error.
+                raise
         if spec and watched and (spec.loader is None or hasattr(spec.loader, "exec_module")):
             spec.loader = _WatchedLoader(spec, self._loaded)  # type: ignore[assignment]
         return spec
@@ -112,6 +116,10 @@ class _WatchedLoader:
     @transparent
     def exec_module(self, module: ModuleType) -> None:
         self._spec.loader = module.__loader__ = self._loader
-        if self._loader is not None:
-            self._loader.exec_module(module)
+        try:
+            if self._loader is not None:
+                self._loader.exec_module(module)
+        except BaseException:
+            leave_traceback()
+            raise
         self._loaded(self._spec.name, module)

@@ -10,18 +10,37 @@ from collections.abc import Callable, Iterator
 from typing import Any
 
 from ._manifest import Entry
-from ._paths import resolve
+from ._paths import MISSING, resolve
 from ._template import RECEIVER, Template
 
 _OPERATORS: dict[type, Callable[..., Any]] = {
-    **{ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.MatMult: operator.matmul},
-    **{ast.Div: operator.truediv, ast.FloorDiv: operator.floordiv, ast.Mod: operator.mod, ast.Pow: operator.pow},
-    **{ast.LShift: operator.lshift, ast.RShift: operator.rshift},
-    **{ast.BitOr: operator.or_, ast.BitXor: operator.xor, ast.BitAnd: operator.and_},
-    **{ast.UAdd: operator.pos, ast.USub: operator.neg, ast.Invert: operator.invert, ast.Not: operator.not_},
-    **{ast.Eq: operator.eq, ast.NotEq: operator.ne, ast.Is: operator.is_, ast.IsNot: operator.is_not},
-    **{ast.Lt: operator.lt, ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge},
-    **{ast.In: lambda item, group: item in group, ast.NotIn: lambda item, group: item not in group},
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.MatMult: operator.matmul,
+    ast.Div: operator.truediv,
+    ast.FloorDiv: operator.floordiv,
+    ast.Mod: operator.mod,
+    ast.Pow: operator.pow,
+    ast.LShift: operator.lshift,
+    ast.RShift: operator.rshift,
+    ast.BitOr: operator.or_,
+    ast.BitXor: operator.xor,
+    ast.BitAnd: operator.and_,
+    ast.UAdd: operator.pos,
+    ast.USub: operator.neg,
+    ast.Invert: operator.invert,
+    ast.Not: operator.not_,
+    ast.Eq: operator.eq,
+    ast.NotEq: operator.ne,
+    ast.Is: operator.is_,
+    ast.IsNot: operator.is_not,
+    ast.Lt: operator.lt,
+    ast.LtE: operator.le,
+    ast.Gt: operator.gt,
+    ast.GtE: operator.ge,
+    ast.In: lambda item, group: item in group,
+    ast.NotIn: lambda item, group: item not in group,
 }
 
 
@@ -69,11 +88,11 @@ class Recipe:
         defaults: list[ast.expr | None] = [None] * (len(positional) - len(found.defaults))
         for argument, default in zip(positional, defaults + found.defaults, strict=True):
             kind = kinds.POSITIONAL_ONLY if argument in found.posonlyargs else kinds.POSITIONAL_OR_KEYWORD
-            yield kinds(argument.arg, kind, default=_evaluate(default, {}) if default else kinds.empty)
+            yield kinds(argument.arg, kind, default=_default(default))
         if found.vararg:
             yield kinds(found.vararg.arg, kinds.VAR_POSITIONAL)
         for argument, default in zip(found.kwonlyargs, found.kw_defaults, strict=True):
-            yield kinds(argument.arg, kinds.KEYWORD_ONLY, default=_evaluate(default, {}) if default else kinds.empty)
+            yield kinds(argument.arg, kinds.KEYWORD_ONLY, default=_default(default))
         if found.kwarg:
             yield kinds(found.kwarg.arg, kinds.VAR_KEYWORD)
 
@@ -84,6 +103,12 @@ def fits(signature: inspect.Signature, args: tuple[Any, ...], kwargs: dict[str, 
     except TypeError:
         return False
     return True
+
+
+def _default(node: ast.expr | None) -> Any:
+    """A default of `...` means that the argument is passed on only if it was given."""
+    value = _evaluate(node, {}) if node else inspect.Parameter.empty
+    return MISSING if value is ... else value
 
 
 def _evaluate(node: ast.expr, scope: dict[str, Any]) -> Any:
@@ -125,7 +150,7 @@ def _items(nodes: list[ast.expr], scope: dict[str, Any]) -> list[Any]:
     items: list[Any] = []
     for node in nodes:
         items += _evaluate(node.value, scope) if isinstance(node, ast.Starred) else [_evaluate(node, scope)]
-    return items
+    return [item for item in items if item is not MISSING]
 
 
 def _keywords(nodes: list[ast.keyword], scope: dict[str, Any]) -> dict[str, Any]:
@@ -133,7 +158,7 @@ def _keywords(nodes: list[ast.keyword], scope: dict[str, Any]) -> dict[str, Any]
     for node in nodes:
         value = _evaluate(node.value, scope)
         keywords = dict(**keywords, **({node.arg: value} if node.arg else value))  # Refuses a repeated keyword.
-    return keywords
+    return {name: value for name, value in keywords.items() if value is not MISSING}
 
 
 def _compare(node: ast.Compare, scope: dict[str, Any]) -> Any:

@@ -130,7 +130,7 @@ def parse(data: bytes, path: str) -> Manifest:
 
     problems = []
     entries: dict[str, Entry] = {}
-    labels = {}
+    labels: dict[str, str] = {}
     for kind, items in table.items():
         if kind in ("format", "package"):
             continue

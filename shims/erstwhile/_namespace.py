@@ -24,10 +24,28 @@ class OldAttribute:
         return False
 
 
+class StoredAttribute(OldAttribute):
+    """Watches the reads of a name whose value stays in `__dict__`, where the module's own code finds it."""
+
+    name: str
+
+    def stored(self, module: object) -> Any:
+        if (value := own(module, self.name)) is MISSING:
+            raise AttributeError(self.name)
+        return value
+
+    def __set__(self, module: ModuleType, value: object) -> None:
+        vars(module)[self.name] = value
+
+    def __delete__(self, module: ModuleType) -> None:
+        self.stored(module)
+        del vars(module)[self.name]
+
+
 def define(module: ModuleType, name: str, attribute: OldAttribute) -> None:
     if own(type(module), "_erstwhile_namespace") != __name__:
         base = type(module)
-        members = {"_erstwhile_namespace": __name__, "__slots__": (), "__module__": base.__module__}
+        members: dict[str, object] = {"_erstwhile_namespace": __name__, "__slots__": (), "__module__": base.__module__}
         members |= {"__all__": property(_get_all, _set_all, _delete_all), "__dir__": _dir, "__reduce__": _reduce}
         module.__class__ = type(base.__name__, (base,), members)
     setattr(type(module), name, attribute)
@@ -48,14 +66,18 @@ def on_missing(module: ModuleType, name: str, fail: Callable[[], Exception]) -> 
     @_frames.transparent
     def __getattr__(wanted: str) -> Any:
         try:
-            if previous:
-                return previous(wanted)
-        except AttributeError:
-            if wanted not in failures:
-                raise
-        if wanted in failures:
-            raise failures[wanted]()
-        raise AttributeError(f"module {module.__name__!r} has no attribute {wanted!r}")
+            try:
+                if previous:
+                    return previous(wanted)
+            except AttributeError:
+                if wanted not in failures:
+                    raise
+            if wanted in failures:
+                raise failures[wanted]()
+            raise AttributeError(f"module {module.__name__!r} has no attribute {wanted!r}")
+        except BaseException:
+            _frames.leave_traceback()
+            raise
 
     vars(__getattr__)["failures"] = failures
     vars(module)["__getattr__"] = __getattr__
@@ -97,8 +119,8 @@ def _delete_all(module: ModuleType) -> None:
 
 def _dir(module: ModuleType) -> list[str]:
     """Old names are not offered for completion, nor to tools that read every name. A mock's spec needs them."""
-    base = next(cls for cls in type(module).__mro__ if "_erstwhile_namespace" not in vars(cls))
-    names = list(vars(base)["__dir__"](module) if "__dir__" in vars(base) else super(base, module).__dir__())  # type: ignore[arg-type]
+    bases = (cls for cls in type(module).__mro__ if "_erstwhile_namespace" not in vars(cls))
+    names = list(next(vars(cls)["__dir__"] for cls in bases if "__dir__" in vars(cls))(module))
     if _frames.module_of(_getframe(1)) in _frames.MOCKS:
         names += [name for name in _old_attributes(module) if name not in names]
     return names

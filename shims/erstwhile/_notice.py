@@ -30,6 +30,10 @@ class OldNameWarning(DeprecationWarning):
     __module__ = __package__
 
 
+if not TYPE_CHECKING:  # Every copy of the shims uses the first one's class, so that one filter covers them all.
+    OldNameWarning = vars(sys).setdefault("_erstwhile_warning", OldNameWarning)
+
+
 class Notice:
     """The warning of one entry. `read`, `written` and `passed` must be called straight from the shim."""
 
@@ -84,7 +88,7 @@ def describe(entry: Entry, *, gone: bool = False) -> str:
 
 
 def complain(problem: str, path: str) -> None:
-    """Warn of a fault in the manifest at `path`. Under an `error` filter it is shown, as it must not break an import."""
+    """Warn of a fault in the manifest at `path`. An `error` filter only shows it: it must not break an import."""
     try:
         warnings.warn_explicit(problem, RuntimeWarning, path, 1, __package__)
     except RuntimeWarning as warning:

@@ -6,8 +6,8 @@ import operator
 from collections.abc import Callable
 from typing import Any
 
-from ._frames import transparent
-from ._paths import bind
+from ._frames import leave_traceback, transparent
+from ._paths import bind, peek
 
 
 class Lookalike:
@@ -35,7 +35,11 @@ class Intercepted(Lookalike):
 
     @transparent
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
-        return self._call(*args, **kwargs)
+        try:
+            return self._call(*args, **kwargs)
+        except BaseException:
+            leave_traceback()
+            raise
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
         if instance is None or not hasattr(type(self._original), "__get__"):
@@ -52,8 +56,6 @@ class Intercepted(Lookalike):
         return repr(self._original)
 
     def __reduce_ex__(self, protocol: object) -> Any:
-        from ._paths import peek
-
         name = getattr(self._original, "__qualname__", "")
         if peek(f"{self.__module__}.{name}", self.__module__) is self:
             return name

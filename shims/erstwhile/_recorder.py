@@ -46,6 +46,10 @@ def join_recording(settings: str, listeners: list[Listener]) -> Listener | None:
     return recorder
 
 
+def is_recording_to(settings: str, file: str) -> bool:
+    return json.dumps(os.path.abspath(file)) in settings
+
+
 def project_root(start: str) -> str:
     """The nearest folder with a pyproject.toml or a git repository, else `start`."""
     folder = start = os.path.realpath(start)

@@ -17,7 +17,8 @@ Visitor = Callable[[type, FrameType | None], None]
 def watch(owner: type, key: str, visit: Visitor) -> None:
     """A later visitor replaces an earlier one with the same `key`. A class may be visited more than once."""
     _visitors(owner)[key] = visit
-    pending, seen = type.__subclasses__(owner), set()
+    pending: list[type] = type.__subclasses__(owner)
+    seen = set()
     while pending:
         if id(cls := pending.pop(0)) not in seen:
             seen.add(id(cls))
@@ -25,7 +26,7 @@ def watch(owner: type, key: str, visit: Visitor) -> None:
             pending += type.__subclasses__(cls)
 
 
-def _visitors(owner: type) -> dict[str, Visitor]:
+def _visitors(owner: Any) -> dict[str, Visitor]:
     previous = own(owner, "__init_subclass__")
     if (known := own(getattr(previous, "__func__", None), "_erstwhile_visitors")) is not MISSING:
         return known  # type: ignore[no-any-return]

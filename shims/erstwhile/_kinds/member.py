@@ -56,7 +56,7 @@ class MethodAlias(Alias, Lookalike):
     """Passes for the method, so that `mock` gives it the method's spec."""
 
     @property
-    def _original(self) -> Any:  # type: ignore[override]
+    def _original(self) -> Any:
         return inherited(self.cls, self._new)
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:

@@ -103,4 +103,4 @@ class _Redirect:
         if name not in ("get_code", "get_source", "get_filename", "is_package", "get_data"):
             raise AttributeError(name)
         method = getattr(self._real.loader, name)
-        return method if name == "get_data" else lambda _: method(self._real.name)  # type: ignore[no-any-return]
+        return method if name == "get_data" else lambda _: method(self._real.name)

@@ -28,7 +28,7 @@ class Supplied(_namespace.OldAttribute):
     def __get__(self, module: object, cls: type | None = None) -> Any:
         value = self._fetch()
         if self.starred and _frames.is_star_import(_getframe(1)):
-            return _warning_on_call(value, self._notice)
+            return warning_on_call(value, self._notice)
         self._notice.read()
         return value
 
@@ -55,7 +55,7 @@ class Alias(Supplied):
         # The same as the base class does, less one call: this is the path whose cost is promised.
         value = getattr(self._holder or self._find_holder(), self._name)
         if self.starred and _frames.is_star_import(_getframe(1)):
-            return _warning_on_call(value, self._notice)
+            return warning_on_call(value, self._notice)
         self._notice.read()
         return value
 
@@ -172,7 +172,7 @@ def _unless_served(module: ModuleType, name: str, fetch: Callable[[], Any]) -> C
     return fetch_if_gone
 
 
-def _warning_on_call(value: Any, notice: Notice) -> Any:
+def warning_on_call(value: Any, notice: Notice) -> Any:
     """A star import uses no name, so a function warns when it is called. A class must stay itself."""
     if not isinstance(value, FunctionType | BuiltinFunctionType | MethodType):
         return value

@@ -32,7 +32,7 @@ class Bridge(Shim, Lookalike):
         self.__doc__ = self._original.__doc__
 
     @property
-    def _original(self) -> Any:  # type: ignore[override]
+    def _original(self) -> Any:
         return inherited(self._source, self._old)
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
@@ -113,9 +113,10 @@ def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type],
             _bridge(cls if source is definers[0] else source, source, owner, entry, give_alias)
             bridged = True
     leads_with_new = bool(definers) and not _defines(definers[0], entry.old)
-    if entry.old not in vars(cls) and (leads_with_new or inherited(cls, entry.old) is MISSING):
-        if not definers or definers[0] is cls or not _is_shim(inherited(cls, entry.old)):
-            give_alias(cls)
+    # An inherited alias finds a mixin's new name by itself, unless an override of the old name stands before it.
+    hidden = leads_with_new and (definers[0] is cls or not _is_shim(inherited(cls, entry.old)))
+    if entry.old not in vars(cls) and (hidden or inherited(cls, entry.old) is MISSING):
+        give_alias(cls)
     return bridged
 
 

@@ -17,7 +17,7 @@ CONSTRUCTORS = ("__new__", "__init__")
 
 
 def apply(entry: Entry, site: Site) -> None:
-    site.with_owner(entry, lambda holder, owner: _attach(holder, owner, entry, site))
+    site.with_owner(entry, lambda holder, owner: attach(holder, owner, entry, site))
 
 
 def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple[Any, str]]:
@@ -30,7 +30,7 @@ def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple
     return [(owner, name) for name in naming or defined[-1:]]
 
 
-def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
+def attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
     notice = Notice(entry)
     places = entrances(holder, owner, entry, entry.new)
     if not places:
@@ -41,11 +41,11 @@ def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
             continue  # The library still takes it.
         if entry.new not in declared.keywords and not declared.kwargs:
             raise TypeError(f"{entry.of} has no parameter `{entry.new}`")
-        _accept(_gate.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
+        accept(_gate.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
         if isinstance(place, type) and not site.restoring:
             _subclasses.watch(place, f"parameter {name} {entry.old}", _visitor(place, name, entry, notice))
     if isinstance(owner, type) and entry.new in getattr(owner, "_fields", ()) and "_replace" in vars(owner):
-        _accept(_gate.editable(owner, "_replace"), entry.old, entry.new, notice)
+        accept(_gate.editable(owner, "_replace"), entry.old, entry.new, notice)
 
 
 def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[type, FrameType | None], None]:
@@ -55,10 +55,10 @@ def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[
             keywords = Parameters.declared(function).keywords
             if entry.old in keywords and entry.new not in keywords:
                 # The library now calls this override with the new keyword. A constructor's keywords are its own.
-                if _accept(function, entry.new, entry.old, None) and frame and name not in CONSTRUCTORS:
+                if accept(function, entry.new, entry.old, None) and frame and name not in CONSTRUCTORS:
                     notice.warn(frame, exact=False)
             elif entry.new in keywords and entry.old not in keywords and (name not in CONSTRUCTORS or _is_made(cls)):
-                _accept(function, entry.old, entry.new, notice)
+                accept(function, entry.old, entry.new, notice)
         if frame and name == "__init__" and name not in vars(cls) and _is_made(owner):
             _before_first_instance(cls, lambda finished: visit(finished, None))
 
@@ -98,7 +98,7 @@ class _FirstInstance:
         return __new__
 
 
-def _accept(function: FunctionType, alias: str, real: str, notice: Notice | None) -> bool:
+def accept(function: FunctionType, alias: str, real: str, notice: Notice | None) -> bool:
     """Let `function` take `alias` for its keyword `real`. Returns False if it already does."""
     gate = Gate.of(function)
     if (key := f"keyword {alias}") in gate:

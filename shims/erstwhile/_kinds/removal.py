@@ -18,26 +18,22 @@ from .._paths import MISSING, bind, inherited, is_data_descriptor, own
 from .._proxy import Lookalike
 from .._site import Site
 from .member import is_method
-from .name import Supplied
+from .name import warning_on_call
 from .parameter import entrances
 
 
-class _RetiredName(Supplied):
-    """The value stays in the module's `__dict__`, where the library's own code reads it without a warning."""
+class _RetiredName(_namespace.StoredAttribute):
+    def __init__(self, entry: Entry) -> None:
+        self._entry, self._notice, self.name = entry, Notice(entry), entry.old.rpartition(".")[2]
 
-    def __init__(self, entry: Entry, module: ModuleType) -> None:
-        super().__init__(entry, lambda: _stored(module, self._name))
-        self._name = entry.old.rpartition(".")[2]
-
-    def __set__(self, module: ModuleType, value: object) -> None:
-        vars(module)[self._name] = value
-
-    def __delete__(self, module: ModuleType) -> None:
-        _stored(module, self._name)
-        del vars(module)[self._name]
-
-    def is_exported(self, names: list[str]) -> bool:
-        return False
+    def __get__(self, module: object, cls: type | None = None) -> Any:
+        value = self.stored(module)
+        if _is_inside(self._entry, frame := _getframe(1)):
+            return value
+        if self.starred and _frames.is_star_import(frame):
+            return warning_on_call(value, self._notice)
+        self._notice.read()
+        return value
 
 
 class _RetiredMember:
@@ -76,9 +72,8 @@ class _RetiredAttribute(_RetiredMember):
     def __delete__(self, instance: object) -> None:
         if is_data_descriptor(self._original):
             self._original.__delete__(instance)
-        else:
-            _stored(instance, self._name)
-            del vars(instance)[self._name]
+        elif vars(instance).pop(self._name, MISSING) is MISSING:
+            raise AttributeError(self._name)
 
 
 def apply(entry: Entry, site: Site) -> None:
@@ -95,11 +90,7 @@ def apply(entry: Entry, site: Site) -> None:
 
 def _retire_module(entry: Entry, site: Site) -> None:
     def refuse(name: str, path: Sequence[str] | None) -> None:
-        frame: FrameType | None = _getframe()
-        while frame and frame.f_code.co_name != "_find_spec":
-            frame = frame.f_back
-        # `importlib.util.find_spec` comes this way too, and must answer None.
-        if frame and frame.f_back and frame.f_back.f_code.co_name == "_find_and_load_unlocked":
+        if _frames.importer(_getframe()):
             raise ModuleNotFoundError(f"No module named {name!r}: {describe(entry, gone=True)}", name=name)
 
     def warn(_: ModuleType) -> None:
@@ -129,7 +120,7 @@ def _retire_name(parent: Any, entry: Entry, site: Site) -> None:
     elif name not in vars(parent):
         _namespace.on_missing(parent, name, fail_for_caller)
     elif not site.restoring:
-        _namespace.define(parent, name, _RetiredName(entry, parent))
+        _namespace.define(parent, name, _RetiredName(entry))
 
 
 def _retire_member(owner: Any, entry: Entry, site: Site) -> None:
@@ -162,12 +153,6 @@ def _retire_keyword(holder: Any, owner: Any, entry: Entry) -> None:
         else:
             check = Check([f"if {name} is not {{missing}}: {react}"], constants, accepts=name)
         gate.add(f"removal {name}", check)
-
-
-def _stored(holder: object, name: str) -> Any:
-    if (value := own(holder, name)) is MISSING:
-        raise AttributeError(name)
-    return value
 
 
 def _is_inside(entry: Entry, frame: FrameType) -> bool:

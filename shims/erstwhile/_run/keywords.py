@@ -1,0 +1,73 @@
+"""Restores a keyword that someone else's function has lost."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from functools import lru_cache
+from sys import _getframe
+from types import CodeType, ModuleType
+from typing import Any
+
+from .. import _gate, _namespace
+from .._chains import release
+from .._kinds import parameter
+from .._manifest import Entry
+from .._notice import Notice
+from .._paths import own, peek
+from .._proxy import Intercepted
+from .._site import Site
+
+
+class _Selective(_namespace.StoredAttribute):
+    """Gives a stand-in only to code that spells an old keyword.
+
+    A compiled function cannot be changed in place, and all other code must get the very object: NumPy's protocols
+    compare functions by identity.
+    """
+
+    def __init__(self, name: str, original: object) -> None:
+        self.name, self._original = name, original
+        self.call = _gate.forwarder(original, name)
+        self.keywords: set[str] = set()
+
+    def __get__(self, module: object, cls: type | None = None) -> Any:
+        value = self.stored(module)
+        if value is self._original and not self.keywords.isdisjoint(_words(_getframe(1).f_code)):
+            return Intercepted(value, self.call)
+        return value
+
+
+def restore(entry: Entry, site: Site) -> None:
+    def attach(holder: Any, owner: Any) -> None:
+        declared = _gate.Parameters.declared(owner)
+        if entry.new not in declared.keywords and not isinstance(owner, type) and not _has_lost(entry):
+            return
+        if isinstance(owner, type) or not isinstance(holder, ModuleType) or _gate.python_function(owner):
+            parameter.attach(holder, owner, entry, site)
+        elif entry.old not in declared.keywords:
+            name = entry.of.rpartition(".")[2]
+            if not isinstance(selective := own(type(holder), name), _Selective):
+                _namespace.define(holder, name, selective := _Selective(name, owner))
+            selective.keywords.add(entry.old)
+            parameter.accept(selective.call, entry.old, entry.new, Notice(entry))
+
+    site.with_owner(entry, attach)
+
+
+def _has_lost(entry: Entry) -> bool:
+    """Only its version tells whether a function that takes `**kwargs` has stopped reading the old keyword."""
+    version = peek(f"{entry.of.partition('.')[0]}.__version__")
+    return bool(entry.removed) and isinstance(version, str) and release(version) >= release(entry.removed)
+
+
+@lru_cache(maxsize=1024)
+def _words(code: CodeType) -> frozenset[str]:
+    return frozenset(_strings(code.co_consts))
+
+
+def _strings(constants: tuple[object, ...]) -> Iterator[str]:
+    for constant in constants:
+        if isinstance(constant, str):
+            yield constant
+        elif isinstance(constant, tuple | CodeType):
+            yield from _strings(constant if isinstance(constant, tuple) else constant.co_consts)
