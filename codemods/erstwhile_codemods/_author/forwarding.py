@@ -1,0 +1,240 @@
+"""Recognises a name that only stands for another: an alias, a thin wrapper or subclass, or an entry in a table."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass, field
+
+from .api import Api
+from .definitions import Definition, Kind
+from .syntax import (
+    FUNCTIONS,
+    SCOPES,
+    Parameter,
+    decorator_names,
+    docstring,
+    dotted,
+    is_filler,
+    last_name,
+    parameters_of,
+)
+
+_RETIRING = re.compile(r"deprecat|obsolete|renamed|replaced|moved|alias", re.IGNORECASE)
+_WARNING = re.compile(r"deprecat|FutureWarning|Removed(In|At)", re.IGNORECASE)
+_SAID_IN_PROSE = re.compile(r"\A\W*deprecated|^\.\. deprecated::|\bis deprecated", re.IGNORECASE | re.MULTILINE)
+_TRANSPARENT = {"staticmethod", "classmethod"}
+
+
+@dataclass(frozen=True, slots=True)
+class Forward:
+    target: Definition
+    form: str  # "an alias", "a wrapper" or "a subclass"
+    deprecated: bool
+    doubt: str = ""  # how using the target instead may differ
+    keywords: Mapping[str, str] = field(default_factory=dict)  # each parameter, and the target's that receives it
+
+    def __str__(self) -> str:
+        form = f"a deprecated {self.form.partition(' ')[2]}" if self.deprecated else self.form
+        return f"{form} of {self.target.name}"
+
+
+def mentions_deprecation(node: ast.AST) -> bool:
+    return any(_WARNING.search(last_name(part)) for part in ast.walk(node) if isinstance(part, ast.expr))
+
+
+def is_warning(statement: ast.AST) -> bool:
+    if isinstance(statement, ast.Expr) and isinstance(statement.value, ast.Call):
+        return last_name(statement.value) == "warn" or mentions_deprecation(statement)
+    return False
+
+
+def is_deprecated(node: ast.AST | None) -> bool:
+    return warns(node) or bool(_SAID_IN_PROSE.search(docstring(node)))
+
+
+def warns(node: ast.AST | None) -> bool:
+    """Whether it warns as a whole, and not only for one of its parameters."""
+    if not isinstance(node, (*SCOPES, ast.Module)):
+        return False
+    names = [name for name in decorator_names(node) if not re.search("param|arg|keyword", name, re.IGNORECASE)]
+    if any(map(_RETIRING.search, names)):
+        return True
+    constructors = [each for each in node.body if isinstance(each, FUNCTIONS) and each.name in ("__init__", "__new__")]
+    return any(map(is_warning, node.body)) or (isinstance(node, ast.ClassDef) and any(map(warns, constructors)))
+
+
+def forward_of(api: Api, found: Definition) -> Forward | None:
+    if isinstance(found.node, FUNCTIONS):
+        forward = _wrapper(api, found, found.node)
+    elif isinstance(found.node, ast.ClassDef):
+        forward = _subclass(api, found, found.node)
+    else:
+        forward = _alias(api, found, found.value)
+    return forward if forward and forward.target is not found and forward.target.kind is not Kind.MODULE else None
+
+
+def served_forward(api: Api, scope: Definition, name: str) -> Forward | None:
+    """What a `__getattr__`, or a table of deprecated names, gives for a name that the scope no longer defines."""
+    hook = scope.members.get("__getattr__")
+    tables = [each for each in scope.members.values() if hook or _RETIRING.search(each.name)]
+    nodes = [each.node for each in tables if each.node and (each is hook or each.kind is Kind.ATTRIBUTE)]
+    if scope.kind is Kind.MODULE and isinstance(scope.node, ast.Module):
+        assignments = (each for each in scope.node.body if isinstance(each, ast.Assign))
+        nodes += [each for each in assignments if _RETIRING.search(last_name(each.targets[0]))]
+    if not any(map(mentions_deprecation, nodes)):
+        return None
+    beside = hook or Definition(f"{scope.path}.{name}", Kind.ATTRIBUTE, scope.module)
+    for answer in (answer for node in nodes for answer in _answers(node, name)):
+        parts = (
+            answer.args if isinstance(answer, ast.Call) else answer.elts if isinstance(answer, ast.Tuple) else [answer]
+        )
+        for part in parts:
+            if (target := _named_by(api, part, beside)) and target.kind is not Kind.MODULE:
+                return Forward(target, "an alias", deprecated=True)
+    return None
+
+
+def _answers(node: ast.AST, name: str) -> Iterator[ast.expr]:
+    for part in ast.walk(node):
+        match part:
+            case ast.Dict(keys, values):
+                pairs = zip(keys, values, strict=True)
+                yield from (value for key, value in pairs if isinstance(key, ast.Constant) and key.value == name)
+            case ast.If(ast.Compare(_, [ast.Eq()], [ast.Constant(compared)]), [*_, ast.Return(ast.expr() as value)]):
+                if compared == name and dotted(value):
+                    yield value
+
+
+def _named_by(api: Api, expression: ast.expr, beside: Definition) -> Definition | None:
+    """What an expression, or a string that holds a name, refers to."""
+    if isinstance(expression, ast.Constant) and isinstance(expression.value, str):
+        text = expression.value
+        return (
+            api.evaluate(ast.Name(text), beside) if text.isidentifier() else api.find(text) if api.owns(text) else None
+        )
+    first, *rest = dotted(expression).split(".")
+    if first in ("self", "cls") and len(rest) == 1 and (owner := api.owner(beside)):
+        return api.member(owner, rest[0])
+    return api.evaluate(expression, beside)
+
+
+def _alias(api: Api, found: Definition, value: ast.expr | None) -> Forward | None:
+    if not isinstance(value, ast.Call):
+        target = api.evaluate(value, found)
+        return Forward(target, "an alias", deprecated=False) if target else None
+    if last_name(value) in _TRANSPARENT and len(value.args) == 1:
+        return _alias(api, found, value.args[0])
+    return _handed_over(api, found, value)
+
+
+def _handed_over(api: Api, found: Definition, call: ast.Call) -> Forward | None:
+    """`deprecated_alias("old", new)`, as a value or as the decorator of an empty function."""
+    if not _RETIRING.search(last_name(call)):
+        return None
+    arguments = [*call.args, *(each.value for each in call.keywords)]
+    named = (_named_by(api, each, found) for each in sorted(arguments, key=lambda each: not dotted(each)))
+    target = next((each for each in named if each and each is not found and "Warning" not in each.name), None)
+    return Forward(target, "an alias", deprecated=True) if target else None
+
+
+def _subclass(api: Api, found: Definition, node: ast.ClassDef) -> Forward | None:
+    bases = [base for _, base in api.bases(found)]
+    if len(bases) != 1 or not bases[0]:
+        return None
+    doubts = [_added_by(each) for each in node.body if not is_filler(each) and not is_warning(each)]
+    doubt = next(filter(None, doubts), "")
+    return None if doubt and not warns(node) else Forward(bases[0], "a subclass", is_deprecated(node), doubt)
+
+
+def _added_by(statement: ast.stmt) -> str:
+    """Nothing, if a statement in a subclass only warns and calls the base class."""
+    if isinstance(statement, FUNCTIONS) and statement.name in ("__init__", "__new__", "__init_subclass__"):
+        match _work_of(statement):
+            case [ast.Expr(ast.Call() as call) | ast.Return(ast.Call() as call)] if last_name(call) == statement.name:
+                return _passing(statement, call, None)[1]
+    return "it has code of its own"
+
+
+def _wrapper(api: Api, found: Definition, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Forward | None:
+    match _work_of(node):
+        case []:
+            calls = (each for each in node.decorator_list if isinstance(each, ast.Call))
+            return next(filter(None, (_handed_over(api, found, call) for call in calls)), None)
+        case [ast.Return(ast.expr() as result) | ast.Expr(result)]:
+            result = result.value if isinstance(result, ast.Await | ast.YieldFrom) else result
+        case _:
+            return None
+    callee = result.func if isinstance(result, ast.Call) else result
+    target = _imported_within(api, found, node, callee) or (_named_by(api, callee, found) if dotted(callee) else None)
+    if not target:
+        return None
+    if not isinstance(result, ast.Call):
+        doubt = "" if found.kind is Kind.ATTRIBUTE else "the new name is not called; that needs a [[call]] entry"
+        return Forward(target, "a wrapper", is_deprecated(node), doubt)
+    keywords, doubt = _passing(node, result, _parameters(api, target), bool(api.owner(found)))
+    if found.kind is Kind.ATTRIBUTE:
+        doubt = "the new name must be called; that needs a [[call]] entry"
+    return Forward(target, "a wrapper", is_deprecated(node), doubt, keywords)
+
+
+def _work_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:
+    """Its statements, without what it does to warn."""
+    warnings = [each for each in function.body if is_warning(each)]
+    in_warnings = {part.id for each in warnings for part in ast.walk(each) if isinstance(part, ast.Name)}
+
+    def is_work(statement: ast.stmt) -> bool:
+        match statement:
+            case ast.Assign([ast.Name(name)], ast.Constant(str()) | ast.JoinedStr()):
+                return name not in in_warnings
+        return not (is_filler(statement) or statement in warnings or isinstance(statement, ast.Import | ast.ImportFrom))
+
+    return list(filter(is_work, function.body))
+
+
+def _imported_within(api: Api, found: Definition, function: ast.AST, callee: ast.expr) -> Definition | None:
+    for node in ast.walk(function):
+        for each in node.names if isinstance(node, ast.ImportFrom) else ():
+            if isinstance(node, ast.ImportFrom) and (each.asname or each.name) == dotted(callee):
+                package = found.module.split(".")[: None if api.is_package(found.module) else -1]
+                start = package[: len(package) - node.level + 1] if node.level else []
+                return api.find(".".join(filter(None, [*start, node.module, each.name])))
+    return None
+
+
+def _parameters(api: Api, target: Definition) -> list[Parameter] | None:
+    function = api.member(target, "__init__") if target.kind is Kind.CLASS else target
+    if function and isinstance(function.node, FUNCTIONS):
+        return parameters_of(function.node, bool(api.owner(function)))
+    return None
+
+
+def _passing(
+    function: ast.FunctionDef | ast.AsyncFunctionDef,
+    call: ast.Call,
+    takes: list[Parameter] | None,
+    in_class: bool = True,
+) -> tuple[dict[str, str], str]:
+    """Where each parameter goes, and why a caller could not give the same arguments to the callee."""
+    own = parameters_of(function, in_class)
+    rests = {each.arg for each in (function.args.vararg, function.args.kwarg) if each}
+    positional = [each.value if isinstance(each, ast.Starred) else each for each in call.args]
+    names = [name for name in map(dotted, positional) if name not in ("self", "cls")]
+    by_position = {each.position: each for each in takes or ()}
+    by_name = {each.name: each for each in takes or ()}
+    passed: list[tuple[str, Parameter | None, int | None]]
+    passed = [(name, by_position.get(index), index) for index, name in enumerate(names)]
+    passed += [(dotted(each.value), by_name.get(each.arg or ""), None) for each in call.keywords]
+    if sorted(name for name, _, _ in passed) != sorted([*rests, *(each.name for each in own)]):
+        return {}, "it does not pass its arguments on as they are"
+    keywords = {}
+    for each in own:
+        _, taker, index = next(item for item in passed if item[0] == each.name)
+        position = taker.position if taker else each.position if index is None else index
+        if each.position is not None and position != each.position:
+            return {}, f"{each.name} changes its position; that needs a [[call]] entry"
+        if taker and each.default and (not taker.default or ast.dump(each.default) != ast.dump(taker.default)):
+            return {}, f"the default of {each.name} differs"
+        keywords[each.name] = taker.name if taker else each.name
+    return keywords, ""

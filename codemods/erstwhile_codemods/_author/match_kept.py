@@ -1,0 +1,77 @@
+"""Decides whether a name that forwards to another is the trace of a rename."""
+
+from __future__ import annotations
+
+import dataclasses
+from collections.abc import Callable
+
+from .api import Api
+from .definitions import Definition, Kind
+from .forwarding import Forward, forward_of, warns
+from .likeness import fingerprint, names_alike, overlap, spelling
+from .proposals import Match, Releases
+
+
+def match_kept(releases: Releases, old: Definition, kept: Definition, is_new: Callable[[Definition], bool]) -> Match:
+    """What `old` is in the new release, which has `kept` under its name."""
+    unchanged = Match(old, kept)
+    forward = forward_of(releases.new.api, kept)
+    if not forward:
+        return unchanged
+    earlier = forward_of(releases.old.api, old)
+    as_before = earlier and earlier.form == forward.form and (earlier.deprecated or not forward.deprecated)
+    if as_before and not (is_new(forward.target) and spelling(forward.target.name) == spelling(kept.name)):
+        return unchanged
+    forward = followed(releases.new.api, forward)
+    target = forward.target
+    if not forward.deprecated:
+        if target.name == kept.name or not is_new(target):
+            return unchanged
+        if spelling(target.name) != spelling(kept.name):
+            return _judge_quiet(releases, old, forward) or unchanged
+    if forward.form == "a subclass" and not is_new(target) and target.name != kept.name:
+        forward = dataclasses.replace(forward, doubt=f"it may only be retired, as {target.name} is not new")
+    return match_forward(old, forward, "the new release keeps it as")
+
+
+def newly_warns(match: Match) -> bool:
+    """Whether it kept its name and its code, and is on its way out all the same."""
+    return not match.evidence and warns(match.new.node) and not warns(match.old.node)
+
+
+def match_forward(old: Definition, forward: Forward, introduction: str) -> Match:
+    doubt = forward.doubt
+    plain = forward.deprecated and (forward.form == "an alias" or old.name == forward.target.name)
+    if forward.target.kind is Kind.IMPORT and not plain:
+        doubt = doubt or "the new name belongs to another library, whose source was not read"
+    return Match(old, forward.target, f"{introduction} {forward}", doubt, forward.keywords)
+
+
+def followed(api: Api, forward: Forward) -> Forward:
+    """Go on to the end where the target is itself deprecated."""
+    seen = {forward.target}
+    while (further := forward_of(api, forward.target)) and further.deprecated and further.target not in seen:
+        seen.add(further.target)
+        keywords = {name: further.keywords.get(taker, taker) for name, taker in forward.keywords.items()}
+        doubt = forward.doubt or further.doubt
+        forward = dataclasses.replace(forward, target=further.target, doubt=doubt, keywords=keywords)
+    return (
+        dataclasses.replace(forward, doubt="the new name is deprecated too") if warns(forward.target.node) else forward
+    )
+
+
+def _judge_quiet(releases: Releases, old: Definition, forward: Forward) -> Match | None:
+    """Nothing says that the name is retired, so it may be a convenience or a default that stays."""
+    before, after = (fingerprint(each, releases.vocabulary) for each in (old, forward.target))
+    moved = old.kind is forward.target.kind and overlap(before.shingles, after.shingles) >= 0.8
+    match = match_forward(old, forward, "the new release keeps it as")
+    if forward.form == "an alias":
+        same_sort = old.kind is forward.target.kind
+        if same_sort and (old.kind is not Kind.ATTRIBUTE or (moved and names_alike(old.name, forward.target.name))):
+            return match
+        return dataclasses.replace(match, doubt="it may be a setting that only has the other as its value")
+    if not moved or not before.distinctive or forward.doubt:
+        return None
+    evidence = f"{match.evidence}, which now has its code"
+    sure = before.tokens == after.tokens and forward.form == "a wrapper"
+    return dataclasses.replace(match, evidence=evidence, doubt="" if sure else "nothing says that it is deprecated")

@@ -1,0 +1,112 @@
+"""Finds modules and packages that moved."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Set
+
+from .._dotted import depth, is_within, last
+from .._report.text import counted
+from .definitions import Definition, Kind
+from .forwarding import warns
+from .likeness import fingerprint, names_alike, overlap, spelling
+from .proposals import Proposal, Releases
+from .public import Surface
+
+Moves = Mapping[str, str]
+
+
+def moved_path(moves: Moves, path: str) -> str:
+    for old in sorted(moves, key=len, reverse=True):
+        if is_within(path, old):
+            return moves[old] + path.removeprefix(old)
+    return path
+
+
+def match_modules(releases: Releases) -> Iterator[Proposal]:
+    """Packages come before their modules, which need no entries of their own when they move along."""
+    old, new = releases.old.api, releases.new.api
+    moves: dict[str, str] = {}
+    fresh = [each.path for each in releases.new.modules if not old.module(each.path)]
+    contents = {path: _contents(releases.new, path) for path in fresh}
+    for module in releases.old.modules:
+        kept = new.module(moved_path(moves, module.path))
+        if kept and (not kept.node or (_own_names(kept) and not warns(kept.node))):
+            continue
+        taken = {moved_path(moves, name) for name in old.module_names()}
+        appeared = {name: names for name, names in contents.items() if name not in taken}
+        found = _forwarded(releases, module, kept) if kept else _best(releases, module, appeared)
+        if found:
+            yield found
+            if not found.doubt:
+                moves[found.old] = found.new
+
+
+def _forwarded(releases: Releases, module: Definition, kept: Definition) -> Proposal | None:
+    """The old module is still there, and only imports its names from the new one."""
+    old, new = releases.old.api, releases.new.api
+    names = _own_names(module)
+    found = [new.member(kept, name) for name in names]
+    sources = {each.module for each in found if each}
+    for candidate in reversed(releases.new.modules):
+        inside = is_within(candidate.path, kept.path) or is_within(kept.path, candidate.path)
+        holds_them = sources and all(is_within(source, candidate.path) for source in sources)
+        if holds_them and names and not inside and all(new.member(candidate, name) for name in names):
+            deprecated = warns(kept.node)
+            if deprecated or not old.module(candidate.path):
+                evidence = f"the new release only imports its names from {candidate.path}"
+                return Proposal("module", module.path, candidate.path, evidence + (", and warns" if deprecated else ""))
+    return None
+
+
+def _best(releases: Releases, module: Definition, appeared: Mapping[str, Set[str]]) -> Proposal | None:
+    names = _contents(releases.old, module.path)
+    shared = {path: len(names & others) for path, others in appeared.items() if names & others}
+    if not shared:
+        return _best_by_code(releases, module, appeared)
+    alike = {path for path in shared if names_alike(module.name, last(path))}
+    scores = {path: overlap(names, appeared[path]) + 0.1 * (path in alike) for path in shared}
+    is_package = releases.old.api.is_package(module.path)
+    best = max(scores, key=lambda path: (scores[path], -depth(path) if is_package else depth(path) * (path in alike)))
+    if shared[best] * 2 < len(names):
+        return None
+    others = [path for path in shared if not is_within(path, best) and not is_within(best, path)]
+    whole = shared[best] == len(names)
+    doubt = ""
+    if any(scores[path] > scores[best] - 0.05 or (not whole and shared[path] * 3 > len(names)) for path in others):
+        doubt = "its names are in several new modules"
+    elif not ((shared[best] >= 3 and scores[best] >= 0.7) or (whole and best in alike)):
+        doubt = "" if _code_likeness(releases, module, best) >= 0.6 else "that is too little to go by"
+    part = "all" if whole else f"{shared[best]} of"
+    evidence = f"it is gone, and {best} is new, with {part} its {counted(len(names), 'name')}"
+    return Proposal("module", module.path, best, evidence.replace("all its 1 name", "its only name"), doubt)
+
+
+def _best_by_code(releases: Releases, module: Definition, appeared: Mapping[str, Set[str]]) -> Proposal | None:
+    """Everything in it was renamed as well."""
+    siblings = [path for path in appeared if path.rpartition(".")[0] == module.parent]
+    alike = [path for path in siblings if _code_likeness(releases, module, path) >= 0.9]
+    evidence = f"it is gone, and {alike[0]} is new, with the same code" if len(alike) == 1 else ""
+    return Proposal("module", module.path, alike[0], evidence) if evidence else None
+
+
+def _code_likeness(releases: Releases, module: Definition, path: str) -> float:
+    sides = []
+    for surface, name in ((releases.old, module.path), (releases.new, path)):
+        prints = [fingerprint(each, releases.vocabulary) for each in _definitions(surface, name)]
+        sides.append({shingle for each in prints if each.distinctive for shingle in each.shingles})
+    return overlap(*sides) if all(sides) else 0
+
+
+def _own_names(module: Definition) -> list[str]:
+    return [name for name, each in module.members.items() if each.kind is not Kind.IMPORT and not name.startswith("_")]
+
+
+def _contents(surface: Surface, path: str) -> Set[str]:
+    return {spelling(each.name) for each in _definitions(surface, path)}
+
+
+def _definitions(surface: Surface, path: str) -> Iterator[Definition]:
+    """What a module and everything below it offers."""
+    for module in surface.modules:
+        if is_within(module.path, path):
+            yield from (found for _, found in surface.offered_by(module))

@@ -1,0 +1,190 @@
+"""Pairs definitions that vanished with those that appeared, by their names, code and places."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .api import Api
+from .definitions import Definition, Kind
+from .likeness import MARK, Fingerprint, fingerprint, names_alike, overlap, spelling, usage
+from .presence import signature_of
+from .proposals import Match, Releases, listed
+from .syntax import FUNCTIONS
+
+_CLEAR_LEAD = 0.1  # how far the best candidate must be ahead of the next
+
+
+@dataclass(frozen=True, slots=True)
+class _Candidate:
+    score: float
+    match: Match
+    identical: bool
+
+
+@dataclass(frozen=True, slots=True)
+class _Signs:
+    """What two definitions of one kind have in common."""
+
+    near: bool
+    respelt: bool
+    alike: bool
+    placed: bool
+    same_prose: bool
+    identical: bool
+    likeness: float
+    size: int
+    distinctive: bool  # their code says more than `pass`, `return x` or `= 0` does
+    same_uses: bool | None
+
+    def prove(self, kind: Kind) -> bool:
+        if self.respelt:
+            return self.near or self.identical or self.same_prose or (self.distinctive and self.likeness >= 0.5)
+        if not self.distinctive:
+            named = self.placed and self.alike and self.same_uses is None
+            return self.identical and (self.same_prose or named or bool(self.same_uses and (self.placed or self.alike)))
+        if self.identical:
+            return self.near or self.size >= 12 or self.alike or self.same_prose
+        if self.same_prose and self.likeness >= 0.5:
+            return True
+        if kind is Kind.CLASS:
+            return self.near and (self.likeness >= 0.5 if self.alike else self.likeness >= 0.8 and self.size >= 12)
+        return self.near and self.alike and self.size >= 40 and self.likeness >= 0.9
+
+    @property
+    def score(self) -> float:
+        strong = self.identical + self.same_prose + bool(self.same_uses)
+        return self.likeness + 2 * self.respelt + 0.5 * self.near + 0.3 * strong + 0.15 * (self.alike + self.placed)
+
+    def in_words(self, old: Definition, new: Definition) -> str:
+        return listed(
+            {
+                "the same name" if old.name == new.name else "the same name respelt": self.respelt,
+                "a similar name": self.alike,
+                "the same value" if old.value else "the same code": self.identical,
+                f"{min(self.likeness, 0.99):.0%} of the same code": self.likeness >= 0.3 and not self.identical,
+                "the same docstring": self.same_prose,
+                "the same uses": bool(self.same_uses),
+                "the same place": self.placed,
+            }
+        )
+
+
+def match_vanished(
+    releases: Releases,
+    vanished: Sequence[Definition],
+    appeared: Sequence[Definition],
+    near: Callable[[Definition, Definition], bool],
+    retired: Sequence[Definition],
+) -> Iterator[Match]:
+    """`near` says whether users would look for two in one place. `retired` are still there, but now warn."""
+    vanished = [*vanished, *retired]
+    if not vanished or not appeared:
+        return
+    prints = {each: fingerprint(each, releases.vocabulary) for each in (*vanished, *appeared)}
+    best = []
+    for old in vanished:
+        weighed = (_weigh(releases, old, new, prints[old], prints[new], near(old, new)) for new in appeared)
+        if ranked := sorted(filter(None, weighed), key=lambda each: -each.score):
+            best.append((ranked[0], ranked[1:2]))
+    for candidate, runners_up in best:
+        match = candidate.match
+        rivals = [other for other, _ in best if other.match.new is match.new and other is not candidate]
+        if any(other.score > candidate.score + _CLEAR_LEAD for other in rivals):
+            continue
+        close = [each.match.new.name for each in runners_up if each.score > candidate.score - _CLEAR_LEAD]
+        close += [
+            other.match.old.name
+            for other in rivals
+            if other.score > candidate.score - _CLEAR_LEAD and not (other.identical and candidate.identical)
+        ]
+        doubt = match.doubt or (f"{close[0]} fits about as well" if close else "")
+        fate = "now warns" if match.old in retired else "is gone"
+        yield Match(match.old, match.new, f"it {fate}, and {match.new.name} is new, with {match.evidence}", doubt)
+
+
+def _weigh(
+    releases: Releases, old: Definition, new: Definition, before: Fingerprint, after: Fingerprint, near: bool
+) -> _Candidate | None:
+    respelt = spelling(old.name) == spelling(new.name)
+    if old.kind is not new.kind:
+        doubt = f"one is {_with_article(old.kind)}, the other {_with_article(new.kind)}"
+        return _Candidate(1, Match(old, new, "the same letters in its name", doubt), False) if respelt else None
+    likeness = overlap(before.shingles, after.shingles)
+    same_prose = before.prose == after.prose and " " in before.prose
+    if not (respelt or same_prose or likeness >= (0.5 if near else 0.8)):
+        return None
+    signs = _Signs(
+        near=near,
+        respelt=respelt,
+        alike=not respelt and names_alike(old.name, new.name),
+        placed=near and _same_place(releases, old, new),
+        same_prose=same_prose,
+        identical=before.tokens == after.tokens,
+        likeness=likeness,
+        size=min(len(before.shingles), len(after.shingles)),
+        distinctive=before.distinctive and after.distinctive,
+        same_uses=_same_uses(releases, old, new) if near and old.kind is Kind.ATTRIBUTE else None,
+    )
+    if not (respelt or signs.distinctive or (near and (signs.alike or signs.placed or same_prose or signs.same_uses))):
+        return None
+    sure = signs.prove(old.kind) or (signs.identical and signs.placed and _is_enum_value(releases.new.api, new))
+    doubt = _signature_doubt(releases, old, new) if sure else "that does not prove that they are the same"
+    return _Candidate(
+        signs.score, Match(old, new, signs.in_words(old, new), doubt), signs.identical and signs.distinctive
+    )
+
+
+def _same_uses(releases: Releases, old: Definition, new: Definition) -> bool | None:
+    """Whether the functions beside them use the two in the same way; None if they use neither."""
+    uses: list[set[object]] = []
+    for api, found in ((releases.old.api, old), (releases.new.api, new)):
+        scope = api.owner(found) or api.module(found.module)
+        statements = [
+            statement
+            for node in (ast.walk(scope.node) if scope and scope.node else ())
+            if isinstance(node, FUNCTIONS) and node is not found.node
+            for statement in node.body
+            if statement is not found.node
+        ]
+        uses.append(set(usage(statements, {found.name: MARK}, releases.vocabulary)))
+    return overlap(*uses) >= 0.7 if any(uses) else None
+
+
+def _signature_doubt(releases: Releases, old: Definition, new: Definition) -> str:
+    before, after = signature_of(releases.old.api, old), signature_of(releases.new.api, new)
+    if sum(not each.default for each in after) > sum(not each.default for each in before) or len(after) < len(before):
+        return "their parameters differ"
+    positions = {each.name: each.position for each in after}
+    moved = [each.name for each in before if positions.get(each.name) not in (None, each.position)]
+    return f"{moved[0]} changes its position" if moved else ""
+
+
+def _same_place(releases: Releases, old: Definition, new: Definition) -> bool:
+    """Whether they stand between the same two unchanged neighbours."""
+    before, after = _siblings(releases.old.api, old), _siblings(releases.new.api, new)
+    if old.name not in before or new.name not in after:
+        return False
+    kept = set(before) & set(after)
+    places = []
+    for names, name in ((before, old.name), (after, new.name)):
+        order = [each for each in names if each in kept or each == name]
+        index = order.index(name)
+        places.append((order[:index][-1:], order[index + 1 :][:1]))
+    return places[0] == places[1]
+
+
+def _siblings(api: Api, found: Definition) -> list[str]:
+    scope = api.owner(found) or api.module(found.module)
+    return [name for name, each in scope.members.items() if each.kind is not Kind.IMPORT] if scope else []
+
+
+def _is_enum_value(api: Api, found: Definition) -> bool:
+    owner = api.owner(found)
+    bases = [written for each in api.lineage(owner) for written, _ in api.bases(each)] if owner else []
+    return hasattr(found.value, "value") and any(written.endswith(("Enum", "Flag")) for written in bases)
+
+
+def _with_article(kind: Kind) -> str:
+    return f"{'an' if kind in (Kind.ATTRIBUTE, Kind.IMPORT) else 'a'} {kind.value}"

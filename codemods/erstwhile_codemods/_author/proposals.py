@@ -1,0 +1,45 @@
+"""What comparing two releases yields."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from .definitions import Definition
+from .likeness import Vocabulary
+from .public import Surface
+
+
+@dataclass(frozen=True, slots=True)
+class Releases:
+    old: Surface
+    new: Surface
+    vocabulary: Vocabulary = field(default_factory=dict)
+
+
+@dataclass(frozen=True, slots=True)
+class Match:
+    """A definition of the old release, and what it is in the new one. Without `evidence` it kept its name."""
+
+    old: Definition
+    new: Definition
+    evidence: str = ""
+    doubt: str = ""
+    keywords: Mapping[str, str] = field(default_factory=dict)  # parameters that a wrapper passes on
+
+
+@dataclass(frozen=True, slots=True)
+class Proposal:
+    kind: str
+    old: str
+    new: str
+    evidence: str
+    doubt: str = ""
+    of: str = ""
+    ambiguous: bool = False
+
+
+def listed(signs: Mapping[str, bool]) -> str:
+    """The signs that hold, as "a, b and c"."""
+    held = [sign for sign, holds in signs.items() if holds]
+    return " and ".join(filter(None, (", ".join(held[:-1]), *held[-1:])))

@@ -1,0 +1,86 @@
+"""Which of a library's names are public, and under which paths."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+
+from .api import Api
+from .definitions import Definition, Kind
+
+_NOT_API = {"tests", "conftest", "vendored"}
+
+
+class Surface:
+    """A name is public if its module is, and `__all__` lists it or, without one, it has no leading underscore.
+
+    An imported name counts only where it is plainly offered: in `__all__`, as `import name as name`,
+    or from the library itself by a package or by a module that only imports.
+    """
+
+    def __init__(self, api: Api) -> None:
+        self.api = api
+        self.modules = [found for name in api.module_names() if self._is_public(name) and (found := api.module(name))]
+        self.names: dict[str, Definition] = {}  # every public path to a function, class or constant
+        self._paths: dict[Definition, list[str]] = {}
+        for module in self.modules:
+            for name, found in self.offered_by(module):
+                self.names[f"{module.path}.{name}"] = found
+                self._paths.setdefault(found, []).append(f"{module.path}.{name}")
+
+    def offered_by(self, module: Definition) -> Iterator[tuple[str, Definition]]:
+        for name, binding in self.api.bindings(module).items():
+            if not name.startswith("_") and self._offers(module, name, binding):
+                found = self.api.imported(binding)
+                if found.kind is not Kind.MODULE:
+                    yield name, found
+
+    def paths(self, found: Definition) -> list[str]:
+        """Its public paths, the one that users would write first."""
+        paths = self._paths.get(found, [])
+        if not paths and not found.name.startswith("_") and (owner := self.api.owner(found)):
+            paths = [f"{path}.{found.name}" for path in self.paths(owner)]
+        return sorted(paths, key=lambda path: (path.count("."), path != found.path, path))
+
+    def path(self, found: Definition) -> str:
+        """Its best public path, or else where it is defined."""
+        return next(iter(self.paths(found)), found.path)
+
+    def classes(self) -> Iterator[Definition]:
+        pending = [found for found in self._paths if found.kind is Kind.CLASS]
+        for found in pending:
+            yield found
+            pending += [each for each in found.members.values() if each.kind is Kind.CLASS and self.paths(each)]
+
+    def members(self, owner: Definition) -> dict[str, Definition]:
+        """A class's public members, but for those that it inherits from another public class."""
+        found: dict[str, Definition] = {}
+        lineage = self.api.lineage(owner)
+        shared = {each for base in lineage[1:] if self.paths(base) for each in self.api.lineage(base)}
+        for each in reversed(lineage):
+            if each not in shared and self.api.owns(each.path):
+                found |= {name: member for name, member in each.members.items() if not name.startswith("_")}
+        return found
+
+    def _is_public(self, module: str) -> bool:
+        return not any(part.startswith(("_", "test_")) or part in _NOT_API for part in module.split("."))
+
+    def _offers(self, module: Definition, name: str, binding: Definition) -> bool:
+        if name in module.exports or module.exports_complete:
+            return name in module.exports
+        if binding.kind is not Kind.IMPORT:
+            return binding.module == module.path or self._gathers(module)
+        if binding.for_typing and "__getattr__" not in module.members:
+            return False
+        if isinstance(binding.node, ast.ImportFrom) and any(
+            each.asname == each.name == name for each in binding.node.names
+        ):
+            return True
+        found = self.api.imported(binding)
+        return self._gathers(module) and self._gathers(binding) and self.api.owns(found.target or found.path)
+
+    def _gathers(self, found: Definition) -> bool:
+        """Whether its module exists to offer others' names: a package, or one with no code of its own."""
+        module = self.api.module(found.module)
+        kinds = {each.kind for name, each in module.members.items() if name[0] != "_"} if module else set()
+        return self.api.is_package(found.module) or kinds <= {Kind.IMPORT}

@@ -1,0 +1,75 @@
+"""Compare two releases of a library and print a manifest of what was renamed. Neither release is imported."""
+
+from __future__ import annotations
+
+import argparse
+import dataclasses
+from collections.abc import Iterator
+from pathlib import Path
+
+from erstwhile import _manifest
+
+from .._author.api import Api
+from .._author.comparison import compare
+from .._author.entry_text import entry_text, header_text
+from .._author.library import Library
+from .._author.metadata import as_version
+from .._author.proposals import Proposal
+from .._author.public import Surface
+from .._author.releases import open_release
+from .._errors import UsageError
+from .._report.text import counted, printable, tell
+from .._setup.project import find_root
+
+_KINDS = ("module", "name", "member", "parameter")
+_UNKNOWN_VERSION = "0"
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("old", metavar="OLD", help="the earlier release: a folder, module, wheel, sdist or git ref")
+    parser.add_argument("new", metavar="NEW", help="the later release, likewise")
+    parser.add_argument("--package", metavar="NAME", help="look only at this import package of OLD")
+    parser.add_argument("--distribution", metavar="NAME", help="the manifest's `package` (default: NEW's name)")
+    parser.add_argument("--since", metavar="VERSION", help="each entry's `since` (default: NEW's version)")
+
+
+def execute(options: argparse.Namespace) -> int:
+    if options.since is not None and not as_version(options.since):
+        raise UsageError(f"--since needs a version such as 2.0, not {options.since!r}")
+    repository = find_root(Path.cwd())
+    with open_release(options.old, repository) as old, open_release(options.new, repository) as new:
+        before, after = Surface(Api(_only(old, options.package).packages)), Surface(Api(new.packages))
+        proposals = compare(before, after)
+    for name, release, api in ((options.old, old, before.api), (options.new, new, after.api)):
+        for file, cause in api.unreadable.items():
+            tell("warning", f"{name}: {file.relative_to(release.root)} is left out: {cause}")
+    distribution = options.distribution or new.distribution or old.distribution or new.packages[0].name
+    since = as_version(options.since) or new.version
+    if not since:
+        tell("warning", f'{options.new} states no version, so `since` is "{_UNKNOWN_VERSION}"; pass --since VERSION')
+    tables = list(_tables(proposals, distribution, since or _UNKNOWN_VERSION))
+    print(header_text(distribution), *(text for text, _ in tables), sep="\n", end="")
+    doubtful = sum(in_doubt for _, in_doubt in tables)
+    tell("note", f"{counted(len(tables) - doubtful, 'rename')} found, and {doubtful} more in doubt and commented out")
+    return 0
+
+
+def _only(library: Library, name: str | None) -> Library:
+    chosen = tuple(each for each in library.packages if name in (None, each.name))
+    if not chosen:
+        raise UsageError(f"--package {name}: OLD has only {', '.join(each.name for each in library.packages)}")
+    return dataclasses.replace(library, packages=chosen)
+
+
+def _tables(proposals: list[Proposal], distribution: str, since: str) -> Iterator[tuple[str, bool]]:
+    header = header_text(distribution)
+    for each in sorted(proposals, key=lambda each: (bool(each.doubt), _KINDS.index(each.kind), each.of, each.old)):
+        entry = _manifest.Entry(each.kind, each.old, since, distribution, each.new, each.of, ambiguous=each.ambiguous)
+        text = entry_text(entry, distribution)
+        # A module may have a name that no manifest can hold, such as `async`.
+        faults = _manifest.parse((header + text).encode(), "").problems
+        doubt = each.doubt or (faults[0].split(": ", 2)[-1] if faults else "")
+        lines = [f"# {printable(each.evidence[0].upper() + each.evidence[1:])}."]
+        if doubt:
+            lines += [f"# In doubt: {printable(doubt)}.", *(f"# {line}" for line in text.splitlines())]
+        yield "\n".join([*lines, "" if doubt else text]), bool(doubt)
