@@ -80,7 +80,7 @@ FINDERS = {
     "setuptools": "MAPPING: dict[str, str] = {{'shapes': '{source}/lib'}}\n",
     "editables": "from editables import Finder as F\nF.map_module('shapes', '{source}/lib/__init__.py')",
     "scikit-build-core": "install({{'shapes': '{source}/lib/__init__.py'}}, {{'shapes._c': 'shapes/_c.so'}}, None)\n",
-    "meson-python": "install('shapes', {{'shapes'}}, '{source}/build', ['ninja'], False)\n",
+    "meson-python": "def init():\n    MesonpyMetaFinder('shapes', {{'shapes'}}, '{source}/build', ['ninja'], False)\n",
 }
 
 
@@ -149,6 +149,9 @@ def test_named_manifests_must_agree(project, old, new, cause):
 
 
 def test_offloads_manifest_is_found_where_erstwhile_is_installed(project):
-    project.write({"main.py": "from offload import *\n"})
-    result = project.run("check", "--python", sys.executable, "--target", "erstwhile=0.1", "--target", "typo=1")
-    assert result.err == "warning: the target for typo has no effect: no rule is about that package\n"
+    project.write(uses("offload.clIntelMapBuffer"))
+    assert retired(project, "--python", sys.executable) == ["offload.clIntelMapBuffer"]
+
+
+def test_a_target_that_fits_no_rule_is_said(project):
+    assert retired(project.write({"main.py": ""}), "--target", "numpie=2", warning="numpie has no effect") == []

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
@@ -21,6 +22,7 @@ _SKIPPED_FOLDERS = frozenset(
     ".pytest_cache .pytype .ruff_cache .svn .tox .venv .vscode __pycache__ __pypackages__ _build buck-out dist "
     "dist-packages node_modules site-packages venv".split()
 )
+_SHORT_LOOK = 5000  # folder entries
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
 
@@ -86,6 +88,8 @@ class Walker:
 
     def manifests(self) -> list[Path]:
         """The project's manifests. They lie beside a top-level `__init__.py`, so no package is searched further."""
+        if _plainly_lacks_manifests(self._root):
+            return []
         found = []
         for folder, entries in self._folders(os.fspath(self._root), [], obey_exclude=True, into_packages=False):
             if FILE_NAME in entries and entries[FILE_NAME].is_file():
@@ -184,6 +188,24 @@ def _verdict(patterns: Sequence[Patterns], path: str, name: str, is_folder: bool
 
 def _is_skipped_by_default(path: str, name: str) -> bool:
     return name in _SKIPPED_FOLDERS and not os.path.isfile(os.path.join(path, "__init__.py"))
+
+
+def _plainly_lacks_manifests(root: Path) -> bool:
+    """A short look without patterns. Compiling a usual .gitignore takes longer than that."""
+    pending, budget = [os.fspath(root)], _SHORT_LOOK
+    while pending:
+        with contextlib.suppress(OSError), os.scandir(pending.pop()) as listing:
+            for entry in listing:
+                budget -= 1
+                if budget < 0 or entry.name == FILE_NAME:
+                    return False
+                if not entry.is_dir(follow_symlinks=False) or _is_skipped_by_default(entry.path, entry.name):
+                    continue
+                if not os.path.isfile(os.path.join(entry.path, "__init__.py")):
+                    pending.append(entry.path)
+                elif os.path.isfile(os.path.join(entry.path, FILE_NAME)):
+                    return False
+    return True
 
 
 def _may_hold_python(path: Path) -> bool:

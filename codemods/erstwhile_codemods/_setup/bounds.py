@@ -4,16 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator, Mapping
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
 from packaging.version import Version
 
 from .distributions import canonical
 
 if TYPE_CHECKING:
-    from packaging.requirements import Requirement
+    from packaging.markers import Marker
     from packaging.specifiers import SpecifierSet
 
+# The usual form, read here because importing packaging's parser would slow every small run.
 _PLAIN_BOUND = re.compile(r"\s*>=\s*(\d+(\.\d+)*)\s*(,\s*<\s*\d+(\.\d+)*\s*)?", re.ASCII)
 _PYTHONS = [f"3.{minor}" for minor in range(6, 20)]
 _PLATFORM_KEYS = ("sys_platform", "platform_system", "os_name", "platform_machine", "platform_python_implementation")
@@ -27,6 +28,11 @@ _PLATFORMS = [
 ]
 
 
+class _Need(NamedTuple):
+    floor: Version | None
+    marker: Marker | None
+
+
 def lower_bound(project: Mapping[str, Any], package: str) -> Version | None:
     """None where it states none. Raises `ValueError` for a requirement that cannot be understood.
 
@@ -37,15 +43,14 @@ def lower_bound(project: Mapping[str, Any], package: str) -> Version | None:
     extras = project.get("optional-dependencies", {})
     if not isinstance(extras, dict):
         raise ValueError("`optional-dependencies` must be a table")
-    required = _requirements(project.get("dependencies", []), package)
-    optional = [_requirements(lines, package) for lines in extras.values()]
-    marked = any(requirement.marker for group in (required, *optional) for requirement in group)
+    required = _needs(project.get("dependencies", []), package)
+    optional = [_needs(lines, package) for lines in extras.values()]
+    marked = any(need.marker for group in (required, *optional) for need in group)
     bounds = []
     for machine in _machines(_oldest_python(project)) if marked else [{}]:
         # An extra only adds to what is always required, so it sets the bound only where nothing is.
-        for group in [required] if _applying(required, machine) else optional:
-            floors = [_floor(requirement.specifier) for requirement in _applying(group, machine)]
-            bounds.append(max(filter(None, floors), default=None))
+        for group in [required] if _floors(required, machine) else optional:
+            bounds.append(max(filter(None, _floors(group, machine)), default=None))
     return min(filter(None, bounds), default=None)
 
 
@@ -55,26 +60,35 @@ def _oldest_python(project: Mapping[str, Any]) -> Version | None:
         return None
     if not isinstance(stated, str):
         raise ValueError("`requires-python` must be a quoted string")
-    if plain := _PLAIN_BOUND.fullmatch(stated):  # nearly every project: spare it a slow import
+    if plain := _PLAIN_BOUND.fullmatch(stated):
         return Version(plain[1])
     from packaging.specifiers import SpecifierSet
 
     return _floor(SpecifierSet(stated))
 
 
-def _requirements(lines: object, package: str) -> list[Requirement]:
+def _needs(lines: object, package: str) -> list[_Need]:
     if not isinstance(lines, list) or not all(isinstance(line, str) for line in lines):
         raise ValueError("dependencies must be lists of quoted strings")
-    named = [line for line in lines if canonical(re.split(r"[^\w.-]", line.strip())[0]) == package]
-    if not named:
-        return []
-    from packaging.requirements import Requirement
+    needs = []
+    for line in map(str.strip, lines):
+        name = re.split(r"[^\w.-]", line)[0]
+        if canonical(name) != package:
+            continue
+        if plain := _PLAIN_BOUND.fullmatch(line[len(name) :]):
+            needs.append(_Need(Version(plain[1]), None))
+        elif name == line:
+            needs.append(_Need(None, None))
+        else:
+            from packaging.requirements import Requirement
 
-    return [Requirement(line) for line in named]
+            requirement = Requirement(line)
+            needs.append(_Need(_floor(requirement.specifier), requirement.marker))
+    return needs
 
 
-def _applying(group: Iterable[Requirement], machine: Mapping[str, str]) -> list[Requirement]:
-    return [requirement for requirement in group if not requirement.marker or requirement.marker.evaluate(machine)]
+def _floors(needs: Iterable[_Need], machine: Mapping[str, str]) -> list[Version | None]:
+    return [need.floor for need in needs if not need.marker or need.marker.evaluate(machine)]
 
 
 def _machines(oldest: Version | None) -> Iterator[dict[str, str]]:

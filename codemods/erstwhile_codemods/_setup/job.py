@@ -84,7 +84,7 @@ def _project_tables(root: Path, files: Sequence[Path]) -> dict[Path, dict[str, A
     """`[project]` of the root, and of each project inside it that holds one of the files."""
     tables = {root: read_table(root, "project") or {}}
     seen = {os.fspath(root)}
-    for folder in sorted({os.path.dirname(file) for file in files}):
+    for folder in sorted({str(file).rpartition(os.sep)[0] for file in files}):
         while folder not in seen and folder.startswith(os.path.join(root, "")):
             seen.add(folder)
             if os.path.isfile(os.path.join(folder, PYPROJECT)):

@@ -76,9 +76,9 @@ def _literal_pairs(tree: ast.Module) -> Iterator[tuple[str, str]]:
 
 def _meson_pairs(tree: ast.Module) -> Iterator[tuple[str, str]]:
     """meson-python's finder names only its build folder, where Meson lists what goes where."""
-    for statement in tree.body:
-        match statement:
-            case ast.Expr(ast.Call(ast.Name("install"), [_, ast.Set(), ast.Constant(str(build)), *_])):
+    for node in ast.walk(tree):
+        match node:
+            case ast.Call(ast.Name(), [_, ast.Set(), ast.Constant(str(build)), *_]):
                 import json
 
                 try:
