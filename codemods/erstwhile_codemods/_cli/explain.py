@@ -1,0 +1,98 @@
+"""Explain an old name, from the packs or any manifest that `check` would use, or a finding's code."""
+
+from __future__ import annotations
+
+import argparse
+import difflib
+import re
+from collections.abc import Iterator, Sequence
+
+from erstwhile._chains import Chains
+from erstwhile._manifest import Entry, pack_names
+
+from .._errors import UsageError
+from .._findings import Code
+from .._report.text import printable, tell
+from .._setup.job import set_up
+from .._setup.rules import load_pack
+from .._setup.settings import Settings
+from .flags import read_flags
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "name", metavar="NAME", help="an old name or its last part (numpy.float_, tostring), or a code (ERS101)"
+    )
+    parser.add_argument("--python", metavar="PATH", help="the environment whose manifests to search")
+    parser.add_argument("--manifest", action="append", metavar="FILE", help="search this manifest (repeatable)")
+
+
+def execute(options: argparse.Namespace) -> int:
+    name = options.name.strip()
+    if code := next((code for code in Code if name.upper() == code.number or name == code.label), None):
+        print(f"{code.number} {code.label} ({code.grade.value})\n  {code.meaning}\n  {code.next_step}")
+        return 0
+    if re.fullmatch(r"ERS\d+", name, re.IGNORECASE):
+        raise UsageError(f"there is no code {name}; the codes are {', '.join(code.number for code in Code)}")
+    name = name.replace(":", ".").removesuffix("()")
+    entries = _known_entries(name, read_flags(vars(options)))
+    chains = Chains(entries)
+    found = _matching(name, entries, chains)
+    if not found:
+        raise UsageError(f"no pack or manifest has an entry for {name}{_suggestion(name, entries)}")
+    print("\n\n".join("\n".join(map(printable, _described(entry, chains))) for entry in found))
+    return 0
+
+
+def _known_entries(name: str, flags: Settings) -> list[Entry]:
+    """Every pack's entries, whatever is installed, and those that `check` would use here."""
+    entries = {entry.subject: entry for pack in pack_names() for entry in load_pack(pack).entries}
+    if name not in entries or flags.manifest:  # Finding manifests walks the project, so not without need.
+        setup = set_up([], flags)
+        for notice in setup.notices:
+            tell("warning", notice)
+        entries |= {rule.entry.subject: rule.entry for rule in setup.job.rules}
+    return list(entries.values())
+
+
+def _matching(name: str, entries: Sequence[Entry], chains: Chains) -> list[Entry]:
+    """The entries of the first reading of `name` that has any, from the most exact to the loosest."""
+    spellings = (name, chains.module_today(name))
+    exact = [entry for entry in entries if entry.subject in spellings]
+    ending = [entry for entry in entries if entry.subject.endswith(f".{name}") or entry.old == name]
+    arguments = [entry for entry in entries if entry.subject.startswith(f"{name}(")]
+    enclosing = [entry for entry in entries if name.startswith(f"{entry.subject}.")]
+    return exact or ending or arguments or enclosing
+
+
+def _suggestion(name: str, entries: Sequence[Entry]) -> str:
+    subjects = [entry.subject for entry in entries]
+    # `np.float_` differs from its entry only in how the module was imported.
+    close = [subject for subject in subjects if subject.endswith(f".{name.rpartition('.')[2]}")]
+    close = close[:3] or difflib.get_close_matches(name, subjects, cutoff=0.8)
+    return f"; did you mean {' or '.join(close)}?" if close else ""
+
+
+def _described(entry: Entry, chains: Chains) -> Iterator[str]:
+    signature = "" if entry.parameters is None else f"({entry.parameters})"
+    newest = chains.newest(entry).replacement
+    facts = {
+        "becomes": entry.replacement,
+        "and then": newest if newest != entry.replacement else "",
+        "advice": entry.advice,
+        "reason": entry.reason,
+        "since": f"{entry.package} {entry.since}",
+        "removed": entry.removed and f"{entry.package} {entry.removed}",
+        "reused": entry.reused and f"{entry.package} {entry.reused} has the name again, with another meaning",
+        "differs": entry.unsafe,
+        "migrate": _treatment(entry),
+    }
+    yield f"{entry.subject}{signature}"
+    yield from (f"  {label + ':':<10}{text}" for label, text in facts.items() if text)
+
+
+def _treatment(entry: Entry) -> str:
+    if entry.kind == "removal":
+        return "reports it, as it has no equivalent"
+    rewrites = "rewrites it only with --unsafe-fixes" if entry.unsafe else "rewrites it"
+    return f"{rewrites} where the receiver is proved: other classes use this name too" if entry.ambiguous else rewrites

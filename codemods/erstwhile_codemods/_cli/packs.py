@@ -1,0 +1,47 @@
+"""List the built-in packs, or the entries of one."""
+
+from __future__ import annotations
+
+import argparse
+from collections import Counter
+from collections.abc import Sequence
+
+from erstwhile._manifest import Entry, pack_names
+
+from .._findings import Grade
+from .._setup.rules import load_pack
+
+
+def add_arguments(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("name", nargs="?", metavar="NAME", help="the pack whose entries to list")
+
+
+def execute(options: argparse.Namespace) -> int:
+    if options.name is None:
+        _print_table(("pack", "entries", *(grade.value for grade in Grade)), [_totals(name) for name in pack_names()])
+        print("\n`erstwhile packs NAME` lists a pack's entries.")
+    else:
+        entries = sorted(load_pack(options.name).entries, key=lambda entry: entry.subject.casefold())
+        _print_table(("old", "removed", "grade", "new"), [_row(entry) for entry in entries])
+        print("\n`erstwhile explain OLD` explains an entry.")
+    return 0
+
+
+def _grade(entry: Entry) -> Grade:
+    """That of a proved use."""
+    return Grade.REVIEW if entry.kind == "removal" else Grade.UNSAFE if entry.unsafe else Grade.SAFE
+
+
+def _totals(name: str) -> tuple[str, ...]:
+    grades = Counter(map(_grade, load_pack(name).entries))
+    return (name, str(grades.total()), *(str(grades[grade]) for grade in Grade))
+
+
+def _row(entry: Entry) -> tuple[str, ...]:
+    return (entry.subject, entry.removed or "-", _grade(entry).value, entry.replacement or "-")
+
+
+def _print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:
+    widths = [max(map(len, column)) for column in zip(heading, *rows, strict=True)]
+    for row in (heading, *rows):
+        print("  ".join(map(str.ljust, row, widths)).rstrip())

@@ -1,0 +1,126 @@
+"""`erstwhile packs` and `erstwhile explain`. scripts/prove_packs.py holds the entries against real releases."""
+
+import re
+
+import pytest
+
+PACKS = ["cuda-python", "numpy", "pyopencl", "python"]
+MANIFEST = """
+    format = 1
+    package = "shapes"
+
+    [[name]]
+    old = "shapes.calc_area"
+    new = "shapes.get_area"
+    since = "2.0"
+    reason = "Shorter.\\u001b[2J"
+
+    [[name]]
+    old = "shapes.get_area"
+    new = "shapes.area"
+    since = "3.0"
+"""
+
+
+def rows(result):
+    """The cells of a printed table, without its heading."""
+    return [re.split(r"  +", line) for line in result.out.partition("\n\n")[0].splitlines()[1:]]
+
+
+def headings(result):
+    return [line for line in result.out.splitlines() if line[:1].strip()]
+
+
+def test_the_list_counts_what_each_pack_shows(project):
+    result = project.run("packs")
+    assert (result.code, [row[0] for row in rows(result)]) == (0, PACKS)
+    for name, total, *counts in rows(result):
+        grades = [row[2] for row in rows(project.run("packs", name))]
+        assert len(grades) == int(total) > 0
+        assert [str(grades.count(grade)) for grade in ("safe", "unsafe", "review")] == counts
+
+
+def test_a_pack_lists_each_kind_of_entry(project):
+    listed = rows(project.run("packs", "numpy"))
+    assert ["numpy.float_", "2.0", "safe", "numpy.float64"] in listed
+    assert ["numpy.NINF", "2.0", "safe", "-numpy.inf"] in listed
+    assert ["numpy.reshape(newshape=)", "2.4", "safe", "numpy.reshape(shape=)"] in listed
+    assert ["numpy.alen", "1.23", "unsafe", "builtins.len"] in listed
+    assert ["numpy.who", "2.0", "review", "-"] in listed
+
+
+@pytest.mark.parametrize("name", ["pandas", "../packs/numpy", ""])
+def test_an_unknown_pack_is_refused_with_the_choices(project, name):
+    result = project.run("packs", name)
+    assert (result.code, result.out) == (2, "")
+    assert ", ".join(PACKS) in result.err
+
+
+def test_an_unsafe_entry_says_how_it_differs(project):
+    result = project.run("explain", "fractions.gcd")
+    assert result.code == 0
+    for fact in ("math.gcd", "python 3.5", "python 3.9", "never negative", "only with --unsafe-fixes"):
+        assert fact in result.out
+
+
+def test_a_removal_gives_its_advice(project):
+    out = project.run("explain", "numpy.irr").out
+    assert "numpy-financial" in out
+    assert "becomes" not in out
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("tostring", ["numpy.ndarray.tostring", "numpy.generic.tostring", "array.array.tostring"]),
+        ("Thread.setDaemon()", ["threading.Thread.setDaemon(daemonic)"]),
+        ("numpy:float_", ["numpy.float_"]),
+        ("newshape", ["numpy.reshape(newshape=)"]),
+        ("numpy.reshape", ["numpy.reshape(newshape=)"]),
+        ("imp.load_source", ["imp"]),
+        ("imp.reload", ["imp.reload"]),
+        ("cuda.cuda", ["cuda.cuda"]),
+        ("cuda.cuda.cuInit", ["cuda.cuda"]),
+        ("cuda.cuda.cuCtxCreate", ["cuda.bindings.driver.cuCtxCreate(flags, dev)"]),
+    ],
+)
+def test_a_name_is_found_as_people_spell_it(project, name, expected):
+    assert headings(project.run("explain", name)) == expected
+
+
+def test_a_name_that_came_back_is_still_explained(environment, project):
+    environment.install({"numpy/__init__.py": ""}, "numpy", "2.1")
+    assert "numpy 2.0 has the name again" in project.run("explain", "numpy.bool").out
+
+
+@pytest.mark.parametrize(("name", "meant"), [("np.float_", "numpy.float_"), ("fractions.gdc", "fractions.gcd")])
+def test_a_near_miss_gets_a_suggestion(project, name, meant):
+    result = project.run("explain", name)
+    assert (result.code, result.out) == (2, "")
+    assert f"did you mean {meant}" in result.err
+
+
+def test_an_installed_manifest_is_searched_and_its_chain_followed(environment, project):
+    environment.install({"shapes/__init__.py": "", "shapes/renames.toml": MANIFEST}, "shapes", "3.0")
+    out = project.run("explain", "calc_area").out
+    assert "becomes:  shapes.get_area\n  and then: shapes.area\n" in out
+    assert "Shorter.\\x1b[2J" in out
+
+
+def test_a_named_manifest_is_searched(project):
+    project.write({"rules.toml": MANIFEST})
+    assert project.run("explain", "shapes.calc_area").code == 2
+    assert project.run("explain", "shapes.calc_area", "--manifest", "rules.toml").code == 0
+
+
+@pytest.mark.parametrize("name", ["ERS101", "ers101", "behaves-differently"])
+def test_a_code_is_explained(project, name):
+    result = project.run("explain", name)
+    assert (result.code, headings(result)) == (0, ["ERS101 behaves-differently (unsafe)"])
+    assert "--unsafe-fixes" in result.out
+
+
+def test_an_unknown_code_is_refused_with_the_choices(project):
+    result = project.run("explain", "ERS999")
+    assert result.code == 2
+    assert "ERS001, ERS101" in result.err
