@@ -9,7 +9,7 @@ from dataclasses import dataclass
 
 from erstwhile._manifest import Entry
 
-from . import fixtures, returns
+from . import callers, fixtures, returns
 from .classes import Class, class_of
 from .containers import facts_of_use
 from .facts import Doubt, Fact, Global, Rival, Step
@@ -19,7 +19,7 @@ from .hover import Form, container_depth
 from .reader import Reader
 from .records import Verdict
 from .renames import Renames, dotted_path
-from .scopes import FUNCTIONS, Scopes, annotation, assigned, binder, matches, own_parameter
+from .scopes import FUNCTIONS, Scopes, annotation, assigned, binder, matches, own_parameter, reaching, runs_later
 from .source import Function, Source, Spot, last_name
 from .workspace import Location
 
@@ -56,12 +56,12 @@ class Bindings:
         else:
             yield from self._of_declarations(step, self.reader.declarations(spot))
 
-    def of_attribute(self, step: Step, carrier: Spot, declarations: Sequence[Location]) -> Iterator[Fact]:
+    def of_attribute(self, step: Step, carrier: Spot, name: str, declarations: Sequence[Location]) -> Iterator[Fact]:
         classes = self.reader.type_of(carrier).classes
         if not classes:
             yield from self._of_declarations(step, declarations)
             return
-        name, family = last_name(step.spot.node), self._family
+        family = self._family
         above = family.above(classes, name)
         places = [found.spot for found in declarations if not found.source.is_stub]
         own = family.definitions([class_of(cls) for p in places if (cls := p.enclosing(ast.ClassDef))], name)
@@ -96,20 +96,24 @@ class Bindings:
 
     def of_variable(self, step: Step, home: Spot, name: str) -> Iterator[Fact]:
         own = self.scopes.bindings(home, name)
-        for binding in own:
-            yield from self._of_binding(step, binding, several=len(own) > 1)
+        live = reaching(step.spot, home, own)
+        for binding in dict.fromkeys([*live, *filter(annotation, own)]):
+            yield from self._of_binding(step, binding, several=len(live) > 1)
         if not self.auditing:
             return
-        stores = [binding for binding in own if isinstance(binding.node, ast.Name)]
+        stores = [binding for binding in live if isinstance(binding.node, ast.Name)]
         is_global = home.parent is None and bool(stores)
         declared = any(map(annotation, own))
-        # ty keeps the declared type where a store contradicts it.
-        values = [value for store in stores if declared for value, inside in [assigned(store)] if value and not inside]
+        # ty keeps the declared type where a store contradicts it, and takes a generator expression to run at once.
+        overlooked = declared or (len(stores) > 1 and runs_later(step.spot))
+        values = [
+            value for store in stores if overlooked for value, inside in [assigned(store)] if value and not inside
+        ]
         if is_global:
             values += self._family.outside_uses([], name, stores=True)
             values += self._family.set_by_name([], name)
         yield from (Rival(step.to(value), (step.spot,), declared=declared) for value in values)
-        if self._is_filled_later(step, own) and stores:
+        if self._is_filled_later(step, own) and (stores or home.parent):
             uses = [use for use in _mentions(home.source, name, home) if self.scopes.home(use, name) == home]
             if is_global:
                 uses += self._family.outside_uses([], name, stores=False)
@@ -129,9 +133,10 @@ class Bindings:
             yield Global(step, source.top, name)
 
     def _of_binding(self, step: Step, binding: Spot, *, several: bool) -> Iterator[Fact]:
-        if several:
-            open_guards(binding, self.scopes)
         node = binding.node
+        if several:
+            dead = isinstance(node, ast.Name | ast.Attribute) and self.reader.text(binding) == "Never"
+            open_guards(binding, self.scopes, all_of_them=dead)
         if declared := annotation(binding):
             yield from self._of_annotation(declared)
         elif isinstance(node, ast.arg):
@@ -152,21 +157,28 @@ class Bindings:
         """Annotations are trusted, but may use old names."""
         if self.auditing:
             return
-        for part in (spot, *spot.walk((ast.Attribute,))):
+        for part in (spot, *spot.find((ast.Name, ast.Attribute, ast.Constant), (ast.Attribute,))):
             if isinstance(part.node, ast.Name | ast.Attribute):
                 yield Step(part, direct=False)
             elif isinstance(part.node, ast.Constant) and isinstance(part.node.value, str):
                 for found in re.compile(rb"[A-Za-z_][\w.]*").finditer(spot.source.code, *part.span):
-                    if self.reader.workspace.hover(spot.source, found.end() - 1) == "Unknown":
-                        if path := dotted_path(part, found[0].decode(), self.scopes):
-                            self.renames.mend_path(spot.source, found.span(), path)
+                    path = dotted_path(part, found[0].decode(), self.scopes)
+                    if path and self.reader.workspace.hover(spot.source, found.end() - 1) == "Unknown":
+                        self.renames.mend_path(spot.source, found.span(), path)
 
     def _of_parameter(self, step: Step, parameter: Spot, name: str) -> Iterator[Fact]:
-        workspace = self.reader.workspace
-        if found := fixtures.fixtures_for(parameter, name, workspace, self.censuses.project):
+        workspace, census, function = self.reader.workspace, self.censuses.project, parameter.up.up
+        if not isinstance(function.node, FUNCTIONS) or not returns.is_free(function, function.node, name, self.scopes):
+            return
+        if found := fixtures.fixtures_for(parameter, name, workspace, census):
             for fixture in found:
                 yield from self._of_results(step, fixture)
             fixtures.declare(parameter, found, workspace)
+        elif arguments := callers.arguments_for(parameter, name, self.reader.hierarchy, census):
+            yield from map(step.to, arguments)
+            for argument in arguments:
+                open_guards(argument, self.scopes)
+            callers.declare(parameter, arguments)
 
     def _of_import(self, step: Step, binding: Spot, alias: ast.alias) -> Iterator[Fact]:
         source, statement, workspace = binding.source, binding.up.node, self.reader.workspace

@@ -7,11 +7,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
+from .outline import block_end
 from .records import Verdict
 from .source import Spot
 from .workspace import Location, Workspace
 
-_STRING_OR_COMMENT = rb'''"""(?:[^"\\]+|\\.|"(?!""))*+"""|\'\'\'(?:[^'\\]+|\\.|'(?!''))*+\'\'\'|#[^\n]*'''
 _NOT_LISTED = {"Generic", "Protocol", "NamedTuple", "TypedDict"}  # bases that ty leaves out of the hierarchy
 _FORWARDS = re.compile(rb"def __getattr(?:ibute)?__\((?:(?!\bdef ).)*?(?:\bgetattr\(|(?<!\))\.__getattr__\()", re.S)
 
@@ -49,21 +49,20 @@ class Class:
         code, offset = self.location.source.code, self.location.offset
         line = code[code.rfind(b"\n", 0, offset) + 1 : offset]
         indent = len(line) - len(line.lstrip())
-        tokens = re.compile(rb"%b|(\n[ \t]{0,%d}(?=[A-Za-z_@]))" % (_STRING_OR_COMMENT, indent), re.S)
-        return offset, next((found.start() for found in tokens.finditer(code, self.header[1]) if found[1]), len(code))
+        return offset, block_end(self.location.source.mask, indent, self.header[1])
 
     @cached_property
     def body(self) -> bytes:
         """Without docstrings and comments."""
-        return re.sub(_STRING_OR_COMMENT, b"", self.location.source.code[self.header[1] : self.span[1]], flags=re.S)
+        return re.sub(rb"#[^\n]*", b"", self.location.source.mask[self.header[1] : self.span[1]])
 
     def defines(self, member: str) -> bool:
         name = member.encode()
         if self.location.source.code.find(name, self.location.offset) < 0 or name not in self.body:
             return False
         first = re.search(rb"\n([ \t]+)\S", self.body)
-        assignment = rb"(?:\A\s*|\n%b)(?:\w+ *= *)*%b *(?::|=(?!=))" % (first[1] if first else b"", name)
-        return bool(re.search(rb"def %b *[([]" % name, self.body) or re.search(assignment, self.body))
+        assignment = rb"\n%b(?:\w+ *= *)*%b *(?::|=(?!=))" % (first[1] if first else b" *", name)
+        return bool(re.search(rb"def %b *[([]" % name, self.body) or re.search(assignment, b"\n" + self.body))
 
     @property
     def forwards(self) -> bool:

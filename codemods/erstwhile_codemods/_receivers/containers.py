@@ -6,6 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from .facts import Doubt, Fact, Rival, Step
+from .scopes import assigned
 from .source import Spot, last_name
 
 _ADDS_ONE = {"append", "appendleft", "add", "insert", "setdefault", "put", "put_nowait"}
@@ -25,7 +26,11 @@ def facts_of_use(use: Spot, holder: Step, nested: bool) -> Iterator[Fact]:
     outer = use.up
     match outer.node:
         case ast.Subscript(value, index, ast.Store()) if value is use.node:
-            yield _addition(outer, holder, many=isinstance(index, ast.Slice))
+            item, inside = assigned(outer)
+            if item and not inside:
+                yield _addition(item, holder, many=isinstance(index, ast.Slice))
+            else:
+                yield Doubt(f"it comes from a container that is changed at {outer.place}")
         case ast.Subscript(value, _, ast.Load()) if value is use.node:
             yield from facts_of_use(outer, holder, False) if nested else ()
         case ast.Attribute(_, method) if isinstance(call := outer.up.node, ast.Call) and call.func is outer.node:

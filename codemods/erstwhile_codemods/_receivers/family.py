@@ -20,7 +20,8 @@ _SETTERS = ("setattr", "object")  # with monkeypatch.setattr and mock.patch.obje
 _STORES_ANYTHING = re.compile(
     rb"setattr\(\s*self,\s*[^\s\"']|(?:self\.__dict__|vars\(self\))(?:\.update|\[\w+\] *=[^=])"
 )
-_NOT_OWN = rb"(?<!\bself\.%b)(?<!\bcls\.%b)"
+_OWN = rb"(?<=\bself\.%b)|(?<=\bcls\.%b)"
+_STORE_FOLLOWS = rb"(?= *(?:[-+|*]?=(?!=)|:|in\b|[,)\]][^\n=(]*(?:=(?!=)| in )))"
 
 
 class TooCommon(Exception):
@@ -76,7 +77,8 @@ class Family:
 
     def own_uses(self, classes: Sequence[Class], name: str, *, stores: bool) -> list[Spot]:
         """Each `self.name` and `cls.name` in the classes."""
-        pattern = re.compile(rb"\b(?:self|cls)\.%b\b%b" % (name.encode(), _store_follows() if stores else b""))
+        word = name.encode()
+        pattern = re.compile(rb"\.%b\b(?:%b)%b" % (word, _OWN % (word, word), _STORE_FOLLOWS if stores else b""))
         found = [
             cls.location.source.spot_at(*match.span())
             for cls in classes
@@ -87,7 +89,7 @@ class Family:
     def outside_uses(self, classes: Sequence[Class], name: str, *, stores: bool) -> Iterator[Spot]:
         """Each `x.name` in the project where `x` may be one of the classes or, without classes, a module."""
         word = name.encode()
-        pattern = rb"\.%b\b%b%b" % (word, _NOT_OWN % (word, word), _store_follows() if stores else b"")
+        pattern = rb"\.%b\b(?!%b)%b" % (word, _OWN % (word, word), _STORE_FOLLOWS if stores else b"")
         for spot in self._matches(pattern):
             if _is_attribute(spot, name, stores) and self._may_be(spot.child(vars(spot.node)["value"]), classes):
                 yield spot
@@ -118,10 +120,6 @@ class Family:
             hierarchy.descends(cls, classes) or any(hierarchy.descends(own, [cls]) for own in classes)
             for cls in found.classes
         )
-
-
-def _store_follows() -> bytes:
-    return rb"(?= *(?:[-+|*]?=(?!=)|:|in\b|[,)\]][^\n=(]*(?:=(?!=)| in )))"
 
 
 def _is_near(source: Source, pattern: re.Pattern[bytes], openings: bytes) -> bool:

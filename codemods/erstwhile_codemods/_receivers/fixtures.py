@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from .census import Census
-from .returns import collect, results, type_of
+from .returns import collect_results, results, type_of
 from .scopes import DEFINITIONS, FUNCTIONS, matches, own_parameter, parameters
 from .source import Function, Source, Spot, last_name
 from .workspace import Workspace
@@ -43,9 +43,9 @@ def declare(parameter: Spot, fixtures: list[Spot], workspace: Workspace) -> None
     source, union = parameter.source, []
     for fixture in fixtures:
         module, (values, _) = workspace.module_name(fixture.source), results(fixture)
-        if not isinstance(fixture.node, FUNCTIONS) or not values or (fixture.source is not source and not module):
+        if not values or (fixture.source is not source and not module):
             return
-        name = collect(fixture, fixture.node, values)
+        name = collect_results(fixture, values)
         union.append(type_of(source, name if fixture.source is source else f"{source.alias(module or '')}.{name}"))
     source.require(source.insert(parameter.span[1], f': "{" | ".join(union)}"'))
 

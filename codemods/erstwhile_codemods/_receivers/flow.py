@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 
 from .bindings import Bindings
-from .facts import Fact, Global, Step
+from .facts import Doubt, Fact, Global, Step
 from .guards import open_guards, tested_classes
 from .hover import is_vague
 from .renames import dotted_path
@@ -68,6 +68,7 @@ class Flow:
                 open_guards(spot, self._scopes)
                 parts = [first, second]
             case ast.BoolOp(_, values):
+                open_guards(spot, self._scopes)
                 parts = [*values]
             case ast.NamedExpr(_, value) | ast.UnaryOp(_, value) | ast.BinOp(value, ast.Mod()):
                 parts = [value]
@@ -97,11 +98,14 @@ class Flow:
                 self._renames.mend_path(spot.source, spot.span, path)
             if not declarations:
                 yield from self._bindings.of_unknown_bases(self._reader.type_of(carrier).classes)
-        for entry in self._renames.members(node.attr) if not declarations else ():
-            if self._bindings.is_owner(carrier, entry):
+        mended = spot.source.replacement(spot.span[1])
+        if (entries := self._renames.members(node.attr)) and (mended or not declarations):
+            if entry := next((entry for entry in entries if self._bindings.is_owner(carrier, entry)), None):
                 self._renames.mend_member(spot, node, entry)
+            elif mended:
+                yield Doubt(f"the receiver at {spot.place} is not known")
         if any(not found.source.is_stub for found in declarations):
-            yield from self._bindings.of_attribute(step, carrier, declarations)
+            yield from self._bindings.of_attribute(step, carrier, mended or node.attr, declarations)
 
     def _call(self, step: Step, node: ast.Call) -> Iterator[Fact]:
         callee = step.spot.child(node.func)

@@ -11,15 +11,21 @@ from .source import Spot, last_name
 UNKNOWN_NAME = "_erstwhile_unknown"  # never bound
 
 
-def open_guards(spot: Spot, scopes: Scopes) -> None:
+def open_guards(spot: Spot, scopes: Scopes, *, all_of_them: bool = False) -> None:
     """Hide the conditions around `spot` that ty might settle.
 
     ty drops what stands under `if PY2:`, `if DEBUG:` or `if not TYPE_CHECKING:`, but somewhere that code runs.
     """
     splices = []
     for holder in (spot, *spot.ancestors()):
-        if isinstance(holder.node, ast.If | ast.IfExp) and _is_setting(holder.child(holder.node.test), scopes):
-            splices.append(spot.source.surround(holder.node.test, "((", f"), {UNKNOWN_NAME})[1]"))
+        tests = []
+        if isinstance(holder.node, ast.If | ast.IfExp | ast.While):
+            tests = [holder.node.test]
+        elif holder is spot and isinstance(holder.node, ast.BoolOp) and isinstance(holder.node.op, ast.And):
+            tests = holder.node.values[:-1]
+        for test in holder.children(tests):
+            if all_of_them or _is_setting(test, scopes):
+                splices.append(spot.source.surround(test.node, "((", f"), {UNKNOWN_NAME})[1]", 1))
     for splice in splices:
         spot.source.require(splice)
 
@@ -56,7 +62,13 @@ def _is_setting(test: Spot, scopes: Scopes) -> bool:
             return any(_is_setting(part, scopes) for part in test.children(values))
         case ast.UnaryOp(ast.Not(), operand):
             return _is_setting(test.child(operand), scopes)
-    names = [spot for spot in (test, *test.walk()) if isinstance(spot.node, ast.Name)]
-    homes = [scopes.home(spot, last_name(spot.node)) for spot in names]
+    names = [spot for spot in (test, *test.find((ast.Name,))) if isinstance(spot.node, ast.Name)]
     tests_type = any(last_name(spot.node) in ("isinstance", "issubclass") for spot in names)
-    return bool(names) and not tests_type and all(home is None or home.parent is None for home in homes)
+    return bool(names) and not tests_type and all(_is_global(spot, scopes) for spot in names)
+
+
+def _is_global(name: Spot, scopes: Scopes) -> bool:
+    home = scopes.home(name, name.text)
+    if home is None or home.parent is None:
+        return True
+    return all(isinstance(binding.node, ast.alias) for binding in scopes.bindings(home, name.text))

@@ -72,28 +72,36 @@ class Judge:
         if not members:
             reason = "ty knows it only as None" if Form.NONE in found.members else "ty takes this code as unreachable"
             return Answer(Verdict.UNKNOWN, reason)
-        verdicts = {self._verdict(member, question, exact) for member in members}
-        if len(verdicts) == 1 and (verdict := min(verdicts, key=id)) in _CERTAIN:
-            return Answer(verdict)
+        verdicts = {self._verdict(member, question) for member in members}
+        if verdicts == {Verdict.OWNER}:
+            return Answer(Verdict.OWNER)
+        if verdicts == {Verdict.OTHER} and (exact or not any(self._is_mixed_in(c, question) for c in found.classes)):
+            return Answer(Verdict.OTHER)
         if Verdict.MIXED in verdicts or Verdict.OTHER in verdicts:
             return Answer(Verdict.MIXED, f"its type is `{_short(found.text)}`")
         if found.is_known:
             return Answer(Verdict.UNKNOWN, f"its type is `{_short(found.text)}`, which is not fully known")
         return Answer(Verdict.UNKNOWN, "its type is not known")
 
-    def _verdict(self, member: Member, question: Question, exact: bool) -> Verdict:
+    def _verdict(self, member: Member, question: Question) -> Verdict:
         if not isinstance(member, Class):
             return Verdict.OTHER if member is Form.PLAIN else Verdict.UNKNOWN
         owners, hierarchy = self._renames.owners(question.owner), self._reader.hierarchy
         verdict = hierarchy.relation(member, owners, question.member)
         if verdict is Verdict.OTHER and not owners and self._may_be_missing_owner(member, question):
             return Verdict.UNKNOWN
-        if verdict is Verdict.OTHER and member.location.source.in_project and not exact:
-            # A subclass may bring the owner in as another base.
-            heirs = self._censuses.project.heirs(member, hierarchy, lambda _, bases: bases > 1)
-            if any(hierarchy.relation(heir, owners, question.member) is Verdict.OWNER for heir in heirs):
-                return Verdict.MIXED
         return verdict
+
+    def _is_mixed_in(self, cls: Class, question: Question) -> bool:
+        """Does a subclass in the project bring the owner in as another base?"""
+        if not cls.location.source.in_project:
+            return False
+        owners, hierarchy = self._renames.owners(question.owner), self._reader.hierarchy
+        for heir in self._censuses.project.heirs(cls, hierarchy, lambda _, bases: bases > 1):
+            verdict = hierarchy.relation(heir, owners, question.member)
+            if verdict is Verdict.OWNER or (verdict is Verdict.UNKNOWN and not cls.defines(question.member)):
+                return True
+        return False
 
     def _may_be_missing_owner(self, cls: Class, question: Question) -> bool:
         """The owner was not found at its path, but this class, or one above it, is from the same library."""
@@ -118,18 +126,20 @@ class Judge:
 
     def _against(self, rival: Rival, question: Question, verdict: Verdict) -> Answer | None:
         step = rival.step
-        if isinstance(step.spot.node, ast.Constant) and step.spot.node.value is None or _is_empty(step.spot.node):
+        if step.spot.text in ("None", "[]", "{}", "()", "set()"):
             return None
         found = self._improved_type(step)
         seen = [self._reader.type_of(spot) for spot in rival.seen]
         members = [member for member in found.members if member not in (Form.NONE, Form.NEVER)]
         if rival.declared:
             members = [member for member in members if self._is_concrete(member)]
+        if found.members == (Form.NEVER,) and not rival.declared:
+            return Answer(Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {step.spot.place}")
         if not members or (found.is_known and self._is_like(found, seen, rival)):
             return None
         if step.direct and all(isinstance(member, Class) for member in members):
             plain = verdict is Verdict.OWNER or "[" not in found.text
-            if plain and all(self._verdict(member, question, True) is verdict for member in members):
+            if plain and all(self._verdict(member, question) is verdict for member in members):
                 return None
         if all(member is Form.UNKNOWN for member in members):
             return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {step.spot.place}")
@@ -148,13 +158,6 @@ class Judge:
         if Form.PLAIN in found.members or not all(self._reader.hierarchy.descends(c, classes) for c in found.classes):
             return False
         return not rival.step.inside or words(found.text.partition("[")[2]) <= names
-
-
-def _is_empty(node: ast.AST) -> bool:
-    return ast.dump(node) in _EMPTY if isinstance(node, ast.List | ast.Dict | ast.Tuple) else False
-
-
-_EMPTY = {ast.dump(ast.parse(text, mode="eval").body) for text in ("[]", "{}", "()")}
 
 
 def _text(spot: Spot, question: Question) -> str:

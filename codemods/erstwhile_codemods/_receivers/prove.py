@@ -71,9 +71,10 @@ class _Prover:
         censuses = Censuses(workspace, lambda: [*_modules(self._job), *sorted(stand_ins)])
         for _ in range(_ROUNDS):
             judge = Judge(workspace, scopes, renames, censuses)
-            for self._current in batch:  # noqa: B020
-                if answer := _try(judge, self._current):
-                    self.answers[self._current] = answer
+            for question in batch:
+                self._current = question
+                if answer := _try(judge, question):
+                    self.answers[question] = answer
             batch = [question for question in batch if question not in self.answers]
             if not batch or not workspace.flush():
                 break

@@ -72,8 +72,8 @@ class Reader:
             return self._bound(term, locations, spot) or [Form.UNKNOWN]
         if term.form is not Form.CLASS:
             return [term.form]
-        named = [cls for location in locations if (cls := class_at(location)) and cls.name == term.name]
-        return [*named] or [*_enum_classes(term.name, locations)] or [Form.UNKNOWN]
+        named: list[Member] = [cls for location in locations if (cls := class_at(location)) and cls.name == term.name]
+        return named or [*_enum_classes(term.name, locations)] or [Form.UNKNOWN]
 
     def _bound(self, term: Term, locations: list[Location], spot: Spot | None) -> list[Member]:
         """`Self` is the class around its method, and a type variable is its bound."""

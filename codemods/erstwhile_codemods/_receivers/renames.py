@@ -53,6 +53,8 @@ class Renames:
         """Bind the name again, just after an import that failed."""
         source, path = binding.source, imported_path(binding)
         found = self._successor(path) if path else None
+        if path and not found and "." in alias.name and not alias.asname and self._import(path):
+            found = (path, "", "")  # `import package.gone` still binds the package
         if not found or found[2]:
             return
         local = alias.asname or alias.name.partition(".")[0]

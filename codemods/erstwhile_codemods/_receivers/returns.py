@@ -9,7 +9,7 @@ from __future__ import annotations
 import ast
 import re
 
-from .scopes import DEFINITIONS, Scopes, own_parameter, parameters
+from .scopes import DEFINITIONS, FUNCTIONS, Scopes, own_parameter, parameters
 from .source import Function, Source, Spot, last_name
 
 # Decorators that ty understands and that pass a function's result on.
@@ -22,9 +22,9 @@ _UP_TO_COLON = re.compile(rb"(?:#[^\n]*|[^:#])*")
 
 def results(function: Spot) -> tuple[list[Spot], bool]:
     """The expressions that a function returns or, if it is a generator, yields; and whether it is one."""
-    own = list(function.walk(DEFINITIONS))
-    yields = [spot for spot in own if isinstance(spot.node, ast.Yield | ast.YieldFrom)]
-    ends = yields or [spot for spot in own if isinstance(spot.node, ast.Return)]
+    may_yield = function.source.mask.find(b"yield", *function.span) >= 0
+    yields = list(function.find((ast.Yield, ast.YieldFrom), DEFINITIONS)) if may_yield else []
+    ends = yields or function.find((ast.Return,), DEFINITIONS)
     return [value for spot in ends for value in spot.children([getattr(spot.node, "value", None)])], bool(yields)
 
 
@@ -34,6 +34,12 @@ def passed_through(function: Spot, node: Function, scopes: Scopes) -> list[ast.a
     returned = {spot.node.id for spot in values if isinstance(spot.node, ast.Name) and not is_generator}
     untouched = (found for found in parameters(node) if len(scopes.bindings(function, found.arg)) == 1)
     return [found for found in untouched if found.arg in returned and not found.annotation]
+
+
+def is_free(function: Spot, node: Function, name: str, scopes: Scopes) -> bool:
+    """May a parameter be annotated? ty would hold later stores to the annotation, and `infer` may need the place."""
+    taken = can_infer(function, node) and name in [found.arg for found in passed_through(function, node, scopes)]
+    return len(scopes.bindings(function, name)) == 1 and not taken
 
 
 def is_transparent(decorator: ast.expr) -> bool:
@@ -60,7 +66,7 @@ def infer(function: Spot, node: Function, scopes: Scopes) -> None:
         source.insert(source.code.index(b"(", function.span[0]), f"[{', '.join(variables.values())}]")
 
     rest = [spot for spot in values if not (isinstance(spot.node, ast.Name) and spot.node.id in variables)]
-    union = [*variables.values(), *([type_of(source, collect(function, node, rest))] if rest else [])]
+    union = [*variables.values(), *([type_of(source, collect_results(function, rest))] if rest else [])]
     # Without None, ty would take `if result is None:` for dead code.
     if (not is_generator and not _always_leaves(node.body)) or _has_bare_exit(function, is_generator):
         union.append("None")
@@ -73,12 +79,18 @@ def infer(function: Spot, node: Function, scopes: Scopes) -> None:
     source.require(source.insert(_colon(function, node), f' -> "{annotation}"'))
 
 
-def collect(function: Spot, node: Function, values: list[Spot]) -> str:
-    """Assign each value to a new global, and return its name."""
-    source, name = function.source, f"_erstwhile_result_{function.span[0]}"
-    start = source.first_offset(node.body[0])
-    before = source.code[source.code.rfind(b"\n", 0, start) + 1 : start]
-    source.insert(start, f"global {name}" + ("; " if before.strip() else f"\n{before.decode()}"))
+def collect_results(function: Spot, values: list[Spot]) -> str:
+    return collect(f"_erstwhile_result_{function.span[0]}", values)
+
+
+def collect(name: str, values: list[Spot]) -> str:
+    """Assign each of the values, which are all in one module, to a new global."""
+    source = values[0].source
+    for function in {spot.enclosing(FUNCTIONS) for spot in values}:
+        if function and isinstance(function.node, FUNCTIONS):
+            start = source.first_offset(function.node.body[0])
+            before = source.code[source.code.rfind(b"\n", 0, start) + 1 : start]
+            source.insert(start, f"global {name}" + ("; " if before.strip() else f"\n{before.decode()}"))
     for spot in values:
         if isinstance(spot.up.node, ast.YieldFrom):
             source.surround(spot.node, f"[({name} := _erstwhile_item) for _erstwhile_item in (", ")]", 2)
@@ -101,7 +113,7 @@ def _colon(function: Spot, node: Function) -> int:
 
 def _has_bare_exit(function: Spot, is_generator: bool) -> bool:
     kind = ast.Yield if is_generator else ast.Return
-    return any(isinstance(spot.node, kind) and vars(spot.node)["value"] is None for spot in function.walk(DEFINITIONS))
+    return any(vars(spot.node)["value"] is None for spot in function.find((kind,), DEFINITIONS))
 
 
 def _always_leaves(body: list[ast.stmt]) -> bool:

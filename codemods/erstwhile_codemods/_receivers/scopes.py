@@ -10,7 +10,13 @@ from .source import Function, Source, Spot
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Lambda)
-COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+_EAGER_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
+COMPREHENSIONS = (*_EAGER_COMPREHENSIONS, ast.GeneratorExp)
+_BINDERS = (
+    *(ast.Name, ast.arg, ast.alias, *FUNCTIONS, ast.ClassDef),
+    *(ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.Global, ast.Nonlocal),
+)
+_LOOPS = (ast.For, ast.AsyncFor, ast.While, *COMPREHENSIONS)
 
 
 class Scopes:
@@ -30,7 +36,7 @@ class Scopes:
             if kinds and ast.Nonlocal not in kinds:
                 return scope
         top = use.source.top
-        if self.bindings(top, name):
+        if name in self.table(top) or self.bindings(top, name):
             return top
         module = use.source.module
         return module.top if module and self.bindings(module.top, name) else None
@@ -47,18 +53,62 @@ class Scopes:
         for spot in matches(scope.source, re.compile(pattern), None if is_module else scope):
             if isinstance(spot.node, ast.Global | ast.Nonlocal) and name in spot.node.names:
                 found += self.table(next(_scopes_around(spot))).get(name, ())
+        for spot in found:
+            scope.source.outline.fill(spot.node)
         return [spot for spot in dict.fromkeys(found) if not isinstance(spot.node, ast.Global | ast.Nonlocal)]
 
     def table(self, scope: Spot) -> dict[str, list[Spot]]:
         if scope not in self._tables:
             table = self._tables[scope] = {}
-            for spot in scope.walk(DEFINITIONS):
+            for spot in scope.find(_BINDERS, DEFINITIONS):
                 if names := _bound_names(spot.node):
                     in_comprehension = any(isinstance(up.node, ast.comprehension) for up in _targets_around(spot))
                     if in_comprehension == isinstance(scope.node, COMPREHENSIONS):
                         for name in names:
                             table.setdefault(name, []).append(spot)
         return self._tables[scope]
+
+
+def reaching(use: Spot, home: Spot, bindings: list[Spot]) -> list[Spot]:
+    """Those bindings whose value may still be there at `use`."""
+    if use.source is not home.source or _function_around(use) != home or isinstance(home.node, COMPREHENSIONS):
+        return bindings
+    way = [use, *use.ancestors()]
+    loops = {spot for spot in way if isinstance(spot.node, _LOOPS)}
+    local = [binding for binding in bindings if _function_around(binding) == home]
+    start = use.span[0]
+    last = max((binding.up.span[0] for binding in local if _always_precedes(binding, way)), default=0)
+
+    def reaches(binding: Spot) -> bool:
+        holder = binder(binding)
+        takes_effect = holder.span[1] if isinstance(holder.node, ast.Assign) else binding.span[0]
+        repeats = not loops.isdisjoint(binding.ancestors())
+        return binding.span[0] >= last and (takes_effect <= start or repeats or isinstance(holder.node, ast.NamedExpr))
+
+    return [binding for binding in bindings if binding not in local or reaches(binding)] or bindings
+
+
+def runs_later(use: Spot) -> bool:
+    """Is it in a generator expression that is not used up on the spot?"""
+    generator = use.enclosing(ast.GeneratorExp)
+    return generator is not None and not isinstance(generator.up.node, ast.Call | ast.For | ast.Starred)
+
+
+def _function_around(spot: Spot) -> Spot:
+    return next(scope for scope in _scopes_around(spot) if not isinstance(scope.node, _EAGER_COMPREHENSIONS))
+
+
+def _always_precedes(binding: Spot, way: list[Spot]) -> bool:
+    """Is it a plain assignment, earlier in a block that leads to the use?"""
+    statement = binding.up
+    if not isinstance(statement.node, ast.Assign) or statement.up not in way[1:] or statement in way:
+        return False
+    later = way[way.index(statement.up) - 1].node
+    blocks = (getattr(statement.up.node, field, ()) for field in ("body", "orelse", "finalbody"))
+    return any(
+        statement.node in block and later in block and block.index(statement.node) < block.index(later)
+        for block in blocks
+    )
 
 
 def matches(source: Source, pattern: re.Pattern[bytes], within: Spot | None = None) -> Iterator[Spot]:

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from .._files.syntax import parse
+from .outline import Outline, masked
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SCRIPT_METADATA = re.compile(rb"(?m)^# /// script")
@@ -56,7 +56,15 @@ class Source:
     @cached_property
     def top(self) -> Spot:
         """Raises `FileError`."""
-        return Spot(self, parse(self.code), None)
+        return Spot(self, self.outline.tree, None)
+
+    @cached_property
+    def outline(self) -> Outline:
+        return Outline(self.code, self.mask)
+
+    @cached_property
+    def mask(self) -> bytes:
+        return masked(self.code)
 
     @cached_property
     def lines(self) -> list[int]:
@@ -79,18 +87,19 @@ class Source:
         """The innermost node that covers a span."""
         spot = self.top
         while (child := self._child_at(spot.node, start, end)) is not None:
+            self.outline.fill(child)
             spot = spot.child(child)
         return spot
 
     def _child_at(self, node: ast.AST, start: int, end: int) -> ast.AST | None:
+        line = bisect.bisect_right(self.lines, start)
         for child in ast.iter_child_nodes(node):
-            if not hasattr(child, "lineno"):
+            # Before Python 3.12, each part of an f-string claims the whole of it.
+            if not hasattr(child, "end_lineno") or isinstance(node, ast.JoinedStr):
                 if self._child_at(child, start, end):
                     return child
-            elif end <= self.span(child)[1] and self.first_offset(child) <= start:
-                # Before Python 3.12, each part of an f-string claims the whole of it.
-                if not isinstance(node, ast.JoinedStr) or self._child_at(child, start, end):
-                    return child
+            elif child.end_lineno >= line and end <= self.span(child)[1] and self.first_offset(child) <= start:
+                return child
         return None
 
     def insert(self, offset: int, text: str, rank: int = 0) -> Splice:
@@ -107,6 +116,10 @@ class Source:
         size = (end - start) * _LAYERS + layer + 1
         self.insert(end, after, _CLOSING + size)
         return self.insert(start, before, _OPENING - size)
+
+    def replacement(self, end: int) -> str | None:
+        """What ty sees instead of the text that ends here."""
+        return next((found.text.decode() for found in self._applied if found.start < found.end == end), None)
 
     def require(self, splice: Splice) -> Splice:
         if splice not in self.shown:
@@ -217,16 +230,19 @@ class Spot:
     def enclosing(self, kind: type | tuple[type, ...]) -> Spot | None:
         return next((spot for spot in self.ancestors() if isinstance(spot.node, kind)), None)
 
-    def walk(self, stop: tuple[type, ...] = ()) -> Iterator[Spot]:
-        """Every node below this one, but none below a node of a kind in `stop`."""
+    def find(self, kinds: tuple[type, ...], stop: tuple[type, ...] = ()) -> Iterator[Spot]:
+        """The nodes of some kinds below this one, but none below a node of a kind in `stop`."""
+        # A statement is never inside an expression, and most nodes are.
+        statements_only = all(issubclass(kind, ast.stmt) for kind in kinds)
+        skipped = (*stop, ast.expr) if statements_only else (*stop, ast.Constant, ast.Name)
         pending = [self]
         while pending:
             spot = pending.pop()
             for node in ast.iter_child_nodes(spot.node):
-                if node._fields:
-                    yield (child := spot.child(node))
-                    if not isinstance(node, stop):
-                        pending.append(child)
+                if isinstance(node, kinds):
+                    yield spot.child(node)
+                if node._fields and not isinstance(node, skipped):
+                    pending.append(spot.child(node))
 
 
 def last_name(node: ast.AST) -> str:
@@ -240,4 +256,4 @@ def last_name(node: ast.AST) -> str:
 
 
 def _line_starts(code: bytes) -> list[int]:
-    return list(itertools.accumulate((len(line) + 1 for line in code.split(b"\n")), initial=0))
+    return list(itertools.accumulate(map(len, (code + b"\n").splitlines(keepends=True)), initial=0))

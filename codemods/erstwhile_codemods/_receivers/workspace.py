@@ -45,7 +45,7 @@ class Workspace:
         self.roots = roots
         self.sources: dict[Path, Source] = {}
         self._job, self._folder, self._server = job, folder, server
-        self._unsaved: Mapping[Path, bytes] = {real(path): data for path, data in getattr(job, "sources", {}).items()}
+        self._unsaved: Mapping[Path, bytes] = {real(path): data for path, data in job.sources.items()}
         self._installed = [path for path in map(real, job.environment.import_paths) if path.name.endswith("-packages")]
         self._versions: dict[Source, int] = {}
         self._replies: dict[tuple[str, Source, int | Splice], Any] = {}
