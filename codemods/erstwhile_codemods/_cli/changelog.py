@@ -10,8 +10,8 @@ from packaging.version import InvalidVersion, Version
 
 from erstwhile._manifest import Entry
 
+from .._author.changelog.release_notes import changes, guide
 from .._author.library import find_library, load_manifests
-from .._author.release_notes import changes, guide
 from .._errors import UsageError
 from .._report.text import tell
 from .._setup.distributions import canonical

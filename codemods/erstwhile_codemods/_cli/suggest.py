@@ -3,20 +3,22 @@
 from __future__ import annotations
 
 import argparse
+import contextlib
 import dataclasses
+import gc
 from collections.abc import Iterator
 from pathlib import Path
 
 from erstwhile import _manifest
 
 from .._author.api import Api
-from .._author.comparison import compare
 from .._author.entry_text import entry_text, header_text
 from .._author.library import Library
 from .._author.metadata import as_version
-from .._author.proposals import Proposal
 from .._author.public import Surface
 from .._author.releases import open_release
+from .._author.suggest.comparison import compare
+from .._author.suggest.proposals import Proposal
 from .._errors import UsageError
 from .._report.text import counted, printable, tell
 from .._setup.project import find_root
@@ -36,8 +38,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     if options.since is not None and not as_version(options.since):
         raise UsageError(f"--since needs a version such as 2.0, not {options.since!r}")
+    if options.distribution is not None and not options.distribution.strip():
+        raise UsageError("--distribution needs a name")
     repository = find_root(Path.cwd())
-    with open_release(options.old, repository) as old, open_release(options.new, repository) as new:
+    with open_release(options.old, repository) as old, open_release(options.new, repository) as new, _no_collection():
         before, after = Surface(Api(_only(old, options.package).packages)), Surface(Api(new.packages))
         proposals = compare(before, after)
     for name, release, api in ((options.old, old, before.api), (options.new, new, after.api)):
@@ -52,6 +56,18 @@ def execute(options: argparse.Namespace) -> int:
     doubtful = sum(in_doubt for _, in_doubt in tables)
     tell("note", f"{counted(len(tables) - doubtful, 'rename')} found, and {doubtful} more in doubt and commented out")
     return 0
+
+
+@contextlib.contextmanager
+def _no_collection() -> Iterator[None]:
+    """Both releases' trees live to the end, and the collector would only walk them again and again."""
+    was_enabled = gc.isenabled()
+    gc.disable()
+    try:
+        yield
+    finally:
+        if was_enabled:
+            gc.enable()
 
 
 def _only(library: Library, name: str | None) -> Library:

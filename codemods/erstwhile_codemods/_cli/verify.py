@@ -11,14 +11,14 @@ from pathlib import Path
 
 from erstwhile._manifest import Manifest, load_leniently
 
-from .._author import verify_entries
 from .._author.api import Api
-from .._author.faults import Fault
 from .._author.library import Library, Package, find_library, load_manifests
 from .._author.public import Surface
 from .._author.releases import open_release
-from .._author.verify_release import Losses
-from .._author.wheel import Wheel, build_wheel, check_wheel, read_wheel
+from .._author.verify.entries import check_install, check_names, check_ownership, check_removals
+from .._author.verify.faults import Fault
+from .._author.verify.losses import Losses
+from .._author.verify.wheel import Wheel, build_wheel, check_wheel, read_wheel
 from .._errors import UsageError
 from .._findings import Problem
 from .._report.human import concise
@@ -92,10 +92,10 @@ def _built(library: Library) -> Wheel | None:
 def _check(library: Library, api: Api, manifests: Mapping[Package, Manifest], wheel: Wheel | None) -> Iterator[Fault]:
     version = library.version or (wheel.version if wheel else "")
     for package, manifest in manifests.items():
-        yield from verify_entries.check_ownership(library, manifest)
-        yield from verify_entries.check_names(api, manifest)
-        yield from verify_entries.check_install(api, package, manifest)
-        yield from verify_entries.check_removals(api, manifest, version)
+        yield from check_ownership(library, manifest)
+        yield from check_names(api, manifest)
+        yield from check_install(api, package, manifest)
+        yield from check_removals(api, manifest, version)
         if wheel:
             yield from check_wheel(wheel, package, manifest)
 

@@ -5,12 +5,12 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 
-from .definitions import Definition, Kind
-from .forwarding import forward_of, served_forward, warns
+from ..definitions import Definition, Kind
+from ..forwarding import forward_of, served_forward, warns
+from ..presence import presence_in
 from .likeness import spelling
 from .match_kept import followed, match_forward, match_kept, newly_warns
 from .match_vanished import match_vanished
-from .presence import presence_in
 from .proposals import Match, Releases
 
 

@@ -5,9 +5,9 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from .definitions import Definition
+from ..definitions import Definition
+from ..public import Surface
 from .likeness import Vocabulary
-from .public import Surface
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Callable
 
-from .api import Api
-from .definitions import Definition, Kind
-from .forwarding import Forward, forward_of, warns
+from ..api import Api
+from ..definitions import Definition, Kind
+from ..forwarding import Forward, forward_of, warns
 from .likeness import fingerprint, names_alike, overlap, spelling
 from .proposals import Match, Releases
 

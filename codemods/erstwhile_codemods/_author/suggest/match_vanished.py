@@ -6,12 +6,12 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from .api import Api
-from .definitions import Definition, Kind
+from ..api import Api
+from ..definitions import Definition, Kind
+from ..presence import signature_of
+from ..syntax import FUNCTIONS
 from .likeness import MARK, Fingerprint, fingerprint, names_alike, overlap, spelling, usage
-from .presence import signature_of
 from .proposals import Match, Releases, listed
-from .syntax import FUNCTIONS
 
 _CLEAR_LEAD = 0.1  # how far the best candidate must be ahead of the next
 

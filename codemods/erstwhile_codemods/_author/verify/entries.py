@@ -13,15 +13,15 @@ from erstwhile._chains import Chains
 from erstwhile._manifest import Entry, Manifest
 from erstwhile._template import RECEIVER, Template
 
-from .._dotted import is_within, top
-from .._setup.distributions import canonical
-from .api import Api
-from .definitions import Kind
+from ..._dotted import is_within, top
+from ..._setup.distributions import canonical
+from ..api import Api
+from ..definitions import Kind
+from ..install_call import install_call
+from ..library import Library, Package
+from ..presence import Presence, presence_of, presence_of_parameter
+from ..syntax import dotted
 from .faults import Fault, fault_at
-from .install_call import install_call
-from .library import Library, Package
-from .presence import Presence, presence_of, presence_of_parameter
-from .syntax import dotted
 
 
 def check_names(api: Api, manifest: Manifest) -> Iterator[Fault]:

@@ -4,13 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Set
 
-from .._dotted import depth, is_within, last
-from .._report.text import counted
-from .definitions import Definition, Kind
-from .forwarding import warns
+from ..._dotted import depth, is_within, last
+from ..._report.text import counted
+from ..definitions import Definition, Kind
+from ..forwarding import warns
+from ..public import Surface
 from .likeness import fingerprint, names_alike, overlap, spelling
 from .proposals import Proposal, Releases
-from .public import Surface
 
 Moves = Mapping[str, str]
 
@@ -34,7 +34,9 @@ def match_modules(releases: Releases) -> Iterator[Proposal]:
             continue
         taken = {moved_path(moves, name) for name in old.module_names()}
         appeared = {name: names for name, names in contents.items() if name not in taken}
-        found = _forwarded(releases, module, kept) if kept else _best(releases, module, appeared)
+        found = _forwarded(releases, module, kept) if kept else None
+        if not found and (not kept or (warns(kept.node) and not _contents(releases.new, kept.path))):
+            found = _best(releases, module, appeared)
         if found:
             yield found
             if not found.doubt:
@@ -44,13 +46,13 @@ def match_modules(releases: Releases) -> Iterator[Proposal]:
 def _forwarded(releases: Releases, module: Definition, kept: Definition) -> Proposal | None:
     """The old module is still there, and only imports its names from the new one."""
     old, new = releases.old.api, releases.new.api
-    names = _own_names(module)
+    names = [name for name, _ in releases.old.offered_by(module)] if warns(kept.node) else _own_names(module)
     found = [new.member(kept, name) for name in names]
     sources = {each.module for each in found if each}
     for candidate in reversed(releases.new.modules):
         inside = is_within(candidate.path, kept.path) or is_within(kept.path, candidate.path)
-        holds_them = sources and all(is_within(source, candidate.path) for source in sources)
-        if holds_them and names and not inside and all(new.member(candidate, name) for name in names):
+        holds_them = candidate.path in kept.stars or all(is_within(source, candidate.path) for source in sources)
+        if sources and holds_them and not inside and all(new.member(candidate, name) for name in names):
             deprecated = warns(kept.node)
             if deprecated or not old.module(candidate.path):
                 evidence = f"the new release only imports its names from {candidate.path}"
@@ -77,7 +79,8 @@ def _best(releases: Releases, module: Definition, appeared: Mapping[str, Set[str
     elif not ((shared[best] >= 3 and scores[best] >= 0.7) or (whole and best in alike)):
         doubt = "" if _code_likeness(releases, module, best) >= 0.6 else "that is too little to go by"
     part = "all" if whole else f"{shared[best]} of"
-    evidence = f"it is gone, and {best} is new, with {part} its {counted(len(names), 'name')}"
+    fate = "only warns" if releases.new.api.module(module.path) else "is gone"
+    evidence = f"it {fate}, and {best} is new, with {part} its {counted(len(names), 'name')}"
     return Proposal("module", module.path, best, evidence.replace("all its 1 name", "its only name"), doubt)
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from .definitions import Definition, Kind
-from .forwarding import Forward, forward_of, served_forward, warns
+from ..definitions import Definition, Kind
+from ..forwarding import Forward, forward_of, served_forward, warns
+from ..presence import presence_of
+from ..syntax import decorator_names
 from .match_kept import followed, match_forward, match_kept, newly_warns
 from .match_modules import Moves, moved_path
 from .match_vanished import match_vanished
-from .presence import presence_of
 from .proposals import Match, Proposal, Releases
-from .syntax import decorator_names
 
 
 class NameMatcher:

@@ -6,11 +6,11 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from .forwarding import mentions_deprecation
+from ..forwarding import mentions_deprecation
+from ..presence import signature_of
+from ..syntax import FUNCTIONS, Parameter, dotted, last_name, strings_in
 from .likeness import Vocabulary, names_alike, overlap, parameter_usage, spelling
-from .presence import signature_of
 from .proposals import Match, Proposal, Releases, listed
-from .syntax import FUNCTIONS, Parameter, dotted, last_name, strings_in
 
 _Function = ast.FunctionDef | ast.AsyncFunctionDef
 

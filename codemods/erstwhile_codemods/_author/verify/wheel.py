@@ -14,11 +14,11 @@ import build
 
 from erstwhile import _manifest
 
-from .._errors import UsageError
-from .._report.text import shown_path, tell
+from ..._errors import UsageError
+from ..._report.text import shown_path, tell
+from ..library import Package
+from ..metadata import as_version, read_headers
 from .faults import Fault
-from .library import Package
-from .metadata import as_version, read_headers
 
 _LINES_SHOWN = 15
 

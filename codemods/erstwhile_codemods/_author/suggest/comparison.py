@@ -6,16 +6,16 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
-from .definitions import Definition, Kind
-from .forwarding import forward_of
+from ..definitions import Definition, Kind
+from ..forwarding import forward_of
+from ..presence import constructor_of, is_record
+from ..public import Surface
 from .likeness import spelling
 from .match_members import match_members
 from .match_modules import match_modules
 from .match_names import NameMatcher
 from .match_parameters import match_parameters
-from .presence import constructor_of, is_record
 from .proposals import Match, Proposal, Releases
-from .public import Surface
 
 _BUILTIN_MEMBERS = {name for each in (str, bytes, int, float, list, dict, set) for name in dir(each)}
 

@@ -6,11 +6,11 @@ from collections.abc import Iterator, Sequence
 
 from erstwhile._manifest import Entry
 
-from .._dotted import is_within, last, parent, prefixes
-from .api import Api
-from .definitions import Definition, Kind
-from .presence import constructor_of, presence_in, presence_of, presence_of_parameter, signature_of
-from .public import Surface
+from ..._dotted import is_within, last, parent, prefixes
+from ..api import Api
+from ..definitions import Definition, Kind
+from ..presence import constructor_of, presence_in, presence_of, presence_of_parameter, signature_of
+from ..public import Surface
 
 
 class Losses:

@@ -1,0 +1,1 @@
+"""Finds the renames between two releases."""
