@@ -56,6 +56,8 @@ class HostBackend(Backend):
     def choose_group(
         self, function: Function, global_size: tuple[int, ...], local_size: tuple[int, ...] | None
     ) -> tuple[int, ...] | None:
+        if function.parameters is not None and max(global_size) >= 2**32:
+            raise ArgumentError("on the host, a kernel from LLVM IR runs fewer than 2**32 work items in a dimension")
         return local_size
 
     def prepare(self, steps: Sequence[Step]) -> Plan:

@@ -1,0 +1,144 @@
+"""Builds OpenCL programs, and finds out what their kernels take."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable
+from typing import TYPE_CHECKING, Any
+
+import pyopencl as cl
+
+from ..._errors import ArgumentError, BuildError, UnsupportedError
+from .. import Function, Parameter, llvm
+
+if TYPE_CHECKING:
+    from .backend import OpenCLBackend
+
+_SCALARS = {
+    **{name: Parameter("signed", 2**n) for n, name in enumerate(["char", "short", "int", "long"])},
+    **{name: Parameter("unsigned", 2**n) for n, name in enumerate(["uchar", "ushort", "uint", "ulong"])},
+    **{name: Parameter("float", 2**n) for n, name in enumerate(["half", "float", "double"], 1)},
+    "void": Parameter("bytes", 0),
+}
+_SPACES = {
+    cl.kernel_arg_address_qualifier.GLOBAL: "__global",
+    cl.kernel_arg_address_qualifier.CONSTANT: "__constant",
+    cl.kernel_arg_address_qualifier.LOCAL: "__local",
+}
+# What clang's __builtin_classify_type gives.
+_CLASSES: dict[int, Any] = {1: "integer", 3: "integer", 8: "float"}
+
+# A parameter's address space, which is empty for a value, and its type without the star.
+_Declared = tuple[str, str]
+
+
+class Entry:
+    """A kernel, and on demand a twin that takes an offset for each buffer: sub-buffers must be aligned."""
+
+    def __init__(self, backend: OpenCLBackend, kernel: cl.Kernel, source: str | None) -> None:
+        self.kernel = kernel
+        self._backend = backend
+        self._source = source
+        self._shifted: cl.Kernel | None = None
+
+    def shifted(self, alignment: int) -> cl.Kernel:
+        if self._source is None:
+            raise ArgumentError(f"here, a kernel from LLVM IR takes ranges that start at a multiple of {alignment}")
+        if self._shifted is None:
+            parameters, offsets, passed = [], [], []
+            for n, (space, name) in enumerate(_declared(self.kernel)):
+                parameters.append(f"{space} char *offload_{n}" if space else f"{name} offload_{n}")
+                offsets += [f"ulong offload_offset_{n}"] if space else []
+                passed.append(f"({space} void *)(offload_{n} + offload_offset_{n})" if space else f"offload_{n}")
+            call = f"{self.kernel.function_name}({', '.join(passed)});"
+            twin = f"__kernel void offload_shifted({', '.join(parameters + offsets)}) {{ {call} }}"
+            self._shifted = build(self._backend, f"{self._source}\n{twin}")["offload_shifted"]
+        return self._shifted
+
+
+def build(backend: OpenCLBackend, source: str) -> dict[str, cl.Kernel]:
+    # pyopencl's own Program wraps the log in other text, and warns about any output of the compiler.
+    with backend.checked:
+        return _kernels(backend, cl._cl._Program(backend.context, source.removeprefix("\ufeff") + "\n"))
+
+
+def from_source(backend: OpenCLBackend, source: str) -> dict[str, Function]:
+    kernels = build(backend, source)
+    with backend.checked:
+        declared = {name: _declared(kernel) for name, kernel in kernels.items()}
+        types = _describe(backend, source, {name for each in declared.values() for _, name in each})
+        return {
+            name: _function(backend, kernel, source, (_parameter(space, *types[t]) for space, t in declared[name]))
+            for name, kernel in kernels.items()
+        }
+
+
+def from_llvm(backend: OpenCLBackend, module: bytes) -> dict[str, Function]:
+    with backend.checked:
+        if "cl_khr_il_program" in backend.device.extensions:
+            code, signatures = llvm.translate(module, "spirv")
+            program = cl._cl._create_program_with_il(backend.context, code)
+        elif backend.generation:
+            # NVIDIA's program binaries are PTX.
+            code, signatures = llvm.translate(module, "nvcl", backend.generation)
+            program = cl._cl._Program(backend.context, [backend.device], [code])
+        else:
+            advice = "conda-forge's PoCL has it, and the host runs LLVM IR too"
+            raise UnsupportedError(f"{backend.description} lacks cl_khr_il_program, which LLVM IR needs; {advice}")
+        kernels = _kernels(backend, program)
+        return {name: _function(backend, kernels[name], None, parameters) for name, parameters in signatures.items()}
+
+
+def _kernels(backend: OpenCLBackend, program: Any) -> dict[str, cl.Kernel]:
+    try:
+        program._build(b"-cl-kernel-arg-info")
+    except cl.Error as error:
+        log = program.get_build_info(backend.device, cl.program_build_info.LOG)
+        raise BuildError(f"the program did not build for {backend.description}", log or str(error)) from None
+    return {kernel.function_name: kernel for kernel in program.all_kernels()}
+
+
+def _function(backend: OpenCLBackend, kernel: cl.Kernel, source: str | None, takes: Iterable[Parameter]) -> Function:
+    required = _required_group(backend, kernel)
+    largest = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, backend.device)
+    return Function(Entry(backend, kernel, source), tuple(takes), largest, required if any(required) else None)
+
+
+def _required_group(backend: OpenCLBackend, kernel: cl.Kernel) -> tuple[int, ...]:
+    return tuple(kernel.get_work_group_info(cl.kernel_work_group_info.COMPILE_WORK_GROUP_SIZE, backend.device))
+
+
+def _declared(kernel: cl.Kernel) -> list[_Declared]:
+    declared = []
+    for position in range(kernel.num_args):
+        name = kernel.get_arg_info(position, cl.kernel_arg_info.TYPE_NAME)
+        if re.match(r"image\w+_t|sampler_t", name):
+            raise BuildError(f"{kernel.function_name} takes an {name}, and kernels here take buffers and values")
+        space = _SPACES.get(kernel.get_arg_info(position, cl.kernel_arg_info.ADDRESS_QUALIFIER), "")
+        declared.append((space, name.rstrip("* \0").replace("unsigned ", "u")))
+    return declared
+
+
+def _parameter(space: str, value: Parameter, alignment: int) -> Parameter:
+    return Parameter("local" if space == "__local" else "buffer", alignment) if space else value
+
+
+def _describe(backend: OpenCLBackend, source: str, names: set[str]) -> dict[str, tuple[Parameter, int]]:
+    """Each type as a value, and its alignment. Drivers accept a value of any size for a typedef, so we must know."""
+    known = {name: (_SCALARS[name], _SCALARS[name].size) for name in names & _SCALARS.keys()}
+    others = sorted(names - known.keys())
+    known |= dict.fromkeys(others, (Parameter("bytes", 0), 0))
+    if others:
+        # The compiler's answers come back as the group sizes that these kernels require, so nothing has to run.
+        probes = [
+            f"__kernel __attribute__((reqd_work_group_size(sizeof({name}), __alignof__({name}),"
+            f" 2 + __builtin_classify_type(*({name} *)0)))) void offload_type_{n}(void) {{}}"
+            for n, name in enumerate(others)
+        ]
+        with contextlib.suppress(BuildError):
+            kernels = build(backend, "\n".join([source, *probes]))
+            for n, name in enumerate(others):
+                size, alignment, category = _required_group(backend, kernels[f"offload_type_{n}"])
+                known[name] = Parameter(_CLASSES.get(category - 2, "bytes"), size), alignment
+    return known

@@ -1,0 +1,90 @@
+"""Runs plans on an in-order OpenCL queue. A fence is an event."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import numpy as np
+import pyopencl as cl
+
+from .. import Copy, Dispatch, Fill, Plan, Span, Step, Stream
+from .status import Checked
+
+_Call = Callable[[cl.CommandQueue], cl.Event]
+
+
+class OpenCLStream(Stream):
+    def __init__(self, queue: cl.CommandQueue, checked: Checked, checked_run: Checked) -> None:
+        self._queue = queue
+        self._checked = checked
+        self._checked_run = checked_run
+
+    def issue(self, plans: Sequence[Plan], fenced: bool) -> cl.Event | None:
+        event = None
+        with self._checked:
+            for plan in plans:
+                for call in plan.calls:
+                    event = call(self._queue)
+            if fenced and event is None:
+                event = cl.enqueue_marker(self._queue)
+            self._queue.flush()
+        return event if fenced else None
+
+    def follow(self, fence: cl.Event) -> None:
+        with self._checked:
+            cl.enqueue_barrier(self._queue, wait_for=[fence])
+
+    def passed(self, fence: cl.Event) -> bool:
+        with self._checked_run:
+            status = fence.get_info(cl.event_info.COMMAND_EXECUTION_STATUS)
+        if status < 0:
+            raise self._checked_run.lose(f"a command ended with status {status}")
+        return bool(status == cl.command_execution_status.COMPLETE)
+
+    def block(self, fence: cl.Event, waited: float) -> None:
+        with self._checked_run:
+            fence.wait()
+
+    def recycle(self, fence: cl.Event) -> None:
+        """An event cannot be used again."""
+
+
+def prepare(steps: Sequence[Step], alignment: int) -> Plan:
+    return Plan(steps, [_call(step, alignment) for step in steps])
+
+
+def _call(step: Step, alignment: int) -> _Call:
+    if isinstance(step, Fill):
+        dst, byte = step.dst, np.uint8(step.byte)
+        return lambda queue: cl.enqueue_fill_buffer(queue, dst.memory.handle, byte, dst.offset, dst.size)
+    if isinstance(step, Copy):
+        dst, src = step
+        places = {"byte_count": src.size, "src_offset": src.offset, "dst_offset": dst.offset}
+        return lambda queue: cl.enqueue_copy(queue, dst.memory.handle, src.memory.handle, **places)
+    return _launch(step, alignment)
+
+
+def _launch(step: Dispatch, alignment: int) -> _Call:
+    spans = [arg for arg in step.args if isinstance(arg, Span)]
+    args: list[Any]
+    if all(span.offset == 0 or (span.size and span.offset % alignment == 0) for span in spans):
+        kernel = step.function.handle.kernel
+        args = [_sub_buffer(arg) if isinstance(arg, Span) else arg for arg in step.args]
+    else:
+        kernel = step.function.handle.shifted(alignment)
+        args = [arg.memory.handle if isinstance(arg, Span) else arg for arg in step.args]
+        args += [np.uint64(span.offset) for span in spans]
+    numbered = list(enumerate(args))
+
+    # Plans share the kernel. That is safe because all streams issue under one lock.
+    def launch(queue: cl.CommandQueue) -> cl.Event:
+        for position, arg in numbered:
+            kernel.set_arg(position, arg)
+        return cl.enqueue_nd_range_kernel(queue, kernel, step.global_size, step.local_size)
+
+    return launch
+
+
+def _sub_buffer(span: Span) -> Any:
+    return span.memory.handle.get_sub_region(span.offset, span.size) if span.offset else span.memory.handle
