@@ -54,6 +54,8 @@ class Device:
 
     def compile(self, source: str | Callable[..., object] | Mapping[str, Callable[..., object]]) -> Program:
         """Build OpenCL C on OpenCL; CUDA C++ or OpenCL C on CUDA; Python source or callables on the host."""
+        if isinstance(source, str):
+            source = source.removeprefix("\ufeff")
         return Program(self, self._usable().compile(source))
 
     def submitData(self, dst: Buffer | BufferView, src: object) -> None:

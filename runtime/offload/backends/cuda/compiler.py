@@ -26,7 +26,7 @@ OFFLOAD_CODE(void *, 0) OFFLOAD_CODE(const void *, 0)
 OFFLOAD_KIND(float, 1) OFFLOAD_KIND(double, 1) OFFLOAD_KIND(char, 2) OFFLOAD_KIND(bool, 3)
 OFFLOAD_SIGNS(char) OFFLOAD_SIGNS(short) OFFLOAD_SIGNS(int) OFFLOAD_SIGNS(long) OFFLOAD_SIGNS(long long)
 template <int... N> struct codes {};
-template <class... T> codes<code<T>::value...> of(void (*)(T...));
+template <class... T> __device__ codes<code<T>::value...> of(void (*)(T...));
 template <class Codes> __global__ void show() {}
 }
 """
@@ -46,7 +46,7 @@ class _Output(NamedTuple):
 
 
 def build(source: str, generation: int) -> Image:
-    source, options = source.removeprefix("\ufeff"), ["--std=c++17"]
+    options = ["--std=c++17"]
     if opencl_c.is_opencl_c(source):
         source = opencl_c.translate(source)
         options.append("--device-as-default-execution-space")

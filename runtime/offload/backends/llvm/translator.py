@@ -31,7 +31,9 @@ WORK_ITEM = {
 MATH = {"sqrt": 1, "fabs": 1, "floor": 1, "ceil": 1, "trunc": 1, "rint": 1, "copysign": 2, "fma": 3}
 SCALARS = {
     **{f"i{8 * size}": ("integer", size) for size in (1, 2, 4, 8)},
-    "half": ("float", 2), "float": ("float", 4), "double": ("float", 8),
+    "half": ("float", 2),
+    "float": ("float", 4),
+    "double": ("float", 8),
 }
 
 

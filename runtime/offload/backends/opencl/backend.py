@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import math
 import threading
+import weakref
 from collections.abc import Sequence
 from typing import Any
 
@@ -33,6 +34,7 @@ class OpenCLBackend(Backend):
         self.checked = Checked(self, running=False)
         self.checked_run = Checked(self, running=True)
         self._staging_lock = threading.Lock()
+        self._sizes: dict[int, int] = {}
         self._opening = threading.Lock()
         self._queue: cl.CommandQueue | None = None
 
@@ -53,11 +55,17 @@ class OpenCLBackend(Backend):
             raise OutOfMemoryError(f"{self.description} allocates at most {self.device.max_mem_alloc_size} bytes")
         if self.shares_host_memory:
             return self._over(pages.allocate(size))
+        # Past the device's memory some drivers go on to fill the host's.
+        if size + sum(self._sizes.copy().values()) > self.device.global_mem_size:
+            raise OutOfMemoryError(f"{self.description} has no room for {size} more bytes")
         with self.checked:
             handle = cl.Buffer(self.context, cl.mem_flags.READ_WRITE, max(size, 1))
             # Drivers put the allocation off until its first use, when a lack of memory would fail unrelated work.
             cl.enqueue_fill_buffer(self.queue, handle, np.uint8(0), 0, 1).wait()
-        return Memory(size, handle)
+        memory = Memory(size, handle)
+        self._sizes[id(memory)] = size
+        weakref.finalize(memory, self._sizes.pop, id(memory))
+        return memory
 
     def borrow(self, array: Any) -> Memory:
         if not self.shares_host_memory:

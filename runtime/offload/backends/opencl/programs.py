@@ -60,7 +60,7 @@ class Entry:
 def build(backend: OpenCLBackend, source: str) -> dict[str, cl.Kernel]:
     # pyopencl's own Program wraps the log in other text, and warns about any output of the compiler.
     with backend.checked:
-        return _kernels(backend, cl._cl._Program(backend.context, source.removeprefix("\ufeff") + "\n"))
+        return _kernels(backend, cl._cl._Program(backend.context, source + "\n"))
 
 
 def from_source(backend: OpenCLBackend, source: str) -> dict[str, Function]:

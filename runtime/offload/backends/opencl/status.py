@@ -1,5 +1,7 @@
 """Translates pyopencl's errors."""
 
+from typing import Any
+
 import pyopencl as cl
 
 from ..._errors import DeviceError, DeviceLostError, OutOfMemoryError
@@ -18,7 +20,7 @@ class Checked:
     def __enter__(self) -> None:
         pass
 
-    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+    def __exit__(self, kind: object, error: Any, traceback: object) -> None:
         if error is None or not isinstance(error, cl.Error):
             return
         message = f"{self._backend.description}: {error}"

@@ -1,0 +1,160 @@
+"""Building and launching kernels."""
+
+import math
+
+import numpy as np
+import pytest
+
+import offload
+
+FEATURES = """
+typedef float real;
+typedef struct { int first; float second; } Pair;
+__constant int weights[2] = {2, 3};  // a comment's kernel, global or local changes nothing
+
+real twice(real x) { return mad(x, 2.0f, 0.0f); }
+void clear(local int *cell) { *cell = 0; }
+
+kernel void reverse(global int *restrict x, __global int *total) {
+    __local int tile[16];
+    size_t here = get_local_id(0);
+    clear(tile + here);
+    tile[here] += x[get_global_id(0)] * weights[get_group_id(0) % 2];
+    barrier(CLK_LOCAL_MEM_FENCE);
+    x[get_global_id(0)] = tile[get_local_size(0) - 1 - here];
+    atomic_add(total, (int)get_num_groups(0));
+}
+
+__kernel void values(__global double *out, real a, Pair b, long c, uchar d, double e, __constant short *f) {
+    out[0] = twice(a); out[1] = b.first + b.second; out[2] = c; out[3] = d; out[4] = clamp(e, 0.0, 1.0); out[5] = f[1];
+}
+"""
+PAIR = np.array([(3, 0.5)], [("first", "i4"), ("second", "f4")])[0]
+
+
+@pytest.fixture(scope="module")
+def features():
+    built = {}
+    return lambda device: built.get(device) or built.setdefault(device, device.compile(FEATURES))
+
+
+@pytest.mark.parametrize(
+    ("global_size", "local_size"),
+    [(1, None), ((1009,), None), ((0,), None), ((96,), (32,)), ((7, 13), None), ((6, 10, 4), (3, 5, 2))],
+    ids=str,
+)
+def test_exactly_global_size_work_items_run(tools, device, global_size, local_size):
+    visits, count = tools.upload(device, np.zeros(2048, np.int32)), math.prod(np.atleast_1d(global_size))
+    tools.run(device, tools.commands("dispatch", tools.kernels(device)["count"], global_size, [visits], local_size))
+    assert tools.download(visits, np.int32).tolist() == [1] * count + [0] * (2048 - count)
+
+
+@pytest.mark.parametrize("start", [4, 256])
+def test_a_range_or_a_view_is_an_argument(tools, device, start):
+    expected = np.arange(512, dtype=np.float32)
+    buffer, commands = tools.upload(device, expected), offload.CommandBuffer()
+    commands.dispatch(tools.kernels(device)["scale"], (12,), [buffer[4 * start : 4 * start + 48], np.float32(2)])
+    commands.dispatch(tools.kernels(device)["scale"], (12,), [buffer.view(np.float32)[start + 1 :], 3])
+    tools.run(device, commands)
+    expected[start : start + 12] *= 2
+    expected[start + 1 : start + 13] *= 3
+    assert np.array_equal(tools.download(buffer, np.float32), expected)
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_the_common_core_of_opencl_c(tools, driven, features, start):
+    x, total = np.arange(65, dtype=np.int32), tools.counter(driven)
+    buffer = tools.upload(driven, x)[4 * start : 4 * start + 256]
+    tools.run(driven, tools.commands("dispatch", features(driven)["reverse"], 64, [buffer, total], local_size=16))
+    expected = x[start : start + 64].reshape(4, 16)[:, ::-1] * np.array([[2], [3], [2], [3]])
+    assert np.array_equal(tools.download(buffer, np.int32), expected.ravel()) and tools.read(total) == 256
+
+
+def test_values_arrive_as_their_declared_types(tools, driven, features):
+    out, shorts = driven.allocate(48), tools.upload(driven, np.array([1, -2], np.int16))
+    args = [out, 1.5, PAIR, -(2**40), np.uint8(200), np.float64(0.25), shorts]
+    tools.run(driven, tools.commands("dispatch", features(driven)["values"], 1, args))
+    assert tools.download(out, np.float64).tolist() == [3, 3.5, -(2**40), 200, 0.25, -2]
+
+
+@pytest.mark.parametrize(
+    ("position", "value"),
+    [
+        *[(0, np.uint64(8)), (0, None), (0, np.zeros(6)), (1, np.float64(1)), (1, np.int32(1)), (1, 1e300), (1, 1j)],
+        *[(2, np.int32(1)), (2, 1), (3, 1.0), (3, np.int32(1)), (3, offload.Slot(0)), (4, 256), (4, np.int8(-1))],
+    ],
+)
+def test_an_argument_that_does_not_fit_is_refused(tools, driven, features, position, value):
+    args = [driven.allocate(48), 1.5, PAIR, 1, 2, 0.25, driven.allocate(4)]
+    args[position] = value
+    with pytest.raises(offload.ArgumentError, match=f"argument {position} of values"):
+        tools.commands("dispatch", features(driven)["values"], 1, args)
+
+
+def test_a_misaligned_buffer_and_too_large_a_group_are_refused(tools, driven):
+    scale, buffer = tools.kernels(driven)["scale"], driven.allocate(64)
+    with pytest.raises(offload.ArgumentError, match="multiple of 4 bytes"):
+        tools.run(driven, tools.commands("dispatch", scale, 1, [buffer[1:], 1.0]))
+    with pytest.raises(offload.ArgumentError, match="work items in a group"):
+        tools.commands("dispatch", scale, 2**20, [buffer, 1.0], 2**20)
+
+
+def test_a_failed_build_carries_the_log(device):
+    source = "def f():\n    oops oops\n" if device.backend == "host" else "__kernel void f(void) {\n    oops = 1;\n}"
+    with pytest.raises(offload.BuildError) as caught:
+        device.compile(source)
+    assert "oops" in caught.value.log and "oops" in str(caught.value)
+    with pytest.raises(offload.ArgumentError):
+        device.compile(b"BC\xc0\xde")
+
+
+def test_a_program_lists_its_kernels(tools, device):
+    program = tools.kernels(device)
+    assert sorted(program) == ["blend", "count", "dawdle", "scale"]
+    assert (program["scale"].name, program["scale"].device) == ("scale", device)
+    with pytest.raises(KeyError, match=r"no kernel 'scal'.*scale"):
+        program["scal"]
+
+
+def test_source_as_windows_saves_it(device):
+    source = "def f(size):\r\n    pass" if device.backend == "host" else "// é\r\n__kernel void f(\\\r\nvoid) {}"
+    assert list(device.compile("\ufeff" + source)) == ["f"]
+
+
+def test_a_host_kernel_gets_the_size_and_arrays_typed_as_its_views(tools, host):
+    seen, buffer = [], host.allocate(24)
+
+    def look(size, raw, typed, value):
+        seen.append((size, raw.dtype, raw.shape, typed.dtype, typed.shape, value))
+
+    for kernel in (look, host.compile(look)["look"], host.compile({"named": look})["named"]):
+        tools.run(host, tools.commands("dispatch", kernel, (2, 3), [buffer, buffer.view("f4", (2, 3)), 7]))
+    assert seen == [((2, 3), np.uint8, (24,), np.float32, (2, 3), 7)] * 3
+
+
+def test_cuda_c_plus_plus(tools, cuda):
+    program = cuda.compile("""
+        namespace demo { __global__ void mark(int *x, int n) { x[blockIdx.x * blockDim.x + threadIdx.x] = n; } }
+        extern "C" __global__ void nothing() {}
+    """)
+    buffer, commands = tools.upload(cuda, np.zeros(1200, np.int32)), offload.CommandBuffer()
+    commands.dispatch(program["demo::mark"], 1000, [buffer, 4])
+    commands.dispatch(program["nothing"], 1, [])
+    tools.run(cuda, commands)
+    assert tools.download(buffer, np.int32).tolist() == [4] * 1000 + [0] * 200
+    with pytest.raises(offload.ArgumentError, match="grid"):
+        commands.dispatch(program["nothing"], (1, 65537), [])
+
+
+def test_nvrtc_builds_the_kernels_without_a_gpu(tools):
+    pytest.importorskip("cuda.bindings.nvrtc")
+    from offload.backends import gather
+    from offload.backends.cuda import compiler
+
+    images = [compiler.build(source, 90) for source in (FEATURES, tools.OPENCL_C, gather.SOURCE)]
+    assert all(image.code.startswith(b"\x7fELF") for image in images)
+    takes = [("buffer", 8), ("float", 4), ("bytes", 8), ("signed", 8), ("unsigned", 1), ("float", 8), ("buffer", 2)]
+    assert images[0].kernels["values"] == ("values", tuple(takes))
+    assert list(compiler.build("namespace a { __global__ void b(void *p) {} }", 90).kernels) == ["a::b"]
+    with pytest.raises(offload.BuildError, match=r"program\(2\).*oops"):
+        compiler.build("__kernel void f(void) {\n    oops = 1;\n}", 90)
