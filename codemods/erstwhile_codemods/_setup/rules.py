@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
@@ -49,6 +50,7 @@ def find_rules(
     return [rule for entry in entries if (rule := versions[entry.package].weigh(entry))], notices
 
 
+@functools.cache
 def load_pack(name: str) -> Manifest:
     if name not in pack_names():
         raise UsageError(f"there is no pack called {name}; the packs are {', '.join(pack_names())}")
