@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 from erstwhile._manifest import Entry
 
@@ -34,7 +35,7 @@ class Bindings:
     censuses: Censuses
     auditing: bool
 
-    @property
+    @cached_property
     def _family(self) -> Family:
         return Family(self.reader, self.scopes, self.censuses)
 
@@ -149,7 +150,7 @@ class Bindings:
             yield from self._of_class(step, binding, node)
         elif isinstance(node, ast.Name | ast.Attribute):
             value, inside = assigned(binding)
-            yield from [step.to(value, inside=inside or step.inside)] if value else ()
+            yield from [step.to(value, inside=inside or None)] if value else ()
         elif statement := binding.enclosing(ast.Match):
             yield step.to(statement.child(vars(statement.node)["subject"]), inside=True)
 
@@ -204,7 +205,7 @@ class Bindings:
     def _of_results(self, step: Step, function: Spot) -> Iterator[Step]:
         values, is_generator = returns.results(function)
         for value in values:
-            yield step.to(value, inside=True)
+            yield _to_result(step, value)
         for value in values if len(values) > 1 or is_generator else ():
             open_guards(value, self.scopes)
 
@@ -258,7 +259,7 @@ class Bindings:
         seen = tuple(value for method in methods for value in returns.results(method)[0])
         for other in others:
             if isinstance(other.node, FUNCTIONS) and all(map(returns.is_transparent, other.node.decorator_list)):
-                yield from (Rival(step.to(value), seen) for value in returns.results(other)[0])
+                yield from (Rival(_to_result(step, value), seen) for value in returns.results(other)[0])
             else:
                 yield Doubt(f"a method that it comes from is replaced at {other.place}")
 
@@ -269,6 +270,15 @@ class Bindings:
         nested = container_depth(self.reader.text(step.spot)) > 1
         for use in uses:
             yield from facts_of_use(use, step, nested)
+
+
+def _to_result(step: Step, value: Spot) -> Step:
+    """A property or a fixture stands for its result, and `step.inside` covers a function that is handed on."""
+    function = value.enclosing(FUNCTIONS)
+    decorators = [last_name(found) for found in vars(function.node)["decorator_list"]] if function else []
+    if any("property" in name or "fixture" in name for name in decorators):
+        return step.to(value)
+    return step.to(value, inside=step.inside or not step.called)
 
 
 def _mentions(source: Source, name: str, scope: Spot) -> list[Spot]:

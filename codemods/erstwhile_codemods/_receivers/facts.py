@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 
 from .source import Spot
 
@@ -12,11 +12,18 @@ class Step:
     """An expression on whose type the receiver's depends."""
 
     spot: Spot
-    inside: bool = False  # what matters is what it holds, yields or returns
+    inside: bool = False  # what matters is what it holds or yields
     direct: bool = True  # the receiver is this value or one of its items, and not an attribute of it
+    called: bool = False  # the other two speak of what calling it returns
 
     def to(self, spot: Spot, *, inside: bool | None = None, direct: bool = True) -> Step:
-        return replace(self, spot=spot, inside=self.inside if inside is None else inside, direct=self.direct and direct)
+        """Without `inside`, a step to the same value under another name."""
+        if inside is None:
+            return Step(spot, self.inside, self.direct and direct, self.called)
+        return Step(spot, inside, self.direct and direct)
+
+    def to_callee(self, spot: Spot) -> Step:
+        return Step(spot, self.inside or self.called, self.direct, called=True)
 
 
 @dataclass(frozen=True, slots=True)

@@ -46,21 +46,28 @@ class Censuses:
 
 
 class Family:
+    """Valid until ty is next shown a change."""
+
     def __init__(self, reader: Reader, scopes: Scopes, censuses: Censuses) -> None:
         self._reader, self._scopes, self._censuses = reader, scopes, censuses
+        self._heirs: dict[tuple[Class, str], list[Class]] = {}
 
     def below(self, classes: Sequence[Class], name: str) -> list[Class]:
         """The subclasses, and their other bases, that may mention `name`."""
-        hierarchy, word = self._reader.hierarchy, name.encode()
-        above = {ancestor for cls in classes for ancestor in hierarchy.lineage(cls)}
-        found = [
-            relative
-            for cls in classes
-            for census in self._censuses.around(cls.location.source)
-            for heir in census.heirs(cls, hierarchy, lambda data, bases: bases > 1 or word in data)
-            for relative in hierarchy.lineage(heir)
-        ]
-        return [cls for cls in dict.fromkeys(found) if cls not in above and _mentions(cls, word)]
+        above = self.above(classes, name)
+        return [found for cls in classes for found in self._relatives(cls, name) if found not in above]
+
+    def _relatives(self, cls: Class, name: str) -> list[Class]:
+        if (cls, name) not in self._heirs:
+            hierarchy, word = self._reader.hierarchy, name.encode()
+            censuses = self._censuses.around(cls.location.source)
+            heirs = [
+                heir
+                for census in censuses
+                for heir in census.heirs(cls, hierarchy, lambda data, n: n > 1 or word in data)
+            ]
+            self._heirs[cls, name] = self.above(heirs, name)
+        return self._heirs[cls, name]
 
     def above(self, classes: Sequence[Class], name: str) -> list[Class]:
         found = [ancestor for cls in classes for ancestor in self._reader.hierarchy.lineage(cls)]

@@ -12,7 +12,7 @@ from .guards import open_guards, tested_classes
 from .hover import is_vague
 from .renames import dotted_path
 from .returns import passed_through
-from .scopes import FUNCTIONS, parameters
+from .scopes import COMPREHENSIONS, FUNCTIONS, parameters
 from .source import Spot
 from .workspace import Location
 
@@ -46,7 +46,7 @@ class Flow:
             text = self._reader.text(spot)
             if not self._bindings.auditing and not is_vague(text) and not self._is_opened(step):
                 return
-            if any(tested_classes(spot)) and not step.inside and self._reader.type_of(spot).is_known:
+            if any(tested_classes(spot)) and not (step.inside or step.called) and self._reader.type_of(spot).is_known:
                 return
         match node:
             case ast.Name(name):
@@ -61,38 +61,38 @@ class Flow:
             yield from self._special_methods(step)
 
     def _operands(self, step: Step) -> Iterator[Step]:
-        spot, inside = step.spot, step.inside
-        parts: list[ast.expr | None] = []
+        spot, opened = step.spot, step.inside or step.called
+        same: list[ast.expr | None] = []
+        within: list[ast.expr | None] = []
         match spot.node:
             case ast.IfExp(_, first, second):
                 open_guards(spot, self._scopes)
-                parts = [first, second]
+                same = [first, second]
             case ast.BoolOp(_, values):
                 open_guards(spot, self._scopes)
-                parts = [*values]
+                same = [*values]
             case ast.NamedExpr(_, value) | ast.UnaryOp(_, value) | ast.BinOp(value, ast.Mod()):
-                parts = [value]
+                same = [value]
             case ast.BinOp(first, _, second):
-                parts = [first, second]
+                same = [first, second]
             case ast.Subscript(value) | ast.Await(value) | ast.Starred(value):
-                parts, inside = [value], True
-            case ast.List(items) | ast.Tuple(items) | ast.Set(items) if inside:
-                parts = [*items]
-            case ast.Dict(keys, values) if inside:
-                parts = [*keys, *values]
-            case ast.ListComp(value) | ast.SetComp(value) | ast.GeneratorExp(value) | ast.Lambda(_, value) if inside:
-                parts = [value]
-            case ast.DictComp(key, value) if inside:
-                parts = [key, value]
-        return (
-            step.to(part, inside=inside) for part in spot.children(parts) if not isinstance(part.node, ast.Constant)
-        )
+                within = [value]
+            case ast.List(items) | ast.Tuple(items) | ast.Set(items) if opened:
+                within = [*items]
+            case ast.Dict(keys, values) if opened:
+                within = [*keys, *values]
+            case ast.ListComp(value) | ast.SetComp(value) | ast.GeneratorExp(value) | ast.Lambda(_, value) if opened:
+                within = [value]
+            case ast.DictComp(key, value) if opened:
+                within = [key, value]
+        steps = [*map(step.to, spot.children(same)), *(step.to(part, inside=True) for part in spot.children(within))]
+        return (found for found in steps if not isinstance(found.spot.node, ast.Constant))
 
     def _attribute(self, step: Step, node: ast.Attribute) -> Iterator[Fact]:
         spot, carrier = step.spot, step.spot.child(node.value)
         declarations = self._reader.declarations(spot)
         standard = any(self._reader.workspace.in_typeshed(found.source) for found in declarations)
-        yield step.to(carrier, inside=True, direct=standard)
+        yield step.to(carrier, inside=self._depends_on_content(step, node, declarations), direct=standard)
         if is_vague(self._reader.text(spot)):
             if path := dotted_path(spot, spot.text, self._scopes):
                 self._renames.mend_path(spot.source, spot.span, path)
@@ -107,9 +107,17 @@ class Flow:
         if any(not found.source.is_stub for found in declarations):
             yield from self._bindings.of_attribute(step, carrier, mended or node.attr, declarations)
 
+    def _depends_on_content(self, step: Step, node: ast.Attribute, declarations: list[Location]) -> bool:
+        """Can the attribute's type depend on more than the class of its carrier?"""
+        if node.attr == "copy" or not declarations:
+            return step.inside or not declarations
+        if all(found.source.is_stub for found in declarations):
+            return True
+        return "[" in self._reader.text(step.spot.child(node.value))
+
     def _call(self, step: Step, node: ast.Call) -> Iterator[Fact]:
         callee = step.spot.child(node.func)
-        yield step.to(callee, inside=True)
+        yield step.to_callee(callee)
         if not isinstance(node.func, ast.Name | ast.Attribute):
             return
         declarations = self._reader.declarations(callee)
@@ -126,7 +134,7 @@ class Flow:
         source = callee.source
         if source.code.endswith(b"class ", 0, callee.offset):
             header = source.code[callee.offset : source.code.find(b":", callee.offset)]
-            return step.inside and b"[" in header
+            return (step.inside or step.called) and b"[" in header
         if source.is_stub:
             modules = {source.path.stem, source.path.parent.name}
             return self._reader.workspace.in_typeshed(source) and bool(modules & _PASSING_MODULES)
@@ -141,10 +149,10 @@ class Flow:
 
     def _is_opened(self, step: Step) -> bool:
         """Is the value indexed, iterated, entered or called here?"""
-        return step.inside and bool(_special_methods_at(step.spot))
+        return (step.inside or step.called) and bool(_special_methods_at(step.spot))
 
     def _special_methods(self, step: Step) -> Iterator[Fact]:
-        if isinstance(step.spot.node, ast.List | ast.Tuple | ast.Set | ast.Dict | ast.ListComp | ast.GeneratorExp):
+        if isinstance(step.spot.node, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
             return
         found = self._reader.type_of(step.spot)
         if found.text.startswith(("<class ", "type[")):

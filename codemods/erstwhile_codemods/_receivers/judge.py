@@ -59,7 +59,7 @@ class Judge:
             raise
         if found.members == (Form.NEVER,):
             open_guards(step.spot, self._scopes)
-        elif not found.is_known or (step.inside and "Unknown" in found.text):
+        elif not found.is_known or ((step.inside or step.called) and "Unknown" in found.text):
             self._improve([step])
         return found
 
@@ -137,10 +137,9 @@ class Judge:
             return Answer(Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {step.spot.place}")
         if not members or (found.is_known and self._is_like(found, seen, rival)):
             return None
-        if step.direct and all(isinstance(member, Class) for member in members):
-            plain = verdict is Verdict.OWNER or "[" not in found.text
-            if plain and all(self._verdict(member, question) is verdict for member in members):
-                return None
+        is_receiver = step.direct and not step.inside and (not step.called or found.text.startswith("<class "))
+        if is_receiver and all(self._verdict(member, question) is verdict for member in members):
+            return None
         if all(member is Form.UNKNOWN for member in members):
             return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {step.spot.place}")
         return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {step.spot.place}")
@@ -157,7 +156,7 @@ class Judge:
         classes = [cls for known in seen for cls in known.classes]
         if Form.PLAIN in found.members or not all(self._reader.hierarchy.descends(c, classes) for c in found.classes):
             return False
-        return not rival.step.inside or words(found.text.partition("[")[2]) <= names
+        return not (rival.step.inside or rival.step.called) or words(found.text.partition("[")[2]) <= names
 
 
 def _text(spot: Spot, question: Question) -> str:

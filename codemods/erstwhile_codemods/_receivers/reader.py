@@ -65,7 +65,8 @@ class Reader:
             return self._members(known[0], locations, spot)
         # ty locates no class for `A & B`, but one of them comes from an `isinstance` test.
         tested = [found for test in tested_classes(spot) for found in self.type_of(test).classes] if spot else []
-        return [cls for cls in tested if any(term.name == cls.name for term in known)] or [Form.UNKNOWN]
+        named: list[Member] = [cls for cls in tested if any(term.name == cls.name for term in known)]
+        return named or [Form.UNKNOWN]
 
     def _members(self, term: Term, locations: list[Location], spot: Spot | None) -> list[Member]:
         if term.form is Form.VARIABLE:
@@ -73,14 +74,15 @@ class Reader:
         if term.form is not Form.CLASS:
             return [term.form]
         named: list[Member] = [cls for location in locations if (cls := class_at(location)) and cls.name == term.name]
-        return named or [*_enum_classes(term.name, locations)] or [Form.UNKNOWN]
+        return named or _enum_classes(term.name, locations) or [Form.UNKNOWN]
 
     def _bound(self, term: Term, locations: list[Location], spot: Spot | None) -> list[Member]:
         """`Self` is the class around its method, and a type variable is its bound."""
         if term.name == "Self":
             around = spot.ancestors() if spot else ()
             methods = (found for found in around if isinstance(found.node, FUNCTIONS) and found.node.name == term.scope)
-            return [class_of(cls) for method in methods if (cls := method.enclosing(ast.ClassDef))][:1]
+            cls = next((method.enclosing(ast.ClassDef) for method in methods), None)
+            return [class_of(cls)] if cls else []
         for location in locations:
             if location.name == term.name and not location.source.is_stub:
                 value = assigned(location.spot)[0]
@@ -97,9 +99,9 @@ def _type_of_super(spot: Spot, call: ast.Call) -> Type:
     return Type("Unknown", (Form.UNKNOWN,))
 
 
-def _enum_classes(name: str, locations: list[Location]) -> list[Class]:
+def _enum_classes(name: str, locations: list[Location]) -> list[Member]:
     """For an enum's literal, ty locates the member."""
-    found = []
+    found: list[Member] = []
     for location in locations:
         start = location.source.code.rfind(b"class %b(" % name.encode(), 0, location.offset)
         cls = Class(Location(location.source, start + len(b"class ")))

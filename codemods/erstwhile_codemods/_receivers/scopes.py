@@ -16,6 +16,7 @@ _BINDERS = (
     *(ast.Name, ast.arg, ast.alias, *FUNCTIONS, ast.ClassDef),
     *(ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.Global, ast.Nonlocal),
 )
+_GLOBAL, _NONLOCAL = (re.compile(word + rb" +\w+ *(?=[,;#\n\\])") for word in (b"global", b"nonlocal"))
 _LOOPS = (ast.For, ast.AsyncFor, ast.While, *COMPREHENSIONS)
 
 
@@ -24,6 +25,7 @@ class Scopes:
 
     def __init__(self) -> None:
         self._tables: dict[Spot, dict[str, list[Spot]]] = {}
+        self._bindings: dict[tuple[Spot, str], list[Spot]] = {}
 
     def home(self, use: Spot, name: str) -> Spot | None:
         """The scope that a name belongs to; None for a builtin or a star import."""
@@ -47,10 +49,14 @@ class Scopes:
 
     def bindings(self, scope: Spot, name: str) -> list[Spot]:
         """Those that inner scopes make through `global` or `nonlocal` are included."""
+        if (scope, name) not in self._bindings:
+            self._bindings[scope, name] = self._search(scope, name)
+        return self._bindings[scope, name]
+
+    def _search(self, scope: Spot, name: str) -> list[Spot]:
         found = list(self.table(scope).get(name, ()))
         is_module = scope.parent is None
-        pattern = rb"%b [\w, \\\n]*?\b%b\b" % (b"global" if is_module else b"nonlocal", name.encode())
-        for spot in matches(scope.source, re.compile(pattern), None if is_module else scope):
+        for spot in matches(scope.source, _GLOBAL if is_module else _NONLOCAL, None if is_module else scope):
             if isinstance(spot.node, ast.Global | ast.Nonlocal) and name in spot.node.names:
                 found += self.table(next(_scopes_around(spot))).get(name, ())
         for spot in found:

@@ -47,6 +47,8 @@ class Source:
         self._applied: list[Splice] = []
         self._text = code
         self._text_lines: list[int] = []
+        self._spots: dict[tuple[int, int], Spot] = {}
+        self._shifts = [0]  # how far the text has moved before each applied splice, and after the last
         self._aliases: dict[tuple[str, str], str] = {}
 
     @property
@@ -85,11 +87,13 @@ class Source:
 
     def spot_at(self, start: int, end: int) -> Spot:
         """The innermost node that covers a span."""
-        spot = self.top
-        while (child := self._child_at(spot.node, start, end)) is not None:
-            self.outline.fill(child)
-            spot = spot.child(child)
-        return spot
+        if (start, end) not in self._spots:
+            spot = self.top
+            while (child := self._child_at(spot.node, start, end)) is not None:
+                self.outline.fill(child)
+                spot = spot.child(child)
+            self._spots[start, end] = spot
+        return self._spots[start, end]
 
     def _child_at(self, node: ast.AST, start: int, end: int) -> ast.AST | None:
         line = bisect.bisect_right(self.lines, start)
@@ -152,38 +156,33 @@ class Source:
                 self._applied.append(splice)
                 pieces += [self.code[done : splice.start], splice.text]
                 done = splice.end
+        growth = (len(splice.text) - (splice.end - splice.start) for splice in self._applied)
+        self._shifts = list(itertools.accumulate(growth, initial=0))
         # A script's own metadata could give ty other settings.
         self._text = _SCRIPT_METADATA.sub(b"#     script", b"".join([*pieces, self.code[done:]]))
         return self._text.decode(errors="replace")
 
     def position(self, target: int | Splice) -> tuple[int, int] | None:
         """ty's line and column for a byte of `code` (in replaced text, the last byte) or for a splice's middle."""
-        shift, found = 0, None
-        for splice in self._applied:
-            if splice == target:
-                found = splice.start + shift + len(splice.text) // 2
-            elif isinstance(target, int) and splice.start <= target < splice.end:
-                found = splice.start + shift + len(splice.text) - 1
-            if found is not None or (isinstance(target, int) and splice.start > target):
-                break
-            shift += len(splice.text) - (splice.end - splice.start)
-        if found is None:
-            if isinstance(target, Splice):
+        applied = self._applied
+        if isinstance(target, Splice):
+            index = bisect.bisect_left(applied, target)
+            if applied[index : index + 1] != [target]:
                 return None
-            found = target + shift
+            found = target.start + self._shifts[index] + len(target.text) // 2
+        else:
+            index = bisect.bisect_right(applied, target, key=lambda splice: splice.start)
+            found = max(target, applied[index - 1].end - 1 if index else 0) + self._shifts[index]
         starts = self._shown_lines()
         line = bisect.bisect_right(starts, found) - 1
         return line, found - starts[line]
 
     def offset(self, line: int, column: int) -> int:
         """The inverse of `position`."""
-        starts = self._shown_lines()
-        offset = starts[min(line, len(starts) - 1)] + column
-        for splice in self._applied:
-            if offset < splice.start + len(splice.text):
-                return min(offset, splice.start)
-            offset -= len(splice.text) - (splice.end - splice.start)
-        return offset
+        starts, applied, shifts = self._shown_lines(), self._applied, self._shifts
+        shown = starts[min(line, len(starts) - 1)] + column
+        index = bisect.bisect_right(range(len(applied)), shown, key=lambda n: applied[n].end + shifts[n + 1])
+        return min(shown - shifts[index], applied[index].start) if index < len(applied) else shown - shifts[index]
 
     def _shown_lines(self) -> list[int]:
         if not self._text_lines:
