@@ -22,3 +22,4 @@ class Job:
     evidence: Path | None = None
     writing: bool = False  # the plan will be written, so what it leaves is placed in the rewritten text
     sources: Mapping[Path, bytes] = field(default_factory=dict)  # stands in for the disk, where the file may not exist
+    renaming: bool = False  # the project defines the old names itself, and the definitions change too

@@ -1,0 +1,49 @@
+"""Matches a call's arguments to the parameters of an old signature."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+
+Argument = ast.expr | ast.keyword  # a keyword only where `**kwargs` collects it
+
+
+@dataclass(frozen=True, slots=True)
+class Bound:
+    given: dict[str, ast.expr]
+    collected: dict[str, list[Argument]]  # by `*args` and `**kwargs`
+    defaults: dict[str, ast.expr]
+
+
+class Unclear(Exception):
+    """`*` or `**` hides which parameter gets what."""
+
+
+def bind(signature: ast.arguments, call: ast.Call) -> Bound | None:
+    """None if the call does not fit."""
+    positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+    by_keyword = {parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)}
+    if any(isinstance(argument, ast.Starred) for argument in call.args[: len(positional)]):
+        raise Unclear
+    given = dict(zip(positional, call.args, strict=False))
+    extra: list[Argument] = [*call.args[len(positional) :]]
+    extra_keywords: list[Argument] = []
+    for keyword in call.keywords:
+        if keyword.arg in by_keyword and keyword.arg in given:
+            return None
+        if keyword.arg in by_keyword:
+            given[keyword.arg] = keyword.value
+        else:
+            extra_keywords.append(keyword)
+    has_mapping = any(keyword.arg is None for keyword in call.keywords)
+    if has_mapping and (not signature.kwarg or by_keyword - given.keys()):
+        raise Unclear
+    defaults = dict(zip(positional[::-1], signature.defaults[::-1], strict=False))
+    defaults |= {p.arg: value for p, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if value}
+    if (extra and not signature.vararg) or (extra_keywords and not signature.kwarg):
+        return None
+    if {*positional, *by_keyword} - given.keys() - defaults.keys():
+        return None
+    collectors = ((signature.vararg, extra), (signature.kwarg, extra_keywords))
+    collected = {parameter.arg: arguments for parameter, arguments in collectors if parameter}
+    return Bound(given, collected, {name: value for name, value in defaults.items() if name not in given})

@@ -1,0 +1,145 @@
+"""Calls whose arguments move, and calls or constants that become an expression."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import re
+from dataclasses import replace
+from functools import cache
+
+from erstwhile._manifest import Entry
+from erstwhile._template import RECEIVER, Template
+
+from .. import _dotted as dotted
+from .._findings import Code
+from .._resolve.flow import enclosing_scopes
+from .._resolve.program import Cursor, Site
+from .._rulebook import Route
+from .._uses import Obstacle, Span, Splice, Use
+from .arguments import Bound, Unclear, bind
+from .filling import Filling, Refused
+from .precedence import needs_brackets
+from .scan import Scan, use_at
+
+_template = cache(Template.of)
+_CLOSES = re.compile(rb"\s*\)")
+
+
+def new_paths(route: Route) -> list[str]:
+    """The paths by which new code is known."""
+    if route.last.entry.kind == "removal":
+        return []
+    if route.last.entry.kind != "call":
+        return [route.new if route.is_plain else route.last.entry.new]
+    return [] if keeps_function(route) else _paths_in(route.last.entry)[:1]
+
+
+def keeps_function(route: Route) -> bool:
+    """Whether only the arguments change, so that the name itself is not old."""
+    entry = route.last.entry
+    if entry.kind != "call" or len(route.rules) > 1:
+        return False
+    called = dotted.of_node(getattr(_template(entry).expression, "func", entry))
+    return called == (f"{RECEIVER}.{entry.old}" if entry.of else entry.old)
+
+
+def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
+    """`site` is the old name. None if its call already has the new form."""
+    template = _template(route.last.entry)
+    whole: Cursor = site
+    bound: Bound | None = Bound({}, {}, {})
+    if template.signature:
+        if not isinstance(site.parent, ast.Call) or site.parent.func is not site.node:
+            reason = "it is not called here, and its replacement is an expression"
+            return None if keeps_function(route) else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
+        whole = site.up()
+        try:
+            bound = bind(template.signature, site.parent)
+        except Unclear:
+            return use_at(site, route, Obstacle(Code.NO_REWRITE, "`*` or `**` hides which argument is which"))
+    elif not isinstance(getattr(site.node, "ctx", None), ast.Load) or site.enclosing(ast.pattern):
+        return use_at(site, route, Obstacle(Code.NO_REWRITE, "an expression cannot stand here"))
+    if not bound:
+        reason = "the arguments do not fit the old signature"
+        return None if keeps_function(route) else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
+    if template.target and not isinstance(whole.parent, ast.Expr):
+        return use_at(site, route, Obstacle(Code.NO_REWRITE, "it becomes an assignment, which needs a line of its own"))
+    if route.last.entry.of:
+        assert isinstance(site.node, ast.Attribute)
+        bound.given[RECEIVER] = site.node.value
+    filling = Filling(scan, site, whole, bound, origin, route.new if keeps_function(route) else "")
+    try:
+        parts = filling.parts(template)
+    except Refused as refusal:
+        return use_at(site, route, refusal.obstacle)
+    if needs_brackets(filling.top, whole.parent, whole.node) and not template.target and not _is_bracketed(whole):
+        parts = ("(", *parts, ")")
+    found = use_at(site, route, (Splice(site.program.key, *whole.span, parts), *filling.imports))
+    caveat = _evaluation_caveat(whole, bound, filling.evaluated) or _comment_caveat(whole, parts)
+    return (
+        found if found.obstacle or not caveat else replace(found, obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, caveat))
+    )
+
+
+def _paths_in(entry: Entry) -> list[str]:
+    template = _template(entry)
+    found = [dotted.of_node(node) for node in ast.walk(template.target or template.expression)]
+    found = [path for path in found if path and dotted.top(path) not in template.parameter_names and path != RECEIVER]
+    return [f"builtins.{path}" if hasattr(builtins, path) else path for path in found]
+
+
+def _is_bracketed(cursor: Cursor) -> bool:
+    start, end = cursor.span
+    return cursor.program.code[start - 1 : start] == b"(" and bool(_CLOSES.match(cursor.program.code, end))
+
+
+def _evaluation_caveat(whole: Cursor, bound: Bound, evaluated: list[ast.expr]) -> str:
+    """Arguments that may have effects must be evaluated once each, in the order that they had."""
+    collected = [
+        getattr(a, "value", a) if isinstance(a, ast.keyword) else a for each in bound.collected.values() for a in each
+    ]
+    before = sorted([*bound.given.values(), *collected], key=whole.program.span)
+    active = [argument for argument in before if not _is_inert(argument)]
+    if any(evaluated.count(argument) != 1 for argument in active):
+        return "an argument would not be evaluated exactly once"
+    for index, first in enumerate(before):
+        for second in before[index + 1 :]:
+            if first in evaluated and second in evaluated and _last_index(evaluated, first) > evaluated.index(second):
+                if _may_disturb(whole, first, second) or _may_disturb(whole, second, first):
+                    return "the arguments would be evaluated in another order"
+    return ""
+
+
+def _last_index(items: list[ast.expr], item: ast.expr) -> int:
+    return len(items) - 1 - items[::-1].index(item)
+
+
+def _is_inert(argument: ast.expr) -> bool:
+    if isinstance(argument, ast.UnaryOp):
+        return isinstance(argument.operand, ast.Constant)
+    return isinstance(argument, ast.Name | ast.Constant)
+
+
+def _may_disturb(whole: Cursor, actor: ast.expr, other: ast.expr) -> bool:
+    if _is_inert(actor) or (_is_inert(other) and not isinstance(other, ast.Name)):
+        return False
+    if not isinstance(other, ast.Name):
+        return True
+    if dotted.of_node(actor):
+        return False
+    # Only a function's own variable is out of a call's reach.
+    scope = enclosing_scopes(whole.trail)[0]
+    bindings = whole.program.bindings(scope).get(other.id, [])
+    rebinds = any(binding.remote or actor in binding.trail for binding in bindings)
+    return len(scope) == 1 or not bindings or rebinds
+
+
+def _comment_caveat(whole: Cursor, parts: tuple[str | Span, ...]) -> str:
+    start, end = whole.span
+    kept = [part for part in parts if not isinstance(part, str)]
+    for mark in re.finditer(b"#", whole.program.code[start:end]):
+        at = start + mark.start()
+        if not any(first <= at < last for first, last in kept):
+            return "a comment inside the call would be lost"
+    return ""

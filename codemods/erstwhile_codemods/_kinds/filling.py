@@ -1,0 +1,174 @@
+"""Fills a call entry's expression with the arguments of one call, copying their text as it stands."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import copy
+import re
+
+from erstwhile._template import Template
+
+from .. import _dotted as dotted
+from .._findings import Code
+from .._resolve.program import Cursor, Site
+from .._uses import ImportEdit, Obstacle, Span
+from .arguments import Bound
+from .precedence import needs_brackets
+from .scan import Scan
+from .spelling import spell
+
+Parts = tuple[str | Span, ...]
+_HOLE = re.compile(r"\0(\d+)\0")
+
+
+class Refused(Exception):
+    def __init__(self, obstacle: Obstacle) -> None:
+        self.obstacle = obstacle
+
+
+class Filling:
+    """`kept` is the path of the old function where the new expression calls it too: its spelling stays."""
+
+    def __init__(self, scan: Scan, site: Site, whole: Cursor, bound: Bound, origin: str, kept: str) -> None:
+        self._scan, self._site, self._whole, self._bound = scan, site, whole, bound
+        self._origin, self._kept = origin, kept
+        self._holes: list[Parts] = []
+        self.imports: list[ImportEdit] = []
+        self.evaluated: list[ast.expr] = []  # the old arguments, in their new order
+        self.top: ast.AST = whole.node
+
+    def parts(self, template: Template) -> Parts:
+        """Raises `Refused`."""
+        self.top = self._bound.given.get(getattr(template.expression, "id", ""), template.expression)
+        filled = self._fill(template.expression, ast.Expr(template.expression), bracketed=False)
+        if template.target:
+            target = self._fill(template.target, ast.Expr(template.target), bracketed=False)
+            return (*self._split(target), " = ", *self._split(filled))
+        return self._in_old_layout(filled) or self._split(filled)
+
+    def _fill(self, node: ast.expr, parent: ast.AST, *, bracketed: bool) -> ast.expr:
+        path = dotted.of_node(node)
+        first = dotted.top(path)
+        if isinstance(node, ast.Name) and first in self._bound.given:
+            return self._argument(self._bound.given[first], parent, node, bracketed)
+        if isinstance(node, ast.Name) and first in self._bound.defaults:
+            return self._fill(self._bound.defaults[first], parent, bracketed=bracketed)
+        if path and first not in self._bound.given and first not in self._bound.defaults:
+            return self._path(path)
+        if isinstance(node, ast.Constant) and isinstance(node.value, str):
+            return self._hole(self._quoted(node.value))
+        if isinstance(node, ast.Call):
+            return self._call(node, bracketed)
+        filled = copy.copy(node)
+        for field, value in ast.iter_fields(node):
+            inside = bracketed or field in ("elts", "slice")
+            if isinstance(value, ast.expr):
+                setattr(filled, field, self._fill(value, node, bracketed=inside))
+            elif field in ("elts", "comparators"):
+                setattr(filled, field, [each for item in value for each in self._spread(item, node, inside)])
+        return filled
+
+    def _call(self, node: ast.Call, bracketed: bool) -> ast.Call:
+        """Keywords become holes among the positional arguments, which is all that printing needs."""
+        function = self._fill(node.func, node, bracketed=bracketed)
+        arguments = [each for argument in node.args for each in self._spread(argument, node, True)]
+        named = {keyword.arg for keyword in node.keywords}
+        for keyword in node.keywords:
+            name = getattr(keyword.value, "id", "")
+            if name in self._bound.collected:
+                if any(getattr(given, "arg", None) in named - {None} for given in self._bound.collected[name]):
+                    raise Refused(Obstacle(Code.NO_REWRITE, "a keyword would be given twice"))
+                arguments += self._collected(name)
+            elif getattr(self._bound.defaults.get(name), "value", None) is not Ellipsis:
+                value = self._split(self._fill(keyword.value, keyword, bracketed=True))
+                arguments.append(self._hole(f"{keyword.arg}=" if keyword.arg else "**", *value))
+        return ast.Call(function, arguments, [])
+
+    def _spread(self, item: ast.expr, parent: ast.AST, bracketed: bool) -> list[ast.expr]:
+        if isinstance(item, ast.Starred) and (name := getattr(item.value, "id", "")) in self._bound.collected:
+            return self._collected(name)
+        return [self._fill(item, parent, bracketed=bracketed)]
+
+    def _collected(self, name: str) -> list[ast.expr]:
+        holes = []
+        for given in self._bound.collected[name]:
+            self.evaluated.append(given.value if isinstance(given, ast.keyword) else given)
+            span = self._whole.program.span(given)
+            holes.append(
+                self._hole("(", span, ")") if isinstance(given, ast.Yield | ast.YieldFrom) else self._hole(span)
+            )
+        return holes
+
+    def _argument(self, argument: ast.expr, parent: ast.AST, slot: ast.AST, bracketed: bool) -> ast.expr:
+        self.evaluated.append(argument)
+        start, end = span = self._whole.program.span(argument)
+        is_cut_loose = not bracketed and b"\n" in self._whole.program.code[start:end] and not self._parses_alone(span)
+        return (
+            self._hole("(", span, ")") if is_cut_loose or needs_brackets(argument, parent, slot) else self._hole(span)
+        )
+
+    def _parses_alone(self, span: Span) -> bool:
+        try:
+            ast.parse(self._whole.program.code[slice(*span)], mode="eval")
+        except SyntaxError:
+            return False
+        return True
+
+    def _path(self, path: str) -> ast.expr:
+        if path == self._kept:
+            return self._hole(self._site.span)
+        if (first := dotted.top(path)) in self._bound.collected:
+            raise Refused(Obstacle(Code.NO_REWRITE, f"the entry uses `{first}` other than to pass it on"))
+        path = f"builtins.{path}" if hasattr(builtins, dotted.top(path)) else self._scan.project.libraries.newest(path)
+        spelling = spell(self._scan, self._whole, path, self._origin, as_name=isinstance(self._site.node, ast.Name))
+        if isinstance(spelling, Obstacle):
+            raise Refused(spelling)
+        self.imports += spelling.imports
+        return self._hole(spelling.text)
+
+    def _quoted(self, value: str) -> str:
+        """In the file's usual quotes, or in the other ones inside a string."""
+        code, text = self._whole.program.code, repr(value)
+        if outer := self._whole.enclosing(ast.JoinedStr):
+            wants_double = outer.text.endswith("'")
+        else:
+            wants_double = code.count(b'"') - 3 * code.count(b'"""') >= code.count(b"'") and not self._whole.program.key
+        return f'"{text[1:-1]}"' if wants_double and not {'"', "'"} & set(value) else text
+
+    def _hole(self, *parts: str | Span) -> ast.expr:
+        self._holes.append(parts)
+        return ast.Name(f"\0{len(self._holes) - 1}\0")
+
+    def _split(self, filled: ast.expr) -> Parts:
+        pieces = _HOLE.split(ast.unparse(filled))
+        return tuple(
+            part for index, piece in enumerate(pieces) for part in (self._holes[int(piece)] if index % 2 else [piece])
+        )
+
+    def _in_old_layout(self, filled: ast.expr) -> Parts | None:
+        """A call that spans lines keeps them, with their comments: the new arguments take the old ones' places."""
+        old, program = self._whole.node, self._whole.program
+        if not isinstance(old, ast.Call) or not isinstance(filled, ast.Call) or "\n" not in self._whole.text:
+            return None
+        slots = sorted(program.span(argument) for argument in (*old.args, *old.keywords))
+        gaps = list(
+            zip(
+                [self._site.span[1], *(end for _, end in slots)],
+                [*(s for s, _ in slots), self._whole.span[1]],
+                strict=True,
+            )
+        )
+        bare = [re.sub(rb"#[^\n]*|\s", b"", program.code[slice(*gap)]) for gap in gaps]
+        is_plain = bare[:1] == [b"("] and set(bare[1:-1]) <= {b","} and bare[-1] in (b")", b",)")
+        if not is_plain or len(filled.args) < len(slots) or self._whole.span[0] != self._site.span[0]:
+            return None
+        new = [self._split(argument) for argument in filled.args]
+        # What the template adds in front shares the first line, so that each comment stays by its argument.
+        lead = next((i for i, parts in enumerate(new) if slots[0] in parts and i + len(slots) <= len(new)), 0)
+        groups = [new[: lead + 1], *([parts] for parts in new[lead + 1 : lead + len(slots)])]
+        groups[-1] += new[lead + len(slots) :]
+        parts = list(self._split(filled.func))
+        for gap, group in zip(gaps, groups, strict=False):
+            parts += [gap, *[part for argument in group for part in (", ", *argument)][1:]]
+        return (*parts, gaps[-1])

@@ -1,0 +1,179 @@
+"""Methods, attributes, properties and enum members: their uses, and their overrides."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import _dotted as dotted
+from .._findings import Code
+from .._resolve.annotations import last_word
+from .._resolve.bindings import FUNCTIONS
+from .._resolve.classes import enclosing_class, member_definitions
+from .._resolve.flow import enclosing_scopes
+from .._resolve.meanings import Definition, only
+from .._resolve.program import Cursor, Site
+from .._rulebook import Route
+from .._uses import Obstacle, Proposal, Use
+from . import call, removal
+from .receivers import Member, Receiver, class_behind
+from .rivals import clashing_relative
+from .scan import Scan, is_word_fallback, respelt, respelt_string, use_at
+from .strings import path_in_string
+
+_STORED = "stored"
+_BY_NAME = frozenset({"attrgetter", "methodcaller"})
+
+
+def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
+    member = Member(scan.project, route.rules[0].entry.of, site.word)
+    if _is_fallback(site, route):
+        return
+    match site.node:
+        case ast.Attribute(receiver, ctx=context):
+            writes = not isinstance(context, ast.Load)
+            if not (writes and _is_shim(site, route)) and (found := member.on(site.down(receiver))):
+                yield from _tied(_attribute_use(scan, site, route), found, writes=writes)
+        case ast.MatchClass(class_):
+            found = member.on_class(only(scan.project.resolver.meanings(site.down(class_))))
+            yield from _tied(_word_use(site, route, (respelt(site, route.new),)), found)
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Name():
+            yield from _in_class_body(scan, site, route, member)
+        case ast.keyword() | ast.Constant():
+            yield from _by_name(scan, site, route, member)
+
+
+def _attribute_use(scan: Scan, site: Site, route: Route) -> Use | None:
+    if route.last.entry.kind == "call":
+        found = call.use(scan, site, route)
+    else:
+        found = _word_use(site, route, (respelt(site, route.new),))
+        assert isinstance(site.node, ast.Attribute)
+        method = site.enclosing(*FUNCTIONS)
+        is_self = isinstance(site.node.value, ast.Name) and class_behind(scan.project, site.down(site.node.value))
+        if is_self and method and getattr(method.node, "name", "") == route.new != route.old:
+            found = use_at(site, route, Obstacle(Code.CLASH, f"`{route.new}` would call itself"))
+    return found and replace(found, witness=site.program.position(site.end))
+
+
+def _word_use(site: Site, route: Route, outcome: Proposal | Obstacle) -> Use:
+    """Where only a word can stand."""
+    if route.last.entry.kind == "call":
+        return use_at(site, route, Obstacle(Code.NO_REWRITE, "its replacement is an expression, and cannot stand here"))
+    return use_at(site, route, outcome) if route.is_plain else removal.use(site, route)
+
+
+def _in_class_body(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
+    """An override, or a reference to one beside it, such as `@old.setter`."""
+    owner = enclosing_class(site)
+    if not owner or enclosing_scopes(site.trail)[0][-1] is not owner.cursor.node or call.keeps_function(route):
+        return
+    written = site.program.bindings(owner.cursor.trail).get(site.word, ())
+    if not written or any(binding.value and last_word(binding.value) == route.new for binding in written):
+        return  # `old = new` keeps old callers working, and stays
+    if owner.key == member.owner_key and not scan.project.job.renaming:
+        return  # the library's own alias
+    if isinstance(site.node, ast.Name) and isinstance(site.node.ctx, ast.Load):
+        if not any(binding in written for _, binding in scan.project.resolver.lookup(site, site.word).bindings):
+            return
+    if found := member.defined_in(owner):
+        clash = _clash(scan, site, route, owner) if route.is_plain else None
+        yield from _tied(_word_use(site, route, clash or (respelt(site, route.new),)), found)
+
+
+def _clash(scan: Scan, site: Site, route: Route, owner: Definition) -> Obstacle | None:
+    if member_definitions(owner, route.new):
+        return Obstacle(Code.CLASH, f"the class has both `{site.word}` and `{route.new}`")
+    for other in site.program.sites(route.new):
+        if isinstance(other.node, ast.Name) and enclosing_scopes(other.trail)[0][-1] is owner.cursor.node:
+            return Obstacle(Code.CLASH, f"the class body uses another `{route.new}`")
+        if (
+            isinstance(other.node, ast.Attribute)
+            and site.node in other.trail
+            and last_word(other.node.value) in ("self", "cls")
+        ):
+            return Obstacle(Code.CLASH, f"the override uses `{route.new}`, and would then call itself")
+    return clashing_relative(scan.project, owner, site, route.new)
+
+
+def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
+    literals = scan.project.literals
+    is_keyword = isinstance(site.node, ast.keyword)
+    if call.keeps_function(route) or not (is_keyword or site.string):
+        return
+    if (is_keyword or site.string == site.word) and (attribute := literals.attribute(site)):
+        outcome = (respelt(site, route.new),) if is_keyword else respelt_string(site, route.new)
+        use = replace(_word_use(site, route, outcome), witness=site.program.position(attribute.call.span[1]))
+        yield from _tied(use, member.on(attribute.receiver), writes=attribute.writes)
+    elif site.string == site.word:
+        yield from _loose_string(scan, site, route, member)
+    elif site.string and (found := path_in_string(scan, site)) and (owner := only(found[0])):
+        if (
+            scan.project.classes.lineage(owner)[0].definition
+            or scan.project.libraries.identity(owner) == member.owner_key
+        ):
+            unproved = Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for")
+            use = _word_use(site, route, (respelt(site, route.new),) if literals.is_imported(site) else unproved)
+            receiver = member.on_class(owner)
+            if receiver and not receiver.doubt:
+                yield from _tied(use, receiver, writes=literals.is_patched(site))
+
+
+def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
+    """The old word as a string that no `getattr` is given directly."""
+    parent = site.parent
+    if isinstance(parent, ast.Subscript) and (named := scan.project.classes.named_class(site.up().down(parent.value))):
+        if any(
+            ancestor.key.endswith("Enum") or _is_enum(ancestor.definition)
+            for ancestor in scan.project.classes.lineage(named)
+        ):
+            yield from _tied(_word_use(site, route, respelt_string(site, route.new)), member.on_class(named))
+        return
+    use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "this file looks up members by a computed string"))
+    statement = site.enclosing(ast.stmt)
+    if isinstance(parent, ast.Call) and last_word(parent.func) in _BY_NAME:
+        yield use_at(
+            site, route, Obstacle(Code.PASSED_AS_DATA, f"`{last_word(parent.func)}` looks it up on any object")
+        )
+    elif (
+        statement
+        and statement.text.startswith(("__slots__", "__match_args__"))
+        and (owner := enclosing_class(statement))
+    ):
+        yield from _tied(_word_use(site, route, respelt_string(site, route.new)), member.defined_in(owner))
+    else:
+        for receiver in scan.project.literals.computed_lookups(site):
+            if found := member.on(receiver):
+                yield from _tied(use, found)
+
+
+def _is_enum(definition: Definition | None) -> bool:
+    return definition is not None and getattr(definition.cursor.node, "name", "") == "Enum"
+
+
+def _tied(use: Use | None, receiver: Receiver | None, *, writes: bool = False) -> Iterator[Use]:
+    """What one place stores under the old name, any other may read."""
+    if use and receiver:
+        anchors = receiver.anchors | {_STORED} if writes else receiver.anchors
+        yield replace(receiver, ties=receiver.ties | {_STORED}, anchors=anchors).attached_to(use)
+
+
+def _is_shim(site: Site, route: Route) -> bool:
+    """`x.old = x.new`, for code that cannot be migrated."""
+    return isinstance(site.parent, ast.Assign) and last_word(site.parent.value) == route.new
+
+
+def _is_fallback(site: Site, route: Route) -> bool:
+    new_word = route.new if route.is_plain else dotted.last(next(iter(call.new_paths(route)), ""))
+
+    def is_counterpart(other: Site) -> bool:
+        if isinstance(site.node, ast.Attribute) and isinstance(other.node, ast.Attribute) and route.is_plain:
+            return _text(site, site.node.value) == _text(other, other.node.value)
+        return isinstance(other.node, (ast.Attribute, *FUNCTIONS))
+
+    return bool(new_word) and is_word_fallback(site, new_word, is_counterpart)
+
+
+def _text(cursor: Cursor, node: ast.AST) -> str:
+    return cursor.program.text(node)

@@ -1,0 +1,123 @@
+"""Old paths in expressions: `library.old`, and a bare `old` that a star import brought.
+
+Names that an import binds are `from_import`'s and `module`'s; paths in strings are `strings`'.
+"""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import _dotted as dotted
+from .._findings import Code
+from .._resolve.bindings import FUNCTIONS, statements
+from .._resolve.meanings import NOTHING, UNKNOWN, Definition, External, Meanings, bound, paths
+from .._resolve.program import Cursor, Site
+from .._uses import Obstacle, Proposal, Use
+from . import call, removal
+from .routing import OldPath, lost_path, old_path
+from .scan import Scan, replaced, respelt, use_at
+from .spelling import spell
+
+
+def uses(scan: Scan, site: Site) -> Iterator[Use]:
+    if isinstance(site.node, ast.Name) and not isinstance(site.node.ctx, ast.Load):
+        return
+    whole, following = outermost(site)
+    meanings = scan.project.resolver.meanings(whole)
+    if not paths(meanings) and isinstance(site.node, ast.Attribute):
+        meanings, following = _guessed(scan, site), 0
+    old = old_path(scan.project, meanings)
+    if not old and isinstance(site.node, ast.Attribute):
+        old, following = lost_path(scan.project, scan.project.resolver.meanings(site)), 0
+    if old and old.following == following and (use := _use(scan, site, old)):
+        yield replace(use, ties=use.anchors | {path_tie(site, old.route.old)})
+
+
+def path_tie(site: Cursor, path: str) -> str:
+    """Joins the uses of an old path in a file to a store into it, or to the import that loads it."""
+    return f"{site.program.path} {path}"
+
+
+def outermost(cursor: Cursor) -> tuple[Cursor, int]:
+    """The whole chain of attributes that an expression starts, and how many words that adds."""
+    added = 0
+    while isinstance(cursor.parent, ast.Attribute):
+        cursor, added = cursor.up(), added + 1
+    return cursor, added
+
+
+def root_name(node: ast.AST) -> str:
+    return dotted.top(dotted.of_node(node))
+
+
+def _use(scan: Scan, site: Site, old: OldPath) -> Use | None:
+    route = old.route
+    if any(scan.is_path_fallback(site, path) for path in call.new_paths(route)):
+        return None
+    if not isinstance(getattr(site.node, "ctx", None), ast.Load):
+        return _store(scan, site, old)
+    if old.doubt:
+        return use_at(site, route, old.doubt)
+    if route.last.entry.kind == "call":
+        return call.use(scan, site, route, origin=root_name(site.node))
+    return use_at(site, route, _edits(scan, site, old)) if route.is_plain else removal.use(site, route)
+
+
+def _store(scan: Scan, site: Site, old: OldPath) -> Use | None:
+    """Code that puts the new object under the old name is a shim for other code, and stays."""
+    value = getattr(site.parent, "value", None)
+    if value and paths(scan.project.resolver.meanings(site.up().down(value))) & set(call.new_paths(old.route)):
+        return None
+    obstacle = Obstacle(Code.NO_REWRITE, "the old name is assigned or deleted, and other code may rely on that")
+    return replace(use_at(site, old.route, obstacle), anchors=frozenset({path_tie(site, old.route.old)}))
+
+
+def _edits(scan: Scan, site: Site, old: OldPath) -> Proposal | Obstacle:
+    new, resolver = old.route.new, scan.project.resolver
+    if isinstance(site.node, ast.Attribute) and not scan.project.libraries.is_module(new):
+        sibling = paths(resolver.follow(resolver.meanings(site.down(site.node.value)), [dotted.last(new)]))
+        is_parent_as_written = old.spelt == 1 or dotted.parent(old.route.old) == dotted.parent(new)
+        if is_parent_as_written and {scan.project.libraries.newest(path) for path in sibling} == {new}:
+            return (respelt(site, dotted.last(new)),)
+    is_bare = isinstance(site.node, ast.Name)
+    spelling = spell(scan, site, new, root_name(site.node), as_name=is_bare)
+    if isinstance(spelling, Obstacle):
+        return spelling
+    if isinstance(site.parent, ast.MatchValue) and "." not in spelling.text:
+        return Obstacle(Code.NO_REWRITE, "a bare name in a pattern would capture the value, not compare it")
+    if not is_bare and dotted.parent(spelling.text) == dotted.parent(dotted.of_node(site.node)) != "":
+        return (respelt(site, dotted.last(new)), *spelling.imports)
+    if not dotted.of_node(site.node):
+        return Obstacle(Code.NO_REWRITE, "the module comes from a call, which the new path would leave out")
+    if b"#" in site.program.code[slice(*site.span)]:
+        return Obstacle(Code.NO_REWRITE, "a comment stands inside the path")
+    return (replaced(site, spelling.text), *spelling.imports)
+
+
+def _guessed(scan: Scan, site: Site) -> Meanings:
+    """Where the receiver is not proved, but a library's module is seen to flow into it."""
+    assert isinstance(site.node, ast.Attribute)
+    resolver, receiver = scan.project.resolver, site.down(site.node.value)
+    modules = NOTHING
+    match receiver.node:
+        case ast.Name(name) if name in scan.project.rulebook.libraries and not resolver.lookup(site, name).bindings:
+            modules = frozenset({External(name)})  # a doctest or a notebook may get its imports from elsewhere
+        case ast.Attribute(attr=holder):
+            for other in site.program.sites(holder):
+                if isinstance(assignment := other.parent, ast.Assign) and other.node in assignment.targets:
+                    modules |= resolver.meanings(other.up().down(assignment.value))
+        case ast.Call(function):
+            for called in resolver.meanings(receiver.down(function)):
+                if isinstance(called, Definition) and isinstance(called.cursor.node, FUNCTIONS):
+                    modules |= _returned(scan, called.cursor)
+    return resolver.follow(bound(modules), [site.word]) | UNKNOWN
+
+
+def _returned(scan: Scan, function: Cursor) -> Meanings:
+    found = NOTHING
+    for trail in statements(function.trail):
+        if isinstance(statement := trail[-1], ast.Return) and statement.value:
+            found |= scan.project.resolver.meanings(Cursor(function.program, (*trail, statement.value)))
+    return found

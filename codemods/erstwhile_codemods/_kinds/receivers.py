@@ -1,0 +1,175 @@
+"""Whose member a word is. Class statements settle `self`, `super()` and class names; the rest is a question for ty."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from .._receivers.records import Answer, Question, Verdict
+from .._resolve.classes import Ancestor, enclosing_class, member_definitions
+from .._resolve.meanings import Definition, External, Meaning, OwnModule, only
+from .._resolve.program import Cursor
+from .._resolve.project import Project
+from .._uses import Use
+
+_LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
+_UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
+_ANYWHERE = "anywhere"
+
+
+@dataclass(frozen=True, slots=True)
+class Receiver:
+    """`doubt` is None if it is proved to be the owner. Its ties lead to the overrides that it may reach."""
+
+    doubt: Question | Answer | None
+    ties: frozenset[str] = frozenset()
+    anchors: frozenset[str] = frozenset()
+
+    def attached_to(self, use: Use) -> Use:
+        subject = use.route.rules[0].entry.subject
+        ties = use.ties | {f"{subject} {tie}" for tie in self.ties | self.anchors}
+        return replace(
+            use, receiver=self.doubt, ties=ties, anchors=use.anchors | {f"{subject} {a}" for a in self.anchors}
+        )
+
+
+PROVED = Receiver(None)
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A member of the library's class `owner`, by the word that spells it at one place."""
+
+    project: Project
+    owner: str
+    word: str
+
+    def on(self, receiver: Cursor) -> Receiver | None:
+        """None if the receiver is proved to be something else."""
+        classes = self.project.classes
+        if own_class := class_behind(self.project, receiver):
+            return self._on_self(own_class, skips_own=_is_super(receiver.node))
+        meanings = self.project.resolver.meanings(receiver)
+        if meanings and all(self._is_module(meaning) for meaning in meanings):
+            return None
+        if isinstance(receiver.node, _LITERALS) and not self.owner.startswith("builtins."):
+            return None
+        if classes.named_class(receiver) or self.project.libraries.identity(only(meanings)) == self.owner_key:
+            return self.on_class(only(meanings))
+        ties = frozenset({_ANYWHERE})
+        if isinstance(receiver.node, ast.Call) and (made := classes.named_class(receiver.down(receiver.node.func))):
+            ties = self._ties(classes.lineage(made))
+        program = receiver.program
+        return Receiver(Question(program.path, program.key, *receiver.span, self.owner, self.word), ties)
+
+    def on_class(self, meaning: Meaning) -> Receiver | None:
+        lineage = self.project.classes.lineage(meaning)
+        verdict = self._verdict(lineage)
+        if verdict is Verdict.OTHER:
+            return self._on_mixin(meaning, lineage) if isinstance(meaning, Definition) else None
+        return Receiver(None if verdict is Verdict.OWNER else _UNKNOWN_BASE, self._ties(lineage))
+
+    def defined_in(self, definition: Definition) -> Receiver | None:
+        """For a class that defines the word: None unless that overrides the owner's."""
+        found = self._on_self(definition, skips_own=False, defines=True)
+        return found and replace(found, anchors=self.anchors(definition))
+
+    def anchors(self, definition: Definition) -> frozenset[str]:
+        """The ties of all the receivers that may be of this class."""
+        classes = self.project.classes
+        offspring = classes.offspring(definition)
+        family = [definition, *offspring.subclasses]
+        above = {a.key for each in family for a in classes.lineage(each) if classes.is_own(a.definition)}
+        reach = {_ANYWHERE} if offspring.escapes else set()
+        return frozenset({f"at {definition.key}", *(f"under {key}" for key in above), *reach})
+
+    @property
+    def owner_key(self) -> str:
+        return self.project.libraries.identity(External(self.owner))
+
+    def is_inherited_by(self, definition: Definition) -> bool:
+        return self._verdict(self.project.classes.lineage(definition)) is Verdict.OWNER
+
+    def _on_self(self, definition: Definition, *, skips_own: bool, defines: bool = False) -> Receiver | None:
+        lineage = self.project.classes.lineage(definition)
+        verdict = self._verdict(lineage)
+        if verdict is Verdict.OWNER:
+            return Receiver(None, self._ties(lineage))
+        if found := self._on_mixin(definition, lineage):
+            return found
+        has_own = any(self._defines(ancestor) for ancestor in lineage[skips_own:])
+        if verdict is Verdict.UNKNOWN and (not has_own or self.owner_key in (a.key for a in lineage)):
+            return Receiver(_UNKNOWN_BASE, self._ties(lineage))
+        if has_own or defines or any(self._defines(ancestor, "__getattr__") for ancestor in lineage):
+            return None
+        subclasses = self.project.classes.offspring(definition).subclasses
+        if any(member_definitions(subclass, self.word) for subclass in subclasses):
+            return None
+        reason = "the class has no such member, so it may be a mixin for the library's"
+        return Receiver(Answer(Verdict.UNKNOWN, reason), self._ties(lineage))
+
+    def _on_mixin(self, definition: Definition, lineage: Sequence[Ancestor]) -> Receiver | None:
+        """A class that is not the owner's subclass, but that some subclass combines with the owner."""
+        classes = self.project.classes
+        if not classes.is_own(definition):
+            return None
+        offspring = classes.offspring(definition)
+        lineages = [classes.lineage(subclass) for subclass in offspring.subclasses]
+        combined = [each for each in lineages if self._verdict(each) is Verdict.OWNER]
+        if not combined:
+            return None
+        inherited = {ancestor.key for each in combined for ancestor in each}
+        others = [each for each in lineages if each[0].key not in inherited]
+        if any(self._defines(ancestor) for ancestor in lineage):
+            keys = ([ancestor.key for ancestor in each] for each in combined)
+            comes_first = all(order.index(definition.key) < order.index(self.owner_key) for order in keys)
+            is_mixed = bool(others) or offspring.is_used_directly or not comes_first
+        else:
+            is_mixed = any(not a.key or self._defines(a) for each in others for a in each)
+        doubt = Answer(Verdict.MIXED, "the class is used both with the library's class and without it")
+        return Receiver(doubt if is_mixed else None, self._ties(lineage))
+
+    def _verdict(self, lineage: Sequence[Ancestor]) -> Verdict:
+        is_certain = True
+        for ancestor in lineage:
+            if ancestor.key == self.owner_key:
+                return Verdict.OWNER if is_certain else Verdict.UNKNOWN
+            if not self.project.classes.is_own(ancestor.definition) and self._is_librarys_own(ancestor):
+                return Verdict.OTHER if is_certain else Verdict.UNKNOWN
+            is_certain &= bool(ancestor.key)
+        return Verdict.OTHER if is_certain else Verdict.UNKNOWN
+
+    def _is_librarys_own(self, ancestor: Ancestor) -> bool:
+        """An installed class that still defines the word has not followed the rename."""
+        return self.word in self.project.rulebook.members and self._defines(ancestor)
+
+    def _defines(self, ancestor: Ancestor, word: str = "") -> bool:
+        return bool(ancestor.definition and member_definitions(ancestor.definition, word or self.word))
+
+    def _ties(self, lineage: Sequence[Ancestor]) -> frozenset[str]:
+        own = [ancestor.key for ancestor in lineage if self.project.classes.is_own(ancestor.definition)]
+        return frozenset({*(f"at {key}" for key in own), *(f"under {key}" for key in own[:1])})
+
+    def _is_module(self, meaning: Meaning) -> bool:
+        if isinstance(meaning, External):
+            return self.project.libraries.is_module(self.project.libraries.newest(meaning.path))
+        return isinstance(meaning, OwnModule)
+
+
+def class_behind(project: Project, receiver: Cursor) -> Definition | None:
+    """The class for `self`, `cls`, `type(self)`, `self.__class__` and `super()`."""
+    match receiver.node:
+        case ast.Call(ast.Name("super"), []):
+            method = receiver.enclosing(ast.FunctionDef, ast.AsyncFunctionDef)
+            return enclosing_class(method) if method else None
+        case ast.Call(ast.Name("super"), [first, _]):
+            named = project.classes.named_class(receiver.down(first))
+            return named if isinstance(named, Definition) else None
+        case ast.Call(ast.Name("type"), [inner]) | ast.Attribute(inner, "__class__"):
+            return class_behind(project, receiver.down(inner))
+    return project.classes.class_of_self(receiver)
+
+
+def _is_super(node: ast.AST) -> bool:
+    return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "super"

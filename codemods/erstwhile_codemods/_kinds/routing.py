@@ -1,0 +1,54 @@
+"""Whether the words at one place spell an old path, and what they become."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from .. import _dotted as dotted
+from .._findings import Code
+from .._resolve.meanings import External, Meanings, externals
+from .._resolve.project import Project
+from .._rulebook import Route
+from .._uses import Obstacle
+
+
+@dataclass(frozen=True, slots=True)
+class OldPath:
+    route: Route
+    following: int  # how many words stand after the old part
+    base: str  # what the words that come with an import or assignment stand for, once that is migrated
+    spelt: int  # how many words of the old part are written at this place
+    doubt: Obstacle | None
+
+
+def old_path(project: Project, meanings: Meanings) -> OldPath | None:
+    """None also where an import or assignment holds the old part: it is migrated there."""
+    libraries = project.libraries
+    for meaning in externals(meanings):
+        route = libraries.route(meaning.path)
+        following = dotted.depth(meaning.path) - dotted.depth(route.old) if route else 0
+        if not route or meaning.spelt <= following:
+            continue
+        target = route.applied_to(meaning.path)
+        if route.is_plain and any(other.path == target for other in externals(meanings)):
+            return None  # a fallback bound the name to the new or the old, whichever exists
+        given = ".".join(meaning.path.split(".")[: -meaning.spelt])
+        base = libraries.newest(given) if given else ""
+        if given and route.is_plain and base + meaning.path[len(given) :] == target:
+            return None
+        agree = all(isinstance(other, External) and libraries.newest(other.path) == target for other in meanings)
+        doubt = None if agree else Obstacle(Code.DOUBTFUL_RECEIVER, "this may also be something of another module")
+        return OldPath(route, following, base, meaning.spelt - following, doubt)
+    return None
+
+
+def lost_path(project: Project, meanings: Meanings) -> OldPath | None:
+    """A word that its module lacks, and that the library retired under another path."""
+    for meaning in externals(meanings):
+        if meaning.spelt and not project.libraries.route(meaning.path):
+            if (rule := project.libraries.lost_reexport(meaning.path)) and (
+                route := project.libraries.route(rule.entry.old)
+            ):
+                reason = f"`{meaning.path}` does not exist, and may have been another path to it"
+                return OldPath(route, 0, "", 1, Obstacle(Code.DOUBTFUL_RECEIVER, reason))
+    return None

@@ -1,0 +1,153 @@
+"""Old paths in strings: given to `getattr`, `mock.patch`, `import_module` and their like, or lying about as data."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .. import _dotted as dotted
+from .._findings import Code
+from .._resolve import lazy_imports
+from .._resolve.literals import NamedAttribute, dotted_words
+from .._resolve.meanings import NOTHING, External, Meanings, OwnModule, bound
+from .._resolve.program import Cursor, Site
+from .._uses import Obstacle, Proposal, Use
+from . import call, removal
+from .local_names import is_in_dunder_all
+from .name import path_tie, root_name
+from .routing import OldPath, old_path
+from .scan import Scan, replaced, respelt, respelt_string, use_at
+from .spelling import spell
+
+_CHAIN_BEFORE = re.compile(rb"(?<![\w.])(?:\w+\.)*\Z")
+
+
+def uses(scan: Scan, site: Site) -> Iterator[Use]:
+    literals, resolver = scan.project.literals, scan.project.resolver
+    is_word = site.string == site.word or isinstance(site.node, ast.keyword)
+    if is_word and (attribute := literals.attribute(site)):
+        old = old_path(scan.project, resolver.follow(bound(resolver.meanings(attribute.receiver)), [site.word]))
+        if old and not _is_fallback(scan, site, old):
+            yield _use(site, old, _attribute_edits(scan, site, attribute, old), writes=attribute.writes)
+    elif site.string is None:
+        return
+    elif literals.is_evaluated(site):
+        chain = _CHAIN_BEFORE.search(site.program.code, site.span[0], site.start)
+        first, *rest = [*(chain[0].decode() if chain else "").split(".")[:-1], site.word]
+        meanings = resolver.follow(resolver.named(site, first) | {External(first, 1)}, rest)
+        yield from _as_data(scan, site, meanings, "the string is run as code")
+    elif site.string != site.word or literals.is_imported(site):
+        yield from _dotted_string(scan, site)
+    elif not is_in_dunder_all(site):
+        for receiver in literals.computed_lookups(site):
+            meanings = resolver.follow(bound(resolver.meanings(receiver)), [site.word])
+            yield from _as_data(scan, site, meanings, "this file looks up that module's names by a computed string")
+    else:
+        yield from _as_data(scan, site, resolver.named(site, site.word), "`__all__` offers it from a star import")
+
+
+def path_in_string(scan: Scan, site: Site) -> tuple[Meanings, list[str]] | None:
+    """For a word in a dotted string: what the words before it stand for, and the words from it on."""
+    assert site.string is not None
+    words, start = dotted_words(site.string), site.program.content_start(site.node)  # type: ignore[arg-type]
+    at = [i for i, (word, offset) in enumerate(words) if word == site.word and start in (None, site.start - offset)]
+    if not at:
+        return None
+    before, rest = [word for word, _ in words[: at[0]]], [word for word, _ in words[at[0] :]]
+    if site.string.startswith("."):
+        before = [*lazy_imports.anchor_package(site.parent).split("."), *before]
+    if not all(before):
+        return None
+    if not before:
+        return NOTHING, rest
+    root = scan.project.resolver.module(before[0], site.program.path)
+    if before[0] == "__main__":
+        root = scan.project.resolver.module_of(site.program)
+    written = replace(root, spelt=1) if isinstance(root, External) else root
+    return scan.project.resolver.follow(frozenset({written}), before[1:]), rest
+
+
+def _dotted_string(scan: Scan, site: Site) -> Iterator[Use]:
+    if not (found := path_in_string(scan, site)):
+        return
+    (owner, words), resolver = found, scan.project.resolver
+    if owner:
+        meanings = resolver.follow(owner, words)
+    elif isinstance(resolver.module(site.word, site.program.path), OwnModule):
+        return
+    else:
+        meanings = frozenset({External(".".join(words), len(words))})
+    old = old_path(scan.project, meanings)
+    if not old or old.following != len(words) - 1 or _is_fallback(scan, site, old):
+        return
+    if scan.project.literals.is_imported(site):
+        writes = scan.project.literals.is_patched(site) and not old.following
+        yield _use(site, old, _path_edits(site, old, words[1:], writes), writes=writes)
+    elif owner:  # "cgi.txt" is no module, so a string that only starts with an old top-level name is left alone
+        yield use_at(site, old.route, Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for"))
+
+
+def _path_edits(site: Site, old: OldPath, following: list[str], writes: bool) -> Proposal | Obstacle:
+    route = old.route
+    if dotted.parent(route.new) == dotted.parent(route.old) and site.program.content_start(site.node) is not None:  # type: ignore[arg-type]
+        return (respelt(site, dotted.last(route.new)),)
+    if writes and dotted.top(route.new) == "builtins":
+        return Obstacle(Code.NO_REWRITE, "the patch would replace a builtin for all code")
+    if lazy_imports.returns_top_level(site.parent) and dotted.top(route.new) != dotted.top(route.old):
+        if isinstance(site.trail[-3], ast.Expr):
+            return respelt_string(site, dotted.join(route.new, *following))
+        return Obstacle(Code.NO_REWRITE, "`__import__` returns the top-level package, and that changes")
+    path = dotted.join(route.new, *following)
+    if ":" in (site.string or ""):
+        inside = dotted.depth((site.string or "").partition(":")[2])
+        module = dotted.prefixes(path)[inside] if inside <= len(following) else route.last.entry.new_module
+        path = f"{module}:{dotted.below(path, module)}" if module else path
+    return respelt_string(site, path)
+
+
+def _attribute_edits(scan: Scan, site: Site, attribute: NamedAttribute, old: OldPath) -> Proposal | Obstacle:
+    new = old.route.new
+    word = (
+        (respelt(site, dotted.last(new)),)
+        if isinstance(site.node, ast.keyword)
+        else respelt_string(site, dotted.last(new))
+    )
+    if isinstance(word, Obstacle) or not old.route.is_plain:
+        return word
+    if dotted.parent(new) == old.base and not scan.project.libraries.is_module(new):
+        return word
+    if (
+        dotted.top(new) == "builtins"
+        or not dotted.of_node(attribute.receiver.node)
+        or isinstance(site.node, ast.keyword)
+    ):
+        return Obstacle(Code.NO_REWRITE, f"the name is no longer an attribute of this module, but `{new}`")
+    spelling = spell(scan, attribute.call, new, root_name(attribute.receiver.node))
+    if isinstance(spelling, Obstacle):
+        return spelling
+    if "." not in spelling.text:
+        return Obstacle(Code.NO_REWRITE, f"the module of `{new}` has no name here")
+    return (*word, replaced(attribute.receiver, dotted.parent(spelling.text)), *spelling.imports)
+
+
+def _use(site: Site, old: OldPath, outcome: Proposal | Obstacle, *, writes: bool) -> Use:
+    if old.route.last.entry.kind == "call" and not old.doubt:
+        outcome = Obstacle(Code.NO_REWRITE, "its replacement is an expression, which a string cannot name")
+    elif not old.route.is_plain and not old.doubt:
+        return removal.use(site, old.route)
+    tie = frozenset({path_tie(site, old.route.old)})
+    return replace(use_at(site, old.route, old.doubt or outcome), ties=tie, anchors=tie if writes else frozenset())
+
+
+def _as_data(scan: Scan, site: Site, meanings: Meanings, reason: str) -> Iterator[Use]:
+    old = old_path(scan.project, frozenset(m for m in meanings if isinstance(m, External)))
+    if old and not _is_fallback(scan, site, old):
+        yield use_at(site, old.route, Obstacle(Code.PASSED_AS_DATA, reason))
+
+
+def _is_fallback(scan: Scan, site: Cursor, old: OldPath) -> bool:
+    return call.keeps_function(old.route) or any(
+        scan.is_path_fallback(site, path) for path in call.new_paths(old.route)
+    )

@@ -1,0 +1,78 @@
+"""String arguments that were renamed."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from .._findings import Code
+from .._resolve.fallbacks import is_fallback
+from .._resolve.program import Cursor, Site
+from .._rulebook import Route
+from .._uses import Obstacle, Use
+from .._words import longest_word
+from .callees import Callee, Reach
+from .scan import Scan, respelt_string, use_at
+
+_CONTAINERS = (ast.List, ast.Tuple, ast.Set, ast.Dict)
+
+
+def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
+    if site.string != route.old or is_fallback(site, longest_word(route.new), lambda other: other.string == route.new):
+        return
+    if found := _received(scan, site, route):
+        call, reach = found
+        use = use_at(site, route, reach.obstacle or (respelt_string(site, route.new) if route.is_plain else ()))
+        yield reach.receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
+        return
+    for reader in _readers(scan, site):
+        if found := _received(scan, reader, route):
+            reason = "the string may reach the call through a variable"
+            yield found[1].receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
+
+
+def _received(scan: Scan, value: Cursor, route: Route) -> tuple[Cursor, Reach] | None:
+    """The call that gets this value for the rule's parameter."""
+    entry, project = route.rules[0].entry, scan.project
+    while isinstance(value.parent, ast.BoolOp) or (
+        isinstance(value.parent, ast.IfExp) and value.node is not value.parent.test
+    ):
+        value = value.up()
+    callee = Callee(project, entry.of, entry.parameter, entry.parameter)
+    if isinstance(keyword := value.parent, ast.keyword) and isinstance(value.trail[-3], ast.Call):
+        earlier = (rule for rule in project.rulebook.keywords.get(keyword.arg or "", ()) if rule.entry.of == entry.of)
+        is_named = entry.parameter in (keyword.arg, *(project.rulebook.word_route(rule).new for rule in earlier))
+        reach = callee.reached_by(value.up().up()) if is_named else None
+        return reach and (value.up().up(), reach)
+    if not isinstance(call := value.parent, ast.Call) or entry.position is None or value.node is call.func:
+        return None
+    if not (reach := callee.reached_by(value.up())):
+        return None
+    before = call.args[: [id(argument) for argument in call.args].index(id(value.node))]
+    if reach.shift is None or any(isinstance(argument, ast.Starred) for argument in before):
+        return value.up(), replace(
+            reach, obstacle=Obstacle(Code.PASSED_AS_DATA, "its position in the call is not known")
+        )
+    return (value.up(), reach) if len(before) - reach.shift == entry.position else None
+
+
+def _readers(scan: Scan, site: Site) -> Iterator[Cursor]:
+    """The places that read a variable which is given the string, or a collection that holds it."""
+    holder: Cursor = site.up()
+    while isinstance(holder.node, (*_CONTAINERS, ast.IfExp)):
+        holder = holder.up()
+    match holder.node:
+        case ast.Assign(targets):
+            names = [target.id for target in targets if isinstance(target, ast.Name)]
+        case ast.AnnAssign(ast.Name(name)) | ast.For(ast.Name(name)) | ast.comprehension(ast.Name(name)):
+            names = [name]
+        case ast.arguments(args=positional, kwonlyargs=named):
+            names = [parameter.arg for parameter in (*positional, *named)]
+        case _:
+            names = []
+    for name in names:
+        for reader in site.program.sites(name):
+            found = scan.project.resolver.lookup(reader, name).bindings if isinstance(reader.node, ast.Name) else ()
+            if any(holder.node in binding.trail for _, binding in found):
+                yield reader.up() if isinstance(reader.parent, ast.Subscript) else reader

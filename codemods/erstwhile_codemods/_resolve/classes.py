@@ -1,0 +1,182 @@
+"""Inheritance, as far as class statements spell it out."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import dataclass
+
+from .annotations import last_word
+from .bindings import FUNCTIONS, parameters
+from .corpus import Corpus
+from .libraries import Libraries
+from .meanings import Definition, External, Meaning, only
+from .program import Cursor, Site
+from .resolver import Resolver
+from .source import Sources
+
+_DEEPEST = 100
+
+
+@dataclass(frozen=True, slots=True)
+class Ancestor:
+    """`key` is empty for a base that cannot be resolved. A compiled class has a key and no definition."""
+
+    key: str
+    definition: Definition | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Offspring:
+    """What the project does with a class: its subclasses at any depth, and whether it is also used for itself."""
+
+    subclasses: tuple[Definition, ...]
+    is_used_directly: bool
+    escapes: bool  # the class or an instance gets into a variable or a call, and so may be any receiver
+
+
+class Classes:
+    def __init__(self, resolver: Resolver, libraries: Libraries, corpus: Corpus, sources: Sources) -> None:
+        self._resolver, self._libraries, self._corpus, self._sources = resolver, libraries, corpus, sources
+
+    def lineage(self, meaning: Meaning, depth: int = 0) -> list[Ancestor]:
+        """A class and then its ancestors, each after all of its subclasses."""
+        key = self._libraries.identity(meaning)
+        if isinstance(meaning, External):
+            origin = self._libraries.origin(self._libraries.present(meaning.path))
+            if isinstance(origin, str):
+                is_compiled = self._resolver.layout.is_installed(origin.partition(".")[0])
+                return [Ancestor(key)] if is_compiled else [Ancestor(key), Ancestor("")]
+            meaning = origin
+        if not isinstance(meaning, Definition) or not meaning.is_class or depth > _DEEPEST:
+            return [Ancestor(key), Ancestor("")] if key else [Ancestor("")]
+        inherited = [
+            ancestor for base in self._bases(meaning.cursor) for ancestor in self._of_base(base, meaning, depth)
+        ]
+        return [Ancestor(key, meaning), *reversed(dict.fromkeys(reversed(inherited)))]
+
+    def is_own(self, definition: Definition | None) -> bool:
+        return definition is not None and not self._resolver.layout.is_foreign(definition.path)
+
+    def offspring(self, definition: Definition) -> Offspring:
+        subclasses: list[Definition] = []
+        is_used_directly = escapes = False
+        family = [definition]
+        for member in family:
+            escapes |= _lets_self_escape(member.cursor)
+            for reference in self._references(member):
+                if subclass := _class_derived_from(reference):
+                    if subclass not in family:
+                        family.append(subclass)
+                        subclasses.append(subclass)
+                else:
+                    is_used_directly |= member is definition
+                    escapes |= not _is_only_a_receiver(reference)
+        return Offspring(tuple(subclasses), is_used_directly, escapes)
+
+    def class_of_self(self, cursor: Cursor) -> Definition | None:
+        """The class whose method has this name as its first parameter, and never assigns to it."""
+        if not isinstance(cursor.node, ast.Name):
+            return None
+        found = self._resolver.lookup(cursor, cursor.node.id).bindings
+        if len(found) != 1 or not isinstance(found[0][1].node, ast.arg):
+            return None
+        *_, method, _, parameter = trail = found[0][1].trail
+        if not isinstance(method, FUNCTIONS) or parameters(method.args)[0] is not parameter:
+            return None
+        if parameter is method.args.vararg or any(last_word(d) == "staticmethod" for d in method.decorator_list):
+            return None
+        return enclosing_class(Cursor(cursor.program, trail[:-2]))
+
+    def _bases(self, cursor: Cursor) -> Iterator[Cursor]:
+        for base in getattr(cursor.node, "bases", ()):
+            if isinstance(base, ast.Call) and last_word(base.func) == "with_metaclass":
+                yield from (cursor.down(base, argument) for argument in base.args[1:])
+            else:
+                yield cursor.down(base, base.value) if isinstance(base, ast.Subscript) else cursor.down(base)
+
+    def _of_base(self, base: Cursor, subclass: Definition, depth: int) -> list[Ancestor]:
+        lineages = [self.lineage(meaning, depth + 1) for meaning in self._resolver.meanings(base) - {subclass}]
+        if len(lineages) == 1:
+            return lineages[0]
+        # Alternatives, as after `try: import unittest2 as unittest`: only what they share is certain.
+        lineages.sort(key=lambda lineage: lineage[0].key)
+        shared = [ancestor for ancestor in (lineages or [[]])[0] if all(ancestor in other for other in lineages)]
+        return shared if lineages and all(shared[:1] == other[:1] for other in lineages) else [*shared, Ancestor("")]
+
+    def _references(self, definition: Definition) -> Iterator[Cursor]:
+        words = [getattr(definition.cursor.node, "name", "")]
+        for word in words:
+            for path in self._corpus.files_with(word):
+                source = self._sources.imported(path)
+                for site in source.sites(word) if source else ():
+                    if isinstance(site.node, ast.alias) and site.node.asname and site.node.asname not in words:
+                        words.append(site.node.asname)
+                    elif _is_read(site) and definition in self._definitions(site):
+                        yield site
+
+    def _definitions(self, site: Site) -> set[Meaning]:
+        """A library that is kept in the project is named by its path, like any other."""
+        meanings = set(self._resolver.meanings(site))
+        origins = (self._libraries.origin(m.path) for m in list(meanings) if isinstance(m, External))
+        return meanings | {origin for origin in origins if isinstance(origin, Definition)}
+
+    def named_class(self, cursor: Cursor) -> Meaning:
+        """The class that an expression names, if it surely names one."""
+        meaning = only(self._resolver.meanings(cursor))
+        if isinstance(meaning, External):
+            origin = self._libraries.origin(self._libraries.present(meaning.path))
+            return meaning if isinstance(origin, Definition) and origin.is_class else None
+        return meaning if isinstance(meaning, Definition) and meaning.is_class else None
+
+
+def enclosing_class(cursor: Cursor) -> Definition | None:
+    """The class in whose body, and in none of its methods, a node stands."""
+    found = cursor.up().enclosing(ast.ClassDef, ast.Lambda, *FUNCTIONS)
+    return Definition.at(found) if found and isinstance(found.node, ast.ClassDef) else None
+
+
+def member_definitions(definition: Definition, word: str) -> list[Cursor]:
+    """Where a class gives itself a member: in its body, or by assigning to `self`."""
+    program, trail = definition.cursor.program, definition.cursor.trail
+    found: list[Cursor] = [Cursor(program, binding.trail) for binding in program.bindings(trail).get(word, ())]
+    if program.code.find(f"self.{word}".encode(), *definition.cursor.span) >= 0:
+        for site in program.sites(word):
+            match site.node:
+                case ast.Attribute(ast.Name("self"), ctx=ast.Store()):
+                    owner = site.enclosing(ast.ClassDef)
+                    found += [site] if owner and owner.node is trail[-1] else []
+    return found
+
+
+def _is_read(site: Site) -> bool:
+    return isinstance(site.node, ast.Name | ast.Attribute) and isinstance(site.node.ctx, ast.Load)
+
+
+def _class_derived_from(reference: Cursor) -> Definition | None:
+    base = reference.up() if isinstance(reference.parent, ast.Subscript | ast.Call) else reference
+    if isinstance(base.node, ast.Call) and last_word(base.node.func) != "with_metaclass":
+        return None
+    return (
+        Definition.at(base.up()) if isinstance(base.parent, ast.ClassDef) and base.node in base.parent.bases else None
+    )
+
+
+def _is_only_a_receiver(reference: Cursor) -> bool:
+    """`Class().member`, or the class in `super(Class, self)`."""
+    call = reference.parent
+    if not isinstance(call, ast.Call):
+        return False
+    if call.func is reference.node:
+        return isinstance(reference.trail[-3], ast.Attribute)
+    return last_word(call.func) in ("super", "isinstance", "issubclass")
+
+
+def _lets_self_escape(class_: Cursor) -> bool:
+    for parent in ast.walk(class_.node):
+        if not isinstance(parent, ast.Attribute) and last_word(getattr(parent, "func", None)) != "super":
+            if any(
+                isinstance(child, ast.Name) and child.id in ("self", "cls") for child in ast.iter_child_nodes(parent)
+            ):
+                return True
+    return False

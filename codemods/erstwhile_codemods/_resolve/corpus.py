@@ -1,0 +1,45 @@
+"""Which files of the project hold a word."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from .._errors import FileError
+from .._words import words_of
+from .source import Sources
+
+
+def vocabulary(words: set[bytes]) -> bytes:
+    """A file's words in a tenth of the memory that the set takes."""
+    return b" %b " % b" ".join(words)
+
+
+class Corpus:
+    """Starts from the files that the screen has read, and reads the rest of the project when first asked."""
+
+    def __init__(self, context: Callable[[], Sequence[Path]], sources: Sources) -> None:
+        self._context, self._sources = context, sources
+        self._vocabularies: dict[Path, bytes] = {}
+        self._holders: dict[str, list[Path]] = {}
+
+    @cached_property
+    def files(self) -> Sequence[Path]:
+        return self._context()
+
+    def learn(self, path: Path, words: bytes) -> None:
+        self._vocabularies[path] = words
+
+    def holds(self, path: Path, word: str) -> bool:
+        if path not in self._vocabularies:
+            try:
+                self.learn(path, vocabulary(words_of(self._sources.read(path).searchable)))
+            except FileError:
+                self.learn(path, b"")
+        return b" %b " % word.encode() in self._vocabularies[path]
+
+    def files_with(self, word: str) -> list[Path]:
+        if word not in self._holders:
+            self._holders[word] = [path for path in self.files if self.holds(path, word)]
+        return self._holders[word]

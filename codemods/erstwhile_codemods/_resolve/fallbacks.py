@@ -1,0 +1,127 @@
+"""Code that uses an old name on purpose."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Iterator, Sequence
+from itertools import pairwise
+
+from .annotations import last_word
+from .bindings import FUNCTIONS
+from .flow import enclosing_scopes
+from .program import Cursor, Site
+
+_EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_CATCHES_MISSING = re.compile(r"(Attribute|Import|Key|Lookup|ModuleNotFound|Name|Type)Error|\b(Base)?Exception|Warning")
+_PROBES_VERSION = re.compile(r"vers|hasattr|getattr|dir\(|signature|find_spec|legacy|compat|modern|has_", re.IGNORECASE)
+_EXPECTS_TROUBLE = re.compile(
+    r"deprecated_call\(|(?:warns|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
+    r"(?:Deprecat\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
+)
+
+
+def is_fallback(use: Cursor, new_word: str, is_new_name: Callable[[Site], bool]) -> bool:
+    """Whether a use sits in a `try`, a condition or an `or` whose other branch has the new name.
+
+    A choice that rests on a function's data, or on an error that no missing name raises, says nothing of versions.
+    There the other branch must be the same code with the new name: else the old name would go unreported, and break.
+    """
+    for choice, other in _other_branches(use):
+        start, end = use.program.span(other)
+        for site in use.program.sites(new_word):
+            if start <= site.start < end and is_new_name(site):
+                if _may_choose_by_version(choice, use) or _context(site, choice) == _context(use, choice):
+                    return True
+    return False
+
+
+def is_expected_to_warn(use: Cursor) -> bool:
+    """Whether a test expects this very use to warn or to fail."""
+    block = use.enclosing(ast.With)
+    if not block or not isinstance(block.node, ast.With) or len(block.node.body) > 1:
+        return False
+    return any(_EXPECTS_TROUBLE.search(use.program.text(item.context_expr)) for item in block.node.items)
+
+
+def _other_branches(use: Cursor) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """Each choice that the use is part of, with each node of its other branches."""
+    for child, parent in pairwise(use.trail[::-1]):
+        branches = _branches(parent)
+        if any(child in branch for branch in branches):
+            yield from ((parent, node) for branch in branches if child not in branch for node in branch)
+            yield from ((parent, probe) for probe in _probes(parent))
+        elif any(probe in use.trail for probe in _probes(parent)):
+            yield from ((parent, node) for branch in branches for node in branch)
+        if isinstance(child, ast.stmt):
+            yield from _implied_branches(child, parent, use)
+        if isinstance(parent, FUNCTIONS) and not _is_alternative(use, parent):
+            return
+
+
+def _may_choose_by_version(choice: ast.AST, use: Cursor) -> bool:
+    if isinstance(choice, ast.Try | ast.TryStar):
+        return any(not it.type or _CATCHES_MISSING.search(use.program.text(it.type)) for it in choice.handlers)
+    test = getattr(choice, "test", None) or getattr(choice, "subject", None)
+    if not test or _PROBES_VERSION.search(use.program.text(test)):
+        return True
+    functions = [scope for scope in enclosing_scopes(use.trail) if isinstance(scope[-1], FUNCTIONS)]
+    names = {node.id for node in ast.walk(test) if isinstance(node, ast.Name)}
+    return all(names.isdisjoint(use.program.bindings(scope)) for scope in functions)
+
+
+def _context(cursor: Cursor, choice: ast.AST) -> tuple[bytes, bytes]:
+    """The text around a node, within its statement or its side of the choice."""
+    statement = cursor.enclosing(ast.stmt) or cursor
+    is_inline = isinstance(choice, ast.expr) and choice in cursor.trail[:-1]
+    start, end = cursor.program.span(cursor.trail[cursor.trail.index(choice) + 1] if is_inline else statement.node)
+    return cursor.program.code[start : cursor.span[0]], cursor.program.code[cursor.span[1] : end]
+
+
+def _branches(node: ast.AST) -> Sequence[Sequence[ast.AST]]:
+    match node:
+        case ast.Try(body, handlers, orelse) | ast.TryStar(body, handlers, orelse):
+            return [[*body, *orelse], *([handler] for handler in handlers)]
+        case ast.If(_, body, orelse):
+            return [body, orelse]
+        case ast.IfExp(_, first, second):
+            return [[first], [second]]
+        case ast.BoolOp(ast.Or(), values):
+            return [[value] for value in values]
+        case ast.Match(cases=cases):
+            return [[case] for case in cases]
+        case ast.Call(function, [_, name, default]) if last_word(function) == "getattr":
+            return [[name], [default]]
+    return []
+
+
+def _probes(node: ast.AST) -> list[ast.AST]:
+    """The strings in a condition, as in `hasattr(library, "name")`."""
+    test = node.test if isinstance(node, ast.If | ast.IfExp) else None
+    strings = (part for part in (ast.walk(test) if test else ()) if isinstance(part, ast.Constant))
+    return [string for string in strings if isinstance(string.value, str)]
+
+
+def _implied_branches(statement: ast.stmt, parent: ast.AST, use: Cursor) -> Iterator[tuple[ast.AST, ast.AST]]:
+    """What follows an `if` or a `try` that leaves early is its other branch."""
+    block = next((b for field in ("body", "orelse") if statement in (b := getattr(parent, field, ()))), [])
+    if not block:
+        return
+    index = block.index(statement)
+    if index and _leaves_early(before := block[index - 1]):
+        yield from ((before, node) for node in (*getattr(before, "body", ()), *_probes(before)))
+    if _leaves_early(statement) and any(
+        node in use.trail for node in (*getattr(statement, "body", ()), *_probes(statement))
+    ):
+        yield from ((statement, node) for node in block[index + 1 : index + 2])
+
+
+def _leaves_early(statement: ast.stmt) -> bool:
+    if isinstance(statement, ast.With):
+        return isinstance(statement.body[-1], _EXITS) and "suppress" in ast.unparse(statement.items[0])
+    return isinstance(statement, ast.If | ast.Try) and isinstance(statement.body[-1], _EXITS)
+
+
+def _is_alternative(use: Cursor, function: ast.AST) -> bool:
+    """A function is one side of a fallback if it is defined right in a branch."""
+    return isinstance(use.trail[use.trail.index(function) - 1], ast.If | ast.Try | ast.ExceptHandler)

@@ -1,0 +1,209 @@
+"""One unit of code, with its words and its scopes worked out only where they are asked for."""
+
+from __future__ import annotations
+
+import ast
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import accumulate
+from pathlib import Path
+from typing import Any
+
+from .._errors import FileError
+from .._files.records import Unit
+from .._files.syntax import parse
+from .._words import occurrences
+from .annotations import is_quoted_type
+from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, collect
+from .descent import Position, Trail, descend, end_of, start_of
+from .flow import enclosing_scopes
+
+_OPENING_QUOTE = re.compile(rb"""[rRuU]?('''|\"\"\"|'|")""")
+_DEFINES = re.compile(rb"\b(?:def|class)[\s\\]+\Z")
+_ASSIGNS = re.compile(rb"\s*=")
+
+
+class Program:
+    """`outer` is the module whose globals a doctest sees. Nothing here refers back, so a tree is freed at once."""
+
+    def __init__(self, path: Path, unit: Unit, outer: Program | None = None) -> None:
+        self.path, self.outer = path, outer
+        self.key, self.kind, self.code = unit.key, unit.kind, unit.code
+        self.root: Trail = (unit.tree,)
+        self._tables: dict[ast.AST, dict[str, list[Binding]]] = {}
+        self._quoted_types: dict[ast.AST, ast.expr | None] = {}
+        self._found: dict[str, list[tuple[Trail, int]]] = {}
+
+    @cached_property
+    def _line_starts(self) -> list[int]:
+        return [0, *accumulate(len(line) + 1 for line in self.code.split(b"\n"))]
+
+    def offset(self, position: Position) -> int:
+        return self._line_starts[position[0] - 1] + position[1]
+
+    def position(self, offset: int) -> Position:
+        line = bisect_right(self._line_starts, offset)
+        return line, offset - self._line_starts[line - 1]
+
+    def span(self, node: Any) -> tuple[int, int]:
+        return self.offset(start_of(node)), self.offset(end_of(node))
+
+    def text(self, node: ast.AST) -> str:
+        return self.code[slice(*self.span(node))].decode()
+
+    def content_start(self, string: ast.Constant) -> int | None:
+        """Where a string's content starts, if it is written in one piece and without escapes."""
+        start, end = self.span(string)
+        opening = _OPENING_QUOTE.match(self.code, start)
+        if opening and self.code[opening.end() : end] == str(string.value).encode(errors="replace") + opening[1]:
+            return opening.end()
+        return None
+
+    def at(self, offset: int) -> Cursor:
+        """The innermost node at an offset. A quoted annotation is entered as if it were code."""
+        position = self.position(offset)
+        trail = descend(self.root, position)
+        while (inner := self._quoted_type(trail)) and start_of(inner) <= position < end_of(inner):
+            trail = descend((*trail, inner), position)
+        return Cursor(self, trail)
+
+    def sites(self, word: str) -> list[Site]:
+        """Where a word stands in code or in a string; comments are left out."""
+        size = len(word.encode())
+        if word not in self._found:
+            found = ((self.at(start).trail, start) for start in occurrences(self.code, word.encode()))
+            self._found[word] = [(trail, at) for trail, at in found if self._spells(trail[-1], word, at, at + size)]
+        return [Site(self, trail, word, start, start + size) for trail, start in self._found[word]]
+
+    def bindings(self, scope: Trail) -> dict[str, list[Binding]]:
+        """The names that live in a scope, with those that inner scopes bind there."""
+        if scope[-1] not in self._tables:
+            table = self._tables[scope[-1]] = {}
+            for binding in self._written_in(scope):
+                if (scope[-1], binding.name) not in self._declarations:
+                    table.setdefault(binding.name, []).append(binding)
+            for (_, name), (inner, is_global) in self._declarations.items():
+                if scope[-1] in inner[:-1] and (len(scope) == 1 if is_global else name in table and len(scope) > 1):
+                    remote = [Binding(name, b.trail, b.value, True) for b in self._written_in(inner) if b.name == name]
+                    if remote:
+                        table.setdefault(name, []).extend(remote)
+        return self._tables[scope[-1]]
+
+    def is_declared_global(self, scope: Trail, name: str) -> bool:
+        return self._declarations.get((scope[-1], name), ((), False))[1]
+
+    def _written_in(self, scope: Trail) -> Iterator[Binding]:
+        yield from collect(scope)
+        yield from self._walruses.get(scope[-1], ())
+
+    @cached_property
+    def _declarations(self) -> dict[tuple[ast.AST, str], tuple[Trail, bool]]:
+        """For each `global` or `nonlocal` name of a scope: that scope, and whether it is `global`."""
+        found = {}
+        for offset in (*occurrences(self.code, b"global"), *occurrences(self.code, b"nonlocal")):
+            trail = descend(self.root, self.position(offset))
+            if (
+                isinstance(node := trail[-1], ast.Global | ast.Nonlocal)
+                and len(scope := enclosing_scopes(trail)[0]) > 1
+            ):
+                found.update({(scope[-1], name): (scope, isinstance(node, ast.Global)) for name in node.names})
+        return found
+
+    @cached_property
+    def _walruses(self) -> dict[ast.AST, list[Binding]]:
+        found: dict[ast.AST, list[Binding]] = {}
+        for operator in re.finditer(b":=", self.code):
+            trail = descend(self.root, self.position(operator.start()))
+            if isinstance(node := trail[-1], ast.NamedExpr):
+                scope = next(s for s in enclosing_scopes(trail) if not isinstance(s[-1], COMPREHENSIONS))
+                found.setdefault(scope[-1], []).append(Binding(node.target.id, (*trail, node.target), node.value))
+        return found
+
+    def _spells(self, node: ast.AST, word: str, start: int, end: int) -> bool:
+        """A word in a comment ends the descent at whatever node surrounds it."""
+        if isinstance(node, ast.Name | ast.Constant | ast.JoinedStr | ast.alias | ast.Global | ast.Nonlocal):
+            return True
+        if isinstance(node, ast.Attribute):
+            return node.attr == word and self.span(node)[1] == end
+        if isinstance(node, ast.keyword | ast.arg):
+            return node.arg == word and self.span(node)[0] == start
+        if isinstance(node, (*FUNCTIONS, ast.ClassDef)):
+            return node.name == word and bool(_DEFINES.search(self.code, max(start - 40, 0), start))
+        if isinstance(node, ast.ImportFrom):
+            return word in (node.module or "").split(".")
+        return isinstance(node, ast.MatchClass) and word in node.kwd_attrs and bool(_ASSIGNS.match(self.code, end))
+
+    def _quoted_type(self, trail: Trail) -> ast.expr | None:
+        string = trail[-1]
+        if not isinstance(string, ast.Constant) or not isinstance(string.value, str):
+            return None
+        if string not in self._quoted_types:
+            start = self.content_start(string) if is_quoted_type(trail) else None
+            self._quoted_types[string] = None if start is None else self._parsed_in_place(string.value, start)
+        return self._quoted_types[string]
+
+    def _parsed_in_place(self, text: str, start: int) -> ast.expr | None:
+        line, column = self.position(start)
+        try:
+            # The brackets allow line breaks, and the padding gives the first line its true columns.
+            (statement,) = parse(f"(\n{' ' * column}{text}\n)".encode()).body
+        except (FileError, SyntaxError, ValueError):
+            return None
+        return ast.increment_lineno(statement.value, line - 2) if isinstance(statement, ast.Expr) else None
+
+
+@dataclass(frozen=True, slots=True)
+class Cursor:
+    """A node, with the way to it."""
+
+    program: Program
+    trail: Trail
+
+    @property
+    def node(self) -> ast.AST:
+        return self.trail[-1]
+
+    @property
+    def parent(self) -> ast.AST:
+        return self.trail[-2]
+
+    @property
+    def span(self) -> tuple[int, int]:
+        return self.program.span(self.node)
+
+    @property
+    def text(self) -> str:
+        return self.program.text(self.node)
+
+    def up(self) -> Cursor:
+        return Cursor(self.program, self.trail[:-1])
+
+    def down(self, *nodes: ast.AST) -> Cursor:
+        return Cursor(self.program, (*self.trail, *nodes))
+
+    def enclosing(self, *types: type[ast.AST]) -> Cursor | None:
+        """The nearest node of these types, this one included."""
+        for depth in range(len(self.trail), 0, -1):
+            if isinstance(self.trail[depth - 1], types):
+                return Cursor(self.program, self.trail[:depth])
+        return None
+
+
+@dataclass(frozen=True, slots=True)
+class Site(Cursor):
+    """One occurrence of a word, in the node that spells it."""
+
+    word: str
+    start: int
+    end: int
+
+    @property
+    def string(self) -> str | None:
+        """The whole string that the word stands in, unless that is a docstring or no plain string."""
+        node = self.node
+        if isinstance(node, ast.Constant) and isinstance(node.value, str) and not isinstance(self.parent, ast.Expr):
+            return node.value
+        return None

@@ -1,0 +1,74 @@
+"""All that is known of the project and its environment, in one place for the stages."""
+
+from __future__ import annotations
+
+import re
+from functools import cache
+from pathlib import Path
+
+from .. import _dotted as dotted
+from .._errors import FileError
+from .._job import Job
+from .._rulebook import Rulebook
+from .._words import STAR_IMPORT
+from .classes import Classes
+from .corpus import Corpus
+from .imports_text import Imported, imports_in
+from .layout import Layout, location_of
+from .libraries import Libraries
+from .literals import Literals
+from .meanings import NOTHING, Meanings
+from .resolver import Resolver
+from .source import Sources
+
+
+class Project:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self.rulebook = Rulebook(job.rules)
+        self.sources = Sources(job.sources)
+        self.corpus = Corpus(job.context, self.sources)
+        self.layout = Layout(job.root, job.environment, self.corpus, self.rulebook.libraries, self.rulebook.packed)
+        self.resolver = Resolver(self.layout, self.sources, self.rulebook)
+        self.libraries = Libraries(self.resolver, self.rulebook)
+        self.classes = Classes(self.resolver, self.libraries, self.corpus, self.sources)
+        self.literals = Literals(self.resolver)
+        self._text = cache(self._naming_text)
+
+    def meanings_of_import(self, imported: Imported, importer: Path) -> Meanings:
+        """What the whole clause names: `a.b` for `import a.b`, and the module for a star."""
+        name = imported.module.lstrip(".")
+        module = frozenset({self.resolver.module(name, importer, len(imported.module) - len(name))})
+        if not imported.module or not all(part.isidentifier() for part in name.split(".") if name):
+            return NOTHING
+        return module if imported.name in ("", "*") else self.resolver.follow(module, [imported.name])
+
+    def is_offered(self, path: Path, name: str) -> bool:
+        """Whether another file may take `name` from a module: by import, as an attribute or in a string."""
+        stem = location_of(path).name
+        for other in self.corpus.files_with(stem):
+            takes_all = self.corpus.holds(other, STAR_IMPORT)
+            if other == path or not (takes_all or self.corpus.holds(other, name)):
+                continue
+            imports, strings = self._text(other, stem)
+            if strings or any(self._takes(imported, stem, name, other) for imported in imports):
+                return True
+        return False
+
+    def _takes(self, imported: Imported, stem: str, name: str, importer: Path) -> bool:
+        if dotted.last(imported.module) == stem and imported.name in (name, "*"):
+            return True
+        holds_module = imported.name == stem or (not imported.name and stem in imported.module.split("."))
+        return holds_module and self.corpus.holds(importer, name)
+
+    def _naming_text(self, path: Path, stem: str) -> tuple[list[Imported], bool]:
+        """A file's imports that mention a module's name, and whether a string or an attribute does."""
+        try:
+            text = self.sources.read(path).searchable
+        except FileError:
+            return [], True
+        imports = [found for found in imports_in(text) if stem in (found.name, *found.module.split("."))]
+        word = re.escape(stem).encode()
+        return imports, bool(
+            re.search(rb"[\"'](?:[\w.]*\.)?%b[\"'.:]|\w\.%b\.\w+\b(?![\w.]* import)" % (word, word), text)
+        )

@@ -1,0 +1,260 @@
+"""Follows names through scopes, assignments and imports, across the project's files."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import _dotted as dotted
+from .._rulebook import Rulebook
+from . import lazy_imports
+from .annotations import last_word
+from .bindings import FUNCTIONS, STAR, Binding
+from .descent import Trail
+from .exports import declared_exports
+from .flow import enclosing_scopes, is_type_parameter, reaching, visible_scopes
+from .layout import Layout, location_of
+from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, only
+from .program import Cursor, Program
+from .source import Sources
+
+_DEEPEST = 60  # of aliases and re-exports
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """The bindings that a name may have at one place. `is_bound` says that it must have one of them."""
+
+    bindings: tuple[tuple[Program, Binding], ...]
+    is_bound: bool
+
+
+class Resolver:
+    def __init__(self, layout: Layout, sources: Sources, rulebook: Rulebook) -> None:
+        self.layout, self._sources, self._rulebook = layout, sources, rulebook
+        self._in_progress: set[Hashable] = set()
+
+    def meanings(self, cursor: Cursor) -> Meanings:
+        """`None` as a value is left out: code that goes on to use a name has ruled that out."""
+        match cursor.node:
+            case ast.Name(name):
+                return self.named(cursor, name)
+            case ast.Attribute():
+                words = []
+                while isinstance(cursor.node, ast.Attribute):
+                    words.append(cursor.node.attr)
+                    cursor = cursor.down(cursor.node.value)
+                return self.follow(self.meanings(cursor), reversed(words))
+            case ast.Constant(None):
+                return NOTHING
+            case ast.NamedExpr(value=value):
+                return bound(self.meanings(cursor.down(value)))
+            case ast.IfExp(_, body, orelse):
+                return bound(_union(self.meanings(cursor.down(branch)) for branch in (body, orelse)))
+            case ast.BoolOp(ast.Or(), values):
+                return bound(_union(self.meanings(cursor.down(value)) for value in values))
+            case ast.Call(ast.Name("getattr"), [receiver, ast.Constant(str(name)), *default]):
+                found = self.follow(self.meanings(cursor.down(receiver)), [name])
+                return bound(_union([found, *(self.meanings(cursor.down(value)) for value in default)]))
+            case node if argument := lazy_imports.module_argument(node):
+                name = str(argument.value)
+                name = dotted.top(name) if lazy_imports.returns_top_level(node) else name
+                name = lazy_imports.anchor_package(node) + name if name.startswith(".") else name
+                return frozenset({self.module(name, cursor.program.path)})
+        return UNKNOWN
+
+    def named(self, cursor: Cursor, name: str) -> Meanings:
+        """What `name` would mean at the cursor."""
+        lookup = self.lookup(cursor, name)
+        found = _union(self.of_binding(program, binding, name) for program, binding in lookup.bindings)
+        if not lookup.is_bound and hasattr(builtins, name):
+            by_star = all(binding.name == STAR for _, binding in lookup.bindings)
+            return (found - UNKNOWN if by_star else found) | {External(f"builtins.{name}")}
+        return found if lookup.bindings else UNKNOWN
+
+    def lookup(self, cursor: Cursor, name: str) -> Lookup:
+        program, found = cursor.program, list[tuple[Program, Binding]]()
+        if is_type_parameter(name, cursor.trail):
+            return Lookup((), True)
+        if isinstance(cursor.node, ast.Name) and cursor.node.id == name and isinstance(cursor.node.ctx, ast.Store):
+            tables = (program.bindings(scope).get(name, ()) for scope in enclosing_scopes(cursor.trail))
+            home = next((table for table in tables if any(each.node is cursor.node for each in table)), ())
+            return Lookup(tuple((program, binding) for binding in home), True)
+        for scope in visible_scopes(cursor.trail):
+            if len(scope) > 1 and (found or program.is_declared_global(scope, name)):
+                break
+            if len(scope) > 1 and (written := program.bindings(scope).get(name)):
+                reached, is_bound = reaching(written, scope, cursor.trail, lambda _: True)
+                if is_bound or not isinstance(scope[-1], ast.ClassDef):
+                    return Lookup(tuple((program, binding) for binding in reached or written), True)
+                found += [(program, binding) for binding in reached]
+                if not found:
+                    break  # a class body skips the functions around it for a name that it binds later
+        lookup = self._lookup_global(program, name, cursor.trail)
+        if not lookup.is_bound and program.outer:
+            found += lookup.bindings
+            lookup = self._lookup_global(program.outer, name, program.outer.root)
+        return Lookup((*found, *lookup.bindings), lookup.is_bound)
+
+    def of_binding(self, program: Program, binding: Binding, name: str) -> Meanings:
+        return self._once((binding, name), lambda: self._of_binding(program, binding, name))
+
+    def follow(self, meanings: Meanings, words: Iterable[str]) -> Meanings:
+        for word in words:
+            meanings = _union(self._attribute(meaning, word) for meaning in meanings)
+        return meanings
+
+    def module(self, name: str, importer: Path, level: int = 0) -> Meaning:
+        """The module that an import statement in a file names."""
+        if level:
+            if level > len(importer.parents):
+                return None
+            location = importer.parents[level - 1].joinpath(*name.split("."))
+        elif own := self.layout.own_module(dotted.top(name), importer):
+            location = own.joinpath(*name.split(".")[1:])
+        else:
+            return External(name)
+        return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
+
+    def program_of(self, module: Meaning) -> Program | None:
+        """A module's source. For an installed library that is its stub, which also lists what is compiled."""
+        if isinstance(module, External):
+            location = self.layout.locate(module.path)
+        else:
+            location = module.location if isinstance(module, OwnModule) else None
+        file = location and self.layout.source_file(location, prefer_stub=self.layout.is_foreign(location))
+        source = file and self._sources.imported(file)
+        return source.main if source else None
+
+    def module_of(self, program: Program) -> Meaning:
+        location = location_of(program.path)
+        return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
+
+    def global_of(self, program: Program, name: str) -> Meanings:
+        """What a module's name stands for once the module has run; nothing if it has no such name."""
+        lookup = self._lookup_global(program, name, program.root)
+        return _union(self.of_binding(program, binding, name) for _, binding in lookup.bindings)
+
+    def offers(self, module: Meaning, name: str) -> bool | None:
+        """Whether a star import of the module binds `name`, in the version that has it. None if that is not known."""
+        if isinstance(module, External):
+            if self._was_offered(module.path, name):
+                return True
+            if not self.layout.locate(module.path):
+                module = External(self._rulebook.newest(module.path))
+        if not (program := self.program_of(module)):
+            return None
+        names, complete = declared_exports(program) or (set(), False)
+        if name in names or complete or name.startswith("_"):
+            return name in names
+        found = self._once((program.path, name), lambda: self.global_of(program, name))
+        return None if found == UNKNOWN else bool(found)
+
+    def _was_offered(self, module: str, name: str) -> bool:
+        for rule in self._rulebook.paths.get(name, ()):
+            entry = rule.entry
+            if entry.kind == "module" or name.startswith("_") or entry.new == f"builtins.{name}":
+                continue
+            if dotted.parent(entry.old) in (module, self._rulebook.newest(module)):
+                return True
+            if entry.kind == "name" and dotted.top(entry.old) == dotted.top(module) and entry.new != entry.old:
+                return dotted.last(entry.new) != name and bool(self.offers(External(module), dotted.last(entry.new)))
+        return False
+
+    def _lookup_global(self, program: Program, name: str, use: Trail) -> Lookup:
+        table = program.bindings(program.root)
+        stars = {star: self.offers(self._star_module(program, star), name) for star in table.get(STAR, ())}
+        written = [*table.get(name, ()), *(star for star, offers in stars.items() if offers is not False)]
+        reached, is_bound = reaching(
+            written, program.root, use, lambda binding: stars.get(binding) is not None or binding.name != STAR
+        )
+        if not reached and not hasattr(builtins, name) and not program.outer:
+            reached = written  # an annotation, a stub or a notebook may use a name above its binding
+        return Lookup(tuple((program, binding) for binding in reached), is_bound)
+
+    def _star_module(self, program: Program, star: Binding) -> Meaning:
+        statement = star.trail[-2]
+        assert isinstance(statement, ast.ImportFrom)
+        return self.module(statement.module or "", program.path, statement.level)
+
+    def _of_binding(self, program: Program, binding: Binding, name: str) -> Meanings:
+        cursor = Cursor(program, binding.trail)
+        match cursor.parent, cursor.node:
+            case ast.Import(), ast.alias(module, renamed):
+                return frozenset({self.module(module if renamed else dotted.top(module), program.path)})
+            case ast.ImportFrom(), ast.alias("*"):
+                source = self._star_module(program, binding)
+                return self._attribute(source, name) if self.offers(source, name) else UNKNOWN
+            case ast.ImportFrom(origin, level=level), ast.alias(imported):
+                return bound(self._attribute(self.module(origin or "", program.path, level), imported))
+            case _, ast.Name(ctx=ast.Del()):
+                return NOTHING
+        variable = frozenset({Definition.at(cursor)})
+        if binding.value:
+            assignment = cursor.enclosing(ast.stmt, ast.NamedExpr)
+            assert assignment
+            found = bound(self.meanings(assignment.down(binding.value)))
+            return found - UNKNOWN | variable if None in found else found
+        passed = _union(self.meanings(value) for value in self._values_passed(cursor))
+        return variable | {meaning for meaning in bound(passed) if isinstance(meaning, External)}
+
+    def _values_passed(self, target: Cursor) -> Iterator[Cursor]:
+        """Some of what a loop variable or a parameter receives, so that a module passed around is not lost."""
+        match target.parent, target.node:
+            case (ast.For(iter=items) | ast.comprehension(iter=items), ast.Name()):
+                yield from (target.up().down(items, item) for item in getattr(items, "elts", ()))
+            case ast.arguments(posonlyargs, args, _, kwonlyargs, kw_defaults, _, defaults), ast.arg(name) as parameter:
+                positional = [*posonlyargs, *args]
+                pairs = [
+                    *zip(positional[::-1], defaults[::-1], strict=False),
+                    *zip(kwonlyargs, kw_defaults, strict=True),
+                ]
+                yield from (target.up().down(value) for key, value in pairs if key is parameter and value)
+                function = target.trail[-3]
+                for site in target.program.sites(function.name) if isinstance(function, FUNCTIONS) else ():
+                    if isinstance(call := site.parent, ast.Call) and call.func is site.node:
+                        skipped = isinstance(site.node, ast.Attribute)
+                        given = [
+                            value
+                            for key, value in zip(positional[skipped:], call.args, strict=False)
+                            if key is parameter
+                        ]
+                        given += [keyword.value for keyword in call.keywords if keyword.arg == name]
+                        yield from (site.up().down(value) for value in given if last_word(value))
+
+    def _attribute(self, owner: Meaning, name: str) -> Meanings:
+        if isinstance(owner, External):
+            return frozenset({External(f"{owner.path}.{name}", owner.spelt + 1)})
+        if isinstance(owner, OwnModule):
+            program = self.program_of(owner)
+            found = self.global_of(program, name) if program else NOTHING
+            if found - UNKNOWN or not self.layout.exists(owner.location / name):
+                return found or UNKNOWN
+            return frozenset({self.module(name, owner.location / "_", level=1)})
+        if isinstance(owner, Definition) and owner.is_class:
+            program = owner.cursor.program
+            written = program.bindings(owner.cursor.trail).get(name, ())
+            return _union(self.of_binding(program, binding, name) for binding in written) or UNKNOWN
+        return UNKNOWN
+
+    def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
+        """Modules import each other, and `a = a.b` refers to itself: a question that comes round again adds nothing."""
+        if key in self._in_progress:
+            return NOTHING
+        if len(self._in_progress) > _DEEPEST:
+            return UNKNOWN
+        self._in_progress.add(key)
+        try:
+            return compute()
+        finally:
+            self._in_progress.discard(key)
+
+    def only(self, cursor: Cursor) -> Meaning:
+        return only(self.meanings(cursor))
+
+
+def _union(parts: Iterable[Meanings]) -> Meanings:
+    return NOTHING.union(*parts)

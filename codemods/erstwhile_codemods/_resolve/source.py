@@ -1,0 +1,82 @@
+"""The programs of a file, and a bounded store of the files that others import."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from functools import cached_property
+from pathlib import Path
+
+from .._errors import FileError
+from .._files.document import Document
+from .._files.records import Place, UnitKind
+from .._words import has_word
+from .program import Program, Site
+
+# A tree takes some 25 times the memory of its source.
+_KEPT_BYTES = 2_000_000
+
+
+class Source:
+    def __init__(self, document: Document) -> None:
+        self.document, self.path = document, document.path
+        self._doctests: dict[int, Program] = {}
+        self._holding: dict[str, list[Program]] = {}
+
+    @cached_property
+    def main(self) -> Program:
+        return Program(self.path, self.document.main())
+
+    def program(self, key: int) -> Program:
+        if key and key not in self._doctests:
+            self._doctests[key] = Program(self.path, self.document.unit(key), self.main)
+        return self._doctests[key] if key else self.main
+
+    def programs(self, word: str) -> list[Program]:
+        """The file's own program, and the doctests that hold a word."""
+        if word not in self._holding:
+            found = self._holding[word] = [self.main]
+            if self.main.kind is not UnitKind.DOCTEST and b">>>" in self.main.code:
+                for unit in self.document.doctests(lambda text: has_word(text, word)):
+                    found.append(self._doctests.setdefault(unit.key, Program(self.path, unit, self.main)))
+        return self._holding[word]
+
+    def sites(self, word: str) -> list[Site]:
+        return [site for program in self.programs(word) for site in program.sites(word)]
+
+    def skipped(self, word: str) -> list[tuple[bytes, Place]]:
+        """The cells and examples that do not parse."""
+        units = (self.document.unit(program.key) for program in self.programs(word))
+        return [piece for unit in units for piece in self.document.skipped(unit)]
+
+
+class Sources:
+    def __init__(self, unsaved: Mapping[Path, bytes]) -> None:
+        self._unsaved = unsaved
+        self._kept: dict[Path, Source] = {}
+        self._kept_bytes = 0
+        self._broken: set[Path] = set()
+
+    def read(self, path: Path) -> Document:
+        return Document.of(path, self._unsaved[path]) if path in self._unsaved else Document.read(path)
+
+    def open(self, path: Path) -> Source:
+        """Raises `FileError`. What is only opened is not kept."""
+        return self._kept.get(path) or Source(self.read(path))
+
+    def imported(self, path: Path) -> Source | None:
+        """A parsed file that another depends on, or None if it is broken."""
+        if path in self._kept:
+            self._kept[path] = self._kept.pop(path)
+            return self._kept[path]
+        if path in self._broken:
+            return None
+        try:
+            source = self.open(path)
+            self._kept_bytes += len(source.main.code)
+        except FileError:
+            self._broken.add(path)
+            return None
+        while self._kept and self._kept_bytes > _KEPT_BYTES:
+            self._kept_bytes -= len(self._kept.pop(next(iter(self._kept))).main.code)
+        self._kept[path] = source
+        return source

@@ -1,0 +1,50 @@
+"""`# erstwhile: ignore` comments."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from .._findings import Code
+from .descent import descend
+from .program import Program
+
+_COMMENT = re.compile(rb"#\s*erstwhile:\s*ignore(-file)?(?![\w-])(?:\s*\[([^\]\n]*)\])?")
+_WHOLE_FILE = 0
+_CODES = {spelling: code for code in Code for spelling in (code.number, code.label.upper())}
+
+
+class Suppressions:
+    def __init__(self, program: Program) -> None:
+        self._program = program
+        self._by_line: dict[int, set[Code]] = {}
+        for comment in _COMMENT.finditer(program.code) if b"erstwhile:" in program.code else ():
+            position = program.position(comment.start())
+            node = descend(program.root, position)[-1]
+            if not isinstance(node, ast.Constant | ast.JoinedStr) or self._is_between_strings(node, comment.start()):
+                named = re.findall(r"[\w-]+", (comment[2] or b"").decode().upper())
+                codes = {_CODES[name] for name in named if name in _CODES} if named else set(Code)
+                self._by_line.setdefault(_WHOLE_FILE if comment[1] else position[0], set()).update(codes)
+
+    @property
+    def everywhere(self) -> frozenset[Code]:
+        return frozenset(self._by_line.get(_WHOLE_FILE, ()))
+
+    def at(self, offset: int) -> frozenset[Code]:
+        """A comment counts on the name's own line, and on the first or last line of a statement that has no block."""
+        if not self._by_line:
+            return frozenset()
+        lines = {_WHOLE_FILE, self._program.position(offset)[0]}
+        statement = self._program.at(offset).enclosing(ast.stmt)
+        if statement and isinstance(node := statement.node, ast.stmt) and not hasattr(node, "body"):
+            lines |= {node.lineno, node.end_lineno or node.lineno}
+        return frozenset(code for line in lines for code in self._by_line.get(line, ()))
+
+    def _is_between_strings(self, string: ast.AST, offset: int) -> bool:
+        """Strings that are joined across lines form one node, with their comments inside it."""
+        before = self._program.code[self._program.span(string)[0] : offset]
+        try:
+            ast.parse(b"(%b\n)" % before)
+        except (SyntaxError, ValueError):
+            return False
+        return True

@@ -1,0 +1,75 @@
+"""Finds the uses of old names in one file, by handing each place to the kind that it may be."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+
+from ._findings import Code, Problem
+from ._kinds import definition, from_import, member, module, name, parameter, strings, value
+from ._kinds.scan import Scan
+from ._resolve.program import Site
+from ._resolve.project import Project
+from ._resolve.source import Source
+from ._resolve.suppressions import Suppressions
+from ._rewrite.edits import edits_of
+from ._screen import Screen
+from ._uses import Obstacle, Use
+
+
+def find_uses(project: Project, source: Source, words: Collection[str]) -> list[Use]:
+    """In the order of the text. Raises `FileError`."""
+    scan = Scan(project, source)
+    uses = [use for word in sorted(words) for use in _uses_of(scan, word)]
+    suppressions = {key: Suppressions(source.program(key)) for key in {0, *(use.unit for use in uses)}}
+    checked = []
+    for use in sorted(uses, key=lambda use: (use.unit, use.start)):
+        if use.edits and not all(map(source.document.accepts, edits_of(source, use.edits))):
+            use = replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, "the new text cannot be written here"))
+        checked.append(replace(use, suppressed=suppressions[use.unit].at(use.start) | suppressions[0].everywhere))
+    return checked
+
+
+def unparsed_pieces(source: Source, screen: Screen, words: Collection[str]) -> list[Problem]:
+    """The cells and examples that may use an old name and do not parse."""
+    places = {
+        place: word
+        for word in sorted(words)
+        for text, place in source.skipped(word)
+        if b"erstwhile: ignore" not in text and screen.passes(word, text)
+    }
+    return [
+        Problem(
+            source.path, f"this code may use the old name `{word}`, and does not parse", at.line, at.column, at.cell
+        )
+        for at, word in places.items()
+    ]
+
+
+def _uses_of(scan: Scan, word: str) -> Iterator[Use]:
+    rulebook, sites = scan.project.rulebook, scan.source.sites(word)
+    if word in rulebook.paths:
+        for site in sites:
+            yield from _path_uses(scan, site)
+    for route in map(rulebook.word_route, rulebook.members.get(word, ())):
+        for site in sites:
+            yield from member.uses(scan, site, route)
+    for route in map(rulebook.word_route, rulebook.keywords.get(word, ())):
+        yield from parameter.uses(scan, sites, route)
+    for route in map(rulebook.word_route, rulebook.values.get(word, ())):
+        for site in sites:
+            yield from value.uses(scan, site, route)
+
+
+def _path_uses(scan: Scan, site: Site) -> Iterator[Use]:
+    if scan.project.job.renaming:
+        yield from definition.uses(scan, site)
+    if isinstance(site.node, ast.Name | ast.Attribute):
+        yield from name.uses(scan, site)
+    elif isinstance(site.node, ast.Constant | ast.keyword):
+        yield from strings.uses(scan, site)
+    elif isinstance(site.parent, ast.Import):
+        yield from module.uses(scan, site)
+    elif isinstance(site.node, ast.alias | ast.ImportFrom):
+        yield from from_import.uses(scan, site)

@@ -1,0 +1,63 @@
+"""A use of an old name, as the kinds propose it and the later stages decide on it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ._findings import Code
+from ._receivers.records import Answer, Question
+from ._resolve.imports_text import Imported
+from ._rulebook import Route
+
+Span = tuple[int, int]
+
+
+@dataclass(frozen=True, slots=True)
+class Splice:
+    """Replaces a span of a unit by text and by copies of spans inside it, which bring their own splices along."""
+
+    unit: int
+    start: int
+    end: int
+    parts: tuple[str | Span, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class ImportEdit:
+    """Changes one clause of the import at `offset`, or (`clause` is None) adds lines next to any statement."""
+
+    unit: int
+    offset: int
+    clause: int | None
+    becomes: tuple[Imported | str, ...]  # a string is a statement that follows the imports
+    before: bool = False
+
+
+Proposal = tuple[Splice | ImportEdit, ...]
+
+
+@dataclass(frozen=True, slots=True)
+class Obstacle:
+    """Why edits cannot be made, or not safely."""
+
+    code: Code
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
+class Use:
+    """Uses that share a tie are rewritten together or not at all, if one of them has it among its `anchors`."""
+
+    unit: int
+    start: int
+    end: int
+    route: Route
+    edits: Proposal = ()
+    obstacle: Obstacle | None = None
+    receiver: Question | Answer | None = None  # None where no receiver matters, or it is proved
+    ties: frozenset[str] = frozenset()
+    anchors: frozenset[str] = frozenset()
+    witness: tuple[int, int] | None = None  # the line and column at which a recorded run would have seen it
+    is_shown: bool = True  # false for an obstacle that uses no old name itself
+    is_editable: bool = True  # false outside the paths that were given
+    suppressed: frozenset[Code] = frozenset()  # the codes that a comment silences here

@@ -1,0 +1,38 @@
+"""Words in bytes. Splitting a text costs the same for one rule as for a thousand, which a pattern does not."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+
+STAR_IMPORT = "*"  # stands among the words of a text that has one
+
+_IN_WORD = bytes(byte >= 0x80 or chr(byte).isalnum() or byte == ord("_") for byte in range(256))
+_BLANK_THE_REST = bytes(byte if _IN_WORD[byte] else ord(" ") for byte in range(256))
+_STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
+
+
+def words_of(text: bytes) -> set[bytes]:
+    words = set(text.removeprefix(b"\xef\xbb\xbf").translate(_BLANK_THE_REST).split())
+    if _STAR_IMPORT.search(text):
+        words.add(STAR_IMPORT.encode())
+    return words
+
+
+def occurrences(text: bytes, word: bytes) -> Iterator[int]:
+    """The offsets at which `word` stands whole."""
+    at = text.find(word) if word else -1
+    while at >= 0:
+        end = at + len(word)
+        if not (at and _IN_WORD[text[at - 1]]) and not (end < len(text) and _IN_WORD[text[end]]):
+            yield at
+        at = text.find(word, end)
+
+
+def has_word(text: bytes, word: str) -> bool:
+    return next(occurrences(text, word.encode()), None) is not None
+
+
+def longest_word(text: str) -> str:
+    """The word by which a string is looked for."""
+    return max(text.encode().translate(_BLANK_THE_REST).split(), key=len, default=b"").decode()
