@@ -10,7 +10,7 @@ from typing import Any, TypeVar
 # `warnings` and `logging` skip frames whose file name has these two words, so a shim shifts nobody's `stacklevel`.
 SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
 MOCKS = ("unittest.mock", "mock.mock")
-_OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_gate")
+_OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_callables")
 _OWN_KINDS = ("name", "module", "member", "override", "state", "parameter", "call", "removal")
 _SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", "dataclasses", "unittest.loader")
 _PYTEST_SCANNERS = ("_pytest.compat", "_pytest.fixtures", "_pytest.python", "_pytest.unittest", "_pytest.doctest")
@@ -95,6 +95,8 @@ def is_from_import(frame: FrameType) -> bool:
 
 def ends_augmented_assignment(frame: FrameType) -> bool:
     """Whether the frame is storing the result of `x.name += y`, whose read has already warned."""
+    if frame.f_code.co_code[frame.f_lasti - 1] != 2:  # The argument of SWAP: most stores are told apart at once.
+        return False
     match instructions(frame, 3):
         case [("STORE_ATTR", _), ("SWAP", 2), ("BINARY_OP", operator)]:
             return operator >= 13  # NB_INPLACE_ADD, the first of the in-place operators

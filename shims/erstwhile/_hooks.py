@@ -29,8 +29,7 @@ class ImportHooks:
     def activate(self) -> None:
         """Go first on `sys.meta_path`, in place of the hooks that an earlier import of the owner left."""
         others = [hooks for hooks in sys.meta_path if not (type(hooks) is ImportHooks and hooks.owner == self.owner)]
-        # A new list, since another thread may be going through the old one.
-        sys.meta_path = [self, *others]
+        sys.meta_path[:] = [self, *others]
 
     def after(self, pattern: str, key: str, action: Action) -> None:
         """Run `action` each time a matching module has been executed. It replaces an earlier one with that `key`."""

@@ -8,21 +8,14 @@ from collections.abc import Iterable
 
 from . import _manifest
 from ._hooks import ImportHooks
-from ._kinds import call, member, module, name, parameter, removal, value
+from ._kinds import name
 from ._manifest import Entry, Manifest
 from ._notice import complain
+from ._paths import import_module
 from ._site import Site
 
 # In the order of application: a keyword's shim must find the overrides that a member's shim has bridged.
-_KINDS = {
-    "module": module.apply,
-    "name": name.apply,
-    "member": member.apply,
-    "parameter": parameter.apply,
-    "value": value.apply,
-    "call": call.apply,
-    "removal": removal.apply,
-}
+_KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")
 
 
 def install_package(package: str) -> None:
@@ -44,9 +37,9 @@ def install_package(package: str) -> None:
 
 
 def apply(entries: Iterable[Entry], site: Site) -> None:
-    order = list(_KINDS)
-    for entry in sorted(entries, key=lambda entry: order.index(entry.kind)):
-        site.attempt(entry, _KINDS[entry.kind], entry, site)
+    for entry in sorted(entries, key=lambda entry: _KINDS.index(entry.kind)):
+        kind = import_module(f"{__package__}._kinds.{entry.kind}")  # A library pays only for the kinds that it has.
+        site.attempt(entry, kind.apply, entry, site)
 
 
 def _read_manifest(package: str) -> Manifest:

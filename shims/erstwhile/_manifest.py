@@ -1,7 +1,5 @@
 """Reads `renames.toml` into entries. A manifest is data: nothing here imports or runs what it names."""
 
-from __future__ import annotations
-
 import codecs
 import keyword
 import os
@@ -60,16 +58,19 @@ class Entry(NamedTuple):
     @property
     def subject(self) -> str:
         """The old spelling in full, as warnings and findings show it."""
-        if self.kind == "value":
-            return f"{self.of}({self.parameter}={self.old!r})"
-        if self.kind == "parameter" or self.keyword:
-            return f"{self.of}({self.old}=)"
-        return f"{self.of}.{self.old}" if self.of else self.old
+        return self._spell(self.old)
 
     @property
     def replacement(self) -> str:
         """The new spelling in full; empty for a removal."""
-        return self.new if self.kind in ("call", "removal") else self._replace(old=self.new).subject
+        return self.new if self.kind in ("call", "removal") else self._spell(self.new)
+
+    def _spell(self, name: str) -> str:
+        if self.kind == "value":
+            return f"{self.of}({self.parameter}={name!r})"
+        if self.kind == "parameter" or self.keyword:
+            return f"{self.of}({name}=)"
+        return f"{self.of}.{name}" if self.of else name
 
 
 class Manifest(NamedTuple):

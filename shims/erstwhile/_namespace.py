@@ -18,6 +18,8 @@ class OldAttribute:
 
     #: Set once someone has star-imported the module, so that other reads need not ask whether they are one.
     starred = False
+    #: Whether merely reading it imports a module, and warns.
+    imports = False
 
     def is_exported(self, names: list[str]) -> bool:
         """Whether a star import that gives `names` should give this one too."""
@@ -122,7 +124,7 @@ def _dir(module: ModuleType) -> list[str]:
     bases = (cls for cls in type(module).__mro__ if "_erstwhile_namespace" not in vars(cls))
     names = list(next(vars(cls)["__dir__"] for cls in bases if "__dir__" in vars(cls))(module))
     if _frames.module_of(_getframe(1)) in _frames.MOCKS:
-        names += [name for name in _old_attributes(module) if name not in names]
+        names += [name for name, old in _old_attributes(module).items() if name not in names and not old.imports]
     return names
 
 

@@ -11,7 +11,7 @@ from types import FrameType
 from typing import TYPE_CHECKING
 
 from . import _frames
-from ._frames import INTERMEDIARIES
+from ._frames import INTERMEDIARIES, SHIM_FILE
 
 if TYPE_CHECKING:
     from ._manifest import Entry
@@ -35,29 +35,41 @@ if not TYPE_CHECKING:  # Every copy of the shims uses the first one's class, so 
 
 
 class Notice:
-    """The warning of one entry. `read`, `written` and `passed` must be called straight from the shim."""
+    """The warning of one entry. `read`, `written` and `passed` must be called straight from the shim.
 
-    __slots__ = ("message", "replacement", "subject")
+    While `detour` is false and the reader is no intermediary, `read` is just `warnings.warn`. The two shims whose cost
+    is promised do that themselves: the extra frame would add a quarter to it.
+    """
+
+    __slots__ = ("detour", "message", "replacement", "subject")
 
     def __init__(self, entry: Entry) -> None:
         self.subject, self.replacement = entry.subject, entry.replacement
         self.message = describe(entry)
+        self.detour: object = listeners
 
     def read(self) -> None:
-        if not listeners and _getframe(2).f_globals.get("__name__") not in INTERMEDIARIES:
+        frame = _getframe(2)
+        if not self.detour and frame.f_globals.get("__name__") not in INTERMEDIARIES:
             warnings.warn(self.message, OldNameWarning, 3)
-        elif not _frames.only_looks(frame := _getframe(2), writing=False):
+        elif not _frames.only_looks(frame, writing=False):
             self.warn(frame)
 
     def written(self) -> None:
         frame = _getframe(2)
-        if not _frames.only_looks(frame, writing=True) and not _frames.ends_augmented_assignment(frame):
+        if _frames.ends_augmented_assignment(frame):
+            return
+        if not self.detour and frame.f_globals.get("__name__") not in INTERMEDIARIES:
+            warnings.warn(self.message, OldNameWarning, 3)
+        elif not _frames.only_looks(frame, writing=True):
             self.warn(frame)
 
     def passed(self) -> None:
         """For a transparent shim that was handed an old argument."""
         caller = _getframe(1).f_back
-        if caller and (listeners or caller.f_globals.get("__name__") in INTERMEDIARIES):
+        if caller and (
+            self.detour or caller.f_globals.get("__name__") in INTERMEDIARIES or caller.f_code.co_filename == SHIM_FILE
+        ):
             self.warn(caller)
         else:
             warnings.warn(self.message, OldNameWarning, 2)
@@ -67,10 +79,32 @@ class Notice:
         user = _frames.user_of(frame)
         for listener in tuple(listeners):
             listener(self.subject, self.replacement, user, exact and user is _frames.behind_shims(frame))
+        self._emit(user)
+
+    def _emit(self, user: FrameType) -> None:
         registry = user.f_globals.setdefault("__warningregistry__", {})
         line = user.f_lineno or user.f_code.co_firstlineno
         module = _frames.module_of(user)
         warnings.warn_explicit(self.message, OldNameWarning, user.f_code.co_filename, line, module, registry)
+
+
+class SparingNotice(Notice):
+    """Warns once for each line, however often the filters are reset.
+
+    It is for code that its user cannot edit, and whose own tests may count warnings.
+    """
+
+    __slots__ = ("_warned",)
+
+    def __init__(self, entry: Entry) -> None:
+        super().__init__(entry)
+        self.detour = True
+        self._warned: set[tuple[str, int | None]] = set()
+
+    def _emit(self, user: FrameType) -> None:
+        if (place := (user.f_code.co_filename, user.f_lineno)) not in self._warned:
+            super()._emit(user)  # Under an `error` filter this raises, each time.
+            self._warned.add(place)
 
 
 def describe(entry: Entry, *, gone: bool = False) -> str:

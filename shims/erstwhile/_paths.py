@@ -1,7 +1,5 @@
 """Follows dotted paths to objects, with or without importing."""
 
-from __future__ import annotations
-
 import sys
 from types import ModuleType
 from typing import Any, NamedTuple
@@ -82,6 +80,14 @@ def inherited(cls: type, name: str) -> Any:
         if name in vars(base):
             return vars(base)[name]
     return MISSING
+
+
+def put(cls: type, name: str, value: object) -> None:
+    """Set a class's attribute past its metaclass, where that is allowed: an extension's metaclass insists."""
+    try:
+        type.__setattr__(cls, name, value)
+    except TypeError:
+        setattr(cls, name, value)
 
 
 def bind(raw: Any, instance: object, cls: type | None) -> Any:

@@ -11,7 +11,7 @@ from . import _paths
 from ._chains import Chains
 from ._hooks import ImportHooks
 from ._manifest import Entry, Manifest
-from ._notice import complain
+from ._notice import Notice, SparingNotice, complain
 
 # Given what holds the object (None for a top-level module) and the object.
 Work = Callable[[Any, Any], None]
@@ -25,6 +25,9 @@ class Site:
         self.hooks, self.restoring = hooks, restoring
         self._path, self._entries = manifest.path, manifest.entries
 
+    def notice(self, entry: Entry) -> Notice:
+        return SparingNotice(entry) if self.restoring else Notice(entry)
+
     def mentions(self, path: str) -> bool:
         """Whether `path` is itself an old name, which another entry may supply."""
         return any(entry.subject == path for entry in self._entries)
@@ -32,7 +35,7 @@ class Site:
     def skip(self, entry: Entry, cause: object) -> None:
         # A pack covers many releases, so most of its entries do not fit the installed one.
         if not self.restoring:
-            complain(f"{self._path}: [[{entry.kind}]] {entry.subject} has no shim: {cause}", self._path)
+            complain(f"{self._path}: [[{entry.kind}]] {entry.subject} cannot be applied: {cause}", self._path)
 
     def attempt(self, entry: Entry, work: Callable[..., None], *arguments: object) -> None:
         try:

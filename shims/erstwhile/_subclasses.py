@@ -8,7 +8,7 @@ from types import FrameType
 from typing import Any
 
 from ._frames import SHIM_FILE, module_of, transparent
-from ._paths import MISSING, bind, own
+from ._paths import MISSING, bind, own, put
 
 # Given a subclass, and the frame of its `class` statement unless it is older than the shim.
 Visitor = Callable[[type, FrameType | None], None]
@@ -41,7 +41,7 @@ def _visitors(owner: Any) -> dict[str, Visitor]:
     __init_subclass__.__doc__ = owner.__init_subclass__.__doc__
     if previous is not MISSING:
         vars(__init_subclass__)["__wrapped__"] = getattr(previous, "__func__", previous)
-    type.__setattr__(owner, "__init_subclass__", classmethod(__init_subclass__))
+    put(owner, "__init_subclass__", classmethod(__init_subclass__))
     return visitors
 
 

@@ -8,11 +8,11 @@ from functools import cache
 from types import FunctionType, MethodType
 from typing import TYPE_CHECKING, Any
 
-from .. import _gate
-from .._frames import transparent
+from .. import _callables, _gate
+from .._frames import leave_traceback, transparent
 from .._manifest import Entry
-from .._notice import Notice
-from .._paths import MISSING, inherited, own, resolve
+from .._notice import Notice, describe
+from .._paths import MISSING, inherited, own, put, resolve
 from .._site import Site
 from .module import provide_empty
 from .name import supply
@@ -24,8 +24,8 @@ if TYPE_CHECKING:
 class _Member:
     """A method or, without `parameters`, a read-only attribute."""
 
-    def __init__(self, entry: Entry) -> None:
-        self._entry, self._notice = entry, Notice(entry)
+    def __init__(self, entry: Entry, notice: Notice) -> None:
+        self._entry, self._notice = entry, notice
         self.__doc__ = self._notice.message
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
@@ -44,9 +44,9 @@ def apply(entry: Entry, site: Site) -> None:
             raise TypeError(f"{entry.of} is not a class")
         if (inherited if isinstance(holder, type) else own)(holder, name) is not MISSING:
             if entry.parameters is not None and re.search(rf"\.{name}\s*\(", entry.new):
-                _bridge_old_calls(holder, name, entry)
+                _bridge_old_calls(holder, name, entry, site.notice(entry))
         elif entry.of:
-            type.__setattr__(holder, name, _Member(entry))
+            put(holder, name, _Member(entry, site.notice(entry)))
         elif entry.parameters is None:
             supply(holder, entry, lambda: _recipe(entry).run((), {}), site)
         else:
@@ -80,15 +80,14 @@ def _function(entry: Entry) -> Callable[..., Any]:
         function.__module__, function.__qualname__ = owner.__module__, f"{owner.__qualname__}.{entry.old}"
     else:
         function.__module__, function.__qualname__ = home, function.__name__
-    function.__doc__, vars(function)["__signature__"] = Notice(entry).message, recipe.signature
+    function.__doc__, vars(function)["__signature__"] = describe(entry), recipe.signature
     return function
 
 
-def _bridge_old_calls(holder: Any, name: str, entry: Entry) -> None:
+def _bridge_old_calls(holder: Any, name: str, entry: Entry, notice: Notice) -> None:
     """The function is still there, so only a call that fits the old signature and not the new one is an old call."""
-    notice = Notice(entry)
     is_class = isinstance(own(holder, name), type)
-    function = _gate.editable(own(holder, name), "__init__") if is_class else _gate.editable(holder, name)
+    function = _callables.editable(own(holder, name), "__init__") if is_class else _callables.editable(holder, name)
     if own(function, "_erstwhile_call") == entry:
         return
     vars(function)["_erstwhile_call"] = entry
@@ -103,7 +102,11 @@ def _bridge_old_calls(holder: Any, name: str, entry: Entry) -> None:
         except TypeError:
             old_args = (holder, *args) if static else args[hidden:]
             if _may_fit(original, args, kwargs) or not _recipe(entry).fits(old_args, kwargs):
+                leave_traceback()
                 raise
+        except BaseException:
+            leave_traceback()
+            raise
         notice.passed()
         if is_class:
             return _recipe(entry).run_as(lambda *new, **named: original(args[0], *new, **named), old_args, kwargs)

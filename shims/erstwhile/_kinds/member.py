@@ -2,15 +2,17 @@
 
 from __future__ import annotations
 
+import warnings
 from sys import _getframe
 from types import FrameType, FunctionType
 from typing import Any
 
 from .. import _subclasses
+from .._frames import INTERMEDIARIES
 from .._manifest import Entry
-from .._notice import Notice
+from .._notice import Notice, OldNameWarning
 from .._patching import Writes
-from .._paths import MISSING, bind, inherited, own
+from .._paths import MISSING, bind, inherited, own, put
 from .._proxy import Lookalike
 from .._site import Site
 from . import override, state
@@ -22,25 +24,29 @@ class Alias(override.Shim):
     __isabstractmethod__ = False
 
     def __init__(self, cls: type, entry: Entry, notice: Notice) -> None:
-        self.cls, self._old, self._new, self._notice = cls, entry.old, entry.new, notice
+        self.cls, self._new, self._notice = cls, entry.new, notice
+        self._facts = (cls, entry.old, entry.new, notice)  # One look-up: a `Lookalike`'s are slow.
         self._writes = Writes()
         self.__doc__ = notice.message
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
-        cls = cls or type(instance)
+        home, old, new, notice = self._facts
         subject: Any = cls if instance is None else instance
-        if cls is not self.cls:
+        if cls is not home:
             # Where an earlier class has the old name, only `super()` leads here, and it must not start over.
             passed = None
-            for base in cls.__mro__:
-                if base is self.cls:
+            for base in (cls or type(instance)).__mro__:
+                if base is home:
                     break
-                if self._old in base.__dict__:
+                if old in base.__dict__:
                     passed = base
             if passed:
                 subject = super(passed, subject)
-        value = getattr(subject, self._new)
-        self._notice.read()
+        value = getattr(subject, new)
+        if notice.detour or _getframe(1).f_globals.get("__name__") in INTERMEDIARIES:
+            notice.read()
+        else:
+            warnings.warn(notice.message, OldNameWarning, 2)
         return value
 
     def __set__(self, instance: object, value: object) -> None:
@@ -96,24 +102,25 @@ def apply(entry: Entry, site: Site) -> None:
 def _attach(owner: Any, entry: Entry, site: Site) -> None:
     if not isinstance(owner, type):
         raise TypeError(f"{entry.of} is not a class")
-    notice = Notice(entry)
+    notice = site.notice(entry)
     old, new = inherited(owner, entry.old), inherited(owner, entry.new)
     if site.restoring:
         if old is MISSING and new is not MISSING:
             alias = Restored(new, notice) if is_method(new) else Alias(owner, entry, notice)
-            type.__setattr__(owner, entry.old, alias)
+            put(owner, entry.old, alias)
         return
     kept = own(owner, entry.old)
     if kept is not MISSING and kept is not new and not isinstance(kept, override.Shim):
         return  # The library has its own shim.
-    if new is MISSING and not _may_have(owner, entry.new):
-        raise AttributeError(f"{entry.of} has no `{entry.new}`")
+    if new is MISSING and not state.may_hold(owner, entry.new):
+        # The alias goes in all the same, since anyone may set an attribute.
+        site.skip(entry, f"{entry.of} has no `{entry.new}`; if instances do, annotate it in the class")
 
     def give_alias(cls: type) -> None:
         # On a protocol, the old name would be one more that implementers must have.
         if own(cls, "_is_protocol") is not True:
             kind = MethodAlias if is_method(inherited(cls, entry.new)) else Alias
-            type.__setattr__(cls, entry.old, kind(cls, entry, notice))
+            put(cls, entry.old, kind(cls, entry, notice))
 
     def visit(cls: type, frame: FrameType | None) -> None:
         if override.reconcile(cls, owner, entry, give_alias) and frame:
@@ -134,15 +141,8 @@ def is_method(raw: object) -> bool:
     return isinstance(raw, FunctionType | classmethod | staticmethod) or (callable(raw) and hasattr(raw, "__get__"))
 
 
-def _may_have(owner: type, name: str) -> bool:
-    """Whether instances can have an attribute that their class lacks. Anyone may set one, so a typo cannot be told."""
-    if hasattr(owner, "_member_map_"):
-        return name in owner._member_map_
-    return bool(owner.__dictoffset__) or hasattr(owner, "__getattr__") or bool(type.__subclasses__(owner))
-
-
 def _rename_enum_member(owner: Any, entry: Entry, notice: Notice) -> None:
     if not isinstance(owner._member_map_, _EnumMembers):
-        type.__setattr__(owner, "_member_map_", _EnumMembers(owner._member_map_))
+        put(owner, "_member_map_", _EnumMembers(owner._member_map_))
         owner._member_map_.renamed = {}
     owner._member_map_.renamed[entry.old] = (entry.new, notice)

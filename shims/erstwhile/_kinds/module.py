@@ -55,6 +55,8 @@ def provide_empty(path: str, entry: Entry, attach: Work, site: Site) -> None:
 class _Submodule(_namespace.OldAttribute):
     """Serves `package.old` to code that never imported it, as the package itself used to."""
 
+    imports = True
+
     def __init__(self, path: str) -> None:
         self._path = path
 

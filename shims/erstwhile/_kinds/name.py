@@ -10,8 +10,9 @@ from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
 from typing import Any
 
 from .. import _frames, _namespace, _paths
+from .._frames import INTERMEDIARIES
 from .._manifest import Entry
-from .._notice import Notice
+from .._notice import Notice, OldNameWarning
 from .._patching import Writes
 from .._paths import MISSING, own
 from .._proxy import Intercepted
@@ -22,8 +23,8 @@ from .module import provide_empty
 class Supplied(_namespace.OldAttribute):
     """An old name whose value comes from `fetch`. Assigning to it binds that name and no other."""
 
-    def __init__(self, entry: Entry, fetch: Callable[[], Any]) -> None:
-        self._notice, self._fetch = Notice(entry), fetch
+    def __init__(self, notice: Notice, fetch: Callable[[], Any]) -> None:
+        self._notice, self._fetch = notice, fetch
 
     def __get__(self, module: object, cls: type | None = None) -> Any:
         value = self._fetch()
@@ -44,7 +45,7 @@ class Alias(Supplied):
     """An old name that reads and writes the new one, so that a patch of it reaches the library."""
 
     def __init__(self, entry: Entry, site: Site, holder: Any = None) -> None:
-        super().__init__(entry, lambda: getattr(self._holder or self._find_holder(), self._name))
+        super().__init__(site.notice(entry), lambda: getattr(self._holder or self._find_holder(), self._name))
         self._entry, self._site, self._holder = entry, site, holder
         self._name = entry.new.rpartition(".")[2]
         self._writes = Writes()
@@ -52,11 +53,13 @@ class Alias(Supplied):
     def __get__(self, module: object, cls: type | None = None) -> Any:
         if module is None:
             return self
-        # The same as the base class does, less one call: this is the path whose cost is promised.
-        value = getattr(self._holder or self._find_holder(), self._name)
+        value, notice = getattr(self._holder or self._find_holder(), self._name), self._notice
         if self.starred and _frames.is_star_import(_getframe(1)):
-            return warning_on_call(value, self._notice)
-        self._notice.read()
+            return warning_on_call(value, notice)
+        if notice.detour or _getframe(1).f_globals.get("__name__") in INTERMEDIARIES:
+            notice.read()
+        else:
+            warnings.warn(notice.message, OldNameWarning, 2)
         return value
 
     def __set__(self, module: object, value: object) -> None:
@@ -102,15 +105,15 @@ def apply(entry: Entry, site: Site) -> None:
 
 def supply(parent: Any, entry: Entry, fetch: Callable[[], Any], site: Site) -> None:
     """Give a module or class the entry's old name, with the value that `fetch` gives, unless it has that name."""
-    name = entry.old.rpartition(".")[2]
+    name, notice = entry.old.rpartition(".")[2], site.notice(entry)
     if isinstance(parent, ModuleType):
         if name not in vars(parent):
             lazy = site.restoring and "__getattr__" in vars(parent)
-            _namespace.define(parent, name, Supplied(entry, _unless_served(parent, name, fetch) if lazy else fetch))
+            _namespace.define(parent, name, Supplied(notice, _unless_served(parent, name, fetch) if lazy else fetch))
     elif not isinstance(parent, type):
         raise TypeError(f"{entry.old.rpartition('.')[0]} is neither a module nor a class")
     elif _paths.inherited(parent, name) is MISSING:
-        type.__setattr__(parent, name, Supplied(entry, fetch))
+        _paths.put(parent, name, Supplied(notice, fetch))
 
 
 def follow_exports(entries: list[Entry], package: str, site: Site) -> None:

@@ -6,15 +6,18 @@ Each class that defines one of the two names gets the other as well, so `super()
 from __future__ import annotations
 
 from collections.abc import Callable
+from functools import cache, cached_property
 from sys import _getframe
-from types import FrameType
+from types import CodeType, FrameType, FunctionType
 from typing import Any
 
+from .._callables import unwrap
 from .._frames import SHIM_FILE
-from .._gate import unwrap
 from .._manifest import Entry
-from .._paths import MISSING, bind, inherited, is_data_descriptor, own
+from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._proxy import Lookalike
+
+_CACHED = type(cache(len))
 
 
 class Shim:
@@ -71,7 +74,7 @@ class Bridge(Shim, Lookalike):
         while frame and (frame.f_globals is namespace or frame.f_code.co_filename == SHIM_FILE):
             code = frame.f_code
             for base in bases:
-                if code in _codes(vars(base)[self._old]):
+                if code in codes_of(vars(base)[self._old]):
                     first = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else subject
                     static = isinstance(vars(base)[self._old], staticmethod | classmethod)
                     return base if static or first is subject or subject is cls else None
@@ -124,10 +127,10 @@ def _bridge(cls: type, source: type, owner: type, entry: Entry, give_alias: Call
     raw = vars(source)[entry.old]
     if hasattr(type(raw), "__get__"):
         kind = DataBridge if is_data_descriptor(raw) else Bridge
-        type.__setattr__(cls, entry.new, kind(cls, source, owner, entry))
+        put(cls, entry.new, kind(cls, source, owner, entry))
     elif owner in cls.__mro__:
         # A plain value is a default for the attribute, which instances store under its new name.
-        type.__setattr__(cls, entry.new, raw)
+        put(cls, entry.new, raw)
         give_alias(cls)
         annotations = vars(cls).get("__annotations__", {})
         if entry.old in annotations and hasattr(owner, "__dataclass_fields__"):
@@ -148,8 +151,12 @@ def _defines(cls: type, name: str) -> bool:
     return name in vars(cls) and not _is_shim(vars(cls)[name])
 
 
-def _codes(raw: Any) -> list[object]:
+def codes_of(raw: Any) -> list[CodeType]:
+    """The code behind a method or property, under any decorators."""
     if _is_shim(raw):
         return []
-    parts = (raw.fget, raw.fset) if isinstance(raw, property) else (getattr(raw, "func", raw),)
-    return [getattr(unwrap(part), "__code__", None) for part in parts]
+    parts = (raw.fget, raw.fset) if isinstance(raw, property) else (raw.func if type(raw) is cached_property else raw,)
+    functions = (
+        unwrap(part) for part in parts if isinstance(part, FunctionType | classmethod | staticmethod | _CACHED)
+    )
+    return [function.__code__ for function in functions if type(function) is FunctionType]

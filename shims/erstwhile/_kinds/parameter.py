@@ -3,14 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Callable
+from sys import _getframe
 from types import FrameType, FunctionType
 from typing import Any
 
-from .. import _gate, _subclasses
-from .._gate import Check, Gate, Parameters
+from .. import _callables, _subclasses
+from .._callables import Parameters
+from .._frames import behind_shims, module_of, transparent
+from .._gate import Check, Gate
 from .._manifest import Entry
 from .._notice import Notice
-from .._paths import inherited
+from .._paths import inherited, put
 from .._site import Site
 
 CONSTRUCTORS = ("__new__", "__init__")
@@ -31,7 +34,7 @@ def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple
 
 
 def attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
-    notice = Notice(entry)
+    notice = site.notice(entry)
     places = entrances(holder, owner, entry, entry.new)
     if not places:
         raise TypeError(f"{entry.of} takes no arguments")
@@ -41,17 +44,17 @@ def attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
             continue  # The library still takes it.
         if entry.new not in declared.keywords and not declared.kwargs:
             raise TypeError(f"{entry.of} has no parameter `{entry.new}`")
-        accept(_gate.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
+        accept(_callables.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
         if isinstance(place, type) and not site.restoring:
             _subclasses.watch(place, f"parameter {name} {entry.old}", _visitor(place, name, entry, notice))
     if isinstance(owner, type) and entry.new in getattr(owner, "_fields", ()) and "_replace" in vars(owner):
-        accept(_gate.editable(owner, "_replace"), entry.old, entry.new, notice)
+        accept(_callables.editable(owner, "_replace"), entry.old, entry.new, notice)
 
 
 def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[type, FrameType | None], None]:
     def visit(cls: type, frame: FrameType | None) -> None:
         ahead = cls.__mro__[: cls.__mro__.index(owner)]
-        for function in filter(None, (_gate.python_function(vars(base).get(name)) for base in ahead)):
+        for function in filter(None, (_callables.python_function(vars(base).get(name)) for base in ahead)):
             keywords = Parameters.declared(function).keywords
             if entry.old in keywords and entry.new not in keywords:
                 # The library now calls this override with the new keyword. A constructor's keywords are its own.
@@ -73,7 +76,7 @@ def _is_made(cls: type) -> bool:
 def _before_first_instance(cls: Any, action: Callable[[type], None]) -> None:
     """`@dataclass` writes a subclass's `__init__` after every hook has run, so only `__new__` can still reach it."""
     if "__new__" not in vars(cls):
-        type.__setattr__(cls, "__new__", _FirstInstance())
+        put(cls, "__new__", _FirstInstance())
     if isinstance(hook := vars(cls)["__new__"], _FirstInstance):
         hook.actions.append(action)
 
@@ -101,9 +104,17 @@ class _FirstInstance:
 def accept(function: FunctionType, alias: str, real: str, notice: Notice | None) -> bool:
     """Let `function` take `alias` for its keyword `real`. Returns False if it already does."""
     gate = Gate.of(function)
-    if (key := f"keyword {alias}") in gate:
+    if (key := f"keyword {alias}") in gate.checks:
         return False
-    constants = {"warn": _gate.warner(notice), "refuse": _gate.refuse_both(function.__qualname__, alias, real)}
+
+    @transparent
+    def refuse() -> None:
+        # `dataclasses.replace` adds each field that it was not given, under its new name.
+        if module_of(behind_shims(_getframe())) != "dataclasses":
+            message = f"got both {real!r} and {alias!r}, which are two names for one argument"
+            raise TypeError(f"{function.__qualname__}() {message}")
+
+    constants = {"warn": notice.passed if notice else lambda: None, "refuse": refuse}
     if real in gate.parameters.keywords:
         lines = [f"if {alias} is not {{missing}}:", f" if {real} is not {{missing}}: {{refuse}}()"]
         gate.add(key, Check([*lines, " {warn}()", f" {real} = {alias}"], constants, accepts=alias, defers=real))

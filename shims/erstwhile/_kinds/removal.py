@@ -10,11 +10,12 @@ from sys import _getframe
 from types import FrameType, ModuleType
 from typing import Any
 
-from .. import _frames, _gate, _namespace
-from .._gate import Check, Gate, Parameters
+from .. import _callables, _frames, _namespace
+from .._callables import Parameters
+from .._gate import Check, Gate
 from .._manifest import Entry
 from .._notice import Notice, describe
-from .._paths import MISSING, bind, inherited, is_data_descriptor, own
+from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._proxy import Lookalike
 from .._site import Site
 from .member import is_method
@@ -134,17 +135,23 @@ def _retire_member(owner: Any, entry: Entry, site: Site) -> None:
         kind: type[_RetiredMember] = _RetiredMember
     else:
         kind = _RetiredMethod if is_method(raw) else _RetiredAttribute
-    type.__setattr__(owner, name, kind(entry, name, raw))
+    put(owner, name, kind(entry, name, raw))
 
 
 def _retire_keyword(holder: Any, owner: Any, entry: Entry) -> None:
-    name = entry.old
+    name, notice = entry.old, Notice(entry)
+
+    @_frames.transparent
+    def warn() -> None:
+        if not _is_inside(entry, _frames.behind_shims(_getframe())):
+            notice.passed()
+
     for place, attribute in entrances(holder, owner, entry, name)[:1]:
         declared = Parameters.declared(getattr(place, attribute))
-        gate = Gate.of(_gate.editable(place, attribute))
+        gate = Gate.of(_callables.editable(place, attribute))
         message = f"{gate.function.__qualname__}() got an unexpected keyword argument {name!r}"
         message += f": {describe(entry, gone=True)}"
-        constants = {"warn": Notice(entry).passed, "error": TypeError, "message": message}
+        constants = {"warn": warn, "error": TypeError, "message": message}
         react = "{warn}()" if name in declared.keywords or declared.kwargs else "raise {error}({message})"
         if name in gate.parameters.keywords:
             check = Check([f"if {name} is not {{missing}}: {react}"], constants, defers=name)

@@ -1,17 +1,35 @@
-"""Loads pickles that hold an attribute under its old name: `pickle` fills `__dict__` past any descriptor."""
+"""Attributes that only instances have. `pickle` puts them in `__dict__` by their old names, past any descriptor."""
 
 from __future__ import annotations
 
-from sys import _getframe
+import sys
+from types import WrapperDescriptorType
 from typing import Any
 
-from .._frames import transparent
+from .._frames import SHIM_FILE, transparent
 from .._manifest import Entry
 from .._notice import Notice
-from .._paths import MISSING, bind, inherited, is_data_descriptor, own
-from .override import Shim
+from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
+from .override import Shim, codes_of
 
 _Renames = dict[str, tuple[str, Notice]]
+
+
+def may_hold(owner: type, name: str) -> bool:
+    """Whether the code of a class, of its relatives or of its module gives any sign of an attribute that it lacks."""
+    if name in getattr(owner, "_member_map_", ()) or hasattr(owner, "__getattr__"):
+        return True
+    family = [*owner.__mro__[:-1], *type.__subclasses__(owner)]
+    if any(name in vars(cls) or name in getattr(cls, "__annotations__", ()) for cls in family):
+        return True
+    signs = {name, "setattr", "__setattr__", "__dict__", "vars"}
+    for holder in (*family, sys.modules.get(owner.__module__)):
+        for raw in tuple(getattr(holder, "__dict__", {}).values()):
+            if type(raw) is WrapperDescriptorType and raw.__name__ == "__init__":
+                return True  # Compiled code may set anything.
+            if any(code.co_filename != SHIM_FILE and signs & {*code.co_names} for code in codes_of(raw)):
+                return True
+    return False
 
 
 def rename_on_load(cls: Any, entry: Entry, notice: Notice) -> None:
@@ -34,7 +52,7 @@ def rename_on_load(cls: Any, entry: Entry, notice: Notice) -> None:
             _restore(self, state, managed)
 
     vars(__setstate__)["_erstwhile_renames"] = renames
-    type.__setattr__(cls, "__setstate__", __setstate__)
+    put(cls, "__setstate__", __setstate__)
 
 
 def _rename(instance: object, state: Any, renames: _Renames) -> tuple[Any, list[str]]:
@@ -49,7 +67,7 @@ def _rename(instance: object, state: Any, renames: _Renames) -> tuple[Any, list[
     if not found:
         return state, []
     for _, notice in found.values():
-        notice.warn(_getframe(), exact=False)
+        notice.warn(sys._getframe(), exact=False)
     stored = {found[key][0] if key in found else key: value for key, value in stored.items()}
     managed = [new for new, _ in found.values() if is_data_descriptor(inherited(cls, new))]
     return ((stored, state[1]) if paired else stored), managed

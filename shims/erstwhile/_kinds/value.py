@@ -5,9 +5,10 @@ from __future__ import annotations
 from types import FrameType, FunctionType
 from typing import Any
 
-from .. import _gate, _subclasses
+from .. import _callables, _subclasses
+from .._callables import Parameters
 from .._frames import transparent
-from .._gate import Check, Gate, Parameters
+from .._gate import Check, Gate
 from .._manifest import Entry
 from .._notice import Notice
 from .._paths import inherited
@@ -42,11 +43,11 @@ def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
             raise TypeError(f"{entry.of} has no parameter `{entry.parameter}`")
         receiver = isinstance(place, type) and (name == "__new__" or type(inherited(place, name)) is not staticmethod)
         position = None if entry.position is None else entry.position + receiver
-        _translate(_gate.editable(place, name), entry, position, notice)
+        _translate(_callables.editable(place, name), entry, position, notice)
 
         def visit(cls: type, _: FrameType | None, name: str = name, position: int | None = position) -> None:
             # The library's own overrides know only the new value. A user's may still look for the old one.
-            function = _gate.python_function(vars(cls).get(name))
+            function = _callables.python_function(vars(cls).get(name))
             if function and cls.__module__.partition(".")[0] == entry.of.partition(".")[0]:
                 _translate(function, entry, position, notice)
 
@@ -56,7 +57,7 @@ def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
 
 def _translate(function: FunctionType, entry: Entry, position: int | None, notice: Notice) -> None:
     gate, name = Gate.of(function), entry.parameter
-    if (key := f"value {name}") not in gate:
+    if (key := f"value {name}") not in gate.checks:
         args, kwargs = gate.parameters.args, gate.parameters.kwargs
         lines = []
         if name in gate.parameters.positional + gate.parameters.keyword_only:
@@ -70,7 +71,7 @@ def _translate(function: FunctionType, entry: Entry, position: int | None, notic
                 updated = f"(*{args}[:{index}], {{table}}.update_value({item}), *{args}[{index + 1}:])"
                 lines.append(f"if {args}[{index}:] and {_is_old(item)}: {args} = {updated}")
         gate.add(key, Check(lines, {"table": _Spellings(), "type": type, "str": str}))
-    table: Any = gate[key].constants["table"]
+    table: Any = gate.checks[key].constants["table"]
     table[entry.old] = (entry.new, notice)
 
 

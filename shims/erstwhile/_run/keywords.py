@@ -8,11 +8,10 @@ from sys import _getframe
 from types import CodeType, ModuleType
 from typing import Any
 
-from .. import _gate, _namespace
+from .. import _callables, _namespace
 from .._chains import release
 from .._kinds import parameter
 from .._manifest import Entry
-from .._notice import Notice
 from .._paths import own, peek
 from .._proxy import Intercepted
 from .._site import Site
@@ -27,7 +26,7 @@ class _Selective(_namespace.StoredAttribute):
 
     def __init__(self, name: str, original: object) -> None:
         self.name, self._original = name, original
-        self.call = _gate.forwarder(original, name)
+        self.call = _callables.forwarder(original, name)
         self.keywords: set[str] = set()
 
     def __get__(self, module: object, cls: type | None = None) -> Any:
@@ -39,17 +38,17 @@ class _Selective(_namespace.StoredAttribute):
 
 def restore(entry: Entry, site: Site) -> None:
     def attach(holder: Any, owner: Any) -> None:
-        declared = _gate.Parameters.declared(owner)
+        declared = _callables.Parameters.declared(owner)
         if entry.new not in declared.keywords and not isinstance(owner, type) and not _has_lost(entry):
             return
-        if isinstance(owner, type) or not isinstance(holder, ModuleType) or _gate.python_function(owner):
+        if isinstance(owner, type) or not isinstance(holder, ModuleType) or _callables.python_function(owner):
             parameter.attach(holder, owner, entry, site)
         elif entry.old not in declared.keywords:
             name = entry.of.rpartition(".")[2]
             if not isinstance(selective := own(type(holder), name), _Selective):
                 _namespace.define(holder, name, selective := _Selective(name, owner))
             selective.keywords.add(entry.old)
-            parameter.accept(selective.call, entry.old, entry.new, Notice(entry))
+            parameter.accept(selective.call, entry.old, entry.new, site.notice(entry))
 
     site.with_owner(entry, attach)
 

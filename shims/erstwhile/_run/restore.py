@@ -13,8 +13,8 @@ from .. import _install, _manifest
 from .._hooks import ImportHooks
 from .._kinds import member, name
 from .._manifest import Entry
-from .._notice import Notice, OldNameWarning
-from .._paths import MISSING, inherited, resolve
+from .._notice import OldNameWarning
+from .._paths import MISSING, inherited, put, resolve
 from .._site import Site
 from . import faithful, keywords, remnants
 
@@ -66,7 +66,7 @@ def _restore_function(entry: Entry, site: Site) -> None:
 
     def attach_method(_: object, owner: Any) -> None:
         if inherited(owner, entry.old) is MISSING:
-            type.__setattr__(owner, entry.old, member.Restored(function, Notice(entry)))
+            put(owner, entry.old, member.Restored(function, site.notice(entry)))
 
     if entry.of:
         site.with_owner(entry, attach_method)

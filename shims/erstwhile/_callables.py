@@ -1,0 +1,117 @@
+"""Finds the Python function behind a callable, or puts one there, and reads its parameters."""
+
+import sys
+from types import FunctionType
+from typing import Any, NamedTuple
+
+from ._frames import leave_traceback, transparent
+from ._paths import MISSING, bind, inherited, own
+from ._proxy import Intercepted
+
+_VARARGS, _VARKEYWORDS = 0x04, 0x08
+
+
+class Parameters(NamedTuple):
+    """A function's parameters, read from its code: importing `inspect` would double the cost of `install`."""
+
+    positional: tuple[str, ...]
+    positional_only: int
+    keyword_only: tuple[str, ...]
+    args: str
+    kwargs: str
+
+    @classmethod
+    def of(cls, function: FunctionType) -> "Parameters":
+        code = function.__code__
+        named = code.co_argcount + code.co_kwonlyargcount
+        rest = iter(code.co_varnames[named:])
+        args, kwargs = (next(rest) if code.co_flags & flag else "" for flag in (_VARARGS, _VARKEYWORDS))
+        positional, keyword_only = code.co_varnames[: code.co_argcount], code.co_varnames[code.co_argcount : named]
+        return cls(positional, code.co_posonlyargcount, keyword_only, args, kwargs)
+
+    @classmethod
+    def declared(cls, function: Any) -> "Parameters":
+        """Those of the function under any decorators; for one that is not written in Python, anything goes."""
+        innermost = unwrap(function)
+        return cls.of(innermost) if type(innermost) is FunctionType else cls((), 0, (), "args", "kwargs")
+
+    @property
+    def keywords(self) -> tuple[str, ...]:
+        return self.positional[self.positional_only :] + self.keyword_only
+
+
+def unwrap(function: Any) -> Any:
+    for _ in range(100):  # A mock has every attribute.
+        if not hasattr(function, "__wrapped__"):
+            break
+        function = function.__wrapped__
+    return function
+
+
+def python_function(raw: Any) -> FunctionType | None:
+    """The function in an attribute as a class or module stores it, if it is written in Python."""
+    while type(raw) is not FunctionType:
+        if type(raw) is Intercepted:
+            raw = raw._call
+        elif isinstance(raw, classmethod | staticmethod):
+            raw = raw.__func__
+        elif isinstance(raw, FunctionType):  # A bridge to an override.
+            raw = raw._original  # type: ignore[attr-defined]
+        else:
+            return None
+    return raw
+
+
+def editable(holder: Any, name: str) -> FunctionType:
+    """A Python function that sees each call of `holder.name` and no other. One is put in if there is none."""
+    raw = own(holder, name)
+    if raw is MISSING and isinstance(holder, type):
+        return _forward_to_base(holder, name)
+    raw = getattr(holder, name) if raw is MISSING else raw
+    if function := python_function(raw):
+        return function
+    kind = type(raw) if isinstance(raw, classmethod | staticmethod) else None
+    original = raw.__func__ if kind else raw
+    call = forwarder(original, name)
+    stand_in = Intercepted(original, call)
+    setattr(holder, name, kind(stand_in) if kind else stand_in)
+    if own(home := sys.modules.get(stand_in.__module__), name) is original:
+        setattr(home, name, stand_in)
+    return call
+
+
+def forwarder(original: Any, name: str) -> FunctionType:
+    """A Python function that calls `original`."""
+    if not callable(original):
+        raise TypeError(f"`{name}` is not callable")
+
+    @transparent
+    def call(*args: object, **kwargs: object) -> Any:
+        try:
+            return original(*args, **kwargs)
+        except BaseException:
+            leave_traceback()
+            raise
+
+    call.__qualname__, vars(call)["__wrapped__"] = name, original
+    return call  # type: ignore[return-value]
+
+
+def _forward_to_base(cls: Any, name: str) -> FunctionType:
+    raw = inherited(cls, name)
+
+    @transparent
+    def method(self: Any, /, *args: object, **kwargs: object) -> Any:
+        found = getattr(super(cls, self), name)
+        return found(self, *args, **kwargs) if name == "__new__" else found(*args, **kwargs)
+
+    @transparent
+    def static(*args: object, **kwargs: object) -> Any:
+        return bind(raw, None, cls)(*args, **kwargs)
+
+    call = static if isinstance(raw, staticmethod) and name != "__new__" else method
+    original = getattr(raw, "__func__", raw)
+    call.__name__, call.__qualname__, call.__doc__ = name, f"{cls.__qualname__}.{name}", original.__doc__
+    call.__module__, vars(call)["__wrapped__"] = cls.__module__, original
+    setattr(cls, name, type(raw)(call) if isinstance(raw, classmethod | staticmethod) else call)
+    return call  # type: ignore[return-value]

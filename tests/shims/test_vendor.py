@@ -1,0 +1,86 @@
+"""`erstwhile vendor`."""
+
+import venv
+
+import pytest
+
+from erstwhile import _evidence
+from erstwhile_codemods._cli.main import main
+
+MANIFEST = 'format = 1\npackage = "{0}"\n[[name]]\nold = "{0}.late.old"\nnew = "{0}.late.new"\nsince = "2.0"\n'
+OPENINGS = {
+    "import": (
+        "import erstwhile  # why\r\nerstwhile.install(__name__)\r\n",
+        "from . import _erstwhile as erstwhile  # why\r\n",
+    ),
+    "from": ("from erstwhile import install\ninstall(__name__)\n", "from ._erstwhile import install\n"),
+    "with others": ("import os, erstwhile as e\ne.install(__name__)\n", "import os; from . import _erstwhile as e\n"),
+    "none yet": ("X = 1", "X = 1\n\n\nfrom . import _erstwhile as erstwhile"),
+}
+
+
+@pytest.fixture
+def package(write, tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+    def make(name, opening):
+        write({f"{name}/renames.toml": MANIFEST.format(name), f"{name}/late.py": "def new(): return 1"})
+        (tmp_path / name / "__init__.py").write_bytes(opening.encode())
+        return tmp_path / name
+
+    return make
+
+
+@pytest.mark.parametrize(("before", "after"), OPENINGS.values(), ids=list(OPENINGS))
+def test_package_imports_the_copy(package, capsys, before, after):
+    folder = package("one", before)
+    assert main(["vendor"]) == 0
+    written = (folder / "__init__.py").read_bytes()
+    assert written.decode().startswith(after)
+    assert "Permission is hereby granted" in (folder / "_erstwhile" / "LICENSE").read_text()
+    assert main(["vendor"]) == 0
+    assert capsys.readouterr().out.endswith("already up to date\n")
+    assert (folder / "__init__.py").read_bytes() == written
+
+
+def test_copies_work_without_us_and_record(package, write, erstwhile_run, tmp_path):
+    for name in ("one", "two"):
+        assert main(["vendor", str(package(name, "import erstwhile\nerstwhile.install(__name__)\n"))]) == 0
+    venv.create(tmp_path / "bare", symlinks=True)
+    write({"main.py": "import one, two, one.late, two.late\nprint(one.late.old() + two.late.old())\n"})
+    done = erstwhile_run("--python", "bare", "--record", "uses.jsonl", "main.py")
+    assert (done.stdout, done.stderr.count("OldNameWarning")) == ("2\n", 2)
+    places = {("one.late.old", 2, 18), ("two.late.old", 2, 35)}
+    assert _evidence.read(tmp_path / "uses.jsonl").files["main.py"].places == places
+
+    # A child process may have nothing of ours but the copies.
+    (tmp_path / "uses.jsonl").unlink()
+    alone = "import subprocess, sys; subprocess.run([sys.executable, '-E', 'main.py'])"
+    assert erstwhile_run("--python", "bare", "--record", "uses.jsonl", "-c", alone).stdout == "2\n"
+    assert _evidence.read(tmp_path / "uses.jsonl").files["main.py"].places == places
+
+
+def test_update_replaces_an_older_copy(package):
+    copy = package("one", "") / "_erstwhile"
+    main(["vendor"])
+    current = (copy / "_site.py").read_text()
+    for name in ("_site.py", "_dropped.py"):
+        (copy / name).write_text(current.splitlines()[0])
+    assert main(["vendor"]) == 0
+    assert (copy / "_site.py").read_text() == current
+    assert not (copy / "_dropped.py").exists()
+
+
+def test_refuses_someone_elses_folder(package, write, capsys):
+    folder = package("one", "import erstwhile")
+    write({"one/_erstwhile/__init__.py": "MINE = 1"})
+    assert main(["vendor"]) == 2
+    assert "was not written by this command" in capsys.readouterr().err
+    assert (folder / "__init__.py").read_text() == "import erstwhile"
+    assert [path.read_text() for path in (folder / "_erstwhile").iterdir()] == ["MINE = 1"]
+
+
+def test_needs_one_package(package, capsys):
+    package("one", ""), package("two", "")
+    assert main(["vendor"]) == 2
+    assert "name the one package's folder" in capsys.readouterr().err
