@@ -70,16 +70,19 @@ def look_up(module, path):
 
 def keywords(function):
     try:
-        return [name for name in inspect.signature(function).parameters if name != "self"]
+        parameters = inspect.signature(function).parameters.values()
     except (TypeError, ValueError):
         return []
+    named = (each for each in parameters if each.kind in (each.POSITIONAL_OR_KEYWORD, each.KEYWORD_ONLY))
+    return [each.name for each in named if each.name != "self"]
 
 
 def respelt(name, names):
-    """The other spelling of a camelCase name among `names`."""
+    """The snake_case spelling of a camelCase name among `names`."""
     if name.startswith("_") or name.islower() or not name[0].islower():
         return None
-    return next((each for each in names if each != name and each.replace("_", "").lower() == name.lower()), None)
+    snakes = (each for each in names if each.islower() and not each.startswith("_"))
+    return next((each for each in snakes if each.replace("_", "").lower() == name.lower()), None)
 
 
 def expected_renames(old, new):
@@ -106,11 +109,13 @@ def expected_renames(old, new):
 
 
 def is_right(entry, entries, old, new):
-    """Both names are one object, or the two parameters have one position."""
+    """Both names are one object, or the two parameters have one position or differ only in their case."""
     if entry.kind == "parameter":
         earlier = next((each.subject for each in entries if each.replacement == entry.of), entry.of)
         before, after = keywords(look_up(old, earlier)), keywords(look_up(new, entry.of))
-        return entry.old in before and entry.new in after and before.index(entry.old) == after.index(entry.new)
+        if entry.old not in before or entry.new not in after:
+            return False
+        return before.index(entry.old) == after.index(entry.new) or respelt(entry.old, after) == entry.new
     before, after = look_up(old, entry.subject), look_up(new, entry.replacement)
     # A name that 3.0.0 dropped is judged through the names that were the same object in 2.4.7.
     synonyms = [entry.subject, *(f"pyparsing.{name}" for name in old.__all__ if getattr(old, name) is before)]

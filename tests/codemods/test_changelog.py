@@ -133,6 +133,7 @@ def test_manifest_text_stays_text_on_the_terminal(library):
     [
         ("oops", [], "not valid TOML"),
         (MANIFEST, ["--version", "soon"], "needs a version"),
+        (MANIFEST, ["2.0"], "write --version 2.0"),
         (MANIFEST, ["--from", "3.0"], "--from 3.0 is not before 2.0"),
     ],
 )

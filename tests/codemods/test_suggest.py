@@ -224,6 +224,22 @@ DOUBTED = {
         "def is_odd(n): return n % 2 == 1",
         "is_even > is_odd",
     ),
+    "an enum that uses its numbers again": (
+        "class Kind(Enum):\n    png = 1\n    gif = 2",
+        "class Kind(Enum):\n    standard = 1\n    guild = 2",
+        "Kind.png > Kind.standard",
+    ),
+    "a keyword that took another's position": (
+        "class C:\n def __init__(self, a, b, orm): self._x = [b, orm]",
+        "class C:\n def __init__(self, b, /, *_, fill): self._x = [b, fill]",
+        "C(orm=) > C(fill=)",
+    ),
+    "a subclass that does more than warn": (
+        f"class Old:\n def __init__(self, strict=True): ...\n def cost(items):\n{TOTAL}",
+        f"class New:\n def __init__(self, strict=False): ...\n def cost(items):\n{TOTAL}"
+        f"class Old(New):\n def __init__(self):\n  {WARN}\n  super().__init__(strict=True)",
+        "Old > New",
+    ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),
     "two candidates": (f"def a(items):\n{TOTAL}", f"def b(items):\n{TOTAL}\ndef c(items):\n{TOTAL}", "a > b"),
@@ -272,6 +288,10 @@ LEFT = {
         {"io/__init__.py": "from .text import read", "io/text.py": "def read(): return 1"},
     ),
     "moved to a base class": ("class B:\n def go(s): ...", "class A:\n def go(s): ...\nclass B(A): pass"),
+    "a keyword that is another's default": (
+        "def f(alias=None): return alias",
+        f"def f(alias=None, other=None, x=0):\n    other = other or alias\n    if x:\n        {WARN}\n    return other",
+    ),
     "positional-only": ("def f(a, /): return a", "def f(b, /): return b"),
     "a new constructor that passes keywords on": (
         "class A:\n def __init__(self, name=None): self._x = name\nclass B(A): pass",

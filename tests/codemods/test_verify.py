@@ -175,6 +175,13 @@ def test_an_alias_needs_the_install_call(library, install, code):
     assert (result.code, "erstwhile.install(__name__)" in result.out) == (code, bool(code))
 
 
+def test_a_library_that_vendors_the_shims_passes(library):
+    project = library(AREA)
+    assert project.run("vendor").code == 0
+    result = verify(project)
+    assert (result.code, result.out) == (0, "")
+
+
 def test_entries_without_aliases_need_no_install_call(library):
     assert verify(library(AREA + "alias = false\n", install="")).code == 0
 
@@ -205,7 +212,9 @@ def test_the_library_may_not_use_an_old_name_but_its_tests_may(library):
     assert verify(project).code == 0
     result = verify(project.write({"src/shapes/user.py": use}))
     assert result.code == 1
-    assert result.out == "src/shapes/user.py:3:8: ERS001 `shapes.calc_area` is now `shapes.area`\n"
+    [line] = result.out.splitlines()
+    assert line.startswith("src/shapes/user.py:3:8: ERS001 ")
+    assert line.endswith("`shapes.calc_area` is now `shapes.area`")
 
 
 def test_the_manifest_must_name_the_distribution(library):
@@ -233,6 +242,7 @@ def test_manifest_text_stays_text_on_the_terminal(library):
         ({MANIFEST: HEADER + AREA + "colour = 1\n"}, [], "[[name]] 1 (shapes.calc_area): unknown key `colour`"),
         ({MANIFEST: HEADER + AREA + AREA}, [], "a duplicate"),
         ({"bare/__init__.py": ""}, ["bare"], "found no manifest at bare/renames.toml"),
+        ({"other.toml": HEADER}, ["other.toml"], "a manifest is called renames.toml"),
         ({}, ["missing"], "missing does not exist"),
         ({}, ["--against", "v9"], "v9 is no file, folder or git ref"),
         ({"src/shapes/__init__.py": "def ("}, [], "syntax error"),

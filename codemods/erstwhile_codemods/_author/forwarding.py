@@ -24,6 +24,7 @@ from .syntax import (
 _RETIRING = re.compile(r"deprecat|obsolete|renamed|replaced|moved|alias", re.IGNORECASE)
 _WARNING = re.compile(r"deprecat|FutureWarning|Removed(In|At)", re.IGNORECASE)
 _SAID_IN_PROSE = re.compile(r"\A\W*deprecated|^\.\. deprecated::|\bis deprecated", re.IGNORECASE | re.MULTILINE)
+_LONGEST_WRAPPER = 7  # statements, with its docstring, imports and warning
 _TRANSPARENT = {"staticmethod", "classmethod"}
 
 
@@ -158,6 +159,8 @@ def _added_by(statement: ast.stmt) -> str:
 
 
 def _wrapper(api: Api, found: Definition, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Forward | None:
+    if len(node.body) > _LONGEST_WRAPPER:
+        return None
     match _work_of(node):
         case []:
             calls = (each for each in node.decorator_list if isinstance(each, ast.Call))

@@ -67,8 +67,10 @@ def find_library(path: Path | None = None) -> Library:
         return read_library(find_root(Path.cwd()))
     if not path.exists():
         raise UsageError(f"{shown_path(path)} does not exist")
-    if path.is_file() and path.suffix != ".py":
+    if path.is_file() and path.name in (FILE_NAME, *_PROJECT_FILES):
         path = path.parent
+    elif path.is_file() and path.suffix != ".py":
+        raise UsageError(f"{shown_path(path)} is no project, package or manifest: a manifest is called {FILE_NAME}")
     return read_library(path)
 
 

@@ -10,6 +10,7 @@ from .._dotted import of_node
 
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 SCOPES = (*FUNCTIONS, ast.ClassDef)
+_BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,11 +39,12 @@ def strings_in(node: ast.AST) -> set[str]:
 
 def statements_of(scope: ast.AST) -> Iterator[ast.stmt]:
     """The statements that run in a scope, those in branches too, but not those in nested scopes."""
-    for child in ast.iter_child_nodes(scope):
-        if isinstance(child, ast.stmt):
-            yield child
-        if isinstance(child, ast.stmt | ast.ExceptHandler | ast.match_case) and not isinstance(child, SCOPES):
-            yield from statements_of(child)
+    for block in _BLOCKS:
+        for child in getattr(scope, block, ()):
+            if isinstance(child, ast.stmt):
+                yield child
+            if not isinstance(child, SCOPES):
+                yield from statements_of(child)
 
 
 def docstring(node: ast.AST | None) -> str:

@@ -12,6 +12,7 @@ from erstwhile._manifest import Entry
 
 from .._author.changelog.release_notes import changes, guide
 from .._author.library import find_library, load_manifests
+from .._author.metadata import as_version
 from .._errors import UsageError
 from .._report.text import tell
 from .._setup.distributions import canonical
@@ -26,6 +27,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
+    if options.path and not options.path.exists() and as_version(options.path):
+        raise UsageError(f"{options.path} is no path; for a version, write --version {options.path}")
     library = find_library(options.path)
     manifests = list(load_manifests(library).values())
     entries = [each for manifest in manifests for each in manifest.entries]

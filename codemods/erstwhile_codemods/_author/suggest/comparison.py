@@ -6,6 +6,7 @@ import ast
 import dataclasses
 from collections.abc import Iterator
 
+from ..._dotted import last
 from ..definitions import Definition, Kind
 from ..forwarding import forward_of
 from ..presence import constructor_of, is_record
@@ -25,7 +26,7 @@ def compare(old: Surface, new: Surface) -> list[Proposal]:
     first = _proposals(Releases(old, new))
     # A renamed function often uses other renamed names. Knowing those, its code compares equal.
     sure = [each for each in first if not each.doubt]
-    vocabulary = {spelling(each.old.rpartition(".")[2]): spelling(each.new.rpartition(".")[2]) for each in sure}
+    vocabulary = {spelling(last(each.old)): spelling(last(each.new)) for each in sure}
     found: dict[tuple[str, str, str], Proposal] = {}
     for each in sorted([*_proposals(Releases(old, new, vocabulary)), *sure], key=lambda each: bool(each.doubt)):
         found.setdefault((each.kind, each.of, each.old), each)

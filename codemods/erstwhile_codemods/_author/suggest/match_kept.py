@@ -34,9 +34,10 @@ def match_kept(releases: Releases, old: Definition, kept: Definition, is_new: Ca
     return match_forward(old, forward, "the new release keeps it as")
 
 
-def newly_warns(match: Match) -> bool:
+def newly_warns(releases: Releases, match: Match) -> bool:
     """Whether it kept its name and its code, and is on its way out all the same."""
-    return not match.evidence and warns(match.new.node) and not warns(match.old.node)
+    begins = not match.evidence and warns(match.new.node) and not warns(match.old.node)
+    return begins and not forward_of(releases.new.api, match.new)
 
 
 def match_forward(old: Definition, forward: Forward, introduction: str) -> Match:

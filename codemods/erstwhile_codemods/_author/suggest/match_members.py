@@ -24,7 +24,7 @@ def match_members(releases: Releases, before: Definition, after: Definition) -> 
     for name, member in releases.old.members(before).items():
         if kept := today.get(name):
             match = match_kept(releases, member, kept, appeared.__contains__)
-            retired += [member] if newly_warns(match) else []
+            retired += [member] if newly_warns(releases, match) else []
             yield match if match.new in public else Match(member, kept)
         elif (traced := _traced(releases, member, after)) and traced.new in public:
             yield traced

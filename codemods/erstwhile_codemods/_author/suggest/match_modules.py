@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Set
 
-from ..._dotted import depth, is_within, last
+from ..._dotted import depth, is_within, last, parent
 from ..._report.text import counted
 from ..definitions import Definition, Kind
 from ..forwarding import warns
@@ -86,7 +86,7 @@ def _best(releases: Releases, module: Definition, appeared: Mapping[str, Set[str
 
 def _best_by_code(releases: Releases, module: Definition, appeared: Mapping[str, Set[str]]) -> Proposal | None:
     """Everything in it was renamed as well."""
-    siblings = [path for path in appeared if path.rpartition(".")[0] == module.parent]
+    siblings = [path for path in appeared if parent(path) == module.parent]
     alike = [path for path in siblings if _code_likeness(releases, module, path) >= 0.9]
     evidence = f"it is gone, and {alike[0]} is new, with the same code" if len(alike) == 1 else ""
     return Proposal("module", module.path, alike[0], evidence) if evidence else None

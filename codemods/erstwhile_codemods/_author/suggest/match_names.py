@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
+from ..._dotted import last, parent
 from ..definitions import Definition, Kind
 from ..forwarding import Forward, forward_of, served_forward, warns
 from ..presence import presence_of
@@ -23,14 +24,14 @@ class NameMatcher:
         self._paths: dict[tuple[Definition, str], list[str]] = {}
         for found in dict.fromkeys(self._old.names.values()):
             for path in self._old.paths(found):
-                self._paths.setdefault((found, path.rpartition(".")[2]), []).append(path)
+                self._paths.setdefault((found, last(path)), []).append(path)
         self._existed = {self._today(path) for path in self._old.names}
         self.matches: list[Match] = []
         self.proposals: list[Proposal] = []
         vanished = {old: paths for (old, _), paths in self._paths.items() if not self._match_present(old, paths)}
         gone = [old for old, paths in vanished.items() if not self._match_traced(old, paths)]
         gone = [old for old in gone if old.kind is not Kind.IMPORT]
-        retired = [match.old for match in self.matches if newly_warns(match)]
+        retired = [match.old for match in self.matches if newly_warns(releases, match)]
         for match in match_vanished(releases, gone, list(self._appeared()), self._near, retired):
             self._record(match, vanished.get(match.old, self._old.paths(match.old))[:1])
 
@@ -49,14 +50,16 @@ class NameMatcher:
         kept = self._new.api.find(self._today(present[0]))
         if not kept or kept.kind is Kind.MODULE:
             return True
-        name = paths[0].rpartition(".")[2]
+        name = last(paths[0])
         if kept.name != name == old.name and kept.kind is not Kind.IMPORT and self._is_new(kept):
             match = match_forward(old, Forward(kept, "an alias", deprecated=False), "the new release imports it as")
         else:
             match = match_kept(self._releases, old, kept, self._is_new)
-        if not (match.evidence and self._record(match, paths[:1])):
+        if not (match.evidence and self._record(match, paths[:1])) or match.doubt:
             self.matches.append(Match(old, kept))
-            lost = [path for path in paths if presence_of(self._new.api, self._today(path)).absent]
+            lost = [
+                path for path in paths if not match.evidence and presence_of(self._new.api, self._today(path)).absent
+            ]
             home = self._today(present[0])
             self.proposals += [
                 Proposal("name", path, home, f"it is gone from there, and still at {home}") for path in lost
@@ -66,15 +69,15 @@ class NameMatcher:
     def _match_traced(self, old: Definition, paths: list[str]) -> bool:
         """Whether one of the releases says what became of a name that is gone."""
         for path in paths:
-            parent, _, name = self._today(path).rpartition(".")
-            module = self._new.api.module(parent)
+            module = self._new.api.module(parent(self._today(path)))
             if module and module.node is None:
                 return True
-            if forward := module and served_forward(self._new.api, module, name):
+            if forward := module and served_forward(self._new.api, module, last(path)):
                 return self._record(match_forward(old, forward, "the new release serves it as"), [path])
         if old.kind is Kind.IMPORT and not self._old.api.owns(old.target) and "." in old.target:
             evidence = "it is gone, and the old release imported it from there"
-            self.proposals.append(Proposal("name", paths[0], old.target, evidence))
+            doubt = "" if last(old.target) == last(paths[0]) else "it had another name there"
+            self.proposals.append(Proposal("name", paths[0], old.target, evidence, doubt))
         forward = forward_of(self._old.api, old)
         if not forward or not (
             forward.deprecated or (forward.form == "an alias" and forward.target.kind is not Kind.ATTRIBUTE)
@@ -99,8 +102,8 @@ class NameMatcher:
     def _near(self, old: Definition, new: Definition) -> bool:
         if self._new.api.owner(new):
             return False
-        before = {self._today(path).rpartition(".")[0] for path in (old.path, self._old.path(old))}
-        return bool(before & {path.rpartition(".")[0] for path in (new.path, self._new.path(new))})
+        before = {parent(self._today(path)) for path in (old.path, self._old.path(old))}
+        return bool(before & {parent(path) for path in (new.path, self._new.path(new))})
 
     def _record(self, match: Match, paths: list[str]) -> bool:
         """Whether the match leads to a public name."""
@@ -111,8 +114,8 @@ class NameMatcher:
         if not offered:
             return False
         # Stay as close to where users imported it from as the new release allows.
-        home = self._today(paths[0]).rpartition(".")[0]
-        new = min(offered, key=lambda path: (not path.endswith(f".{match.new.name}"), path.rpartition(".")[0] != home))
+        home = parent(self._today(paths[0]))
+        new = min(offered, key=lambda path: (not path.endswith(f".{match.new.name}"), parent(path) != home))
         self.proposals += [Proposal("name", path, new, match.evidence, match.doubt) for path in paths]
         if not match.doubt:
             self.matches.append(match)

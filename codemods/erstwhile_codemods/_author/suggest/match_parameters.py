@@ -8,7 +8,7 @@ from itertools import pairwise
 
 from ..forwarding import mentions_deprecation
 from ..presence import signature_of
-from ..syntax import FUNCTIONS, Parameter, dotted, last_name, strings_in
+from ..syntax import FUNCTIONS, Parameter, dotted, last_name, statements_of, strings_in
 from .likeness import Vocabulary, names_alike, overlap, parameter_usage, spelling
 from .proposals import Match, Proposal, Releases, listed
 
@@ -32,12 +32,16 @@ def match_parameters(releases: Releases, match: Match, of: str) -> Iterator[Prop
     gone = [each for each in retired if each.name not in new_names]
     weighed = (_weigh(before, after, each, other, releases.vocabulary) for each in gone for other in appeared)
     ranked = sorted(filter(None, weighed), reverse=True)
+    positions = {each.name: each.position for each in new}
+    shifted = any(positions.get(each.name) not in (None, each.position) for each in old)
     taken: set[str] = set()
     for score, name, successor, evidence, doubt in ranked:
         if taken.isdisjoint((name, successor)):
             close = (each for each in ranked if each[0] > score - 0.1 and taken.isdisjoint(each[1:3]))
             if any((each[1] == name) != (each[2] == successor) for each in close):
                 doubt = doubt or "another parameter fits about as well"
+            if shifted and not names_alike(name, successor):
+                doubt = doubt or "other parameters moved, so its position says little"
             taken |= {name, successor}
             yield Proposal("parameter", name, successor, evidence, doubt, of)
 
@@ -51,12 +55,17 @@ def _stated(match: Match, after: _Function, old: str, new: str) -> str:
     for decorator in after.decorator_list:
         if (old, new) in set(_pairs_in(decorator)):
             return f"the decorator {last_name(decorator)} maps it to {new}"
-    for node in ast.walk(after):
-        match node:
-            case ast.Assign([ast.Name(name)], value) if name == new and _is_either(value, old, new):
-                if mentions_deprecation(after):
+    branches = [each for each in statements_of(after) if isinstance(each, ast.If) and _tests(each, old)]
+    if any(mentions_deprecation(each) for each in branches):
+        for statement in statements_of(after):
+            match statement:
+                case ast.Assign([ast.Name(name)], value) if name == new and _is_either(value, old, new):
                     return f"the new release warns, and copies it to {new}"
     return ""
+
+
+def _tests(branch: ast.If, name: str) -> bool:
+    return name in strings_in(branch.test) or name in map(dotted, ast.walk(branch.test))
 
 
 def _pairs_in(decorator: ast.expr) -> Iterator[tuple[object, object]]:

@@ -129,7 +129,7 @@ def _weigh(
     )
     if not (respelt or signs.distinctive or (near and (signs.alike or signs.placed or same_prose or signs.same_uses))):
         return None
-    sure = signs.prove(old.kind) or (signs.identical and signs.placed and _is_enum_value(releases.new.api, new))
+    sure = signs.prove(old.kind) or (signs.identical and signs.placed and _is_enum_value(releases, old, new))
     doubt = _signature_doubt(releases, old, new) if sure else "that does not prove that they are the same"
     return _Candidate(
         signs.score, Match(old, new, signs.in_words(old, new), doubt), signs.identical and signs.distinctive
@@ -180,10 +180,14 @@ def _siblings(api: Api, found: Definition) -> list[str]:
     return [name for name, each in scope.members.items() if each.kind is not Kind.IMPORT] if scope else []
 
 
-def _is_enum_value(api: Api, found: Definition) -> bool:
-    owner = api.owner(found)
+def _is_enum_value(releases: Releases, old: Definition, new: Definition) -> bool:
+    """A member's value identifies it, unless most of its enum changed: then the numbers were only used again."""
+    api = releases.new.api
+    owner = api.owner(new)
     bases = [written for each in api.lineage(owner) for written, _ in api.bases(each)] if owner else []
-    return hasattr(found.value, "value") and any(written.endswith(("Enum", "Flag")) for written in bases)
+    before, after = set(_siblings(releases.old.api, old)), set(_siblings(api, new))
+    steady = len(before - after) <= len(before & after) + 1
+    return steady and isinstance(new.value, ast.Constant) and any(each.endswith(("Enum", "Flag")) for each in bases)
 
 
 def _with_article(kind: Kind) -> str:
