@@ -114,7 +114,7 @@ def test_a_new_name_is_written_only_if_the_encoding_has_it(project):
         'x = t"\\N{BULLET} {shapes.calc_area:>{shapes.calc_area}}"',
         "type A[T: shapes.calc_area] = shapes.calc_area; type B = shapes.calc_area",
         "async def f[\n  T = shapes.calc_area,  # é\n\n  *U = *shapes.calc_area, **P,\n](x=shapes.calc_area): ...",
-        "class C[shapes]:\n    x = shapes.KEPT\nshapes.calc_area",
+        "class C[T: (shapes.calc_area, int)](shapes.calc_area): ...",
         "try: ...\nexcept shapes.calc_area, OSError: shapes.calc_area",
         "lazy from shapes import calc_area\nlazy import os\ncalc_area()",
         "[*shapes.calc_area(x) for x in ()], {**shapes.calc_area(x) for x in ()}",
@@ -139,6 +139,7 @@ def test_syntax_of_any_version_and_size(project, code):
         '(">>> import shapes\\n"\n ">>> shapes.calc_area(1)\\n")',
         'f"""\n>>> import shapes\n>>> shapes.calc_area({{1: {__name__}}})\n"""',
         '"""\n>>> import shapes\n>>> for x in ():\n>>>     shapes.calc_area(x,\n            shapes.calc_area)\n"""',
+        '"""\n\xa0 >>>\xa0import shapes\n\xa0 >>>\xa0shapes.calc_area\n"""',
         '"""\n>>>import shapes\n>>> print "Python 2"\n>>> shapes.calc_area\n\nKEPT(1) in prose\n"""',
     ],
 )

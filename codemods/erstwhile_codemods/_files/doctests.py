@@ -12,8 +12,9 @@ from .syntax import parses
 
 PROMPT = b">>>"
 
-_PARAGRAPH = re.compile(rb"^[ \t]*>>>(?![^ \t\nA-Za-z_]).*(?:\n[ \t]*[^\s].*)*", re.M)
-_LINE = re.compile(rb"([ \t]*)(?:(>>>|\.\.\.)(?:[ \t]|$|(?<=>)(?=[A-Za-z_])))?(.*)", re.M)
+_SPACE = rb"(?:[ \t]|\xc2\xa0)"  # text pasted from a web page has no-break spaces
+_PARAGRAPH = re.compile(rb"^%b*+>>>(?=%b|[A-Za-z_]|$).*(?:\n[ \t]*\S.*)*" % (_SPACE, _SPACE), re.M)
+_LINE = re.compile(rb"(%b*+)(?:(>>>|\.\.\.)(?:%b|$|(?<=>)(?=[A-Za-z_])))?(.*)" % (_SPACE, _SPACE), re.M)
 _CONTINUES = re.compile(rb"[ \t]+[^\s#]|(?:else|elif|except|finally)\b")
 _NO_OUTPUT = re.compile(rb"[ \t]*(?:>>>|```|~~~|$)", re.M)
 _INDENT_BELOW = re.compile(rb"\n\n*([ \t]*)")

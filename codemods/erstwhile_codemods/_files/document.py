@@ -56,8 +56,8 @@ class Document:
         """Text with every identifier of the file's code; the raw bytes if the file is broken."""
         try:
             if self.kind is UnitKind.NOTEBOOK:
-                return b"\n".join(cell.searchable() for cell in self._cells)
-            return self._decoded.text if self.kind is UnitKind.MODULE else prompted_text(self._decoded.text)
+                return _plain(b"\n".join(cell.searchable() for cell in self._cells))
+            return _plain(self._decoded.text if self.kind is UnitKind.MODULE else prompted_text(self._decoded.text))
         except FileError:
             return self.data
 
@@ -66,7 +66,7 @@ class Document:
 
     def doctests(self, wanted: Callable[[bytes], bool]) -> list[Unit]:
         """One unit for each string with examples whose source is wanted."""
-        keys = [self._adopt(run) for run, source in self._prompted_strings() if wanted(source)]
+        keys = [self._adopt(run) for run, source in self._prompted_strings() if wanted(_plain(source))]
         return [self.unit(key) for key in keys if self._doctests[key].code or self._doctests[key].skipped]
 
     def unit(self, key: int) -> Unit:
@@ -78,7 +78,10 @@ class Document:
     def skipped(self, unit: Unit) -> list[tuple[bytes, Place]]:
         """The cells, examples and magics that may be Python but do not parse, and are not in the unit's code."""
         return [
-            (each.chunk.text[each.start : each.end], self._chunk_place(unit.key, each.chunk, each.start, each.end))
+            (
+                _plain(each.chunk.text[each.start : each.end]),
+                self._chunk_place(unit.key, each.chunk, each.start, each.end),
+            )
             for each in self._skipped(unit.key)
         ]
 
@@ -232,6 +235,11 @@ def read_bytes(path: Path) -> bytes:
             os.close(descriptor)
     except OSError as error:
         raise FileError(f"cannot be read: {error.strerror}") from None
+
+
+def _plain(text: bytes) -> bytes:
+    """A search in bytes would take a no-break space for part of the word beside it."""
+    return text.replace("\N{NO-BREAK SPACE}".encode(), b"  ") if b"\xa0" in text else text
 
 
 def _check_size(size: int, limit: int, what: str) -> None:
