@@ -1,0 +1,64 @@
+"""Reads evidence/PACK.toml: the releases to try, and the sample calls.
+
+setup      code that runs first in every release; `imports` lists modules to import where they exist
+releases   for each distribution, {version, python}, with further requirements to run (`with`) or `build` it
+receivers  an instance for each class whose members cannot be judged on the class itself
+samples    code that ends in an expression, where `f` is the old thing or the new one; a method takes `self` first
+unproved   why an entry cannot be checked
+
+Keys of `samples` and `unproved` are entries as `erstwhile packs PACK` spells them, with * for any text.
+"""
+
+from __future__ import annotations
+
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from fnmatch import fnmatchcase
+from pathlib import Path
+from typing import Any
+
+from packaging.version import Version
+
+from erstwhile._manifest import Entry
+
+from .releases import Release
+
+
+@dataclass(frozen=True)
+class Evidence:
+    releases: tuple[Release, ...]
+    imports: list[str]
+    setup: str
+    receivers: dict[str, str]
+    samples: dict[str, list[str]]
+    unproved: dict[str, str]
+
+    def samples_for(self, entry: Entry) -> list[str]:
+        """Those of the first key that matches."""
+        return next((found for key, found in self.samples.items() if fnmatchcase(entry.subject, key)), [])
+
+    def excuse_for(self, entry: Entry) -> str:
+        return next((found for key, found in self.unproved.items() if fnmatchcase(entry.subject, key)), "")
+
+    def unused(self, entries: Sequence[Entry]) -> list[str]:
+        keys = [*self.samples, *self.unproved]
+        return [key for key in keys if not any(fnmatchcase(entry.subject, key) for entry in entries)]
+
+
+def read_evidence(pack: str) -> Evidence:
+    table = tomllib.loads((Path(__file__).parent / "evidence" / f"{pack}.toml").read_text(encoding="utf-8"))
+    releases = [_release(package, item) for package, items in table["releases"].items() for item in items]
+    return Evidence(
+        tuple(sorted(releases, key=lambda release: release.version)),
+        table.get("imports", []),
+        table.get("setup", ""),
+        table.get("receivers", {}),
+        table.get("samples", {}),
+        table.get("unproved", {}),
+    )
+
+
+def _release(package: str, item: dict[str, Any]) -> Release:
+    companions, build_tools = tuple(item.get("with", ())), tuple(item.get("build", ()))
+    return Release(package, Version(item["version"]), item["python"], companions, build_tools)
