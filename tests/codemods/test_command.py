@@ -1,7 +1,7 @@
 """The command as a process: exit codes, streams, signals and what it loads."""
 
 import os
-import shlex
+import re
 import signal
 import subprocess
 import sys
@@ -9,7 +9,6 @@ from importlib.metadata import version
 from pathlib import Path
 
 import pytest
-import yaml
 
 pytestmark = pytest.mark.usefixtures("small_library")
 
@@ -140,7 +139,8 @@ def test_a_clean_file_loads_nothing_heavy(project, command):
 
 def test_the_hooks_obey_exclude(project):
     project.write({"a.py": OLD, "old/b.py": OLD, "pyproject.toml": "[tool.erstwhile]\nexclude = ['old']\n"})
-    entries = {hook["id"]: shlex.split(hook["entry"])[1:] for hook in yaml.safe_load(HOOKS.read_text())}
+    hooks = re.findall(r"id: (\S+).*?entry: erstwhile ([^\n]+)", HOOKS.read_text(), re.DOTALL)
+    entries = {name: entry.split() for name, entry in hooks}
     assert project.run(*entries["erstwhile-check"], "a.py", "old/b.py").code == 1
     assert project.run(*entries["erstwhile-migrate"], "a.py", "old/b.py").code == 0
     assert (project.read("a.py"), project.read("old/b.py")) == (NEW, OLD)
