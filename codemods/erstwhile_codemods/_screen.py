@@ -19,7 +19,8 @@ from ._words import occurrences
 
 _WINDOW = 240
 _WORD = rb"[\w\x80-\xff]+"
-_DOT = rb"(?:[\s\\]|\n[^\n#]*#)*+\.(?:[\s\\]|\n[^\n#]*#)*+"
+_GAP = rb"(?:\n[^\n]*?#|[\s\\])*?"
+_DOT = rb"%b\.%b(?![\s\\])" % (_GAP, _GAP)
 # These read the text before a word backwards.
 _QUALIFIER = re.compile(
     rb"(?:%b|:(?=[\w.]+['\"]))(?:(%b(?:[.:]%b)*)(%b|['\"])?|(\)\(%b))?" % (_DOT, _WORD, _WORD, _DOT, _WORD)
@@ -27,7 +28,7 @@ _QUALIFIER = re.compile(
 _FIRST_ARGUMENT = re.compile(rb"(?:['\"]+[rRuU]?)?\s*(?:=\w+\s*)?,\s*(%b(?:\.%b)*)" % (_WORD, _WORD))
 _BEFORE_VALUE = re.compile(rb"\s*(?:[=(\[,:]|nruter\b|esle\b|ro\b)")
 _BEFORE_DEFINITION = re.compile(rb"[\s\\]+(?:fed|ssalc)\b|['\"]")
-_BEFORE_PARAMETER = re.compile(rb"(?:\s|\n[^\n#]*#)*+[(,]")
+_BEFORE_PARAMETER = re.compile(rb"%b[(,]" % _GAP)
 # These read on from a word.
 _AFTER_VALUE = re.compile(rb"[ \t]*(?:[,)\]}\n;#]|if\b|or\b|$)")
 _AFTER_TARGET = re.compile(rb"\s*(?:=(?!=)|:[^\n]*\w|,[\w, ]*=)")

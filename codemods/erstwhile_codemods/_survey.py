@@ -12,7 +12,6 @@ from ._kinds.scan import Scan
 from ._resolve.program import Site
 from ._resolve.project import Project
 from ._resolve.source import Source
-from ._resolve.suppressions import Suppressions
 from ._rewrite.edits import edits_of
 from ._screen import Screen
 from ._uses import Obstacle, Use
@@ -22,12 +21,12 @@ def find_uses(project: Project, source: Source, words: Collection[str]) -> list[
     """In the order of the text. Raises `FileError`."""
     scan = Scan(project, source)
     uses = [use for word in sorted(words) for use in _uses_of(scan, word)]
-    suppressions = {key: Suppressions(source.program(key)) for key in {0, *(use.unit for use in uses)}}
     checked = []
     for use in sorted(uses, key=lambda use: (use.unit, use.start)):
         if use.edits and not all(map(source.document.accepts, edits_of(source, use.edits))):
             use = replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, "the new text cannot be written here"))
-        checked.append(replace(use, suppressed=suppressions[use.unit].at(use.start) | suppressions[0].everywhere))
+        suppressed = source.suppressions(use.unit).at(use.start) | source.suppressions(0).everywhere
+        checked.append(replace(use, suppressed=suppressed))
     return checked
 
 

@@ -5,6 +5,10 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
+from .._findings import Code
+from .._uses import Obstacle
+
+_UNCLEAR = "`*` or `**` hides which argument is which"
 Argument = ast.expr | ast.keyword  # a keyword only where `**kwargs` collects it
 
 
@@ -15,8 +19,11 @@ class Bound:
     defaults: dict[str, ast.expr]
 
 
-class Unclear(Exception):
-    """`*` or `**` hides which parameter gets what."""
+class Refused(Exception):
+    """The call cannot take its new form."""
+
+    def __init__(self, reason: str, code: Code = Code.NO_REWRITE) -> None:
+        self.obstacle = Obstacle(code, reason)
 
 
 def bind(signature: ast.arguments, call: ast.Call) -> Bound | None:
@@ -24,7 +31,7 @@ def bind(signature: ast.arguments, call: ast.Call) -> Bound | None:
     positional = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
     by_keyword = {parameter.arg for parameter in (*signature.args, *signature.kwonlyargs)}
     if any(isinstance(argument, ast.Starred) for argument in call.args[: len(positional)]):
-        raise Unclear
+        raise Refused(_UNCLEAR)
     given = dict(zip(positional, call.args, strict=False))
     extra: list[Argument] = [*call.args[len(positional) :]]
     extra_keywords: list[Argument] = []
@@ -37,7 +44,7 @@ def bind(signature: ast.arguments, call: ast.Call) -> Bound | None:
             extra_keywords.append(keyword)
     has_mapping = any(keyword.arg is None for keyword in call.keywords)
     if has_mapping and (not signature.kwarg or by_keyword - given.keys()):
-        raise Unclear
+        raise Refused(_UNCLEAR)
     defaults = dict(zip(positional[::-1], signature.defaults[::-1], strict=False))
     defaults |= {p.arg: value for p, value in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if value}
     if (extra and not signature.vararg) or (extra_keywords and not signature.kwarg):

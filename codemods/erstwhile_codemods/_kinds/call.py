@@ -17,9 +17,10 @@ from .._resolve.flow import enclosing_scopes
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
 from .._uses import Obstacle, Span, Splice, Use
-from .arguments import Bound, Unclear, bind
-from .filling import Filling, Refused
+from .arguments import Bound, Refused, bind
+from .filling import Filling
 from .precedence import needs_brackets
+from .receivers import is_super
 from .scan import Scan, use_at
 
 _template = cache(Template.of)
@@ -47,27 +48,15 @@ def keeps_function(route: Route) -> bool:
 def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
     """`site` is the old name. None if its call already has the new form."""
     template = _template(route.last.entry)
-    whole: Cursor = site
-    bound: Bound | None = Bound({}, {}, {})
-    if template.signature:
-        if not isinstance(site.parent, ast.Call) or site.parent.func is not site.node:
-            reason = "it is not called here, and its replacement is an expression"
-            return None if keeps_function(route) else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
-        whole = site.up()
-        try:
-            bound = bind(template.signature, site.parent)
-        except Unclear:
-            return use_at(site, route, Obstacle(Code.NO_REWRITE, "`*` or `**` hides which argument is which"))
-    elif not isinstance(getattr(site.node, "ctx", None), ast.Load) or site.enclosing(ast.pattern):
-        return use_at(site, route, Obstacle(Code.NO_REWRITE, "an expression cannot stand here"))
+    is_called = isinstance(site.parent, ast.Call) and site.parent.func is site.node
+    whole = site.up() if template.signature and is_called else site
+    try:
+        bound = _bound(scan, site, whole, template, is_method=bool(route.last.entry.of))
+    except Refused as refusal:
+        return use_at(site, route, refusal.obstacle)
     if not bound:
-        reason = "the arguments do not fit the old signature"
+        reason = "the arguments do not fit the old signature" if is_called else "it is not called here"
         return None if keeps_function(route) else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
-    if template.target and not isinstance(whole.parent, ast.Expr):
-        return use_at(site, route, Obstacle(Code.NO_REWRITE, "it becomes an assignment, which needs a line of its own"))
-    if route.last.entry.of:
-        assert isinstance(site.node, ast.Attribute)
-        bound.given[RECEIVER] = site.node.value
     filling = Filling(scan, site, whole, bound, origin, route.new if keeps_function(route) else "")
     try:
         parts = filling.parts(template)
@@ -80,6 +69,36 @@ def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
     return (
         found if found.obstacle or not caveat else replace(found, obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, caveat))
     )
+
+
+def _bound(scan: Scan, site: Site, whole: Cursor, template: Template, *, is_method: bool) -> Bound | None:
+    """The arguments by parameter, `self` included. Raises `Refused`."""
+    if not template.signature and (
+        not isinstance(getattr(site.node, "ctx", None), ast.Load) or site.enclosing(ast.pattern)
+    ):
+        raise Refused("an expression cannot stand here")
+    if template.signature and whole is site:
+        return None
+    if template.target and not isinstance(whole.parent, ast.Expr):
+        raise Refused("it becomes an assignment, which needs a line of its own")
+    call = whole.node if isinstance(whole.node, ast.Call) else None
+    receiver = getattr(site.node, "value", None) if is_method else None
+    nodes = [node for part in (template.expression, template.target) if part for node in ast.walk(part)]
+    mentions = sum(dotted.of_node(node) == RECEIVER for node in nodes)
+    if receiver and scan.project.classes.named_class(site.down(receiver)):
+        if mentions and not (call and call.args and not isinstance(call.args[0], ast.Starred)):
+            raise Refused("the method is taken from its class, and its instance is not plain to see")
+        receiver = call.args[0] if call and mentions else None
+        call = ast.Call(call.func, call.args[1:], call.keywords) if call and mentions else call
+    calls_on_self = sum(
+        dotted.parent(dotted.of_node(getattr(node, "func", node))) == RECEIVER
+        for node in nodes
+        if isinstance(node, ast.Call)
+    )
+    if receiver and is_super(receiver) and mentions > calls_on_self:
+        raise Refused("`super()` can only be asked for a method")
+    bound = bind(template.signature, call) if template.signature and call else Bound({}, {}, {})
+    return bound and replace(bound, given={**bound.given, **({RECEIVER: receiver} if receiver else {})})
 
 
 def _paths_in(entry: Entry) -> list[str]:

@@ -10,21 +10,15 @@ import re
 from erstwhile._template import Template
 
 from .. import _dotted as dotted
-from .._findings import Code
 from .._resolve.program import Cursor, Site
 from .._uses import ImportEdit, Obstacle, Span
-from .arguments import Bound
+from .arguments import Bound, Refused
 from .precedence import needs_brackets
 from .scan import Scan
 from .spelling import spell
 
 Parts = tuple[str | Span, ...]
 _HOLE = re.compile(r"\0(\d+)\0")
-
-
-class Refused(Exception):
-    def __init__(self, obstacle: Obstacle) -> None:
-        self.obstacle = obstacle
 
 
 class Filling:
@@ -78,7 +72,7 @@ class Filling:
             name = getattr(keyword.value, "id", "")
             if name in self._bound.collected:
                 if any(getattr(given, "arg", None) in named - {None} for given in self._bound.collected[name]):
-                    raise Refused(Obstacle(Code.NO_REWRITE, "a keyword would be given twice"))
+                    raise Refused("a keyword would be given twice")
                 arguments += self._collected(name)
             elif getattr(self._bound.defaults.get(name), "value", None) is not Ellipsis:
                 value = self._split(self._fill(keyword.value, keyword, bracketed=True))
@@ -119,11 +113,11 @@ class Filling:
         if path == self._kept:
             return self._hole(self._site.span)
         if (first := dotted.top(path)) in self._bound.collected:
-            raise Refused(Obstacle(Code.NO_REWRITE, f"the entry uses `{first}` other than to pass it on"))
+            raise Refused(f"the entry uses `{first}` other than to pass it on")
         path = f"builtins.{path}" if hasattr(builtins, dotted.top(path)) else self._scan.project.libraries.newest(path)
         spelling = spell(self._scan, self._whole, path, self._origin, as_name=isinstance(self._site.node, ast.Name))
         if isinstance(spelling, Obstacle):
-            raise Refused(spelling)
+            raise Refused(spelling.reason, spelling.code)
         self.imports += spelling.imports
         return self._hole(spelling.text)
 

@@ -108,7 +108,8 @@ class _Clause:
         else:
             return None
         text = dotted.join(imported.local, rest)
-        return (*becomes, *(respelt(user, text) for user in local.references if text != self.name))
+        users = local.references if local.first is self.alias and text != self.name else ()
+        return (*becomes, *(respelt(user, text) for user in users))
 
     def _keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
         if not rest:
@@ -119,7 +120,9 @@ class _Clause:
 
     def _template_uses(self) -> Iterator[Use]:
         local = local_name_of(self.scan, self.cursor, self.name, call.new_paths(self.route))
-        found = [call.use(self.scan, user, self.route, self.name) for user in local.references]
+        found = [
+            call.use(self.scan, user, self.route, self.name) for user in local.references if local.first is self.alias
+        ]
         if call.keeps_function(self.route):
             yield from filter(None, found)
             return

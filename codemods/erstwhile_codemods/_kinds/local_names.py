@@ -10,8 +10,7 @@ from .._resolve.bindings import Binding
 from .._resolve.descent import Trail
 from .._resolve.flow import enclosing_scopes
 from .._resolve.meanings import External
-from .._resolve.program import Cursor, Site
-from .._resolve.suppressions import Suppressions
+from .._resolve.program import Cursor, Program, Site
 from .._words import has_word
 from .scan import Scan
 
@@ -24,36 +23,44 @@ class LocalName:
     references: tuple[Site, ...]
     must_stay: bool
     tie: str
+    first: ast.AST  # of the clauses that bind it: its edits include those of the references
 
 
 def local_name_of(scan: Scan, clause: Cursor, name: str, new_paths: list[str]) -> LocalName:
-    """The name that an import's clause, or a definition, binds."""
-    program, resolver = clause.program, scan.project.resolver
+    """The name that an import's clause binds."""
     scope = enclosing_scopes(clause.trail)[0]
+    if (scope[-1], name) not in scan.local_names:
+        scan.local_names[scope[-1], name] = _local_name(scan, clause, scope, name, new_paths)
+    found = scan.local_names[scope[-1], name]
+    assert isinstance(found, LocalName)
+    return found
+
+
+def _local_name(scan: Scan, clause: Cursor, scope: Trail, name: str, new_paths: list[str]) -> LocalName:
+    program, resolver = clause.program, scan.project.resolver
     bindings = program.bindings(scope).get(name, [])
-    own = next((binding for binding in bindings if binding.node is clause.node), None)
-    sites = scan.source.sites(name) if len(scope) == 1 and not program.key else program.sites(name)
-    is_own_old_name = len(scope) == 1 and is_librarys_old_name(scan, clause, name)
-    references = []
-    must_stay = own is None or isinstance(scope[-1], ast.ClassDef)
-    for site in sites:
+    is_global = len(scope) == 1 and not program.key
+    is_own_old_name = is_global and is_librarys_old_name(scan, clause, name)
+    references, mentions = [], []
+    must_stay = not bindings or isinstance(scope[-1], ast.ClassDef)
+    for site in scan.source.sites(name) if is_global else program.sites(name):
         if isinstance(site.node, ast.Name):
-            found = [binding for _, binding in resolver.lookup(site, name).bindings]
-            if any(binding in bindings for binding in found):
+            found = {binding for _, binding in resolver.lookup(site, name).bindings}
+            if not found.isdisjoint(bindings):
                 references.append(site)
-                must_stay |= not all(binding in bindings for binding in found) or _is_pinned(scan, site, new_paths)
-        elif is_own_old_name and is_in_dunder_all(site):
-            references.append(site)
+                must_stay |= not found.issubset(bindings) or _is_pinned(scan, site, new_paths)
         else:
-            must_stay |= _may_name_it(scan, site, scope, bool(references))
-    if own and not must_stay:
-        must_stay = not all(_is_twin(scan, clause, own, other, new_paths) for other in bindings)
-        must_stay |= any(has_word(text, name) for text, _ in scan.source.skipped(name))
-        must_stay |= bool(re.search(rb"#\s*type:[^\n#]*(?<![\w.])%b\b" % name.encode(), program.code))
-    if not must_stay and len(scope) == 1 and not program.key and not is_own_old_name:
-        must_stay = program.path.stem == "__init__" or scan.project.is_offered(program.path, name)
+            (references if is_own_old_name and is_in_dunder_all(site) else mentions).append(site)
+    must_stay = (
+        must_stay
+        or any(_may_name_it(scan, site, scope, bool(references)) for site in mentions)
+        or (len(bindings) > 1 and not _are_twins(scan, program, bindings, new_paths))
+        or any(has_word(text, name) for text, _ in scan.source.skipped(name))
+        or bool(re.search(rb"#\s*type:[^\n#]*(?<![\w.])%b\b" % name.encode(), program.code))
+        or (is_global and not is_own_old_name and scan.project.is_offered(program.path, name))
+    )
     tie = f"{program.path} {program.key} {getattr(scope[-1], 'lineno', 0)} {name}"
-    return LocalName(scope, tuple(references), must_stay, tie)
+    return LocalName(scope, tuple(references), must_stay, tie, bindings[0].node if bindings else clause.node)
 
 
 def is_librarys_old_name(scan: Scan, cursor: Cursor, name: str) -> bool:
@@ -70,21 +77,22 @@ def is_in_dunder_all(site: Site) -> bool:
     return site.string == site.word and statement is not None and statement.text.startswith("__all__")
 
 
-def _is_twin(scan: Scan, clause: Cursor, own: Binding, other: Binding, new_paths: list[str]) -> bool:
-    """The same import once more, as notebooks have it, changes along with this one."""
-    if other is own:
-        return True
-    if not isinstance(other.node, ast.alias) or other.node.asname or other.remote:
-        return False
-    resolver, program = scan.project.resolver, clause.program
-    is_same = resolver.of_binding(program, other, other.name) == resolver.of_binding(program, own, own.name)
-    return is_same and not _is_pinned(scan, Cursor(program, other.trail), new_paths)
+def _are_twins(scan: Scan, program: Program, bindings: list[Binding], new_paths: list[str]) -> bool:
+    """The same import several times, as notebooks have it, changes as one."""
+    for binding in bindings:
+        if not isinstance(binding.node, ast.alias) or binding.node.asname or binding.remote:
+            return False
+        if _is_pinned(scan, Cursor(program, binding.trail), new_paths):
+            return False
+    return len({scan.project.resolver.of_binding(program, binding, binding.name) for binding in bindings}) == 1
 
 
 def _is_pinned(scan: Scan, reference: Cursor, new_paths: list[str]) -> bool:
     """Whether this very spelling is wanted: suppressed, one side of a fallback, or printed by `f"{name=}"`."""
     program = reference.program
-    if Suppressions(program).at(reference.span[0]) or any(scan.is_path_fallback(reference, p) for p in new_paths):
+    if scan.source.suppressions(program.key).at(reference.span[0]) or any(
+        scan.is_path_fallback(reference, p) for p in new_paths
+    ):
         return True
     field = reference.enclosing(ast.FormattedValue)
     return bool(field and _ECHOED.match(program.code, program.span(getattr(field.node, "value", None))[1]))

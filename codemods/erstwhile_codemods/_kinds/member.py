@@ -67,7 +67,7 @@ def _word_use(site: Site, route: Route, outcome: Proposal | Obstacle) -> Use:
 def _in_class_body(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
     """An override, or a reference to one beside it, such as `@old.setter`."""
     owner = enclosing_class(site)
-    if not owner or enclosing_scopes(site.trail)[0][-1] is not owner.cursor.node or call.keeps_function(route):
+    if not owner or call.keeps_function(route):
         return
     written = site.program.bindings(owner.cursor.trail).get(site.word, ())
     if not written or any(binding.value and last_word(binding.value) == route.new for binding in written):

@@ -60,7 +60,8 @@ def _top_level_edits(scan: Scan, site: Site, route: Route, module: str, local: L
     new, root = route.applied_to(module), dotted.top(route.new)
     is_free = claim(scan, site.program, local.scope, root, root, local.references)
     if is_free and not local.must_stay:
-        return (*_becomes(site, Imported(new)), *(respelt(user, route.new) for user in local.references))
+        users = local.references if local.first is site.node else ()
+        return (*_becomes(site, Imported(new)), *(respelt(user, route.new) for user in users))
     under_old_name = Imported(route.new, "", route.old)
     if module == route.old:
         return _becomes(site, under_old_name)

@@ -14,6 +14,7 @@ from .._findings import Code
 from .._resolve.bindings import FUNCTIONS, statements
 from .._resolve.meanings import NOTHING, UNKNOWN, Definition, External, Meanings, bound, paths
 from .._resolve.program import Cursor, Site
+from .._resolve.resolver import UNBOUND
 from .._uses import Obstacle, Proposal, Use
 from . import call, removal
 from .routing import OldPath, lost_path, old_path
@@ -77,9 +78,9 @@ def _store(scan: Scan, site: Site, old: OldPath) -> Use | None:
 def _edits(scan: Scan, site: Site, old: OldPath) -> Proposal | Obstacle:
     new, resolver = old.route.new, scan.project.resolver
     if isinstance(site.node, ast.Attribute) and not scan.project.libraries.is_module(new):
-        sibling = paths(resolver.follow(resolver.meanings(site.down(site.node.value)), [dotted.last(new)]))
-        is_parent_as_written = old.spelt == 1 or dotted.parent(old.route.old) == dotted.parent(new)
-        if is_parent_as_written and {scan.project.libraries.newest(path) for path in sibling} == {new}:
+        receiver = resolver.meanings(site.down(site.node.value))
+        is_migrated_elsewhere = old.spelt == 1 and paths(receiver) and old.base == dotted.parent(new)
+        if is_migrated_elsewhere or paths(resolver.follow(receiver, [dotted.last(new)])) == {new}:
             return (respelt(site, dotted.last(new)),)
     is_bare = isinstance(site.node, ast.Name)
     spelling = spell(scan, site, new, root_name(site.node), as_name=is_bare)
@@ -102,7 +103,7 @@ def _guessed(scan: Scan, site: Site) -> Meanings:
     resolver, receiver = scan.project.resolver, site.down(site.node.value)
     modules = NOTHING
     match receiver.node:
-        case ast.Name(name) if name in scan.project.rulebook.libraries and not resolver.lookup(site, name).bindings:
+        case ast.Name(name) if name in scan.project.rulebook.libraries and resolver.lookup(site, name) == UNBOUND:
             modules = frozenset({External(name)})  # a doctest or a notebook may get its imports from elsewhere
         case ast.Attribute(attr=holder):
             for other in site.program.sites(holder):

@@ -49,7 +49,7 @@ class Member:
         """None if the receiver is proved to be something else."""
         classes = self.project.classes
         if own_class := class_behind(self.project, receiver):
-            return self._on_self(own_class, skips_own=_is_super(receiver.node))
+            return self._on_self(own_class, skips_own=is_super(receiver.node))
         meanings = self.project.resolver.meanings(receiver)
         if meanings and all(self._is_module(meaning) for meaning in meanings):
             return None
@@ -59,7 +59,11 @@ class Member:
             return self.on_class(only(meanings))
         ties = frozenset({_ANYWHERE})
         if isinstance(receiver.node, ast.Call) and (made := classes.named_class(receiver.down(receiver.node.func))):
-            ties = self._ties(classes.lineage(made))
+            lineage = classes.lineage(made)
+            ties = self._ties(lineage)
+            is_overridden = any(classes.is_own(each.definition) and self._defines(each) for each in lineage)
+            if is_overridden and self._verdict(lineage) is Verdict.OWNER:
+                return Receiver(None, ties)  # ty cannot tell a mixin's override from a lookalike
         program = receiver.program
         return Receiver(Question(program.path, program.key, *receiver.span, self.owner, self.word), ties)
 
@@ -171,5 +175,5 @@ def class_behind(project: Project, receiver: Cursor) -> Definition | None:
     return project.classes.class_of_self(receiver)
 
 
-def _is_super(node: ast.AST) -> bool:
+def is_super(node: ast.AST) -> bool:
     return isinstance(node, ast.Call) and getattr(node.func, "id", "") == "super"

@@ -22,6 +22,7 @@ class Scan:
     project: Project
     source: Source
     claims: dict[tuple[ast.AST, str], str] = field(default_factory=dict)  # the names that edits will bind, by scope
+    local_names: dict[tuple[ast.AST, str], object] = field(default_factory=dict)  # what `local_names` has worked out
 
     def is_path_fallback(self, use: Cursor, new_path: str) -> bool:
         """Whether the other branch of a choice has this very path, in code or in a string."""

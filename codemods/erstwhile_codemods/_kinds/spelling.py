@@ -134,7 +134,10 @@ def _names_for(scan: Scan, at: Cursor, path: str, origin: str) -> Iterator[tuple
 
 def _anchors(scan: Scan, at: Cursor, name: str) -> list[_Anchor]:
     """Beside each statement that may have bound `name`, so that the new import runs just when the old one did."""
-    bindings = scan.project.resolver.lookup(at, name).bindings if name else ()
+    resolver = scan.project.resolver
+    bindings = (
+        [found for found in resolver.lookup(at, name).bindings if resolver.of_binding(*found, name)] if name else []
+    )
     if bindings and all(program is at.program and _can_take_import(binding) for program, binding in bindings):
         return [_Anchor(statement) for statement in dict.fromkeys(binding.statement for _, binding in bindings)]
     functions = [scope for scope in enclosing_scopes(at.trail) if isinstance(scope[-1], FUNCTIONS)]

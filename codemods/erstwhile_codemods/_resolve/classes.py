@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .annotations import last_word
 from .bindings import FUNCTIONS, parameters
 from .corpus import Corpus
+from .flow import enclosing_scopes
 from .libraries import Libraries
 from .meanings import Definition, External, Meaning, only
 from .program import Cursor, Site
@@ -132,8 +133,8 @@ class Classes:
 
 def enclosing_class(cursor: Cursor) -> Definition | None:
     """The class in whose body, and in none of its methods, a node stands."""
-    found = cursor.up().enclosing(ast.ClassDef, ast.Lambda, *FUNCTIONS)
-    return Definition.at(found) if found and isinstance(found.node, ast.ClassDef) else None
+    scope = enclosing_scopes(cursor.trail)[0]
+    return Definition.at(Cursor(cursor.program, scope)) if isinstance(scope[-1], ast.ClassDef) else None
 
 
 def member_definitions(definition: Definition, word: str) -> list[Cursor]:

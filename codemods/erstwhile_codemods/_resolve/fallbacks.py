@@ -46,7 +46,7 @@ def is_expected_to_warn(use: Cursor) -> bool:
 
 def _other_branches(use: Cursor) -> Iterator[tuple[ast.AST, ast.AST]]:
     """Each choice that the use is part of, with each node of its other branches."""
-    for child, parent in pairwise(use.trail[::-1]):
+    for child, parent in pairwise(node for node in use.trail[::-1] if not isinstance(node, ast.match_case)):
         branches = _branches(parent)
         if any(child in branch for branch in branches):
             yield from ((parent, node) for branch in branches if child not in branch for node in branch)
@@ -89,7 +89,7 @@ def _branches(node: ast.AST) -> Sequence[Sequence[ast.AST]]:
         case ast.BoolOp(ast.Or(), values):
             return [[value] for value in values]
         case ast.Match(cases=cases):
-            return [[case] for case in cases]
+            return [[case.pattern, *case.body] for case in cases]
         case ast.Call(function, [_, name, default]) if last_word(function) == "getattr":
             return [[name], [default]]
     return []

@@ -35,6 +35,7 @@ class Program:
         self.root: Trail = (unit.tree,)
         self._tables: dict[ast.AST, dict[str, list[Binding]]] = {}
         self._quoted_types: dict[ast.AST, ast.expr | None] = {}
+        self.lookups: dict[tuple[ast.AST, str], tuple[list[Binding], bool]] = {}  # the resolver's, for globals
         self._found: dict[str, list[tuple[Trail, int]]] = {}
 
     @cached_property

@@ -45,6 +45,8 @@ class Project:
 
     def is_offered(self, path: Path, name: str) -> bool:
         """Whether another file may take `name` from a module: by import, as an attribute or in a string."""
+        if path.stem == "__init__":
+            return True  # to code outside the project too
         stem = location_of(path).name
         for other in self.corpus.files_with(stem):
             takes_all = self.corpus.holds(other, STAR_IMPORT)

@@ -32,6 +32,9 @@ class Lookup:
     is_bound: bool
 
 
+UNBOUND = Lookup((), False)
+
+
 class Resolver:
     def __init__(self, layout: Layout, sources: Sources, rulebook: Rulebook) -> None:
         self.layout, self._sources, self._rulebook = layout, sources, rulebook
@@ -165,15 +168,19 @@ class Resolver:
         return False
 
     def _lookup_global(self, program: Program, name: str, use: Trail) -> Lookup:
+        if (use[-1], name) not in program.lookups:
+            program.lookups[use[-1], name] = self._reaching_globals(program, name, use)
+        reached, is_bound = program.lookups[use[-1], name]
+        return Lookup(tuple((program, binding) for binding in reached), is_bound)
+
+    def _reaching_globals(self, program: Program, name: str, use: Trail) -> tuple[list[Binding], bool]:
         table = program.bindings(program.root)
         stars = {star: self.offers(self._star_module(program, star), name) for star in table.get(STAR, ())}
         written = [*table.get(name, ()), *(star for star, offers in stars.items() if offers is not False)]
-        reached, is_bound = reaching(
-            written, program.root, use, lambda binding: stars.get(binding) is not None or binding.name != STAR
-        )
+        reached, is_bound = reaching(written, program.root, use, lambda binding: stars.get(binding, True) is not None)
         if not reached and not hasattr(builtins, name) and not program.outer:
             reached = written  # an annotation, a stub or a notebook may use a name above its binding
-        return Lookup(tuple((program, binding) for binding in reached), is_bound)
+        return reached, is_bound
 
     def _star_module(self, program: Program, star: Binding) -> Meaning:
         statement = star.trail[-2]

@@ -11,6 +11,7 @@ from .._files.document import Document
 from .._files.records import Place, UnitKind
 from .._words import has_word
 from .program import Program, Site
+from .suppressions import Suppressions
 
 # A tree takes some 25 times the memory of its source.
 _KEPT_BYTES = 2_000_000
@@ -20,6 +21,7 @@ class Source:
     def __init__(self, document: Document) -> None:
         self.document, self.path = document, document.path
         self._doctests: dict[int, Program] = {}
+        self._suppressions: dict[int, Suppressions] = {}
         self._holding: dict[str, list[Program]] = {}
 
     @cached_property
@@ -42,6 +44,11 @@ class Source:
 
     def sites(self, word: str) -> list[Site]:
         return [site for program in self.programs(word) for site in program.sites(word)]
+
+    def suppressions(self, key: int) -> Suppressions:
+        if key not in self._suppressions:
+            self._suppressions[key] = Suppressions(self.program(key))
+        return self._suppressions[key]
 
     def skipped(self, word: str) -> list[tuple[bytes, Place]]:
         """The cells and examples that do not parse."""
