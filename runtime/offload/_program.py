@@ -103,7 +103,7 @@ class Kernel:
             "signed": f"an int{bits}",
             "unsigned": f"a uint{bits}",
             "integer": f"an integer of {bits} bits",
-            "bytes": f"a NumPy scalar of {parameter.size} bytes",
+            "bytes": f"a NumPy scalar of {parameter.size or 'as many'} bytes",
             "local": "local memory, which only an array declared in the kernel can be",
         }[parameter.kind]
         return ArgumentError(f"argument {position} of {self.name} must be {wanted}, not {given}")

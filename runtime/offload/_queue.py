@@ -15,7 +15,7 @@ from ._errors import ArgumentError, StateError
 from ._external import ExternalSemaphore
 from ._scheduler import closing
 from ._scheduler.gate import Gate
-from ._scheduler.lane import HostLane, not_rising
+from ._scheduler.lane import HostLane
 from ._scheduler.state import Timeline, Work, lock
 from ._scheduler.stream_lane import StreamLane
 from ._semaphore import Semaphore, points
@@ -59,15 +59,17 @@ class DeferredWorkQueue:
                 plans = None
         if plans is None:
             plans = self._plans(command_buffers, binding_tables)
-        if cleanup is not None and not callable(cleanup):
-            raise ArgumentError(f"cleanup must be callable, not {type(cleanup).__name__}")
-        signals = points(signal) if signal else ()
-        for timeline, value in signals:
-            if value <= timeline.value:
-                raise not_rising(value, timeline.value)
-        work = Work(self._lane, plans, points(wait) if wait else (), signals, cleanup)
+        lane = self._lane
+        if cleanup is not None:
+            if not callable(cleanup):
+                raise ArgumentError(f"cleanup must be callable, not {type(cleanup).__name__}")
+        elif not signal and not wait:
+            with lock:
+                if lane.extend_last(plans):
+                    return
+        work = Work(lane, plans, points(wait) if wait else (), points(signal, True) if signal else (), cleanup)
         with lock:
-            self._lane.submit(work)
+            lane.submit(work)
 
     def _plans(self, command_buffers: object, binding_tables: object) -> list[Plan]:
         recorded = [
@@ -90,7 +92,7 @@ class DeferredWorkQueue:
     def signal_external_semaphore(self, semaphore: ExternalSemaphore, value: int | None = None) -> None:
         """Signal the semaphore once all earlier work on this queue has ended. A timeline needs `value`."""
         imported, target = instance(semaphore, ExternalSemaphore, "semaphore")._use(self._device, value)
-        work = Work(self._lane, (), (), [(Timeline(), 1)], None)
+        work = Work(self._lane, [], (), [(Timeline(), 1)], None)
         work.action = functools.partial(imported.signal, target)
         with lock:
             self._lane.submit(work)

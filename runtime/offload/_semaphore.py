@@ -81,14 +81,17 @@ def wait_any(waits: Iterable[tuple[Semaphore, int]], timeout: float | None = Non
     return waiting.wait(wanted, False, _seconds(timeout))
 
 
-def points(pairs: Any) -> list[Point]:
-    """A checked snapshot of (semaphore, value) pairs."""
+def points(pairs: Any, rising: bool = False) -> list[Point]:
+    """A checked snapshot of (semaphore, value) pairs. Those to be signalled must be `rising`."""
     found = []
     try:
         for semaphore, value in pairs:
             if type(value) is not int or not 0 <= value < VALUE_LIMIT:
                 value = whole_number(value, "a semaphore's value", VALUE_LIMIT)
-            found.append((semaphore._timeline, value))
+            timeline = semaphore._timeline
+            if rising and value <= timeline.value:
+                raise not_rising(value, timeline.value)
+            found.append((timeline, value))
     except ArgumentError:
         raise
     except (AttributeError, TypeError, ValueError) as error:

@@ -116,9 +116,11 @@ def test_a_program_lists_its_kernels(tools, device):
         program["scal"]
 
 
-def test_source_as_windows_saves_it(device):
+def test_source_as_windows_saves_it(tools, device):
     source = "def f(size):\r\n    pass" if device.backend == "host" else "// é\r\n__kernel void f(\\\r\nvoid) {}"
-    assert list(device.compile("\ufeff" + source)) == ["f"]
+    program = device.compile("\ufeff" + source)
+    assert list(program) == ["f"]
+    tools.run(device, tools.commands("dispatch", program["f"], 1, []))
 
 
 def test_a_host_kernel_gets_the_size_and_arrays_typed_as_its_views(tools, host):

@@ -184,37 +184,45 @@ def test_exit_and_fork_with_work_outstanding(tools, device):
     assert result.stdout.split() == ["AbortedError", "StateError", *lost, "7", "cleaned"]
 
 
-def test_ctrl_c_ends_a_wait_and_a_stream_of_submissions(tools, device):
+def test_ctrl_c_at_any_moment_leaves_a_queue_that_works_and_closes(tools, device):
     result = tools.script(
         """
-        import itertools, signal
-        signal.signal(signal.SIGINT, signal.default_int_handler)
-        commands = offload.CommandBuffer()
+        import faulthandler, itertools, signal
+        faulthandler.dump_traceback_later(25, exit=True)
+        signal.signal(signal.SIGALRM, signal.default_int_handler)
+        commands, queue = offload.CommandBuffer(), offload.DeferredWorkQueue(device)
         commands.fill(device.allocate(64), 1)
+        queue.enqueue([commands])
 
-        def wait(queue, timeline):
+        def wait(timeline):
             queue.enqueue([commands], [(offload.Semaphore(), 1)], [(timeline, 1)])
             timeline.wait(1)
 
-        def flood(queue, timeline):
-            for n in itertools.count(1):
-                queue.enqueue([commands], [(timeline, n - 1)], [(timeline, n)])
-                if n % 20 == 0:
+        def flood(timeline):
+            for n in itertools.count(2, 2):
+                queue.enqueue([commands], [(timeline, n - 1)], [(timeline, n)], cleanup=int)
+                queue.enqueue([commands], [(timeline, n - 2)], [(timeline, n - 1)])
+                if n % 8 == 0:
                     timeline.wait(n)
 
-        for n, busy in enumerate([wait] + [flood] * 30):
-            queue = offload.DeferredWorkQueue(device)
+        for n, busy in enumerate([wait] + [flood] * 300):
             try:
-                with queue:
-                    threading.Timer(0.002 + n / 7000, os.kill, [os.getpid(), signal.SIGINT]).start()
-                    busy(queue, offload.Semaphore())
+                signal.setitimer(signal.ITIMER_REAL, 0.0005 + n / 200_000)
+                busy(offload.Semaphore())
             except KeyboardInterrupt:
-                queue.close()
-                print("interrupted")
+                queue.enqueue([commands], signal=[(done := offload.Semaphore(), 1)])
+                done.wait(1)
+        queue.close()
+
+        with offload.DeferredWorkQueue(device) as queue:
+            print("usable", flush=True)
+            signal.setitimer(signal.ITIMER_REAL, 0.01)
+            wait(offload.Semaphore())
         """,
         device,
     )
-    assert (result.stdout.split(), result.returncode) == (["interrupted"] * 31, 0), result.stderr
+    assert (result.stdout, result.stderr.splitlines()[-1]) == ("usable\n", "KeyboardInterrupt"), result.stderr
+    assert result.stderr.count("Traceback") == 1
 
 
 def test_exit_does_not_wait_for_a_host_kernel_that_never_ends(tools, host):

@@ -136,6 +136,19 @@ def test_enqueue_returns_while_the_device_is_far_behind(tools, device, queue):
     assert tools.read(counter) == 2999
 
 
+def test_work_with_no_signal_runs_in_order_and_lets_go_of_its_buffers(tools, device):
+    gc.collect()
+    counter, before = tools.counter(device), offload.clReportUnfreedIntel()
+    step = tools.increment(counter)
+    with DeferredWorkQueue(device) as queue:
+        for _ in range(400):
+            with device.allocate(4) as spare:
+                queue.enqueue([tools.commands("copy", spare, counter)])
+                queue.enqueue([step, step])
+                queue.enqueue([tools.commands("copy", counter, spare), step])
+    assert (tools.read(counter), offload.clReportUnfreedIntel()) == (400, before)
+
+
 def test_threads_share_a_queue(tools, device, queue):
     counter = tools.counter(device)
 

@@ -69,7 +69,7 @@ def _await_progress(lane: Lane, deadline: float | None) -> bool:
 def _drain(lane: Lane, deadline: float | None) -> bool:
     """Wait for the work that is ready or running, and for its cleanups. False if time ran out."""
     drained = threading.Event()
-    marker = Work(lane, (), (), [(Timeline(), 1)], drained.set)
+    marker = Work(lane, [], (), [(Timeline(), 1)], drained.set)
     with lock:
         if lane not in lanes:
             return False
@@ -77,7 +77,10 @@ def _drain(lane: Lane, deadline: float | None) -> bool:
         if marker.fence is not None:
             lane.hurry(marker)
         settle()
-    return drained.wait(_left(deadline))
+    while not drained.wait(waiting.LONGEST_SLEEP):
+        if _left(deadline) == 0:
+            return False
+    return True
 
 
 def _coming(lane: Lane) -> list[Point]:

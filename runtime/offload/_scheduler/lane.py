@@ -10,7 +10,7 @@ from collections.abc import Callable
 from typing import TYPE_CHECKING
 
 from .._errors import ArgumentError, StateError
-from ..backends import Backend
+from ..backends import Backend, Plan
 from .state import Work, doomed, lanes, lock, log, settle, stirred
 
 if TYPE_CHECKING:
@@ -58,6 +58,10 @@ class Lane(abc.ABC):
     def hurry(self, work: Work) -> None:  # noqa: B027
         """Someone waits for this running work: notice its end at once."""
 
+    def extend_last(self, plans: list[Plan]) -> bool:
+        """A short cut for work with no wait, signal or cleanup: run it as part of the last such work, if possible."""
+        return False
+
     def submit(self, work: Work) -> None:
         if self.refusal:
             raise StateError(self.refusal)
@@ -77,12 +81,16 @@ class Lane(abc.ABC):
         if error is not None:
             self.finish(work, error)
             return False
-        for timeline, value in work.waits:
-            if timeline.value < value:
-                timeline.hold(work, value)
-        if work.action is not None and self.held:
-            work.unmet += 1
-            self.external_signals.add(work)
+        try:
+            for timeline, value in work.waits:
+                if timeline.value < value:
+                    timeline.hold(work, value)
+            if work.action is not None and self.held:
+                work.unmet += 1
+                self.external_signals.add(work)
+        except BaseException:
+            work.unmet = 0
+            raise
         if work.unmet:
             self.held[work] = None
         return not work.unmet
@@ -92,12 +100,12 @@ class Lane(abc.ABC):
         work.unmet -= 1
         if not work.unmet:
             del self.held[work]
-            self.ready.append(work)
             stirred[self] = None
+            self.ready.append(work)
 
     def free_external_signals(self) -> None:
         """An external signal follows all earlier work, so it leaves `held` only from the front."""
-        while self.external_signals and (first := next(iter(self.held))) in self.external_signals:
+        while self.held and (first := next(iter(self.held))) in self.external_signals:
             self.external_signals.remove(first)
             self.meet(first)
 
@@ -106,11 +114,11 @@ class Lane(abc.ABC):
         if work.unmet:
             work.unmet = 0
             del self.held[work]
+            stirred[self] = None
             self.external_signals.discard(work)
             for timeline, _ in work.waits:
                 timeline.forget_one()
             self.finish(work, error)
-            stirred[self] = None
 
     def abort(self, error: BaseException) -> None:
         """Fail all work that has not started."""
@@ -122,20 +130,22 @@ class Lane(abc.ABC):
 
     def finish(self, work: Work, error: BaseException | None) -> None:
         # Buffers are let go first, so that whoever sees the signal can count on that.
-        work.plans = work.waits = work.producers = ()
+        work.plans = []
+        work.waits = work.producers = ()
+        again, work.ending = work.ending, True
         if work.action is not None:
             error = _send_external_signal(work, error)
         for timeline, value in work.signals:
             if error is not None:
                 timeline.fail(error)
             elif timeline.error is None:
-                if value > timeline.value:
+                if value > timeline.value or (again and value == timeline.value):
                     timeline.advance(value)
                 else:
                     timeline.fail(not_rising(value, timeline.value))
         if work.cleanup is not None:
-            self.cleanups.append(work.cleanup)
-            work.cleanup = None
+            cleanup, work.cleanup = work.cleanup, None
+            self.cleanups.append(cleanup)
             self.alarm.put(None)
         elif self.stopping:
             self.alarm.put(None)
@@ -147,8 +157,8 @@ class Lane(abc.ABC):
         self.finish(work, error)
 
     def wake(self) -> None:
-        self.asleep = False
         self.alarm.put(None)
+        self.asleep = False
 
     def stop(self) -> None:
         """Let the thread end once no work is left. Needs no lock."""
@@ -190,7 +200,8 @@ class HostLane(Lane):
             self.wake()
 
     def start_ready(self) -> None:
-        self.free_external_signals()
+        if self.external_signals:
+            self.free_external_signals()
         if self.asleep:
             self.wake()
 

@@ -39,12 +39,24 @@ def settle() -> None:
 class Work:
     """One submission. It is held while `unmet` waits remain, then ready, then running."""
 
-    __slots__ = ("action", "cleanup", "fence", "lane", "plans", "producers", "signals", "unmet", "waits", "weight")
+    __slots__ = (
+        "action",
+        "cleanup",
+        "ending",
+        "fence",
+        "lane",
+        "plans",
+        "producers",
+        "signals",
+        "unmet",
+        "waits",
+        "weight",
+    )
 
     def __init__(
         self,
         lane: Lane,
-        plans: Sequence[Plan],
+        plans: list[Plan],
         waits: Sequence[Point],
         signals: Sequence[Point],
         cleanup: Callable[[], object] | None,
@@ -56,11 +68,12 @@ class Work:
         self.cleanup = cleanup
         # An external signal, to send once all earlier work has ended.
         self.action: Callable[[], object] | None = None
+        self.unmet = 0
         # The waits that were left to the device, each with the running work that will meet it.
         self.producers: tuple[tuple[Timeline, int, Work], ...] = ()
-        self.unmet = 0
-        self.weight = 0
+        self.weight = 1
         self.fence: Any = None
+        self.ending = False
 
     def broken_wait(self) -> BaseException | None:
         """The failure of a wait that was left to the device, and was not met first."""

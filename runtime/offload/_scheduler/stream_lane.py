@@ -13,14 +13,14 @@ import queue
 import time
 from typing import Any
 
-from .._errors import DeviceLostError
-from ..backends import Backend, Stream
+from .._errors import AbortedError, DeviceLostError
+from ..backends import Backend, Plan, Stream
 from .lane import Lane
-from .state import Work, lock, settle
+from .state import Timeline, Work, lock, settle
 
 # Drivers block the caller once about a thousand commands are outstanding, so the rest stays on the host.
 _CAPACITY = 512
-_NAP = 0.002
+_NAP = 0.005
 
 
 class StreamLane(Lane):
@@ -34,51 +34,69 @@ class StreamLane(Lane):
         self.waiting_since = 0.0
         super().__init__(backend)
 
+    def extend_last(self, plans: list[Plan]) -> bool:
+        if not self.running or self.ready or self.load >= _CAPACITY or self.refusal or self.gate is not None:
+            return False
+        last = self.running[-1]
+        if last.fence is not None or last.signals or last.cleanup is not None:
+            return False
+        for plan in plans:
+            last.weight += plan.weight
+            self.load += plan.weight
+        self.fresh = True
+        last.plans += plans
+        try:
+            self.stream.issue(plans, False)
+        except Exception as error:
+            self.fail(Work(self, [], (), (), None), error)
+        return True
+
     def start(self, work: Work) -> None:
         if self.load >= _CAPACITY and not self.ready:
             self.poll()
+        if self.asleep:
+            self.wake()
         if self.ready or self.load >= _CAPACITY:
             self.ready.append(work)
-            if self.asleep:
-                self.wake()
         else:
             self._issue(work)
 
     def start_ready(self) -> None:
-        self.free_external_signals()
+        if self.external_signals:
+            self.free_external_signals()
+        if self.asleep:
+            self.wake()
         while self.ready and self.load < _CAPACITY:
-            self._issue(self.ready.popleft())
+            self._issue(self.ready[0])
 
     def _issue(self, work: Work) -> None:
+        """Issue the first ready work, or new work if none is ready."""
         try:
+            if self.ready:
+                del self.ready[0]
             if work.producers and not self._follow_producers(work):
                 return
             # Only work whose end someone can see needs a fence of its own.
-            work.fence = self.stream.issue(work.plans, bool(work.signals) or work.cleanup is not None)
+            work.fence = self.stream.issue(work.plans, work.signals or work.cleanup is not None)
+            for plan in work.plans:
+                work.weight += plan.weight
         except BaseException as error:
             self._give_up(work, error)
-            if not isinstance(error, Exception):
-                raise
             return
-        weight = 1
-        for plan in work.plans:
-            weight += plan.weight
-        work.weight = weight
-        self.load += weight
-        self.running.append(work)
+        self.load += work.weight
         self.fresh = True
+        self.running.append(work)
         for timeline, value in work.signals:
             timeline.promises.append((value, work))
-            if timeline.held:
-                timeline.release(self.backend, value, work)
-                if any(heap[0][0] <= value for heap in timeline.held.values()):
-                    self.hurry(work)
-            if timeline.sleepers and any(wanted <= value for wanted, _ in timeline.sleepers):
-                self.hurry(work)
-        if work.action is not None:
+            if timeline.held or timeline.sleepers or work.action:
+                self._announce(work, timeline, value)
+
+    def _announce(self, work: Work, timeline: Timeline, value: int) -> None:
+        """Free the work that this device can hold back itself, and hurry if anything else waits."""
+        timeline.release(self.backend, value, work)
+        wanted = [heap[0][0] for heap in timeline.held.values() if heap] + [each for each, _ in timeline.sleepers]
+        if work.action or (wanted and min(wanted) <= value):
             self.hurry(work)
-        if self.asleep:
-            self.wake()
 
     def _follow_producers(self, work: Work) -> bool:
         error = work.broken_wait()
@@ -93,10 +111,13 @@ class StreamLane(Lane):
     def _give_up(self, work: Work, error: BaseException) -> None:
         """Fail work that was issued in part. What did start keeps its buffers until it has run."""
         remains = Work(self, work.plans, (), (), work.cleanup)
-        work.cleanup = None
+        work.cleanup, remains.weight = None, 0
         self.running.append(remains)
-        self.fail(work, error)
-        self.wake()
+        if isinstance(error, Exception):
+            self.fail(work, error)
+        else:
+            self.finish(work, AbortedError("the submission was interrupted"))
+            raise error
 
     def hurry(self, work: Work) -> None:
         if not self.hurried:
@@ -109,55 +130,45 @@ class StreamLane(Lane):
             if self.backend.lost is None and (last := self._last_passed()) is not None:
                 self.retire_through(last)
         if self.backend.lost is not None:
-            while self.running:
-                self._retire_first(self.backend.lost)
+            if self.running:
+                self.retire_through(self.running[-1], self.backend.lost)
             self.abort(self.backend.lost)
         elif self.ready:
             self.start_ready()
 
     def _last_passed(self) -> Work | None:
+        newest = self.running[-1] if self.running else None
+        if newest is None or (newest.fence is not None and self.stream.passed(newest.fence)):
+            return newest
         fenced = [work for work in self.running if work.fence is not None]
         if not fenced:
-            return self._fence_the_rest()
-        if self.stream.passed(fenced[-1].fence):
-            return fenced[-1]
-        count = bisect.bisect(fenced, False, hi=len(fenced) - 1, key=lambda work: not self.stream.passed(work.fence))
+            newest.fence = self.stream.issue((), True)
+            return newest if self.stream.passed(newest.fence) else None
+        unknown = len(fenced) - (newest.fence is not None)
+        count = bisect.bisect(fenced, False, hi=unknown, key=lambda work: not self.stream.passed(work.fence))
         return fenced[count - 1] if count else None
 
-    def _fence_the_rest(self) -> Work | None:
-        if not self.running:
-            return None
-        last = self.running[-1]
-        last.fence = self.stream.issue((), True)
-        return last if self.stream.passed(last.fence) else None
-
-    def retire_through(self, last: Work) -> None:
-        """End running work, up to one that the device is known to have finished."""
-        while last.fence is not None:
-            work = self.running[0]
-            error = None
-            if work.producers:
-                # Their signals must be seen before this work's, even if their own lane has not looked yet.
-                for _, _, producer in work.producers:
-                    if producer.fence is not None and isinstance(producer.lane, StreamLane):
-                        producer.lane.retire_through(producer)
-                error = work.broken_wait()
-            self._retire_first(error)
-
-    def _retire_first(self, error: BaseException | None) -> None:
-        work = self.running.popleft()
-        self.load -= work.weight
-        if work.fence is not None:
-            self.stream.recycle(work.fence)
-            work.fence = None
-        self.finish(work, error)
-        for timeline, value in work.signals:
-            if timeline.promises[0][1] is work:
-                timeline.promises.popleft()
-            else:
-                timeline.promises.remove((value, work))
-        if self.hurried:
-            self.hurried.discard(work)
+    def retire_through(self, last: Work, error: BaseException | None = None) -> None:
+        """End running work, up to one that the device is known to be done with."""
+        running, work = self.running, None
+        while work is not last:
+            # It leaves the list last: if Ctrl-C comes in between, the next look ends it again.
+            work = running[0]
+            if work.signals or work.cleanup is not None:
+                self.finish(work, _wait_failure(work) if work.producers and error is None else error)
+                for timeline, value in work.signals:
+                    promises = timeline.promises
+                    if promises and promises[0][1] is work:
+                        del promises[0]
+                    elif (value, work) in promises:
+                        promises.remove((value, work))
+                if self.hurried:
+                    self.hurried.discard(work)
+            fence, work.fence = work.fence, None
+            self.load -= work.weight
+            del running[0]
+            if fence is not None:
+                self.stream.recycle(fence)
 
     def take_turn(self) -> bool:
         if self.fresh and not self.hurried and not self.ready:
@@ -183,3 +194,11 @@ class StreamLane(Lane):
             if self.hurried or self.ready:
                 self.fresh = False
             return next((work.fence for work in self.running if work.fence is not None), None)
+
+
+def _wait_failure(work: Work) -> BaseException | None:
+    """End the work's producers, whose signals must be seen before its own, and give the failure of any wait."""
+    for _, _, producer in work.producers:
+        if producer.fence is not None and isinstance(producer.lane, StreamLane):
+            producer.lane.retire_through(producer)
+    return work.broken_wait()

@@ -8,6 +8,8 @@ from .state import Point, lock, settle
 
 # Short work ends sooner than a sleeping thread wakes, so a waiter first looks for itself.
 _SPIN = 100e-6
+# A signal that lands just before a thread blocks, or on a driver's thread, is handled only once it wakes.
+LONGEST_SLEEP = 0.5
 
 
 def wait(points: Sequence[Point], every: bool, timeout: float | None) -> int:
@@ -25,7 +27,7 @@ def wait(points: Sequence[Point], every: bool, timeout: float | None) -> int:
             if timeout is not None and waited >= timeout:
                 raise TimeoutError(_describe(points, timeout))
         if not producers or waited > _SPIN:
-            _sleep(points, every, -1 if timeout is None else min(timeout - waited, threading.TIMEOUT_MAX))
+            _sleep(points, every, LONGEST_SLEEP if timeout is None else min(timeout - waited, LONGEST_SLEEP))
 
 
 def _met(points: Sequence[Point], every: bool) -> int | None:

@@ -102,8 +102,8 @@ class Stream(abc.ABC):
     """A device's in-order queue. A fence is the backend's mark of a point in it. Only `block` may wait."""
 
     @abc.abstractmethod
-    def issue(self, plans: Sequence[Any], fenced: bool) -> Any:
-        """Start the plans. Give a fence behind them if `fenced`, else None."""
+    def issue(self, plans: Sequence[Any], fenced: object) -> Any:
+        """Start the plans. Give a fence behind them if `fenced` is true, else None."""
 
     @abc.abstractmethod
     def follow(self, fence: Any) -> None:

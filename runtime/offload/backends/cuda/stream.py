@@ -27,7 +27,7 @@ class CudaStream(Stream):
         self._spare_events: list[Any] = []
         context.release_with(self, _destroy, self._handle, self._spare_events)
 
-    def issue(self, plans: Sequence[Plan], fenced: bool) -> Any:
+    def issue(self, plans: Sequence[Plan], fenced: object) -> Any:
         handle = self._handle
         for plan in plans:
             for call, parameters in plan.calls:

@@ -3,12 +3,16 @@
 The driver copies pageable memory through one staging buffer on one thread, at a fraction of the bus's rate. Here
 several threads each move chunks through two page-locked slots, so the CPU's copies overlap each other and the DMA.
 A strided device section is packed by a kernel on the way, and a strided host section by the thread's own copy.
+
+Handing the interpreter's lock to another thread takes as long as a megabyte or two of DMA. The bindings give it up
+in every call, so the few driver calls that each chunk needs, none of which waits, are made with it held.
 """
 
 from __future__ import annotations
 
 import concurrent.futures
 import contextlib
+import ctypes
 import functools
 import os
 import threading
@@ -24,19 +28,45 @@ from .memory import Allocator, is_page_locked
 from .plans import Arguments, pointer
 
 _THREADS = min(12, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
-_LARGEST_CHUNK = 2 << 20
-_SMALLEST_CHUNK = 512 << 10
+_LARGEST_CHUNK = 4 << 20
+_SMALLEST_CHUNK = 1 << 20
+_CHUNKS_PER_THREAD = 4
 _DIRECT_LIMIT = 2 << 20
 _STREAMS = 2
 
 
+class _QuickCalls:
+    """Driver functions that keep the interpreter's lock. Each takes plain integers."""
+
+    def __init__(self, context: Context) -> None:
+        self._context = context
+        word, count = ctypes.c_void_p, ctypes.c_uint
+        self.download = self._find(b"cuMemcpyDtoHAsync", *[word] * 4)
+        self.upload = self._find(b"cuMemcpyHtoDAsync", *[word] * 4)
+        self.launch = self._find(b"cuLaunchKernel", word, *[count] * 7, *[word] * 3)
+        self.record = self._find(b"cuEventRecord", word, word)
+        self.query = self._find(b"cuEventQuery", word)
+
+    def _find(self, name: bytes, *parameters: Any) -> Any:
+        status, address, _ = driver.cuGetProcAddress(name, 12000, 0)
+        return ctypes.PYFUNCTYPE(ctypes.c_int, *parameters)(int(self._context.check((status, address))))
+
+    def check(self, status: int) -> None:
+        if status:
+            raise self._context.error(driver.CUresult(status))
+
+    def wait(self, event: int) -> None:
+        if self.query(event):
+            self._context.check(driver.cuEventSynchronize(event))
+
+
 class _Slot:
     def __init__(self, context: Context, allocator: Allocator, stream: Any) -> None:
-        self.stream = stream
+        self.stream = int(stream)
         self.array = allocator.host_array(_LARGEST_CHUNK)
         self.address = address_of(self.array)
         self.scratch = allocator.allocate(_LARGEST_CHUNK)
-        self.event = context.new_event()
+        self.event = int(context.new_event())
 
 
 class _Job(NamedTuple):
@@ -53,11 +83,14 @@ class Transfers:
         self._context = context
         self._allocator = allocator
         self._build = build
+        self._quick = _QuickCalls(context)
         self._direct_stream = context.new_stream()
         self._streams = [context.new_stream() for _ in range(_STREAMS)]
         self._slots: list[list[_Slot]] = []
         self._staging_lock = threading.Lock()
-        self._pool = concurrent.futures.ThreadPoolExecutor(_THREADS, "offload transfer")
+        self._pool = concurrent.futures.ThreadPoolExecutor(
+            _THREADS, "offload transfer", driver.cuCtxSetCurrent, (context.handle,)
+        )
 
     def read(self, dst: HostSection, memory: Memory, layout: Layout) -> None:
         if self._is_direct(dst, layout):
@@ -95,11 +128,11 @@ class Transfers:
         layout: Layout,
         scatter: bool,
     ) -> None:
-        step = min(max(host.size // (2 * _THREADS) & -4096, _SMALLEST_CHUNK), _LARGEST_CHUNK)
+        step = min(max(host.size // (_CHUNKS_PER_THREAD * _THREADS) & -65536, _SMALLEST_CHUNK), _LARGEST_CHUNK)
         pieces = list(chunks(host.size, step))
         strided = None if layout.contiguous else gather.Gather(layout, host.size, scatter)
         job = _Job(host, memory, layout.offset, strided, iter(pieces))
-        with self._staging_lock:
+        with self._staging_lock, self._context:
             if strided:
                 _ = self._gather_kernel
             own, *others = self._slots_for(min(_THREADS, len(pieces)))
@@ -124,21 +157,21 @@ class Transfers:
         return self._slots[:threads]
 
     def _take_part(self, move: Callable[[_Job, list[_Slot]], None], job: _Job, slots: list[_Slot]) -> None:
-        with self._context:
-            try:
-                move(job, slots)
-            finally:
-                for slot in slots:
-                    self._context.check(driver.cuEventSynchronize(slot.event))
+        try:
+            move(job, slots)
+        finally:
+            for slot in slots:
+                self._quick.wait(slot.event)
 
     def _download(self, job: _Job, slots: list[_Slot]) -> None:
-        check, arriving = self._context.check, None
+        quick, arriving = self._quick, None
         for turn, (start, length) in enumerate(job.chunks):
             slot, source = slots[turn % 2], job.memory.address + job.offset + start
             if job.strided:
-                source = self._gather(job.strided, job.memory, slot, start, length)
-            check(driver.cuMemcpyDtoHAsync(slot.address, source, length, slot.stream))
-            check(driver.cuEventRecord(slot.event, slot.stream))
+                self._gather(job.strided, job.memory, slot, start, length)
+                source = slot.scratch.address
+            quick.check(quick.download(slot.address, source, length, slot.stream))
+            quick.check(quick.record(slot.event, slot.stream))
             if arriving:
                 self._unpack(job, *arriving)
             arriving = slot, start, length
@@ -146,25 +179,24 @@ class Transfers:
             self._unpack(job, *arriving)
 
     def _unpack(self, job: _Job, slot: _Slot, start: int, length: int) -> None:
-        self._context.check(driver.cuEventSynchronize(slot.event))
+        self._quick.wait(slot.event)
         job.host.unpack(start, slot.array[:length])
 
     def _upload(self, job: _Job, slots: list[_Slot]) -> None:
-        check = self._context.check
+        quick = self._quick
         for turn, (start, length) in enumerate(job.chunks):
             slot = slots[turn % 2]
-            check(driver.cuEventSynchronize(slot.event))
+            quick.wait(slot.event)
             job.host.pack(start, slot.array[:length])
             target = slot.scratch.address if job.strided else job.memory.address + job.offset + start
-            check(driver.cuMemcpyHtoDAsync(target, slot.address, length, slot.stream))
+            quick.check(quick.upload(target, slot.address, length, slot.stream))
             if job.strided:
                 self._gather(job.strided, job.memory, slot, start, length)
-            check(driver.cuEventRecord(slot.event, slot.stream))
+            quick.check(quick.record(slot.event, slot.stream))
 
-    def _gather(self, strided: gather.Gather, memory: Memory, slot: _Slot, start: int, length: int) -> int:
+    def _gather(self, strided: gather.Gather, memory: Memory, slot: _Slot, start: int, length: int) -> None:
         groups, values = strided.launch(start, length)
         arguments = Arguments([pointer(memory.address), pointer(slot.scratch.address), *values])
         geometry = (groups, 1, 1, gather.GROUP, 1, 1, 0)
-        function = self._gather_kernel.function
-        self._context.check(driver.cuLaunchKernel(function, *geometry, slot.stream, arguments.address, 0))
-        return slot.scratch.address
+        function = int(self._gather_kernel.function)
+        self._quick.check(self._quick.launch(function, *geometry, slot.stream, arguments.address, 0))

@@ -26,6 +26,8 @@ _SPACES = {
     cl.kernel_arg_address_qualifier.CONSTANT: "__constant",
     cl.kernel_arg_address_qualifier.LOCAL: "__local",
 }
+_NO_PARAMETERS = re.compile(r"(kernel\b[^;{}]*?\bvoid\s+\w+\s*\()([\s\\]*)(?:void\s*)?\)")
+_FILLER = "offload_filler"
 # What clang's __builtin_classify_type gives.
 _CLASSES: dict[int, Any] = {1: "integer", 3: "integer", 8: "float"}
 
@@ -58,6 +60,9 @@ class Entry:
 
 
 def build(backend: OpenCLBackend, source: str) -> dict[str, cl.Kernel]:
+    if backend.generation:
+        # Asked for the arguments of a kernel that has none, NVIDIA's compiler writes PTX that it cannot read.
+        source = _NO_PARAMETERS.sub(rf"\1\2int {_FILLER})", source)
     # pyopencl's own Program wraps the log in other text, and warns about any output of the compiler.
     with backend.checked:
         return _kernels(backend, cl._cl._Program(backend.context, source + "\n"))
@@ -112,6 +117,9 @@ def _required_group(backend: OpenCLBackend, kernel: cl.Kernel) -> tuple[int, ...
 def _declared(kernel: cl.Kernel) -> list[_Declared]:
     declared = []
     for position in range(kernel.num_args):
+        if kernel.get_arg_info(position, cl.kernel_arg_info.NAME) == _FILLER:
+            kernel.set_arg(position, bytes(4))
+            continue
         name = kernel.get_arg_info(position, cl.kernel_arg_info.TYPE_NAME)
         if re.match(r"image\w+_t|sampler_t", name):
             raise BuildError(f"{kernel.function_name} takes an {name}, and kernels here take buffers and values")
@@ -133,7 +141,7 @@ def _describe(backend: OpenCLBackend, source: str, names: set[str]) -> dict[str,
         # The compiler's answers come back as the group sizes that these kernels require, so nothing has to run.
         probes = [
             f"__kernel __attribute__((reqd_work_group_size(sizeof({name}), __alignof__({name}),"
-            f" 2 + __builtin_classify_type(*({name} *)0)))) void offload_type_{n}(void) {{}}"
+            f" 2 + __builtin_classify_type(*({name} *)0)))) void offload_type_{n}(int unused) {{}}"
             for n, name in enumerate(others)
         ]
         with contextlib.suppress(BuildError):

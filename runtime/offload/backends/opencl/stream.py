@@ -20,7 +20,7 @@ class OpenCLStream(Stream):
         self._checked = checked
         self._checked_run = checked_run
 
-    def issue(self, plans: Sequence[Plan], fenced: bool) -> cl.Event | None:
+    def issue(self, plans: Sequence[Plan], fenced: object) -> cl.Event | None:
         event = None
         with self._checked:
             for plan in plans:
