@@ -165,7 +165,7 @@ def _check_header(table: dict[str, Any]) -> str:
         raise ManifestError(f"needs `format = {FORMAT}` before its first entry")
     if version > FORMAT:
         raise ManifestError(f"format {version} is newer than this Erstwhile reads ({FORMAT}); upgrade Erstwhile")
-    if not isinstance(package, str) or not package:
+    if not isinstance(package, str) or not _is_distribution(package):
         raise ManifestError('needs `package = "NAME"`, the distribution that its versions refer to')
     return package
 
@@ -184,6 +184,8 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
     for key in ("since", "removed", "reused"):
         if key in item and not _VERSION.match(item[key]):
             raise ManifestError(f'`{key}` must be a version such as "2.0", not {item[key]!r}')
+    if "package" in item and not _is_distribution(item["package"]):
+        raise ManifestError(f"`package` must be a distribution's name, not {item['package']!r}")
     if "unsafe" in item and not item["unsafe"].strip():
         raise ManifestError("`unsafe` must say how the two differ")
     if item.get("position", 0) < 0:
@@ -220,6 +222,11 @@ def _split_path(fields: dict[str, Any], key: str, least: int) -> None:
         raise ManifestError(f"`{key}` must be a dotted path such as package.name, not {fields[key]!r}")
     if colon:
         fields[key], fields[f"{key}_module"] = dotted, module
+
+
+def _is_distribution(name: str) -> bool:
+    letters = name.replace("-", "").replace("_", "").replace(".", "")
+    return letters.isascii() and letters.isalnum() and name == name.strip("-_.")
 
 
 def _is_identifier(word: str) -> bool:

@@ -123,7 +123,8 @@ def _dir(module: ModuleType) -> list[str]:
     """Old names are not offered for completion, nor to tools that read every name. A mock's spec needs them."""
     bases = (cls for cls in type(module).__mro__ if "_erstwhile_namespace" not in vars(cls))
     names = list(next(vars(cls)["__dir__"] for cls in bases if "__dir__" in vars(cls))(module))
-    if _frames.module_of(_getframe(1)) in _frames.MOCKS:
+    caller = _getframe().f_back  # There is none when Python 3.11 looks for a name to suggest in a traceback.
+    if caller and _frames.module_of(caller) in _frames.MOCKS:
         names += [name for name, old in _old_attributes(module).items() if name not in names and not old.imports]
     return names
 

@@ -17,8 +17,8 @@ import pytest
 HEADER = 'format = 1\npackage = "lib"\n'
 INSTALL = "\nimport erstwhile\nerstwhile.install(__name__)\n"
 PRELUDE = (
-    "import abc, asyncio, copy, dataclasses, functools, importlib, importlib.util, inspect, pickle, pydoc, sys, threading\n"
-    "import traceback, warnings, pytest, lib\n"
+    "import abc, asyncio, copy, dataclasses, functools, importlib, importlib.util, inspect, pickle, pydoc, sys\n"
+    "import threading, traceback, warnings, pytest, lib\n"
     "from unittest import mock"
 )
 

@@ -72,7 +72,8 @@ CASES = {
         [2, 3, 4],
     ),
     "still exists": (
-        "assert lib.fading() == 'still here'\nassert lib.Job(1, 2).pause() == 'paused'\nlib.draw(1, smooth=2)\nimport lib.ancient",
+        "assert lib.fading() == 'still here'\nassert lib.Job(1, 2).pause() == 'paused'\n"
+        "lib.draw(1, smooth=2)\nimport lib.ancient",
         [1, 2, 3, 4],
     ),
     "the library's own uses": ("lib.use_fading(); lib.draw(1); inspect.getmembers(lib); pydoc.render_doc(lib)", []),
@@ -83,7 +84,8 @@ CASES = {
     "gone": (
         """
         for error, code in [
-            (AttributeError, "lib.gone"), (ImportError, "from lib import gone"), (ModuleNotFoundError, "import lib.gone"),
+            (AttributeError, "lib.gone"), (ImportError, "from lib import gone"),
+            (ModuleNotFoundError, "import lib.gone"),
             (AttributeError, "lib.Job(1, 2).halt"), (TypeError, "lib.draw(1, rough=2)"),
         ]:
             with pytest.raises(error, match="was removed in lib 2.0. Do without."): exec(code)

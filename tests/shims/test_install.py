@@ -68,7 +68,7 @@ def test_installing_twice_warns_once(library, run):
 
 
 def test_name_that_is_no_module():
-    with warnings.catch_warnings(action="error"), pytest.raises(ValueError, match="install.__name__."):
+    with warnings.catch_warnings(action="error"), pytest.raises(ValueError, match="name of an imported module"):
         erstwhile.install("no.such.module")
 
 

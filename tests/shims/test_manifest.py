@@ -20,6 +20,7 @@ FAULTY = {
     "empty": ("", "needs `format = 1`"),
     "newer format": ("format = 2", "format 2 is newer"),
     "no package": ("format = 1", "needs `package"),
+    "no distribution's name": ('format = 1\npackage = "shapes."', "needs `package"),
     "not TOML": (HEADER + "[[name", "not valid TOML"),
     "too deep": ("a = " + "[" * 5000, "not valid TOML"),
     "unknown kind": (HEADER + "[[names]]", "unknown key `names`"),

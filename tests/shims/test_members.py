@@ -67,7 +67,8 @@ USES = {
     "class and static methods": ("assert lib.Crate.make() == 'Crate'\nassert lib.Box().read(1) == 2", [1, 2]),
     "coroutine": ("assert asyncio.run(lib.Box().post()) == 1", [1]),
     "attribute": (
-        "box = lib.Box()\nbox.length = 2\nbox.length += 1\nassert box.surface == 9\ndel box.length\nassert not vars(box)",
+        "box = lib.Box()\nbox.length = 2\nbox.length += 1\nassert box.surface == 9\n"
+        "del box.length\nassert not vars(box)",
         [2, 3, 4, 5],
     ),
     "slot": ("slim = lib.Slim()\nslim.length = 2\nassert slim.size == 2", [2]),
@@ -86,12 +87,14 @@ USES = {
         slim = lib.Slim(); slim.size = 4
         for made in (lib.Box(), lib.Record(1), slim):
             assert b"length" not in pickle.dumps(made)
-            assert copy.deepcopy(made).size == copy.copy(made).size == pickle.loads(pickle.dumps(made)).size == made.size
+            assert copy.deepcopy(made).size == copy.copy(made).size == made.size
+            assert pickle.loads(pickle.dumps(made)).size == made.size
         """,
         [],
     ),
     "introspection": (
-        "for thing in (lib.Box, lib.Box(), lib.Mode, lib.Record, lib.Sink): inspect.getmembers(thing); pydoc.render_doc(thing)",
+        "for thing in (lib.Box, lib.Box(), lib.Mode, lib.Record, lib.Sink):\n"
+        " inspect.getmembers(thing); pydoc.render_doc(thing)",
         [],
     ),
     "protocol": (

@@ -72,7 +72,8 @@ CASES = {
         [],
     ),
     "the loader is the real one": (
-        "import lib.parts\nassert type(lib.parts.__loader__) is type(lib.parts.__spec__.loader) is type(lib.__loader__)",
+        "import lib.parts\n"
+        "assert type(lib.parts.__loader__) is type(lib.parts.__spec__.loader) is type(lib.__loader__)",
         [],
     ),
 }

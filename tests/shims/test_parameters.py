@@ -85,7 +85,8 @@ CASES = {
         """
         for _ in "before a call", "after one":
             assert str(inspect.signature(lib.scale)) == "(a: int, factor, c, *, offset=[]) -> list"
-            assert inspect.getfullargspec(lib.scale).kwonlyargs == ["offset"] and "by" not in pydoc.render_doc(lib.scale)
+            assert inspect.getfullargspec(lib.scale).kwonlyargs == ["offset"]
+            assert "by" not in pydoc.render_doc(lib.scale)
             assert lib.scale.__doc__ == "Doc." and inspect.getsource(lib.scale).startswith("def scale")
             assert pickle.loads(pickle.dumps(lib.scale)) is lib.scale
             lib.scale(1, 2, 3)
@@ -107,12 +108,22 @@ CASES = {
         "made = lib.items(value=1)\nassert list(made) == [1] and inspect.isgeneratorfunction(lib.items)",
         [1],
     ),
+    "under a debugger": (
+        """
+        def trace(frame, event, argument): return dict(frame.f_locals) is not None and trace
+        previous = sys.gettrace(); sys.settrace(trace)
+        try: assert [asyncio.run(lib.send(1)) for _ in (1, 2)] == [2, 2] and lib.Crate().fill(1)[1] == 1
+        finally: sys.settrace(previous)
+        """,
+        [],
+    ),
     "the library's stacklevel": ("lib.noisy()\nlib.noisy()", [1, 2]),
     "traceback": (
         """
         for _ in 1, 2:
             try: lib.failing()
-            except KeyError as error: assert [f.name for f in traceback.extract_tb(error.__traceback__)] == ["<module>", "failing"]
+            except KeyError as error: frames = traceback.extract_tb(error.__traceback__)
+            assert [frame.name for frame in frames] == ["<module>", "failing"]
         """,
         [],
     ),
@@ -133,7 +144,8 @@ CASES = {
         [1, 1],
     ),
     "mixin": (
-        "class Mixin:\n def fill(self, height): return height\nclass Sub(Mixin, lib.Box): pass\nassert Sub().use_fill() == 5",
+        "class Mixin:\n def fill(self, height): return height\n"
+        "class Sub(Mixin, lib.Box): pass\nassert Sub().use_fill() == 5",
         [3],
     ),
     "dataclass": ("assert dataclasses.replace(lib.Record(size=1), length=3).size == 3\nlib.Record(length=1)", [1, 2]),
@@ -154,7 +166,8 @@ CASES = {
         [1, 2],
     ),
     "value through a decorator": (
-        "assert lib.decorated(1, 'rapid') == (1, 'fast')\nassert lib.decorated(1, mode='quick') == (1, 'fast')\nlib.cached('quick')",
+        "assert lib.decorated(1, 'rapid') == (1, 'fast')\nassert lib.decorated(1, mode='quick') == (1, 'fast')\n"
+        "lib.cached('quick')",
         [1, 2, 3],
     ),
     "old value of an old keyword": ("assert lib.decorated(1, style='quick') == (1, 'fast')", [1, 1]),

@@ -56,7 +56,8 @@ def test_threads_and_child_processes(record):
         def threaded(): lib.make().put()
         def spawned(): lib.make().put()
         if __name__ == "__main__":
-            for worker in multiprocessing.get_context("spawn").Process(target=spawned), threading.Thread(target=threaded):
+            context = multiprocessing.get_context("spawn")
+            for worker in context.Process(target=spawned), threading.Thread(target=threaded):
                 worker.start(); worker.join()
             subprocess.run([sys.executable, "-E", "child.py"], check=True)
             os._exit(0)

@@ -65,7 +65,7 @@ def test_standard_library(write, erstwhile_run):
                 import pytest
 
                 assert collections.Mapping is collections.abc.Mapping and quote("a b") == "'a b'"
-                assert [fractions.gcd(*pair) for pair in [(4, -6), (-4, 6), (-4, 0), (0, 0), (1.5, 1)]] == [-2, 2, -4, 0, 0.5]
+                assert list(map(fractions.gcd, [4, -4, -4, 0, 1.5], [-6, 6, 0, 0, 1])) == [-2, 2, -4, 0, 0.5]
                 assert inspect.getargspec(lambda a, b=1, **k: 0) == (["a", "b"], None, "k", (1,))
                 pytest.raises(ValueError, inspect.getargspec, lambda *, a: 0)
                 assert cgi.escape("<'\\"") == "&lt;'\\"" and cgi.escape("'\\"", True) == "'&quot;"

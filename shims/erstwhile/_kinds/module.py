@@ -78,7 +78,7 @@ def _redirect(old: str, new: str, notice: Notice | None) -> ModuleSpec | None:
         return None
     if real is None:
         return None
-    spec = ModuleSpec(old, _Redirect(real, notice), origin=real.origin)  # type: ignore[arg-type]
+    spec = ModuleSpec(old, _Redirect(new, real, notice), origin=real.origin)  # type: ignore[arg-type]
     spec.submodule_search_locations = real.submodule_search_locations
     return spec
 
@@ -86,19 +86,19 @@ def _redirect(old: str, new: str, notice: Notice | None) -> ModuleSpec | None:
 class _Redirect:
     """Loads nothing itself: it swaps the real module into `sys.modules`, and the import system returns that."""
 
-    def __init__(self, real: ModuleSpec, notice: Notice | None) -> None:
-        self._real, self._notice = real, notice
+    def __init__(self, new: str, real: ModuleSpec, notice: Notice | None) -> None:
+        self._new, self._real, self._notice = new, real, notice  # A module may have replaced its spec with another's.
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         if self._notice:
             self._notice.warn(sys._getframe(), exact=False)
-        real = import_module(self._real.name)
+        real = import_module(self._new)
         placeholder = ModuleType(spec.name)
         vars(placeholder)["__getattr__"] = lambda name: getattr(real, name)  # Another thread may be handed this one.
         return placeholder
 
     def exec_module(self, placeholder: ModuleType) -> None:
-        sys.modules[placeholder.__name__] = sys.modules[self._real.name]
+        sys.modules[placeholder.__name__] = sys.modules[self._new]
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """`runpy` and `pkgutil` ask a loader for a module's code and data."""

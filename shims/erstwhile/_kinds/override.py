@@ -132,8 +132,7 @@ def _bridge(cls: type, source: type, owner: type, entry: Entry, give_alias: Call
         # A plain value is a default for the attribute, which instances store under its new name.
         put(cls, entry.new, raw)
         give_alias(cls)
-        annotations = vars(cls).get("__annotations__", {})
-        if entry.old in annotations and hasattr(owner, "__dataclass_fields__"):
+        if hasattr(owner, "__dataclass_fields__") and entry.old in (annotations := annotations_of(cls) or {}):
             renamed = {entry.new if name == entry.old else name: kind for name, kind in annotations.items()}
             cls.__annotations__ = renamed
 
@@ -149,6 +148,14 @@ def _is_shim(raw: object) -> bool:
 
 def _defines(cls: type, name: str) -> bool:
     return name in vars(cls) and not _is_shim(vars(cls)[name])
+
+
+def annotations_of(cls: type) -> dict[str, object] | None:
+    """None where they cannot be read yet: from Python 3.14 on, reading evaluates them."""
+    try:
+        return getattr(cls, "__annotations__", {})
+    except NameError:
+        return None
 
 
 def codes_of(raw: Any) -> list[CodeType]:

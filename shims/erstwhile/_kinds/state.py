@@ -10,7 +10,7 @@ from .._frames import SHIM_FILE, transparent
 from .._manifest import Entry
 from .._notice import Notice
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
-from .override import Shim, codes_of
+from .override import Shim, annotations_of, codes_of
 
 _Renames = dict[str, tuple[str, Notice]]
 
@@ -20,7 +20,7 @@ def may_hold(owner: type, name: str) -> bool:
     if name in getattr(owner, "_member_map_", ()) or hasattr(owner, "__getattr__"):
         return True
     family = [*owner.__mro__[:-1], *type.__subclasses__(owner)]
-    if any(name in vars(cls) or name in getattr(cls, "__annotations__", ()) for cls in family):
+    if any(name in vars(cls) or (found := annotations_of(cls)) is None or name in found for cls in family):
         return True
     signs = {name, "setattr", "__setattr__", "__dict__", "vars"}
     for holder in (*family, sys.modules.get(owner.__module__)):
