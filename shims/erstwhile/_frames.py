@@ -64,6 +64,16 @@ def user_of(frame: FrameType) -> FrameType:
     return frame
 
 
+def constructs(frame: FrameType) -> bool:
+    """Whether the frame is a metaclass's `__call__`, which hands its caller's arguments to the constructor."""
+    code = frame.f_code
+    return (
+        code.co_name == "__call__"
+        and code.co_argcount > 0
+        and isinstance(frame.f_locals.get(code.co_varnames[0]), type)
+    )
+
+
 def importer(frame: FrameType | None) -> FrameType | None:
     """For a finder: the frame that is importing. None if it only asks, as `importlib.util.find_spec` does."""
     while frame and frame.f_code.co_name != "_find_spec":

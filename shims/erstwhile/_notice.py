@@ -68,8 +68,14 @@ class Notice:
         """For a transparent shim that was handed an old argument."""
         caller = _getframe(1).f_back
         if caller and (
-            self.detour or caller.f_globals.get("__name__") in INTERMEDIARIES or caller.f_code.co_filename == SHIM_FILE
+            self.detour
+            or caller.f_globals.get("__name__") in INTERMEDIARIES
+            or (code := caller.f_code).co_filename == SHIM_FILE
+            or code.co_name == "__call__"
         ):
+            caller = _frames.behind_shims(caller)
+            while caller.f_back and _frames.constructs(caller):
+                caller = caller.f_back
             self.warn(caller)
         else:
             warnings.warn(self.message, OldNameWarning, 2)

@@ -128,6 +128,15 @@ CASES = {
         [],
     ),
     "inherited constructor": ("assert lib.Box(height=2).level == 2\npytest.raises(TypeError, lib.Base, height=2)", [1]),
+    "through a metaclass": (
+        """
+        class Meta(type):
+            def __call__(cls, **options): return super().__call__(**options)
+        class Sub(lib.Box, metaclass=Meta): pass
+        assert Sub(height=2).level == 2
+        """,
+        [4],
+    ),
     "class method": ("assert lib.Crate.create(height=2) == ('Crate', 2)", [1]),
     "the library's override": ("assert lib.Crate().fill(height=2) == ('crate', 2, 'fast', 'fast')", [1]),
     "override with the old keyword": (
