@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from pathlib import Path
 
 from erstwhile._manifest import Entry
 
-from . import callers, fixtures, returns
+from . import callers, fixtures, placeholders, returns
 from .classes import Class, class_of
 from .containers import facts_of_use
 from .facts import Doubt, Fact, Global, Rival, Step
@@ -22,7 +23,7 @@ from .records import Verdict
 from .renames import Renames, dotted_path
 from .scopes import FUNCTIONS, Scopes, annotation, assigned, binder, matches, own_parameter, reaching, runs_later
 from .source import Function, Source, Spot, last_name
-from .workspace import Location
+from .workspace import Location, holds_module
 
 
 @dataclass(frozen=True)
@@ -69,6 +70,9 @@ class Bindings:
         own += family.own_uses(above, name, stores=True)
         for binding in own:
             yield from self._of_binding(step, binding, several=len(own) > 1)
+        if not self.auditing and not any(map(annotation, own)):
+            contents = placeholders.declare(own, lambda: family.own_uses(above, name, stores=False))
+            yield from (step.to(value, inside=True) for value in contents)
         if self.auditing:
             exact = isinstance(carrier.node, ast.Call) and [last_name(carrier.node)] == [cls.name for cls in classes]
             below = [] if exact else family.below(classes, name)
@@ -151,6 +155,8 @@ class Bindings:
         elif isinstance(node, ast.Name | ast.Attribute):
             value, inside = assigned(binding)
             yield from [step.to(value, inside=inside or None)] if value else ()
+            if value and isinstance(value.node, ast.Call) and last_name(value.node) in ("ib", "attrib", "field"):
+                yield Doubt(f"the field at {binding.place} has only a default, and no type")
         elif statement := binding.enclosing(ast.Match):
             yield step.to(statement.child(vars(statement.node)["subject"]), inside=True)
 
@@ -186,12 +192,13 @@ class Bindings:
         end = binding.span[0] + len(alias.name.encode()) - 1
         if not workspace.declarations(source, end):
             self.renames.mend_import(binding, alias)
+        if self.auditing and not getattr(statement, "level", 0):
+            yield from _shadowed_by_sibling(source, getattr(statement, "module", alias.name), workspace.roots)
         if isinstance(statement, ast.ImportFrom):
             keyword = re.compile(rb"[\s\\]*\bimport\b").search(source.code, binding.up.span[0])
             for module in workspace.declarations(source, keyword.start() - 1) if keyword else ():
                 if module.source.in_project and not module.source.is_stub:
                     yield from self._of_global(step, module.source, alias.name)
-                    yield from _shadowed_by_sibling(source, statement, module.source)
         if isinstance(step.spot.node, ast.Name | ast.Attribute):
             yield from self._of_declarations(step, self.reader.declarations(step.spot))
 
@@ -294,9 +301,9 @@ def _replaces_argument(function: Spot) -> bool:
     return any(name not in {found.id for found in ast.walk(r) if isinstance(found, ast.Name)} for r in results)
 
 
-def _shadowed_by_sibling(source: Source, statement: ast.ImportFrom, found: Source) -> Iterator[Doubt]:
-    """Python looks beside a script first, and ty in the project's root."""
-    folder = source.path.parent
-    sibling = folder / f"{statement.module}.py"
-    if not statement.level and sibling != found.path and sibling.exists() and not (folder / "__init__.py").exists():
-        yield Doubt(f"there are two modules named `{statement.module}`")
+def _shadowed_by_sibling(source: Source, module: str, roots: Sequence[Path]) -> Iterator[Doubt]:
+    """Python looks beside a script first, and ty in the project's roots."""
+    name, folder = module.partition(".")[0], source.path.parent
+    elsewhere = any(holds_module(root, name) for root in roots if root != folder)
+    if not (folder / "__init__.py").exists() and holds_module(folder, name) and elsewhere:
+        yield Doubt(f"there are two modules named `{name}`")

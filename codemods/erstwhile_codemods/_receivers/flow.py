@@ -48,6 +48,8 @@ class Flow:
                 return
             if any(tested_classes(spot)) and not (step.inside or step.called) and self._reader.type_of(spot).is_known:
                 return
+        if self._bindings.auditing and self._rests_on_a_store(spot):
+            yield Doubt(f"`{spot.text}` may change between its store and its use at {spot.place}")
         match node:
             case ast.Name(name):
                 yield from self._bindings.of_name(step, name)
@@ -59,6 +61,19 @@ class Flow:
                 yield from self._operands(step)
         if self._is_opened(step):
             yield from self._special_methods(step)
+
+    def _rests_on_a_store(self, spot: Spot) -> bool:
+        """After `a.b = c` or `a[b] = c`, ty takes that to hold, whatever is called in between."""
+        if isinstance(spot.node, ast.Attribute):
+            loose = not self._reader.declarations(spot) or self._reader.declarations(spot)[0].source.is_stub
+        else:
+            loose = isinstance(spot.node, ast.Subscript)
+        scope = spot.enclosing(FUNCTIONS)
+        store = spot.text.encode() + b" =" if loose else b""
+        if not loose or spot.source.code.find(store, scope.span[0] if scope else 0, spot.span[0]) < 0:
+            return False
+        carrier = self._reader.text(spot.child(vars(spot.node)["value"]))
+        return is_vague(carrier) or "object" in carrier or "Namespace" in carrier
 
     def _operands(self, step: Step) -> Iterator[Step]:
         spot, opened = step.spot, step.inside or step.called

@@ -39,8 +39,14 @@ def tested_classes(spot: Spot) -> Iterator[Spot]:
             test = holder.child(node.test)
             both = isinstance(test.node, ast.BoolOp) and isinstance(test.node.op, ast.And)
             for part in test.children(getattr(test.node, "values", ())) if both else [test]:
-                yield from _classes_in_test(part, spot)
+                if (classes := _classes_in_test(part, spot)) and not _stores(holder, spot):
+                    yield from classes
         below = holder
+
+
+def _stores(block: Spot, subject: Spot) -> bool:
+    stores = (spot for spot in block.find((type(subject.node),)) if isinstance(vars(spot.node).get("ctx"), ast.Store))
+    return any(spot.text == subject.text for spot in stores)
 
 
 def _is_in_body(child: ast.AST, node: ast.If | ast.IfExp) -> bool:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import itertools
+import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
@@ -17,7 +18,7 @@ from .renames import Renames
 from .scopes import Scopes
 from .server import Server, TyFault, TyUnavailable
 from .source import NotYet
-from .workspace import MODULE_SUFFIXES, Workspace, real, top_package
+from .workspace import MODULE_SUFFIXES, Workspace, holds_module, real, top_package
 
 _RESTARTS = 2
 _ROUNDS = 25
@@ -116,4 +117,10 @@ def _roots(questions: Sequence[Question], job: Job) -> list[Path]:
     paths = {real(path) for path in {question.path for question in questions}}
     packages = {top for path in paths if (top := top_package(path)) != path}
     folders = {root, root / "src", *(package.parent for package in packages)}
+    known = [*folders, *job.environment.import_paths]
+    owners = {question.owner.partition(".")[0] for question in questions} - sys.stdlib_module_names
+    # The library may be a package deeper in the project, as in a repository of several distributions.
+    if missing := {name for name in owners if not any(holds_module(folder, name) for folder in known)}:
+        packages = {real(path.parent) for path in job.context() if path.parent.name in missing}
+        folders |= {package.parent for package in packages if top_package(package / "__init__.py") == package}
     return sorted(folder for folder in folders if folder.is_dir())

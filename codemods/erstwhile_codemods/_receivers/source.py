@@ -32,6 +32,7 @@ class Splice:
     rank: int
     end: int
     text: bytes
+    closes: str = ""  # keeps apart the equal ends of different pairs
 
 
 class Source:
@@ -118,7 +119,7 @@ class Source:
         """Among the pairs around one node, a higher layer is further out. Returns the opening splice."""
         start, end = self.span(node)
         size = (end - start) * _LAYERS + layer + 1
-        self.insert(end, after, _CLOSING + size)
+        self.wanted.add(Splice(end, _CLOSING + size, end, after.encode(), before))
         return self.insert(start, before, _OPENING - size)
 
     def replacement(self, end: int) -> str | None:

@@ -9,8 +9,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import urlsplit
-from urllib.request import url2pathname
+from urllib.parse import unquote
 
 from .._errors import FileError
 from .._files.document import Document, read_bytes
@@ -154,7 +153,7 @@ class Workspace:
         found = []
         for item in reply or ():
             if (uri := item["uri"]) not in self._by_uri:
-                self._by_uri[uri] = self.source(real(Path(url2pathname(urlsplit(uri).path))))
+                self._by_uri[uri] = self.source(real(_path_of(uri)))
             source, start = self._by_uri[uri], item["range"]["start"]
             found.append(Location(source, source.offset(start["line"], start["character"])))
         return found
@@ -186,11 +185,21 @@ def real(path: Path) -> Path:
     return Path(os.path.realpath(path))
 
 
+def holds_module(folder: Path, name: str) -> bool:
+    return (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()
+
+
 def top_package(path: Path) -> Path:
     """The outermost package that holds a file, or else the file."""
     while path.parent != path and any((path.parent / name).exists() for name in ("__init__.py", "__init__.pyi")):
         path = path.parent
     return path
+
+
+def _path_of(uri: str) -> Path:
+    """`urllib.request` has this, but takes longer to import than a small project takes to prove."""
+    path = unquote(uri.removeprefix("file:"), errors="surrogateescape")
+    return Path(path.removeprefix("///" if os.name == "nt" else "//"))
 
 
 def _options(job: Job, roots: Sequence[Path], folder: Path) -> dict[str, Any]:
