@@ -7,44 +7,100 @@ from collections.abc import Iterator
 
 from .. import _dotted as dotted
 from .._findings import Code
+from .._resolve.annotations import last_word
 from .._resolve.bindings import Binding
-from .._resolve.meanings import External
+from .._resolve.meanings import External, paths
 from .._resolve.program import Site
-from .._uses import Obstacle, Use
+from .._rulebook import Route
+from .._uses import Obstacle, Proposal, Use
 from .local_names import is_in_dunder_all, is_librarys_old_name
 from .scan import Scan, respelt, use_at
 from .spelling import claim
 
+# These are given the name that they are assigned to. Pickles and type checkers need the two to agree.
+_TOLD_THEIR_NAME = frozenset(
+    "Enum Flag IntEnum IntFlag NamedTuple NewType ParamSpec StrEnum TypeAliasType TypeVar TypeVarTuple "  # noqa: SIM905
+    "TypedDict make_dataclass namedtuple type".split()
+)
+
 
 def uses(scan: Scan, site: Site) -> Iterator[Use]:
-    """One use for the module's definitions of the word, with the references to them in the same file."""
-    program, resolver = site.program, scan.project.resolver
-    bindings = program.bindings(program.root).get(site.word, [])
-    own = [binding for binding in bindings if not isinstance(binding.node, ast.alias)]
-    if not own or own[0].node is not site.node or not is_librarys_old_name(scan, site, site.word):
+    """A module's definitions of the word, with the references to them in the same file, are one use."""
+    module = scan.project.resolver.module_of(site.program)
+    if not isinstance(module, External) or not is_librarys_old_name(scan, site, site.word):
         return
-    module = resolver.module_of(program)
-    assert isinstance(module, External)
     route = scan.project.libraries.route(f"{module.path}.{site.word}")
     assert route
-    if dotted.parent(route.new) != module.path:
-        yield use_at(site, route, Obstacle(Code.NO_REWRITE, "the definition would have to move to another module"))
-        return
-    new = dotted.last(route.new)
+    bindings = site.program.bindings(site.program.root).get(site.word, [])
+    own = [binding for binding in bindings if _defines(scan, site, binding)]
+    if own and own[0].node is site.node and _binds(site):
+        yield use_at(site, route, _renamed(scan, site, route, own, bindings))
+    elif not bindings and (is_in_dunder_all(site) or _is_bare_submodule(scan, site, route)):
+        moves = Obstacle(Code.NO_REWRITE, "the module leaves this package")
+        yield use_at(site, route, (respelt(site, dotted.last(route.new)),) if _stays(route) else moves)
+    elif site.string == site.word and not _follows_the_name(site) and not scan.project.literals.attribute(site):
+        yield use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "this module may look its own name up by the string"))
+
+
+def _defines(scan: Scan, site: Site, binding: Binding) -> bool:
+    """An import defines the name unless it takes it, as it is, from a path that changes too."""
+    if not isinstance(alias := binding.node, ast.alias):
+        return not isinstance(getattr(binding.node, "ctx", None), ast.Del) or _is_only_deleted(site)
+    if dotted.last(alias.name) != site.word:
+        return alias.asname is not None
+    sources = paths(scan.project.resolver.of_binding(site.program, binding, site.word))
+    return not any(map(scan.project.libraries.route, sources))
+
+
+def _is_only_deleted(site: Site) -> bool:
+    """`del submodule`, which an import of it bound without a word."""
+    bindings = site.program.bindings(site.program.root)[site.word]
+    return all(isinstance(getattr(binding.node, "ctx", None), ast.Del) for binding in bindings)
+
+
+def _binds(site: Site) -> bool:
+    """In an import's clause, only the last word binds."""
+    return not isinstance(site.node, ast.alias) or site.end == site.span[1]
+
+
+def _stays(route: Route) -> bool:
+    return dotted.parent(route.new) == dotted.parent(route.old)
+
+
+def _renamed(scan: Scan, site: Site, route: Route, own: list[Binding], bindings: list[Binding]) -> Proposal | Obstacle:
+    program, new = site.program, dotted.last(route.new)
+    if not _stays(route):
+        return Obstacle(Code.CLASH, f"`{site.word}` is bound here, and the module leaves this package")
     places = [other for other in scan.source.sites(site.word) if _is_same_name(scan, other, bindings)]
     if new in program.bindings(program.root) or not claim(scan, program, program.root, new, route.new, places):
-        yield use_at(site, route, Obstacle(Code.CLASH, f"`{new}` means something else in this module"))
-    elif len(own) < len(bindings):
-        yield use_at(site, route, Obstacle(Code.NO_REWRITE, f"`{site.word}` is both defined and imported here"))
-    else:
-        yield use_at(site, route, tuple(respelt(place, new) for place in places))
+        return Obstacle(Code.CLASH, f"`{new}` means something else in this module, or where `{site.word}` is used")
+    if any(isinstance(binding.node, ast.alias) and binding not in own for binding in bindings):
+        return Obstacle(Code.NO_REWRITE, f"`{site.word}` is both defined and imported here")
+    return tuple(
+        respelt(place, f"{site.word} as {new}" if getattr(place.node, "asname", "") is None else new)
+        for place in places
+    )
 
 
 def _is_same_name(scan: Scan, site: Site, bindings: list[Binding]) -> bool:
-    if any(binding.node is site.node for binding in bindings) or isinstance(site.node, ast.Global):
-        return True
-    if isinstance(site.node, ast.Name):
-        if isinstance(site.node.ctx, ast.Store):
-            return False
+    if any(binding.node is site.node for binding in bindings):
+        return _binds(site)
+    if isinstance(site.node, ast.Name) and not isinstance(site.node.ctx, ast.Store):
         return any(binding in bindings for _, binding in scan.project.resolver.lookup(site, site.word).bindings)
-    return is_in_dunder_all(site)
+    return isinstance(site.node, ast.Global) or _follows_the_name(site)
+
+
+def _follows_the_name(site: Site) -> bool:
+    """A string in `__all__`, or the one in `Point = namedtuple("Point", …)`."""
+    if site.string != site.word or is_in_dunder_all(site):
+        return is_in_dunder_all(site)
+    match site.trail[-3:-1]:
+        case ast.Assign([ast.Name(site.word)]), ast.Call(maker, [first, *_]):
+            return first is site.node and last_word(maker) in _TOLD_THEIR_NAME
+    return False
+
+
+def _is_bare_submodule(scan: Scan, site: Site, route: Route) -> bool:
+    """Importing from a submodule also binds its name in the package's `__init__.py`."""
+    is_name = isinstance(site.node, ast.Name) and route.last.entry.kind == "module"
+    return is_name and not scan.project.resolver.lookup(site, site.word).bindings

@@ -1,0 +1,51 @@
+"""Where the old name stands in text that the engine does not read as code."""
+
+from __future__ import annotations
+
+import contextlib
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from pathlib import Path
+
+from ... import _dotted as dotted
+from ..._errors import FileError
+from ..._files.records import Change
+from .drafts import drafted
+from .moving import Move
+from .subject import Subject
+
+_PACKAGING = ("pyproject.toml", "setup.cfg", "MANIFEST.in", "meson.build")
+_OWN_PLACE = rb"\b__(?:file|package|path)__\b"
+
+Line = tuple[Path, int]
+
+
+def in_packaging(root: Path, subject: Subject) -> Iterator[Line]:
+    """Entry points, and lists of packages and their data."""
+    if not subject.of:
+        paths = {subject.old, subject.found.path} if subject.found.name == dotted.last(subject.old) else {subject.old}
+        spelt = b"|".join(rb"[.:/]".join(map(str.encode, path.split("."))) for path in sorted(paths))
+        yield from _lines((root / name for name in _PACKAGING), rb"(?<![\w.])(?:%b)\b" % spelt, {})
+
+
+def in_prose(files: Sequence[Path], subject: Subject, changes: Mapping[Path, Change]) -> Iterator[Line]:
+    """As documentation spells names: between backticks, or in a Sphinx directive or field."""
+    word = dotted.last(subject.old).encode()
+    if subject.kinds == ("parameter",):
+        files = [file for file in files if file in changes]
+    yield from _lines(files, rb"`[~\w.]*\b%b\b[\w.()]*`|(?:\w:: [\w.]*|:param |:type )\b%b\b" % (word, word), changes)
+
+
+def of_own_place(moves: Sequence[Move], changes: Mapping[Path, Change]) -> Iterator[Line]:
+    """A module that moves to another package may look for files and modules beside itself."""
+    for move in moves:
+        if move.old.parent != move.new.parent:
+            yield from _lines((file for file in move.files() if file.suffix == ".py"), _OWN_PLACE, changes)
+
+
+def _lines(files: Iterable[Path], pattern: bytes, changes: Mapping[Path, Change]) -> Iterator[Line]:
+    for file in files:
+        with contextlib.suppress(FileError):
+            text = drafted(file, changes)
+            numbers = (text.count(b"\n", 0, match.start()) + 1 for match in re.finditer(pattern, text))
+            yield from ((file, number) for number in dict.fromkeys(numbers))

@@ -1,0 +1,83 @@
+"""Reads the library as the changes would leave it, and says what would be wrong with it."""
+
+from __future__ import annotations
+
+import ast
+import shutil
+import tempfile
+from collections.abc import Iterator, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from ... import _dotted as dotted
+from ..._files.records import Change
+from ..._findings import Code, Finding, Plan
+from ..._report.text import shown_path
+from ..api import Api
+from ..library import Package
+from ..presence import constructor_of, presence_of, signature_of
+from ..syntax import statements_of
+from .drafts import drafted
+from .subject import Subject
+
+
+def blocking(api: Api, package: Package, plan: Plan) -> list[Finding]:
+    """Clashes, and the library's own imports that stay: those run before `install` has made the shim."""
+    left = [finding for finding in plan.findings if not finding.planned]
+    return [each for each in left if each.code is Code.CLASH or _is_early_import(api, package, each)]
+
+
+def _is_early_import(api: Api, package: Package, finding: Finding) -> bool:
+    module = api.module(module_name(package, finding.path))
+    statements = statements_of(module.node) if module and module.node else ()
+    imports = (each for each in statements if isinstance(each, ast.Import | ast.ImportFrom))
+    return any(each.lineno <= finding.place.line <= (each.end_lineno or 0) for each in imports)
+
+
+def module_name(package: Package, file: Path) -> str:
+    """Empty for a file that is no module of the package."""
+    if not file.is_relative_to(package.path) or file.suffix not in (".py", ".pyi"):
+        return ""
+    return ".".join(file.relative_to(package.source_root).with_suffix("").parts).removesuffix(".__init__")
+
+
+def failures(api: Api, package: Package, plan: Plan) -> Iterator[str]:
+    """Files that need edits and cannot take them. An example that does not parse breaks nothing."""
+    withdrawn = {each.path for each in plan.findings if each.code is Code.OLD_NAME and not each.planned}
+    for problem in plan.problems:
+        api.module(module_name(package, problem.path))
+        if problem.path in withdrawn or problem.path in api.unreadable:
+            yield f"{shown_path(problem.path)}:{problem.line}: {problem.cause}"
+
+
+def shortfalls(before: Api, package: Package, subject: Subject, changes: Mapping[Path, Change]) -> list[str]:
+    """The definition must have changed, and each package that offered the old name must offer the new."""
+    if subject.kinds == ("module",):
+        return []
+    with tempfile.TemporaryDirectory(prefix="erstwhile-") as scratch:
+        copy = _copied(package, changes, Path(scratch))
+        after = Api([copy if each == package else each for each in before.packages])
+        if subject.kinds == ("parameter",):
+            taker = after.find(subject.of)
+            names = [each.name for each in signature_of(after, constructor_of(after, taker) or taker)] if taker else []
+            return [] if subject.new in names else [f"the signature of `{subject.of}` cannot be rewritten"]
+        old, new = dotted.last(subject.old), dotted.last(subject.new)
+        scopes = [subject.of or dotted.parent(subject.old)]
+        if not subject.of:
+            packages = filter(before.is_package, before.module_names())
+            scopes += [name for name in packages if before.find(f"{name}.{old}") is subject.found]
+        lacking = [scope for scope in dict.fromkeys(scopes) if not after.find(f"{scope}.{new}")]
+        lacking += [scope for scope in scopes[:1] if subject.of and presence_of(after, f"{scope}.{old}").present]
+        return [f"`{scope}.{old}` cannot be made `{new}` wherever it is bound" for scope in dict.fromkeys(lacking)]
+
+
+def _copied(package: Package, changes: Mapping[Path, Change], folder: Path) -> Package:
+    for file in package.path.rglob("*.py*") if package.path.is_dir() else [package.path]:
+        if module_name(package, file) and file.is_file():
+            target = folder / file.relative_to(package.source_root)
+            target.parent.mkdir(parents=True, exist_ok=True)
+            if file in changes:
+                target.write_bytes(drafted(file, changes))
+            else:
+                shutil.copyfile(file, target)
+    return replace(package, path=folder / package.path.relative_to(package.source_root))
