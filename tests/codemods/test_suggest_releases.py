@@ -140,8 +140,8 @@ def test_an_unknown_version_is_said(project):
 def test_flags_override(project):
     write_releases(project)
     project.write({"old/more.py": OLD, "new/more.py": NEW})
-    found = suggested(project, "old", "new", "--package", "more", "--distribution", 'a"b', "--since", "v3.1")
-    assert found["package"] == 'a"b'
+    found = suggested(project, "old", "new", "--package", "more", "--distribution", "a-b", "--since", "v3.1")
+    assert found["package"] == "a-b"
     assert found["name"] == [{"old": "more.calcArea", "new": "more.calc_area", "since": "3.1"}]
 
 

@@ -230,9 +230,9 @@ def test_a_manifest_saved_on_windows_gives_the_same_line(library, encoding):
 
 
 def test_manifest_text_stays_text_on_the_terminal(library):
-    value = '[[value]]\nof = "shapes.area"\nparameter = "b"\nold = "x"\nnew = "y"\nsince = "1"\n'
-    result = verify(library(files={MANIFEST: 'format = 1\npackage = "a\\u001b[2J\\n::error::b"\n' + value}))
-    assert len(result.out.splitlines()) == 2
+    value = '[[value]]\nof = "shapes.area"\nparameter = "b"\nnew = "y"\nsince = "1"\n'
+    result = verify(library(value + 'old = "a\\u001b[2J\\n::error::b"\n'))
+    assert (result.code, len(result.out.splitlines())) == (1, 1)
     assert "\x1b" not in result.out
 
 
@@ -313,7 +313,8 @@ EARLIER = {
             def __init__(self, bg=0): ...
             def draw_line(self, colour=0): ...
 
-        class Child(Board): ...
+        class Child(Board):
+            def draw_line(self): ...
     """,
     "old/shapes/core.py": "def calc_area(w, h): ...",
     "old/shapes/util.py": "def clamp(x): ...\ndef wrap(x): ...",

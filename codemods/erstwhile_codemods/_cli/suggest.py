@@ -38,8 +38,8 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     if options.since is not None and not as_version(options.since):
         raise UsageError(f"--since needs a version such as 2.0, not {options.since!r}")
-    if options.distribution is not None and not options.distribution.strip():
-        raise UsageError("--distribution needs a name")
+    if options.distribution is not None and not _is_distribution(options.distribution):
+        raise UsageError(f"--distribution needs a name such as my-library, not {options.distribution!r}")
     repository = find_root(Path.cwd())
     with open_release(options.old, repository) as old, open_release(options.new, repository) as new, _no_collection():
         before, after = Surface(Api(_only(old, options.package).packages)), Surface(Api(new.packages))
@@ -47,7 +47,9 @@ def execute(options: argparse.Namespace) -> int:
     for name, release, api in ((options.old, old, before.api), (options.new, new, after.api)):
         for file, cause in api.unreadable.items():
             tell("warning", f"{name}: {file.relative_to(release.root)} is left out: {cause}")
-    distribution = options.distribution or new.distribution or old.distribution or new.packages[0].name
+    names = (options.distribution or "", new.distribution, old.distribution, new.packages[0].name.strip("_"))
+    if not (distribution := next(filter(_is_distribution, names), "")):
+        raise UsageError(f"{options.new} states no usable name; pass --distribution NAME")
     since = as_version(options.since) or new.version
     if not since:
         tell("warning", f'{options.new} states no version, so `since` is "{_UNKNOWN_VERSION}"; pass --since VERSION')
@@ -68,6 +70,10 @@ def _no_collection() -> Iterator[None]:
     finally:
         if was_enabled:
             gc.enable()
+
+
+def _is_distribution(name: str) -> bool:
+    return not _manifest.parse(header_text(name).encode(errors="replace"), "").problems
 
 
 def _only(library: Library, name: str | None) -> Library:

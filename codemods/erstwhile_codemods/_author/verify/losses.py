@@ -95,7 +95,10 @@ class Losses:
                 if today := self._member_today(after, name):
                     yield from self._within(member, self._api.original(today), f"{shown}.{name}")
                 elif not self._entry_for(after, name) and f"{shown}.{name}" not in self._by_path:
-                    yield from [f"{shown}.{name}"] if presence_in(self._api, after, name).absent else []
+                    bases = filter(self._old.paths, self._old.api.lineage(before)[1:])
+                    overrides = any(self._old.api.member(base, name) for base in bases)
+                    if not overrides and presence_in(self._api, after, name).absent:
+                        yield f"{shown}.{name}"
         function = constructor_of(self._old.api, before) if before.kind is Kind.CLASS else before
         owner = function and before.kind is Kind.CLASS and self._old.api.owner(function)
         if not function or (owner and owner is not before and self._old.paths(owner)):
