@@ -141,6 +141,11 @@ USES = """
 """
 
 
+def test_a_lookalike_ahead_of_the_library_among_the_bases(library, project):
+    shadow = "\n    class Shadow(Look, qlib.Queue): ...\n\n    shadow = Shadow()\n    shadow.enque()  #@ shadow\n"
+    assert outcomes(project.write({"main.py": USES + shadow}))["shadow"] == "reported"
+
+
 def test_old_version_installed(environment, project):
     environment.install({"qlib/__init__.py": "class OldQueue:\n    def enque(self, x): ...\n"}, "qlib", "1.0")
     project.write({"main.py": USES, "qlib.toml": files_in("library.txt")["qlib/renames.toml"]})
