@@ -111,15 +111,16 @@ class HostSection:
 
     def pack(self, start: int, chunk: Bytes) -> None:
         """Fill `chunk` with the section's bytes from `start` on."""
-        for block, packed in self._pairs(start, chunk):
+        for block, packed in self.pairs(start, chunk):
             np.copyto(packed, block)
 
     def unpack(self, start: int, chunk: Bytes) -> None:
         """Write `chunk` over the section's bytes from `start` on."""
-        for block, packed in self._pairs(start, chunk):
+        for block, packed in self.pairs(start, chunk):
             np.copyto(block, packed)
 
-    def _pairs(self, start: int, chunk: Bytes) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+    def pairs(self, start: int, chunk: Bytes) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
+        """The section's blocks from `start` on, each with the part of `chunk` that corresponds to it."""
         packed = chunk.view(self.words.dtype)
         first = start // packed.itemsize
         for block in _blocks(self.words, first, first + packed.size):

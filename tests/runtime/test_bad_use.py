@@ -120,5 +120,5 @@ def test_a_gpu_that_ran_out_of_memory_recovers(tools, gpu):
             held.append(gpu.allocate(8 << 30))
     held.clear()
     with gpu.allocate(8 << 30) as buffer:
-        tools.run(gpu, tools.commands("fill", buffer, 3))
+        tools.run(gpu, tools.commands("fill", buffer[-64:], 3))
         assert (tools.download(buffer[-64:]) == 3).all()

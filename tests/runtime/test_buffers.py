@@ -73,6 +73,19 @@ def test_a_pinned_buffer_cannot_be_closed(device):
     buffer.close()
 
 
+def test_transfers_of_pinned_and_partly_pinned_host_memory(tools, cuda, host):
+    for size in (1 << 16, 16 << 20):
+        data = np.arange(size, dtype=np.uint32)
+        front = host.from_dlpack(data[: size // 2])
+        offload.clPinBufferIntel(front)
+        for part in (data[: size // 2], data):
+            buffer, expected = tools.upload(cuda, part), part.copy()
+            part[:] = 0
+            cuda.retrieveData(part, buffer)
+            assert np.array_equal(part, expected)
+        offload.clUnpinBufferIntel(front)
+
+
 def test_pinning_locks_pages_or_says_why_it_cannot(tools, host):
     source = """
         import re, resource

@@ -15,8 +15,10 @@ __constant int weights[2] = {2, 3};  // a comment's kernel, global or local chan
 real twice(real x) { return mad(x, 2.0f, 0.0f); }
 void clear(local int *cell) { *cell = 0; }
 
-kernel void reverse(global int *restrict x, __global int *total) {
-    __local int tile[16];
+#define TILE (2 * 8)
+kernel __attribute__((reqd_work_group_size(TILE, 1, 1)))
+void reverse(global int *restrict x, /* a sum; shared */ __global int *const total) {
+    __local int tile[TILE];
     size_t here = get_local_id(0);
     clear(tile + here);
     tile[here] += x[get_global_id(0)] * weights[get_group_id(0) % 2];
@@ -65,7 +67,7 @@ def test_a_range_or_a_view_is_an_argument(tools, device, start):
 def test_the_common_core_of_opencl_c(tools, driven, features, start):
     x, total = np.arange(65, dtype=np.int32), tools.counter(driven)
     buffer = tools.upload(driven, x)[4 * start : 4 * start + 256]
-    tools.run(driven, tools.commands("dispatch", features(driven)["reverse"], 64, [buffer, total], local_size=16))
+    tools.run(driven, tools.commands("dispatch", features(driven)["reverse"], 64, [buffer, total]))
     expected = x[start : start + 64].reshape(4, 16)[:, ::-1] * np.array([[2], [3], [2], [3]])
     assert np.array_equal(tools.download(buffer, np.int32), expected.ravel()) and tools.read(total) == 256
 
@@ -156,7 +158,8 @@ def test_nvrtc_builds_the_kernels_without_a_gpu(tools):
     images = [compiler.build(source, 90) for source in (FEATURES, tools.OPENCL_C, gather.SOURCE)]
     assert all(image.code.startswith(b"\x7fELF") for image in images)
     takes = [("buffer", 8), ("float", 4), ("bytes", 8), ("signed", 8), ("unsigned", 1), ("float", 8), ("buffer", 2)]
-    assert images[0].kernels["values"] == ("values", tuple(takes))
+    assert images[0].kernels["values"] == ("values", tuple(takes), None)
+    assert images[0].kernels["reverse"].required_group == (16, 1, 1)
     assert list(compiler.build("namespace a { __global__ void b(void *p) {} }", 90).kernels) == ["a::b"]
     with pytest.raises(offload.BuildError, match=r"program\(2\).*oops"):
         compiler.build("__kernel void f(void) {\n    oops = 1;\n}", 90)

@@ -164,3 +164,19 @@ def test_synchronize_raises_the_error_and_can_be_used_again(tools, host, monkeyp
     src.close()
     pending.synchronize()
     assert np.array_equal(tools.download(dst), noise(8))
+
+
+@pytest.mark.parametrize("padding", [0, 20])
+def test_sizes_and_offsets_beyond_32_bits(tools, gpu, padding):
+    size, commands = (9 << 29) + 5, offload.CommandBuffer()
+    with gpu.allocate(2 * size) as buffer:
+        for _ in range(padding):
+            commands.fill(buffer[:1], 1)
+        commands.fill(buffer[:size], 3 + padding)
+        commands.copy(buffer[size:], buffer[:size])
+        commands.fill(buffer[-1:], 9)
+        tools.run(gpu, commands)
+        samples = np.zeros(2 * size // 1_000_003 + 1, np.uint8)
+        gpu.receive_noncontiguous_pointer_data(samples, buffer.view(np.uint8)[::-1_000_003])
+        assert samples[0] == 9 and (samples[1:] == 3 + padding).all()
+        assert tools.download(buffer[-2:]).tolist() == [3 + padding, 9]

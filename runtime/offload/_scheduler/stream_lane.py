@@ -54,7 +54,8 @@ class StreamLane(Lane):
     def start(self, work: Work) -> None:
         if self.load >= _CAPACITY and not self.ready:
             self.poll()
-        if self.asleep:
+        # A backlog needs the lane's thread to feed the stream, even if it is only napping.
+        if self.asleep or (self.load >= _CAPACITY and not self.ready):
             self.wake()
         if self.ready or self.load >= _CAPACITY:
             self.ready.append(work)
@@ -64,10 +65,10 @@ class StreamLane(Lane):
     def start_ready(self) -> None:
         if self.external_signals:
             self.free_external_signals()
-        if self.asleep:
-            self.wake()
         while self.ready and self.load < _CAPACITY:
             self._issue(self.ready[0])
+        if self.asleep or self.ready:
+            self.wake()
 
     def _issue(self, work: Work) -> None:
         """Issue the first ready work, or new work if none is ready."""

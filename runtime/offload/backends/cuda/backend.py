@@ -100,7 +100,7 @@ class CudaBackend(Backend):
             self._peers.add(other)
         target = dst.memory.address + dst.offset, other._opened.context.handle
         source = src.memory.address + src.offset, self._opened.context.handle
-        self._opened.transfers.direct(driver.cuMemcpyPeerAsync, *target, *source, src.size)
+        self._opened.transfers.copy(*target, *source, src.size)
 
     def compile(self, source: Any) -> dict[str, Function]:
         if not isinstance(source, str):
@@ -109,7 +109,8 @@ class CudaBackend(Backend):
 
     def compile_llvm(self, module: bytes) -> dict[str, Function]:
         code, signatures = llvm.translate(module, "cuda", self.generation)
-        return self._load(compiler.Image(code + b"\0", {name: (name, takes) for name, takes in signatures.items()}))
+        kernels = {name: compiler.Symbol(name, parameters) for name, parameters in signatures.items()}
+        return self._load(compiler.Image(code + b"\0", kernels))
 
     def _load(self, image: compiler.Image) -> dict[str, Function]:
         context, module, functions = self._opened.context, _Module(), {}
@@ -120,11 +121,11 @@ class CudaBackend(Backend):
         except DeviceError as error:
             raise BuildError("the driver did not load the program", str(error)) from None
         context.release_with(module, driver.cuModuleUnload, handle)
-        for name, (symbol, parameters) in image.kernels.items():
+        for name, (symbol, parameters, group) in image.kernels.items():
             function = context.call(driver.cuModuleGetFunction, handle, symbol.encode())
             limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
             largest = context.call(driver.cuFuncGetAttribute, limit, function)
-            functions[name] = Function(_Entry(function, module), parameters, largest)
+            functions[name] = Function(_Entry(function, module), parameters, largest, group)
         return functions
 
     def choose_group(

@@ -32,11 +32,17 @@ template <class Codes> __global__ void show() {}
 """
 
 
+class Symbol(NamedTuple):
+    name: str
+    parameters: tuple[Parameter, ...]
+    required_group: tuple[int, ...] | None = None
+
+
 class Image(NamedTuple):
-    """What the driver loads, and for each kernel's name its symbol and its parameters."""
+    """What the driver loads, and its kernels by the names that the source gives them."""
 
     code: bytes
-    kernels: dict[str, tuple[str, tuple[Parameter, ...]]]
+    kernels: dict[str, Symbol]
 
 
 class _Output(NamedTuple):
@@ -46,9 +52,9 @@ class _Output(NamedTuple):
 
 
 def build(source: str, generation: int) -> Image:
-    options = ["--std=c++17"]
+    options, groups = ["--std=c++17"], {}
     if opencl_c.is_opencl_c(source):
-        source = opencl_c.translate(source)
+        source, groups = opencl_c.translate(source), opencl_c.required_groups(source)
         options.append("--device-as-default-execution-space")
     architecture = _architecture(generation)
     native = architecture == generation
@@ -57,8 +63,13 @@ def build(source: str, generation: int) -> Image:
     symbols = {_source_name(symbol): symbol for symbol in re.findall(r"\.entry\s+([\w$]+)", output.ptx.decode())}
     # Only the compiler knows the types behind typedefs and macros, and only now do we know which kernels to ask about.
     probes = [f"offload_probe::show<decltype(offload_probe::of(&{name}))>" for name in symbols]
+    probes += [f"offload_probe::show<offload_probe::codes<{groups.get(name, '')}>>" for name in symbols]
     lowered = _compile(f"{source}\n{_PROBE}", [*options, f"-arch=compute_{architecture}"], probes).lowered
-    kernels = {name: (symbols[name], _parameters(shown)) for name, shown in zip(symbols, lowered, strict=True)}
+    codes = [tuple(map(int, re.findall(r"Li(\d+)E", shown))) for shown in lowered]
+    kernels = {
+        name: Symbol(symbol, tuple(Parameter(_KINDS[code % 8], code // 8) for code in takes), group or None)
+        for (name, symbol), takes, group in zip(symbols.items(), codes, codes[len(symbols) :], strict=False)
+    }
     return Image(output.cubin if native else output.ptx, kernels)
 
 
@@ -111,8 +122,3 @@ def _mangled_parts(symbol: str) -> Iterator[str]:
         end = length.end() + int(length[0])
         yield rest[length.end() : end]
         rest = rest[end:] if nested else ""
-
-
-def _parameters(lowered: str) -> tuple[Parameter, ...]:
-    codes = [divmod(int(code), 8) for code in re.findall(r"Li(\d+)E", lowered)]
-    return tuple(Parameter(_KINDS[kind], size) for size, kind in codes)

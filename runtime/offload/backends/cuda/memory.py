@@ -115,7 +115,7 @@ class Allocator:
         return array_at(address, Layout.of_range(0, size), np.dtype(np.uint8), block)
 
     def page_lock(self, array: Bytes) -> Callable[[], object]:
-        if is_page_locked(self._context, array):
+        if is_page_locked(address_of(array)) and is_page_locked(address_of(array[-1:])):
             return lambda: None
         self._context.call(driver.cuMemHostRegister, address_of(array), array.size, driver.CU_MEMHOSTREGISTER_PORTABLE)
 
@@ -126,10 +126,8 @@ class Allocator:
         return unlock
 
 
-def is_page_locked(context: Context, array: Bytes) -> bool:
-    start, kind = address_of(array), driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE
-    with context:
-        return not any(driver.cuPointerGetAttribute(kind, address)[0] for address in (start, start + array.size - 1))
+def is_page_locked(address: int) -> bool:
+    return not driver.cuPointerGetAttribute(driver.CUpointer_attribute.CU_POINTER_ATTRIBUTE_MEMORY_TYPE, address)[0]
 
 
 def _locate(location: Any, ordinal: int) -> None:

@@ -5,6 +5,7 @@ import re
 from importlib import resources
 
 _TOKEN = re.compile(r"""//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"|'(?:\\.|[^'\\\n])*'|\w+|\S""", re.S)
+_REQUIRED_GROUP = re.compile(r"reqd_work_group_size\s*\(([^;{}]*?)\)\s*\)\s*\)[^;{}]*?\b(\w+)\s*\((?!\()")
 _WORDS = {
     "kernel": 'extern "C" __global__',
     "global": "",
@@ -39,6 +40,11 @@ def translate(source: str) -> str:
 
     prelude = resources.files(__package__).joinpath("opencl_c.cuh").read_text("utf-8")
     return f'{prelude}\n#line 1 "program"\n{_TOKEN.sub(replace, source)}'
+
+
+def required_groups(source: str) -> dict[str, str]:
+    """For each kernel that demands a local size, which CUDA does not know of, its three expressions."""
+    return {name: sizes for sizes, name in _REQUIRED_GROUP.findall(" ".join(_words(source)))}
 
 
 def _words(source: str) -> list[str]:

@@ -1,42 +1,38 @@
 """Moves data between the host and a CUDA device.
 
-The driver copies pageable memory through one staging buffer on one thread, at a fraction of the bus's rate. Here
-several threads each move chunks through two page-locked slots, so the CPU's copies overlap each other and the DMA.
-A strided device section is packed by a kernel on the way, and a strided host section by the thread's own copy.
-
-Handing the interpreter's lock to another thread takes as long as a megabyte or two of DMA. The bindings give it up
-in every call, so the few driver calls that each chunk needs, none of which waits, are made with it held.
+The driver copies pageable memory through one staging buffer on one thread. Here the caller's thread keeps the DMA
+busy with chunks in a ring of page-locked slots, while other threads copy between the slots and the caller's array.
+A strided device section is packed by a kernel on the way, and a strided host section by those threads.
 """
 
 from __future__ import annotations
 
-import concurrent.futures
-import contextlib
+import collections
 import ctypes
 import functools
-import os
 import threading
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cuda.bindings import driver
 
-from ..._layout import HostSection, Layout, address_of, chunks
+from ..._layout import Bytes, HostSection, Layout, address_of, chunks
 from .. import Function, Memory, gather
+from . import copiers
 from .context import Context
 from .memory import Allocator, is_page_locked
 from .plans import Arguments, pointer
 
-_THREADS = min(12, len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1)
+_SLOTS = max(4, 2 * copiers.THREADS)
 _LARGEST_CHUNK = 4 << 20
 _SMALLEST_CHUNK = 1 << 20
-_CHUNKS_PER_THREAD = 4
-_DIRECT_LIMIT = 2 << 20
+_CHUNKS = 32
+_DIRECT_LIMIT = 6 << 20
 _STREAMS = 2
 
 
 class _QuickCalls:
-    """Driver functions that keep the interpreter's lock. Each takes plain integers."""
+    """Driver functions that take plain integers and keep the interpreter's lock: winning it back takes too long."""
 
     def __init__(self, context: Context) -> None:
         self._context = context
@@ -56,17 +52,18 @@ class _QuickCalls:
             raise self._context.error(driver.CUresult(status))
 
     def wait(self, event: int) -> None:
-        if self.query(event):
-            self._context.check(driver.cuEventSynchronize(event))
+        """Unlike the others, this lets other threads run."""
+        self._context.check(driver.cuEventSynchronize(event))
 
 
-class _Slot:
-    def __init__(self, context: Context, allocator: Allocator, stream: Any) -> None:
-        self.stream = int(stream)
-        self.array = allocator.host_array(_LARGEST_CHUNK)
-        self.address = address_of(self.array)
-        self.scratch = allocator.allocate(_LARGEST_CHUNK)
-        self.event = int(context.new_event())
+class _Slot(NamedTuple):
+    """Slots of one stream share a scratch buffer on the device, which that stream's order keeps safe."""
+
+    array: Bytes
+    address: int
+    event: int
+    stream: int
+    scratch: Memory
 
 
 class _Job(NamedTuple):
@@ -74,8 +71,8 @@ class _Job(NamedTuple):
     memory: Memory
     offset: int
     strided: gather.Gather | None
-    # Shared by the threads: each takes the next chunk when it has a free slot.
-    chunks: Iterator[tuple[int, int]]
+    chunks: collections.deque[tuple[int, int]]
+    copies: copiers.Batch
 
 
 class Transfers:
@@ -85,114 +82,107 @@ class Transfers:
         self._build = build
         self._quick = _QuickCalls(context)
         self._direct_stream = context.new_stream()
-        self._streams = [context.new_stream() for _ in range(_STREAMS)]
-        self._slots: list[list[_Slot]] = []
+        self._slots: list[_Slot] = []
         self._staging_lock = threading.Lock()
-        self._pool = concurrent.futures.ThreadPoolExecutor(
-            _THREADS, "offload transfer", driver.cuCtxSetCurrent, (context.handle,)
-        )
 
     def read(self, dst: HostSection, memory: Memory, layout: Layout) -> None:
-        if self._is_direct(dst, layout):
-            self.direct(driver.cuMemcpyDtoHAsync, address_of(dst.words), memory.address + layout.offset, dst.size)
-        else:
+        here, there = _direct_address(dst, layout), memory.address + layout.offset
+        if not here or not self._direct(driver.cuMemcpyDtoHAsync, here, there, dst.size):
             self._stage(self._download, dst, memory, layout, scatter=False)
 
     def write(self, memory: Memory, layout: Layout, src: HostSection) -> None:
-        if self._is_direct(src, layout):
-            self.direct(driver.cuMemcpyHtoDAsync, memory.address + layout.offset, address_of(src.words), src.size)
-        else:
+        here, there = _direct_address(src, layout), memory.address + layout.offset
+        if not here or not self._direct(driver.cuMemcpyHtoDAsync, there, here, src.size):
             self._stage(self._upload, src, memory, layout, scatter=True)
 
-    def direct(self, copy: Any, *args: Any) -> None:
-        with self._context:
-            try:
-                self._context.check(copy(*args, self._direct_stream))
-            finally:
-                self._context.check(driver.cuStreamSynchronize(self._direct_stream))
+    def _direct(self, copy: Any, dst: int, src: int, size: int) -> bool:
+        """False if the driver refuses, as it does for an array that is page-locked in part."""
+        try:
+            return not copy(dst, src, size, self._direct_stream)[0]
+        finally:
+            self._context.check(driver.cuStreamSynchronize(self._direct_stream))
 
-    def _is_direct(self, host: HostSection, layout: Layout) -> bool:
-        if host.flat is None or not layout.contiguous:
-            return False
-        return host.size <= _DIRECT_LIMIT or is_page_locked(self._context, host.flat)
+    def copy(self, *places: Any) -> None:
+        """Copy within a device or between two, given the arguments of `cuMemcpyPeer`."""
+        self._context.call(driver.cuMemcpyPeerAsync, *places, self._direct_stream)
+        self._context.check(driver.cuStreamSynchronize(self._direct_stream))
 
     @functools.cached_property
     def _gather_kernel(self) -> Any:
         return self._build(gather.SOURCE)["gather"].handle
 
     def _stage(
-        self,
-        move: Callable[[_Job, list[_Slot]], None],
-        host: HostSection,
-        memory: Memory,
-        layout: Layout,
-        scatter: bool,
+        self, move: Callable[[_Job], None], host: HostSection, memory: Memory, layout: Layout, scatter: bool
     ) -> None:
-        step = min(max(host.size // (_CHUNKS_PER_THREAD * _THREADS) & -65536, _SMALLEST_CHUNK), _LARGEST_CHUNK)
-        pieces = list(chunks(host.size, step))
+        step = min(max(host.size // _CHUNKS & -65536, _SMALLEST_CHUNK), _LARGEST_CHUNK)
         strided = None if layout.contiguous else gather.Gather(layout, host.size, scatter)
-        job = _Job(host, memory, layout.offset, strided, iter(pieces))
+        job = _Job(host, memory, layout.offset, strided, collections.deque(chunks(host.size, step)), copiers.Batch())
         with self._staging_lock, self._context:
-            if strided:
-                _ = self._gather_kernel
-            own, *others = self._slots_for(min(_THREADS, len(pieces)))
-            helpers = []
+            while len(self._slots) < min(_SLOTS, len(job.chunks)):
+                self._add_slot()
             try:
-                # The pool takes no work once the interpreter is exiting, and then this thread does it all.
-                with contextlib.suppress(RuntimeError):
-                    for slots in others:
-                        helpers.append(self._pool.submit(self._take_part, move, job, slots))
-                self._take_part(move, job, own)
+                move(job)
             finally:
-                # After an error or Ctrl-C the others stop too: nothing may touch the arrays once this returns.
-                pieces.clear()
-                concurrent.futures.wait(helpers)
-            for helper in helpers:
-                helper.result()
+                job.copies.settle()
+                for slot in self._slots[:_STREAMS]:
+                    self._context.check(driver.cuStreamSynchronize(slot.stream))
 
-    def _slots_for(self, threads: int) -> list[list[_Slot]]:
-        while len(self._slots) < threads:
-            stream = self._streams[len(self._slots) % len(self._streams)]
-            self._slots.append([_Slot(self._context, self._allocator, stream) for _ in range(2)])
-        return self._slots[:threads]
+    def _add_slot(self) -> None:
+        if len(self._slots) < _STREAMS:
+            stream, scratch = int(self._context.new_stream()), self._allocator.allocate(_LARGEST_CHUNK)
+        else:
+            *_, stream, scratch = self._slots[-_STREAMS]
+        array = self._allocator.host_array(_LARGEST_CHUNK)
+        self._slots.append(_Slot(array, address_of(array), int(self._context.new_event()), stream, scratch))
 
-    def _take_part(self, move: Callable[[_Job, list[_Slot]], None], job: _Job, slots: list[_Slot]) -> None:
-        try:
-            move(job, slots)
-        finally:
-            for slot in slots:
-                self._quick.wait(slot.event)
+    def _download(self, job: _Job) -> None:
+        quick, slots, copies = self._quick, self._slots, job.copies
+        free = collections.deque(range(len(slots)))
+        arriving: collections.deque[tuple[int, int, int]] = collections.deque()
+        while job.chunks or arriving or copies.outstanding:
+            if arriving and not quick.query(slots[arriving[0][0]].event):
+                index, start, length = arriving.popleft()
+                copies.start(index, job.host.pairs(start, slots[index].array[:length]))
+            elif job.chunks and free:
+                arriving.append((free.popleft(), *job.chunks.popleft()))
+                self._fetch(job, slots[arriving[-1][0]], *arriving[-1][1:])
+            elif copies.any_finished() or not arriving:
+                free.append(copies.finished())
+            else:
+                quick.wait(slots[arriving[0][0]].event)
 
-    def _download(self, job: _Job, slots: list[_Slot]) -> None:
-        quick, arriving = self._quick, None
-        for turn, (start, length) in enumerate(job.chunks):
-            slot, source = slots[turn % 2], job.memory.address + job.offset + start
-            if job.strided:
-                self._gather(job.strided, job.memory, slot, start, length)
-                source = slot.scratch.address
-            quick.check(quick.download(slot.address, source, length, slot.stream))
-            quick.check(quick.record(slot.event, slot.stream))
-            if arriving:
-                self._unpack(job, *arriving)
-            arriving = slot, start, length
-        if arriving:
-            self._unpack(job, *arriving)
+    def _upload(self, job: _Job) -> None:
+        quick, slots, copies = self._quick, self._slots, job.copies
+        free = collections.deque(range(len(slots)))
+        leaving: collections.deque[int] = collections.deque()
+        while job.chunks or copies.outstanding:
+            if job.chunks and free:
+                index, start, length = token = free.popleft(), *job.chunks.popleft()
+                copies.start(token, (pair[::-1] for pair in job.host.pairs(start, slots[index].array[:length])))
+            elif job.chunks and leaving and not quick.query(slots[leaving[0]].event):
+                free.append(leaving.popleft())
+            elif copies.outstanding:
+                index, start, length = copies.finished()
+                self._send(job, slots[index], start, length)
+                leaving.append(index)
+            else:
+                quick.wait(slots[leaving[0]].event)
 
-    def _unpack(self, job: _Job, slot: _Slot, start: int, length: int) -> None:
-        self._quick.wait(slot.event)
-        job.host.unpack(start, slot.array[:length])
+    def _fetch(self, job: _Job, slot: _Slot, start: int, length: int) -> None:
+        quick, source = self._quick, job.memory.address + job.offset + start
+        if job.strided:
+            self._gather(job.strided, job.memory, slot, start, length)
+            source = slot.scratch.address
+        quick.check(quick.download(slot.address, source, length, slot.stream))
+        quick.check(quick.record(slot.event, slot.stream))
 
-    def _upload(self, job: _Job, slots: list[_Slot]) -> None:
+    def _send(self, job: _Job, slot: _Slot, start: int, length: int) -> None:
         quick = self._quick
-        for turn, (start, length) in enumerate(job.chunks):
-            slot = slots[turn % 2]
-            quick.wait(slot.event)
-            job.host.pack(start, slot.array[:length])
-            target = slot.scratch.address if job.strided else job.memory.address + job.offset + start
-            quick.check(quick.upload(target, slot.address, length, slot.stream))
-            if job.strided:
-                self._gather(job.strided, job.memory, slot, start, length)
-            quick.check(quick.record(slot.event, slot.stream))
+        target = slot.scratch.address if job.strided else job.memory.address + job.offset + start
+        quick.check(quick.upload(target, slot.address, length, slot.stream))
+        if job.strided:
+            self._gather(job.strided, job.memory, slot, start, length)
+        quick.check(quick.record(slot.event, slot.stream))
 
     def _gather(self, strided: gather.Gather, memory: Memory, slot: _Slot, start: int, length: int) -> None:
         groups, values = strided.launch(start, length)
@@ -200,3 +190,11 @@ class Transfers:
         geometry = (groups, 1, 1, gather.GROUP, 1, 1, 0)
         function = int(self._gather_kernel.function)
         self._quick.check(self._quick.launch(function, *geometry, slot.stream, arguments.address, 0))
+
+
+def _direct_address(host: HostSection, layout: Layout) -> int:
+    """Where the host's bytes lie if one call of the driver is the fastest way to move them, else 0."""
+    if host.flat is None or not layout.contiguous:
+        return 0
+    address = address_of(host.flat)
+    return address if host.size <= _DIRECT_LIMIT or is_page_locked(address) else 0

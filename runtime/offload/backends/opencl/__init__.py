@@ -30,7 +30,8 @@ def discover() -> list[Backend]:
         advice = "no OpenCL driver has a device: install your GPU's driver, or Erstwhile's `pocl` extra for the CPU"
         raise UnavailableError("; ".join(reasons) or advice)
     found.sort(key=lambda device: not device.type & cl.device_type.GPU)
-    return [OpenCLBackend(device) for device in found]
+    # A driver that is registered twice lists its devices twice.
+    return [OpenCLBackend(device) for device in dict.fromkeys(found)]
 
 
 def _lacks_linker(platform: cl.Platform) -> bool:

@@ -17,7 +17,7 @@ from ..._layout import Bytes, HostSection, Layout, chunks
 from .. import Backend, Function, Memory, Plan, Span, Step, Stream, gather, pages
 from . import programs
 from .status import Checked
-from .stream import OpenCLStream, prepare
+from .stream import OpenCLStream, copy, prepare
 
 _CHUNK = 8 << 20
 
@@ -150,8 +150,7 @@ class OpenCLBackend(Backend):
             super().copy(dst, other, src)
             return
         with self.checked_run:
-            places = {"byte_count": src.size, "src_offset": src.offset, "dst_offset": dst.offset}
-            cl.enqueue_copy(self.queue, dst.memory.handle, src.memory.handle, **places).wait()
+            copy(self.queue, dst, src).wait()
 
     def compile(self, source: Any) -> dict[str, Function]:
         # PoCL ends the process when it is given bitcode, so bytes never reach a driver.

@@ -27,6 +27,7 @@ _SPACES = {
     cl.kernel_arg_address_qualifier.LOCAL: "__local",
 }
 _NO_PARAMETERS = re.compile(r"(kernel\b[^;{}]*?\bvoid\s+\w+\s*\()([\s\\]*)(?:void\s*)?\)")
+_COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
 _FILLER = "offload_filler"
 # What clang's __builtin_classify_type gives.
 _CLASSES: dict[int, Any] = {1: "integer", 3: "integer", 8: "float"}
@@ -45,18 +46,32 @@ class Entry:
         self._shifted: cl.Kernel | None = None
 
     def shifted(self, alignment: int) -> cl.Kernel:
-        if self._source is None:
-            raise ArgumentError(f"here, a kernel from LLVM IR takes ranges that start at a multiple of {alignment}")
+        name = self.kernel.function_name
+        if self._shifted is None and self._source is not None:
+            with contextlib.suppress(BuildError):
+                twin = build(self._backend, _with_offsets(self._source, self.kernel))[name]
+                self._shifted = twin if twin.num_args > self.kernel.num_args else None
         if self._shifted is None:
-            parameters, offsets, passed = [], [], []
-            for n, (space, name) in enumerate(_declared(self.kernel)):
-                parameters.append(f"{space} char *offload_{n}" if space else f"{name} offload_{n}")
-                offsets += [f"ulong offload_offset_{n}"] if space else []
-                passed.append(f"({space} void *)(offload_{n} + offload_offset_{n})" if space else f"offload_{n}")
-            call = f"{self.kernel.function_name}({', '.join(passed)});"
-            twin = f"__kernel void offload_shifted({', '.join(parameters + offsets)}) {{ {call} }}"
-            self._shifted = build(self._backend, f"{self._source}\n{twin}")["offload_shifted"]
+            cause = "it is not written out in OpenCL C, or other code calls it"
+            raise ArgumentError(f"{name} takes only ranges that start at a multiple of {alignment} bytes: {cause}")
         return self._shifted
+
+
+def _with_offsets(source: str, kernel: cl.Kernel) -> str:
+    """Edit the definition. A wrapper would be simpler, but PoCL shares a called kernel's local arrays among groups."""
+    added, moves = "", ""
+    for position, (space, _) in enumerate(_declared(kernel)):
+        if space:
+            name = kernel.get_arg_info(position, cl.kernel_arg_info.NAME)
+            added += f", ulong offload_offset_{name}"
+            moves += f"{name} = ({space} void *)(({space} char *){name} + offload_offset_{name}); "
+
+    def edit(header: re.Match[str]) -> str:
+        parameters = re.sub(r"(\*[\s\w]*?)\bconst\b", r"\1", header[1])
+        return f"{kernel.function_name}({parameters}{added}) {{ {moves}"
+
+    uncommented = _COMMENT_OR_STRING.sub(lambda found: found[0] if found[0][0] == '"' else " ", source)
+    return re.sub(rf"\b{kernel.function_name}\s*\(([^{{}};]*)\)\s*\{{", edit, uncommented)
 
 
 def build(backend: OpenCLBackend, source: str) -> dict[str, cl.Kernel]:

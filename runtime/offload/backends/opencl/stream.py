@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+import functools
+from collections.abc import Callable, Iterator, Sequence
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
-from .. import Copy, Dispatch, Fill, Plan, Span, Step, Stream
+from ..._layout import chunks
+from .. import Copy, Dispatch, Plan, Span, Step, Stream
 from .status import Checked
+
+# NVIDIA's driver computes a fill's place in 32 bits, so far ones go through sub-buffers.
+_LARGEST_FILL = 1 << 30
 
 _Call = Callable[[cl.CommandQueue], cl.Event]
 
@@ -51,18 +56,27 @@ class OpenCLStream(Stream):
 
 
 def prepare(steps: Sequence[Step], alignment: int) -> Plan:
-    return Plan(steps, [_call(step, alignment) for step in steps])
+    return Plan(steps, [call for step in steps for call in _calls(step, alignment)])
 
 
-def _call(step: Step, alignment: int) -> _Call:
-    if isinstance(step, Fill):
-        dst, byte = step.dst, np.uint8(step.byte)
-        return lambda queue: cl.enqueue_fill_buffer(queue, dst.memory.handle, byte, dst.offset, dst.size)
-    if isinstance(step, Copy):
-        dst, src = step
-        places = {"byte_count": src.size, "src_offset": src.offset, "dst_offset": dst.offset}
-        return lambda queue: cl.enqueue_copy(queue, dst.memory.handle, src.memory.handle, **places)
-    return _launch(step, alignment)
+def _calls(step: Step, alignment: int) -> Iterator[_Call]:
+    if isinstance(step, Dispatch):
+        yield _launch(step, alignment)
+    elif isinstance(step, Copy):
+        yield functools.partial(copy, dst=step.dst, src=step.src)
+    else:
+        for start, size in chunks(step.dst.size, _LARGEST_FILL):
+            memory, offset = step.dst.memory.handle, step.dst.offset + start
+            if offset >= _LARGEST_FILL:
+                origin, offset = offset - offset % alignment, offset % alignment
+                memory = memory.get_sub_region(origin, offset + size)
+            place = {"mem": memory, "offset": offset, "size": size}
+            yield functools.partial(cl.enqueue_fill_buffer, pattern=np.uint8(step.byte), **place)
+
+
+def copy(queue: cl.CommandQueue, dst: Span, src: Span) -> cl.Event:
+    places = {"byte_count": src.size, "src_offset": src.offset, "dst_offset": dst.offset}
+    return cl.enqueue_copy(queue, dst.memory.handle, src.memory.handle, **places)
 
 
 def _launch(step: Dispatch, alignment: int) -> _Call:
