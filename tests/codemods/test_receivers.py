@@ -101,6 +101,30 @@ def test_numpy_tells_arrays_from_their_kin(project):
     assert found == {"array": "renamed", "masked": "left", "matrix": "left", "dtype": "left"}
 
 
+def test_type_statements_are_seen_through(library, project):
+    code = """
+        import qlib
+
+        class Look:
+            def enque(self): ...
+
+        type One = qlib.Queue
+        type Either = qlib.Queue | Look
+        type Other = Look
+
+        def make() -> One: ...
+
+        def main(one: One, maybe: One | None, either: Either, other: Other):
+            one.enque(1)  #@ one
+            make().enque(1)  #@ returned
+            maybe.enque(1)  #@ maybe
+            either.enque(1)  #@ either
+            other.enque()  #@ other
+    """
+    found = outcomes(project.write({"main.py": code}))
+    assert (found.pop("either"), found.pop("other"), set(found.values())) == ("reported", "left", {"renamed"})
+
+
 def test_enum_members_on_the_class(environment, project):
     manifest = 'format = 1\npackage = "ink"\nmember = [{ of = "ink.Tone", old = "GREY", new = "GRAY", since = "2.0" }]'
     source = "import enum\n\nclass Tone(enum.Enum):\n    GRAY = 1\n    RED = 2\n"

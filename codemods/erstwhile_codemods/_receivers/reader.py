@@ -48,7 +48,10 @@ class Reader:
             if isinstance(spot.node, ast.Call) and last_name(spot.node.func) == "super":
                 self._types[spot] = _type_of_super(spot, spot.node)
             else:
-                self._types[spot] = self.type_at(spot.source, self.workspace.handle(spot), spot)
+                found = self.type_at(spot.source, self.workspace.handle(spot), spot)
+                if _may_name_alias(found) and not isinstance(vars(spot.node).get("ctx"), ast.Store | ast.Del):
+                    found = self.type_at(spot.source, self.workspace.expanded_handle(spot), spot)
+                self._types[spot] = found
         return self._types[spot]
 
     def type_at(self, source: Source, target: int | Splice, spot: Spot | None = None) -> Type:
@@ -90,6 +93,12 @@ class Reader:
                     if value and keyword.arg == "bound" and isinstance(keyword.value, ast.Name | ast.Attribute):
                         return list(self.type_of(value.child(keyword).child(keyword.value)).members)
         return []
+
+
+def _may_name_alias(found: Type) -> bool:
+    located = {cls.name for cls in found.classes}
+    named = {terms[0].name for terms in alternatives(found.text) if len(terms) == 1 and terms[0].form is Form.CLASS}
+    return found.text.startswith("type ") or not named <= located
 
 
 def _type_of_super(spot: Spot, call: ast.Call) -> Type:

@@ -16,7 +16,7 @@ from .outline import Outline, masked
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SCRIPT_METADATA = re.compile(rb"(?m)^# /// script")
 # Ranks at one offset: imports, what closes (inner first), plain text, what opens (outer first), a replacement.
-_OUTERMOST, _CLOSING, _OPENING, _LAYERS = -(2**41), -(2**40), 2**40, 4
+_OUTERMOST, _CLOSING, _OPENING, _LAYERS = -(2**41), -(2**40), 2**40, 5
 OUTER_LAYER = _LAYERS - 1
 
 
@@ -116,11 +116,12 @@ class Source:
         return splice
 
     def surround(self, node: ast.AST, before: str, after: str, layer: int = 0) -> Splice:
-        """Among the pairs around one node, a higher layer is further out. Returns the opening splice."""
+        """Among the pairs around one node, a higher layer is further out. Returns the last part to bind a name."""
         start, end = self.span(node)
         size = (end - start) * _LAYERS + layer + 1
-        self.wanted.add(Splice(end, _CLOSING + size, end, after.encode(), before))
-        return self.insert(start, before, _OPENING - size)
+        self.wanted.add(closing := Splice(end, _CLOSING + size, end, after.encode(), before))
+        opening = self.insert(start, before, _OPENING - size)
+        return closing if ":=" in after else opening
 
     def replacement(self, end: int) -> str | None:
         """What ty sees instead of the text that ends here."""
@@ -164,13 +165,13 @@ class Source:
         return self._text.decode(errors="replace")
 
     def position(self, target: int | Splice) -> tuple[int, int] | None:
-        """ty's line and column for a byte of `code` (in replaced text, the last byte) or for a splice's middle."""
+        """ty's line and column for a byte of `code` (in replaced text, the last byte) or for a splice's name."""
         applied = self._applied
         if isinstance(target, Splice):
             index = bisect.bisect_left(applied, target)
             if applied[index : index + 1] != [target]:
                 return None
-            found = target.start + self._shifts[index] + len(target.text) // 2
+            found = target.start + self._shifts[index] + target.text.index(b"_")
         else:
             index = bisect.bisect_right(applied, target, key=lambda splice: splice.start)
             found = max(target, applied[index - 1].end - 1 if index else 0) + self._shifts[index]

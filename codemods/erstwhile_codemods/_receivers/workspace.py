@@ -122,6 +122,12 @@ class Workspace:
         splice = spot.source.surround(spot.node, f"(_erstwhile_{start}_{end} := (", "))", OUTER_LAYER)
         return spot.source.require(splice)
 
+    def expanded_handle(self, spot: Spot) -> Splice:
+        """ty shows a `type` alias by its name, but spells it out when it joins it with None."""
+        name = "_erstwhile_alias_{}_{}".format(*spot.span)
+        joined = f")), ({name}_expanded := {name} if _erstwhile_unknown else None))[0]"
+        return spot.source.require(spot.source.surround(spot.node, f"(({name} := (", joined, OUTER_LAYER - 1))
+
     def hover(self, source: Source, target: int | Splice) -> str:
         reply = self._ask("hover", source, target)
         text = reply["contents"]["value"] if reply else ""
