@@ -77,7 +77,7 @@ def test_a_removal_gives_its_advice(project):
         ("numpy:float_", ["numpy.float_"]),
         ("newshape", ["numpy.reshape(newshape=)"]),
         ("numpy.reshape", ["numpy.reshape(newshape=)"]),
-        ("imp.load_source", ["imp"]),
+        ("imp.find_module", ["imp"]),
         ("imp.reload", ["imp.reload"]),
         ("cuda.cuda", ["cuda.cuda"]),
         ("cuda.cuda.cuInit", ["cuda.cuda"]),
