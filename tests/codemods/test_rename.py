@@ -267,6 +267,53 @@ def test_a_string_that_may_name_it_is_reported(library):
     assert rename(library, "shapes.util.clamp", "limit", code=1).out.startswith("shapes/util.py:5:23: ERS203")
 
 
+def test_generated_code_that_calls_a_method_is_reported(library):
+    library.write({"shapes/script.py": '"""See canvas.draw_line()."""\nSTEP = "canvas.draw_line(1)"\n'})
+    result = rename(library, "shapes.Canvas.draw_line", "line", code=1)
+    assert [line.split(": ")[1] for line in result.err.splitlines() if "warning" in line] == ["shapes/script.py:2"]
+
+
+def test_lazy_loading_is_rewritten_or_reported(project):
+    top = """
+        from importlib import import_module
+
+        def __getattr__(name):
+            return getattr(import_module({"thing": ".parts"}[name], __name__), name)
+
+        def parts_now():
+            return import_module(".parts", __package__)
+    """
+    project.write({"pyproject.toml": PYPROJECT, "lib/__init__.py": top, "lib/parts.py": "thing = 1\n"})
+    assert rename(project, "lib.parts.thing", "item", code=1).out.startswith("lib/__init__.py:4:36: ERS203")
+    assert rename(project, "lib.parts", "pieces", code=1).out.startswith("lib/__init__.py:4:46: ERS204")
+    assert 'import_module(".pieces", __package__)' in project.read("lib/__init__.py")
+
+
+@pytest.mark.parametrize(
+    ("head", "copy"), [("@dataclass\nclass Point:", "replace(self, "), ("class Point(NamedTuple):", "self._replace(")]
+)
+def test_a_field_changes_where_a_record_is_copied(project, head, copy):
+    imports = "from dataclasses import dataclass, replace\nfrom typing import NamedTuple\n"
+    source = f"{imports}{head}\n    ex: int\n    def moved(self):\n        return {copy}ex=2)\n"
+    project.write({"pyproject.toml": PYPROJECT, "lib/__init__.py": source})
+    rename(project, "lib.Point(ex)", "x")
+    assert run(project, "import lib; assert lib.Point(x=1).moved().x == 2") == []
+
+
+def test_a_package_in_a_namespace(project):
+    files = {"src/ns/lib/__init__.py": "from .a import old\n", "src/ns/lib/a.py": "def old(): ...\n"}
+    rename(project.write({"pyproject.toml": PYPROJECT, **files}), "ns.lib.old", "new")
+    assert all(project.read(name).startswith(text.replace("old", "new")) for name, text in files.items())
+
+
+def test_what_another_library_declares_is_refused(project):
+    source = "import threading\nclass Table(dict):\n    def get(self): ...\n"
+    source += "class Job(threading.Thread):\n    def run(self): ...\n"
+    project.write({"pyproject.toml": PYPROJECT, "lib/__init__.py": source})
+    assert "belongs to `dict`" in refused(project, "lib.Table.get", "fetch")
+    assert "belongs to `threading.Thread`" in refused(project, "lib.Job.run", "work")
+
+
 def test_excluded_tests_stay_on_the_old_name(library):
     override = "import shapes\nclass Mine(shapes.Canvas):\n    def draw_line(self, width): return 5\n"
     library.write({"tests/test_mine.py": override})

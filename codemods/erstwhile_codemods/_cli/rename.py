@@ -5,7 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
@@ -16,11 +16,12 @@ from erstwhile._manifest import _VERSION, Entry, Manifest, load
 from .._author.api import Api
 from .._author.install_call import install_call
 from .._author.library import Library, Package, find_library
-from .._author.renaming import mentions, outcome
+from .._author.renaming import outcome
 from .._author.renaming.applying import apply, preview
 from .._author.renaming.changes import install_line, moved_imports
 from .._author.renaming.clashes import clashes
 from .._author.renaming.jobs import VENDORED, renaming_job, stubs_apart, with_stubs
+from .._author.renaming.mentions import Mentions, find_mentions
 from .._author.renaming.moving import Move, destination, moves_of
 from .._author.renaming.recording import bring_up_to_date, manifest_change
 from .._author.renaming.subject import Subject, find_subject, path_of
@@ -52,41 +53,59 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add_output_flag(parser)
 
 
+@dataclass(frozen=True, slots=True)
+class _Rename:
+    """All that will be done. Paths are those before the moves."""
+
+    entries: Sequence[Entry]
+    plan: Plan
+    changes: Mapping[Path, Change]
+    moves: Sequence[Move]
+    mentions: Mentions
+    adds_install: bool
+
+
 def execute(options: argparse.Namespace) -> int:
     _check_versions(options.since, options.removed)
     library = find_library()
     for path in () if options.diff else finish_interrupted([library.root]):
         tell("note", f"{shown_path(path)} now has the edits that an interrupted run had begun")
     package = _package_of(library, path_of(options.old))
-    manifest = _manifest_of(library, package)
     setup = set_up([library.root], read_flags(vars(options)), writing=not options.diff)
-    environment = setup.job.environment
+    rename = _prepare(options, library, package, setup)
+    changes, moves = rename.changes, rename.moves
+    failures = preview(changes, moves) if options.diff else apply(changes, moves, library.root)
+    _refuse(f"{shown_path(problem.path)}: {problem.cause}" for problem in failures)
+
+    moved = () if options.diff else moves
+    report = _report(rename.plan, moved, files=len(setup.job.files), preview=options.diff)
+    if report.tallies() or report.problems or setup.settings.output_format in ("json", "sarif"):
+        show(report, setup.settings.output_format, sys.stderr if options.diff else sys.stdout)
+    sys.stdout.flush()
+    _tell_mentions(rename.mentions, moved)
+    for note in () if options.diff else _done(package, rename):
+        tell("note", note)
+    return 1 if options.diff or report.left or report.problems or rename.mentions.doubts else 0
+
+
+def _prepare(options: argparse.Namespace, library: Library, package: Package, setup: Setup) -> _Rename:
+    """Writes nothing. Raises `UsageError` if the rename cannot be made."""
+    manifest, environment = _manifest_of(library, package), setup.job.environment
     api = Api(library.packages, [*filter(None, [environment.standard_library]), *environment.import_paths])
     subject = find_subject(api, options.old, options.new, manifest.entries)
     details = Entry("", "", options.since, manifest.package, removed=options.removed, reason=options.reason)
     entries = subject.entries(details)
-    setup = replace(setup, job=renaming_job(setup.job, package, entries), notices=())
-    _refuse(clashes(api, setup.job, subject, manifest.entries))
-
+    job = renaming_job(setup.job, package, entries)
+    _refuse(clashes(api, job, subject, manifest.entries))
     moves = moves_of(package, subject) if subject.kinds == ("module",) else []
     record = manifest_change(package.manifest, manifest, entries, partial(bring_up_to_date, api, subject))
-    plan = _checked_plan(setup, api, package, subject)
+
+    plan = _checked_plan(replace(setup, job=job, notices=()), api, package, subject)
     changes = _changes_of(plan) | {record.path: record}
     changes |= moved_imports(package, subject, moves, changes)
-    if needs_line := not install_call(api, package):
+    if adds_install := not install_call(api, package):
         changes |= install_line(package, changes)
-    doubts, notes = _remarks(setup, subject, moves, changes, is_moved=not options.diff)
-    failures = preview(changes, moves) if options.diff else apply(changes, moves, library.root)
-    _refuse(f"{shown_path(problem.path)}: {problem.cause}" for problem in failures)
-
-    report = _report(plan, [] if options.diff else moves, files=len(setup.job.files), preview=options.diff)
-    if report.tallies() or report.problems or setup.settings.output_format in ("json", "sarif"):
-        show(report, setup.settings.output_format, sys.stderr if options.diff else sys.stdout)
-    for doubt in doubts:
-        tell("warning", doubt)
-    for note in [*notes, *([] if options.diff else _done(package, entries, moves, needs_line))]:
-        tell("note", note)
-    return 1 if options.diff or report.left or report.problems or doubts else 0
+    return _Rename(entries, plan, changes, moves, find_mentions(job, package, subject, moves, changes), adds_install)
 
 
 def _check_versions(since: str, removed: str) -> None:
@@ -136,23 +155,21 @@ def _refuse(reasons: Iterable[str]) -> None:
         raise UsageError("\n".join([*found, "the rename is refused, and nothing was written"]))
 
 
-def _remarks(
-    setup: Setup, subject: Subject, moves: Sequence[Move], changes: Mapping[Path, Change], *, is_moved: bool
-) -> tuple[list[str], list[str]]:
-    """What the author must look at, and what they may want to."""
+def _tell_mentions(mentions: Mentions, moves: Sequence[Move]) -> None:
+    def at(file: Path, line: int) -> str:
+        return f"{shown_path(destination(file, moves))}:{line}"
 
-    def at(line: mentions.Line) -> str:
-        return f"{shown_path(destination(line[0], moves if is_moved else ()))}:{line[1]}"
-
-    doubts = [f"{at(line)}: this names `{subject.old}`" for line in mentions.in_packaging(setup.job.root, subject)]
-    doubts += [f"{at(line)}: this may rely on where the module lay" for line in mentions.of_own_place(moves, changes)]
-    prose = [at(line) for line in mentions.in_prose(setup.job.files, subject, changes)]
-    places = ", ".join(prose[:_PLACES_SHOWN]) + (", ..." if prose[_PLACES_SHOWN:] else "")
-    return doubts, [f"prose is not rewritten, and {counted(len(prose), 'line')} may name it: {places}"] if prose else []
+    for line, doubt in mentions.doubts:
+        tell("warning", f"{at(*line)}: {doubt}")
+    if prose := [at(*line) for line in mentions.prose]:
+        places = ", ".join(prose[:_PLACES_SHOWN]) + (", ..." if prose[_PLACES_SHOWN:] else "")
+        tell("note", f"prose is not rewritten, and {counted(len(prose), 'line')} may name it: {places}")
 
 
 def _report(plan: Plan, moves: Sequence[Move], *, files: int, preview: bool) -> Report:
-    findings = [replace(finding, path=destination(finding.path, moves)) for finding in plan.findings]
+    findings = [
+        replace(each, path=destination(each.path, moves), replacement=each.entry.replacement) for each in plan.findings
+    ]
     return Report(
         left=tuple(finding for finding in findings if not finding.planned),
         rewritten=tuple(finding for finding in findings if finding.planned),
@@ -162,11 +179,11 @@ def _report(plan: Plan, moves: Sequence[Move], *, files: int, preview: bool) -> 
     )
 
 
-def _done(package: Package, entries: Sequence[Entry], moves: Sequence[Move], has_new_line: bool) -> Iterable[str]:
-    yield from (f"moved {shown_path(move.old)} to {shown_path(move.new)}" for move in moves)
-    for entry in entries:
+def _done(package: Package, rename: _Rename) -> Iterable[str]:
+    yield from (f"moved {shown_path(move.old)} to {shown_path(move.new)}" for move in rename.moves)
+    for entry in rename.entries:
         yield f"{shown_path(package.manifest)} now has the {entry.kind} `{entry.subject}` -> `{entry.replacement}`"
-    if has_new_line:
+    if rename.adds_install:
         yield f"{shown_path(package.top_file)} now ends with `erstwhile.install(__name__)`"
         if not (package.path / VENDORED).is_dir():
             yield "add erstwhile to the library's dependencies, or run `erstwhile vendor` to need none"

@@ -9,6 +9,7 @@ from .. import _dotted as dotted
 from .._findings import Code
 from .._resolve.annotations import last_word
 from .._resolve.bindings import Binding
+from .._resolve.lazy_imports import anchor_package, module_argument
 from .._resolve.meanings import External, paths
 from .._resolve.program import Site
 from .._rulebook import Route
@@ -27,7 +28,10 @@ _TOLD_THEIR_NAME = frozenset(
 def uses(scan: Scan, site: Site) -> Iterator[Use]:
     """A module's definitions of the word, with the references to them in the same file, are one use."""
     module = scan.project.resolver.module_of(site.program)
-    if not isinstance(module, External) or not is_librarys_old_name(scan, site, site.word):
+    if not isinstance(module, External):
+        return
+    if not is_librarys_old_name(scan, site, site.word) or (site.string or "").startswith("."):
+        yield from _lazy_uses(scan, site, module.path)
         return
     route = scan.project.libraries.route(f"{module.path}.{site.word}")
     assert route
@@ -40,6 +44,25 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
         yield use_at(site, route, (respelt(site, dotted.last(route.new)),) if _stays(route) else moves)
     elif site.string == site.word and not _follows_the_name(site) and not scan.project.literals.attribute(site):
         yield use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "this module may look its own name up by the string"))
+
+
+def _lazy_uses(scan: Scan, site: Site, module: str) -> Iterator[Use]:
+    """Strings by which the library loads its own parts: a relative module, or a name that `__getattr__` serves."""
+    program, string = site.program, site.string or ""
+    if string.startswith(".") and not anchor_package(site.parent):
+        packages = dotted.prefixes(module if program.path.stem == "__init__" else dotted.parent(module))
+        level = len(string) - len(string.lstrip("."))
+        path = dotted.join(*packages[level - 1 : level], string[level:])
+        if (route := scan.project.libraries.route(path)) and dotted.last(route.old) == site.word:
+            anchors = [last_word(each) for each in getattr(site.parent, "args", ())[1:]]
+            is_anchored = anchors == ["__package__"] or (anchors == ["__name__"] and program.path.stem == "__init__")
+            is_proved = is_anchored and module_argument(site.parent) is site.node and _stays(route)
+            doubt = Obstacle(Code.DOTTED_STRING, "the string may be imported, relative to this package")
+            yield use_at(site, route, (respelt(site, dotted.last(route.new)),) if is_proved else doubt)
+    elif string == site.word and "__getattr__" in program.bindings(program.root):
+        route = scan.project.libraries.route(scan.project.rulebook.paths[site.word][0].entry.old)
+        if route and not scan.project.literals.attribute(site):
+            yield use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "this module's `__getattr__` may serve it"))
 
 
 def _defines(scan: Scan, site: Site, binding: Binding) -> bool:

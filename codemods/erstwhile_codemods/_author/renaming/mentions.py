@@ -2,14 +2,19 @@
 
 from __future__ import annotations
 
+import ast
 import contextlib
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._errors import FileError
+from ..._files.document import Document
 from ..._files.records import Change
+from ..._job import Job
+from ..library import Package
 from .drafts import drafted
 from .moving import Move
 from .subject import Subject
@@ -20,7 +25,25 @@ _OWN_PLACE = rb"\b__(?:file|package|path)__\b"
 Line = tuple[Path, int]
 
 
-def in_packaging(root: Path, subject: Subject) -> Iterator[Line]:
+@dataclass(frozen=True, slots=True)
+class Mentions:
+    doubts: tuple[tuple[Line, str], ...]  # what the author must look at, and why
+    prose: tuple[Line, ...]
+
+
+def find_mentions(
+    job: Job, package: Package, subject: Subject, moves: Sequence[Move], changes: Mapping[Path, Change]
+) -> Mentions:
+    own = [file for file in job.files if file.is_relative_to(package.path) and file.suffix == ".py"]
+    doubts = (
+        *((line, f"this names `{subject.old}`") for line in _in_packaging(job.root, subject)),
+        *((line, f"this string may call `{subject.old}`") for line in _in_strings(own, subject, changes)),
+        *((line, "this may rely on where the module lay") for line in _of_own_place(moves, changes)),
+    )
+    return Mentions(doubts, tuple(_in_prose(job.files, subject, changes)))
+
+
+def _in_packaging(root: Path, subject: Subject) -> Iterator[Line]:
     """Entry points, and lists of packages and their data."""
     if not subject.of:
         paths = {subject.old, subject.found.path} if subject.found.name == dotted.last(subject.old) else {subject.old}
@@ -28,7 +51,7 @@ def in_packaging(root: Path, subject: Subject) -> Iterator[Line]:
         yield from _lines((root / name for name in _PACKAGING), rb"(?<![\w.])(?:%b)\b" % spelt, {})
 
 
-def in_prose(files: Sequence[Path], subject: Subject, changes: Mapping[Path, Change]) -> Iterator[Line]:
+def _in_prose(files: Sequence[Path], subject: Subject, changes: Mapping[Path, Change]) -> Iterator[Line]:
     """As documentation spells names: between backticks, or in a Sphinx directive or field."""
     word = dotted.last(subject.old).encode()
     if subject.kinds == ("parameter",):
@@ -36,7 +59,19 @@ def in_prose(files: Sequence[Path], subject: Subject, changes: Mapping[Path, Cha
     yield from _lines(files, rb"`[~\w.]*\b%b\b[\w.()]*`|(?:\w:: [\w.]*|:param |:type )\b%b\b" % (word, word), changes)
 
 
-def of_own_place(moves: Sequence[Move], changes: Mapping[Path, Change]) -> Iterator[Line]:
+def _in_strings(files: Iterable[Path], subject: Subject, changes: Mapping[Path, Change]) -> Iterator[Line]:
+    """A call of an old method in a string that is no docstring: the library may generate code, or give advice."""
+    call = f".{subject.old}("
+    for file in files if "member" in subject.kinds else ():
+        with contextlib.suppress(FileError):
+            if call.encode() in (text := drafted(file, changes)):
+                nodes = list(ast.walk(Document.of(file, text).main().tree))
+                docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
+                strings = (node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
+                yield from sorted({(file, node.lineno) for node in strings if call in str(node.value)})
+
+
+def _of_own_place(moves: Sequence[Move], changes: Mapping[Path, Change]) -> Iterator[Line]:
     """A module that moves to another package may look for files and modules beside itself."""
     for move in moves:
         if move.old.parent != move.new.parent:

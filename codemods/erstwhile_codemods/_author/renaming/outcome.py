@@ -66,6 +66,7 @@ def shortfalls(before: Api, package: Package, subject: Subject, changes: Mapping
         if not subject.of:
             packages = filter(before.is_package, before.module_names())
             scopes += [name for name in packages if before.find(f"{name}.{old}") is subject.found]
+            scopes += [subject.found.module] if subject.found.name == old and before.owns(subject.found.path) else []
         lacking = [scope for scope in dict.fromkeys(scopes) if not after.find(f"{scope}.{new}")]
         lacking += [scope for scope in scopes[:1] if subject.of and presence_of(after, f"{scope}.{old}").present]
         return [f"`{scope}.{old}` cannot be made `{new}` wherever it is bound" for scope in dict.fromkeys(lacking)]

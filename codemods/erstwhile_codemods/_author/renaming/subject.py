@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import difflib
 import keyword
 import re
@@ -145,6 +146,9 @@ def _member(api: Api, definers: list[Definition], old: str, new: str) -> Subject
         raise UsageError(f"`{owner.path}.{old}` overrides `{first.path}.{old}`; rename that, and its overrides follow")
     if special := next((word for word in (old, new) if word.startswith("__")), None):
         raise UsageError(f"Python gives `{special}` a meaning of its own in a class, which no alias can keep")
+    for base, _ in (base for each in api.lineage(owner) for base in api.bases(each)):
+        if hasattr(getattr(builtins, base, object), old):
+            raise UsageError(f"`{old}` belongs to `{base}`, which is not part of this library")
     if any(last_name(base) == "TypedDict" for base in getattr(owner.node, "bases", ())):
         raise UsageError(f"`{old}` is a key of a plain dictionary, which no alias can serve")
     kinds = ("member", "parameter") if _is_field(api, owner, old) else ("member",)
