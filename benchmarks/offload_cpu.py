@@ -1,6 +1,6 @@
 """`offload` on the CPU: OpenCL beside bare pyopencl, and the host's queue beside IREE's.
 
-Needs the `pocl` extra and `iree-base-runtime`. Exits with 1 if a target is missed.
+Takes the name of an OpenCL device. Needs the `pocl` extra and `iree-base-runtime`. Exits with 1 if a target is missed.
 """
 
 import functools
@@ -91,7 +91,7 @@ def host(table: Table) -> None:
 
 
 def main() -> int:
-    device = offload.device("opencl")
+    device = offload.device(sys.argv[1] if sys.argv[1:] else "opencl")
     table = Table(f"{device.description}, {os.cpu_count()} cores, pyopencl {cl.VERSION_TEXT}")
     opencl(table, device)
     host(table)

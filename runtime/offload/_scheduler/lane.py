@@ -11,7 +11,7 @@ from typing import TYPE_CHECKING
 
 from .._errors import ArgumentError, StateError
 from ..backends import Backend, Plan
-from .state import Work, doomed, lanes, lock, log, settle, stirred
+from .state import Work, doomed, lanes, lock, log, politely, settle, stirred
 
 if TYPE_CHECKING:
     from .gate import Gate
@@ -172,7 +172,7 @@ class Lane(abc.ABC):
             self.run_cleanups()
             if self.take_turn():
                 continue
-            with lock:
+            with politely:
                 if self.ready or self.running or self.cleanups or (self.backend.lost and self.held):
                     continue
                 if self.stopping and not self.held:
@@ -206,20 +206,22 @@ class HostLane(Lane):
             self.wake()
 
     def take_turn(self) -> bool:
-        with lock:
-            if not self.ready:
-                return False
-            work = self.ready.popleft()
-            self.running.append(work)
-        error = _run(work)
-        with lock:
-            self.running.clear()
-            if error is None:
-                self.finish(work, None)
-            else:
-                self.fail(work, error)
-            settle()
-        return True
+        work, error = None, None
+        while True:
+            with politely:
+                if work is not None:
+                    self.running.clear()
+                    if error is None:
+                        self.finish(work, None)
+                    else:
+                        self.fail(work, error)
+                    if doomed or stirred:
+                        settle()
+                if not self.ready or self.cleanups:
+                    return work is not None
+                work = self.ready.popleft()
+                self.running.append(work)
+            error = _run(work)
 
 
 def not_rising(value: int, current: int) -> ArgumentError:

@@ -7,6 +7,7 @@ import heapq
 import itertools
 import logging
 import threading
+import time
 from collections.abc import Callable, Sequence
 from typing import TYPE_CHECKING, Any
 
@@ -24,6 +25,24 @@ log = logging.getLogger("offload")
 _arrivals = itertools.count()
 
 Point = tuple["Timeline", int]
+
+
+class _Politely:
+    """Takes the lock for a lane's thread, and first gives way if the lock is taken.
+
+    Otherwise that thread and a busy caller end up passing the lock back and forth, through the kernel, for each work.
+    """
+
+    def __enter__(self) -> None:
+        if not lock.acquire(blocking=False):
+            time.sleep(0)
+            lock.acquire()
+
+    def __exit__(self, *exception: object) -> None:
+        lock.release()
+
+
+politely = _Politely()
 
 
 def settle() -> None:

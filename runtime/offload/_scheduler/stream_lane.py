@@ -16,11 +16,13 @@ from typing import Any
 from .._errors import AbortedError, DeviceLostError
 from ..backends import Backend, Plan, Stream
 from .lane import Lane
-from .state import Timeline, Work, lock, settle
+from .state import Timeline, Work, politely, settle
 
 # Drivers block the caller once about a thousand commands are outstanding, so the rest stays on the host.
 _CAPACITY = 512
 _NAP = 0.005
+# With this many works running, the lane's thread looks only so often, unless someone waits for the first.
+_MANY, _PAUSE = 64, 0.0002
 
 
 class StreamLane(Lane):
@@ -178,15 +180,17 @@ class StreamLane(Lane):
                 self.alarm.get(timeout=_NAP)
             if self.polled and self.fresh:
                 return True
-        fence = self._look()
+        fence, crowded = self._look()
+        if crowded:
+            time.sleep(_PAUSE)
         if fence is not None and not self.cleanups and (self.hurried or self.ready or not self.fresh):
             with contextlib.suppress(DeviceLostError):
                 self.stream.block(fence, time.monotonic() - self.waiting_since)
         return fence is not None or self.fresh
 
-    def _look(self) -> Any:
-        """Poll, and give the fence to wait for next."""
-        with lock:
+    def _look(self) -> tuple[Any, bool]:
+        """Poll. Give the fence to wait for next, and whether it is better to let a few more be passed."""
+        with politely:
             first = self.running[0] if self.running else None
             self.poll()
             settle()
@@ -194,7 +198,8 @@ class StreamLane(Lane):
                 self.waiting_since = time.monotonic()
             if self.hurried or self.ready:
                 self.fresh = False
-            return next((work.fence for work in self.running if work.fence is not None), None)
+            fence = next((work.fence for work in self.running if work.fence is not None), None)
+            return fence, len(self.running) > _MANY and self.running[0] not in self.hurried
 
 
 def _wait_failure(work: Work) -> BaseException | None:

@@ -14,7 +14,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-THREADS = max(1, min(12, _CORES - 1))
+THREADS = max(1, min(14, _CORES - 1))
 
 Pairs = list[tuple[NDArray[Any], NDArray[Any]]]
 

@@ -23,12 +23,11 @@ from .context import Context
 from .memory import Allocator, is_page_locked
 from .plans import Arguments, pointer
 
-_SLOTS = max(4, 2 * copiers.THREADS)
-_LARGEST_CHUNK = 4 << 20
+_SLOTS = copiers.THREADS + 6
+_LARGEST_CHUNK = 6 << 20
 _SMALLEST_CHUNK = 1 << 20
-_CHUNKS = 32
+_CHUNKS = 28
 _DIRECT_LIMIT = 6 << 20
-_STREAMS = 2
 
 
 class _QuickCalls:
@@ -57,13 +56,9 @@ class _QuickCalls:
 
 
 class _Slot(NamedTuple):
-    """Slots of one stream share a scratch buffer on the device, which that stream's order keeps safe."""
-
     array: Bytes
     address: int
     event: int
-    stream: int
-    scratch: Memory
 
 
 class _Job(NamedTuple):
@@ -82,6 +77,7 @@ class Transfers:
         self._build = build
         self._quick = _QuickCalls(context)
         self._direct_stream = context.new_stream()
+        self._stream = int(context.new_stream())
         self._slots: list[_Slot] = []
         self._staging_lock = threading.Lock()
 
@@ -111,6 +107,11 @@ class Transfers:
     def _gather_kernel(self) -> Any:
         return self._build(gather.SOURCE)["gather"].handle
 
+    @functools.cached_property
+    def _scratch(self) -> Memory:
+        """Where a chunk is packed. One is enough, as the stream runs in order."""
+        return self._allocator.allocate(_LARGEST_CHUNK)
+
     def _stage(
         self, move: Callable[[_Job], None], host: HostSection, memory: Memory, layout: Layout, scatter: bool
     ) -> None:
@@ -119,21 +120,13 @@ class Transfers:
         job = _Job(host, memory, layout.offset, strided, collections.deque(chunks(host.size, step)), copiers.Batch())
         with self._staging_lock, self._context:
             while len(self._slots) < min(_SLOTS, len(job.chunks)):
-                self._add_slot()
+                array = self._allocator.host_array(_LARGEST_CHUNK)
+                self._slots.append(_Slot(array, address_of(array), int(self._context.new_event())))
             try:
                 move(job)
             finally:
                 job.copies.settle()
-                for slot in self._slots[:_STREAMS]:
-                    self._context.check(driver.cuStreamSynchronize(slot.stream))
-
-    def _add_slot(self) -> None:
-        if len(self._slots) < _STREAMS:
-            stream, scratch = int(self._context.new_stream()), self._allocator.allocate(_LARGEST_CHUNK)
-        else:
-            *_, stream, scratch = self._slots[-_STREAMS]
-        array = self._allocator.host_array(_LARGEST_CHUNK)
-        self._slots.append(_Slot(array, address_of(array), int(self._context.new_event()), stream, scratch))
+                self._context.check(driver.cuStreamSynchronize(self._stream))
 
     def _download(self, job: _Job) -> None:
         quick, slots, copies = self._quick, self._slots, job.copies
@@ -171,25 +164,25 @@ class Transfers:
     def _fetch(self, job: _Job, slot: _Slot, start: int, length: int) -> None:
         quick, source = self._quick, job.memory.address + job.offset + start
         if job.strided:
-            self._gather(job.strided, job.memory, slot, start, length)
-            source = slot.scratch.address
-        quick.check(quick.download(slot.address, source, length, slot.stream))
-        quick.check(quick.record(slot.event, slot.stream))
+            self._gather(job.strided, job.memory, start, length)
+            source = self._scratch.address
+        quick.check(quick.download(slot.address, source, length, self._stream))
+        quick.check(quick.record(slot.event, self._stream))
 
     def _send(self, job: _Job, slot: _Slot, start: int, length: int) -> None:
         quick = self._quick
-        target = slot.scratch.address if job.strided else job.memory.address + job.offset + start
-        quick.check(quick.upload(target, slot.address, length, slot.stream))
+        target = self._scratch.address if job.strided else job.memory.address + job.offset + start
+        quick.check(quick.upload(target, slot.address, length, self._stream))
         if job.strided:
-            self._gather(job.strided, job.memory, slot, start, length)
-        quick.check(quick.record(slot.event, slot.stream))
+            self._gather(job.strided, job.memory, start, length)
+        quick.check(quick.record(slot.event, self._stream))
 
-    def _gather(self, strided: gather.Gather, memory: Memory, slot: _Slot, start: int, length: int) -> None:
+    def _gather(self, strided: gather.Gather, memory: Memory, start: int, length: int) -> None:
         groups, values = strided.launch(start, length)
-        arguments = Arguments([pointer(memory.address), pointer(slot.scratch.address), *values])
+        arguments = Arguments([pointer(memory.address), pointer(self._scratch.address), *values])
         geometry = (groups, 1, 1, gather.GROUP, 1, 1, 0)
         function = int(self._gather_kernel.function)
-        self._quick.check(self._quick.launch(function, *geometry, slot.stream, arguments.address, 0))
+        self._quick.check(self._quick.launch(function, *geometry, self._stream, arguments.address, 0))
 
 
 def _direct_address(host: HostSection, layout: Layout) -> int:

@@ -17,7 +17,7 @@ from ..._layout import Bytes, HostSection, Layout, chunks
 from .. import Backend, Function, Memory, Plan, Span, Step, Stream, gather, pages
 from . import programs
 from .status import Checked
-from .stream import OpenCLStream, copy, prepare
+from .stream import OpenCLStream, copy, prepare, set_arguments
 
 _CHUNK = 8 << 20
 
@@ -140,8 +140,7 @@ class OpenCLBackend(Backend):
     def _gather(self, strided: gather.Gather, memory: Memory, start: int, length: int) -> None:
         groups, values = strided.launch(start, length)
         kernel = self._gather_kernel
-        for position, arg in enumerate([memory.handle, self._scratch.handle, *values]):
-            kernel.set_arg(position, arg)
+        set_arguments(kernel, [memory.handle, self._scratch.handle, *values])
         group = math.gcd(gather.GROUP, self.device.max_work_group_size)
         cl.enqueue_nd_range_kernel(self.queue, kernel, (groups * gather.GROUP,), (group,))
 

@@ -88,16 +88,23 @@ def _launch(step: Dispatch, alignment: int) -> _Call:
     else:
         kernel = step.function.handle.shifted(alignment)
         args = [arg.memory.handle if isinstance(arg, Span) else arg for arg in step.args]
-        args += [np.uint64(span.offset) for span in spans]
-    numbered = list(enumerate(args))
+        args += [np.uint64(span.offset).tobytes() for span in spans]
 
     # Plans share the kernel. That is safe because all streams issue under one lock.
     def launch(queue: cl.CommandQueue) -> cl.Event:
-        for position, arg in numbered:
-            kernel.set_arg(position, arg)
+        set_arguments(kernel, args)
         return cl.enqueue_nd_range_kernel(queue, kernel, step.global_size, step.local_size)
 
     return launch
+
+
+def set_arguments(kernel: cl.Kernel, args: Sequence[Any]) -> None:
+    for position, arg in enumerate(args):
+        if isinstance(arg, bytes):
+            # What pyopencl's own calls use: `set_arg` first tries other types, by C++ exceptions that take 20 µs.
+            kernel._set_arg_buf(position, arg)
+        else:
+            kernel.set_arg(position, arg)
 
 
 def _sub_buffer(span: Span) -> Any:
