@@ -57,6 +57,7 @@ class Rulebook:
         self.packed: set[str] = set()
         self.modules: dict[str, str] = {}  # where a manifest says that the module of a path ends
         self._by_subject: dict[str, Rule] = {}
+        self._formerly: dict[str, list[str]] = {}
         packs = pack_names()
         for rule in rules:
             if self._by_subject.setdefault(rule.entry.subject, rule) is rule:
@@ -77,6 +78,8 @@ class Rulebook:
         else:
             self.by_path[entry.old] = rule
             self.paths.setdefault(dotted.last(entry.old), []).append(rule)
+        if entry.kind in ("name", "member"):
+            self._formerly.setdefault(entry.replacement, []).append(entry.subject)
         if entry.kind == "module" or entry.new_module:
             self.modules[entry.new] = entry.new_module or entry.new
         if entry.of_module:
@@ -130,11 +133,11 @@ class Rulebook:
 
     def spellings(self, path: str) -> set[str]:
         """The last word of a function or method, today's and each earlier one."""
+        return {dotted.last(known) for known in self.earlier_paths(path)}
+
+    def earlier_paths(self, path: str) -> list[str]:
+        """A path, and then those that were renamed to it."""
         paths = [path]
         for known in paths:
-            paths += [
-                subject
-                for subject, rule in self._by_subject.items()
-                if rule.entry.kind in ("name", "member") and rule.entry.replacement == known and subject not in paths
-            ]
-        return {dotted.last(known) for known in paths}
+            paths += [old for old in self._formerly.get(known, ()) if old not in paths]
+        return paths

@@ -6,7 +6,7 @@ A word such as `float` or `dump` is everywhere, and parsing is what takes the ti
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 from pathlib import Path
 
@@ -14,6 +14,7 @@ from . import _dotted as dotted
 from ._resolve.imports_text import Imported, imports_in
 from ._resolve.lazy_imports import IMPORTERS
 from ._resolve.meanings import NOTHING, External, Meanings, OwnModule, externals
+from ._resolve.program import Filter
 from ._resolve.project import Project
 from ._words import occurrences
 
@@ -44,26 +45,64 @@ class Screen:
     def passes(self, word: str, part: bytes | None = None) -> bool:
         """Whether `word` may be an old name in the file, or in a part of it."""
         rulebook, text = self._project.rulebook, self._text if part is None else part
-        size = len(word.encode())
-        places = [(text[max(at - _WINDOW, 0) : at][::-1], at + size) for at in occurrences(text, word.encode())]
-        if word in rulebook.values and places:
-            values = (rule.entry.old.encode() for rule in rulebook.values[word])
-            if any(value + quote in text for value in values for quote in _QUOTES):
+        quoted = (rule for rule in rulebook.values.get(word, ()) if _is_quoted(rule.entry.old.encode(), text))
+        if any(self._may_call(rule.entry.of) for rule in quoted):
+            return True
+        if any(self._may_call(rule.entry.of) for rule in rulebook.keywords.get(word, ())):
+            if any(_may_be_keyword(before, text, end) for before, end in _places(text, word)):
                 return True
-        if word in rulebook.keywords and any(_may_be_keyword(before, text, end) for before, end in places):
+        if word in rulebook.members and any(
+            self._may_be_member(before, text, end) for before, end in _places(text, word)
+        ):
             return True
-        if word in rulebook.members and any(self._may_be_member(before, text, end) for before, end in places):
-            return True
-        if word not in rulebook.paths or not places:
+        if word not in rulebook.paths:
             return False
+        libraries = {dotted.top(rule.entry.old) for rule in rulebook.paths[word]}
+        return self._may_name(word, libraries, self._is_old, part)
+
+    def path_filter(self, word: str) -> Filter | None:
+        """Where no import brings the bare word, only its places after a dot or in a string can be old paths."""
+        if any(word in (each.name, *each.module.split(".")) or each.name == "*" for each in self._imports):
+            return None
+        return lambda code, at: not _is_bare(code[max(at - _WINDOW, 0) : at][::-1])
+
+    def _may_name(self, word: str, libraries: set[str], is_wanted: Callable[[str], bool], part: bytes | None) -> bool:
+        """Whether the word may end a wanted path into one of these libraries."""
+        corpus = self._project.corpus
+        if not any(corpus.holds(self._path, library) for library in libraries if library != "builtins"):
+            if not self._imports_own_modules and b"patch" not in self._text:
+                return False
         imports = self._imports if part is None else imports_in(part)
-        if any(self._imports_old_name(imported, word) for imported in imports):
+        if any(is_wanted(path) for imported in imports for path in self._imported_paths(imported, word)):
             return True
-        return any(self._may_be_path(word, *context) for context in {_context(before) for before, _ in places})
+        contexts = {_context(before) for before, _ in _places(self._text if part is None else part, word)}
+        for how, chain in sorted(contexts):
+            if any(meaning.spelt and is_wanted(meaning.path) for meaning in externals(self._path_at(word, how, chain))):
+                return True
+        if any(how == "called" and self._is_imported(chain) for how, chain in contexts) and self._imports_own_modules:
+            return True
+        is_loose = any(self._may_be_any_module(how, chain) for how, chain in contexts)
+        return is_loose and not libraries.isdisjoint(self._escaping)
 
     @cached_property
     def _imports(self) -> list[Imported]:
         return list(dict.fromkeys(imports_in(self._text)))
+
+    def _may_call(self, path: str) -> bool:
+        project, library = self._project, dotted.top(path)
+        own = [word for word in project.leads.own(path) if project.corpus.holds(self._path, word)]
+        if dotted.last(path) == "__call__" or (own and (library == "builtins" or project.libraries.owner_of(path))):
+            return True
+        if any(self._may_name(word, {library}, lambda found: dotted.top(found) == library, None) for word in own):
+            return True
+        derived = project.leads.derived(path) if self._imports_own_modules else ()
+        return any(project.corpus.holds(self._path, word) for word in derived)
+
+    @cached_property
+    def _imports_own_modules(self) -> bool:
+        layout = self._project.layout
+        modules = {dotted.top(imported.module) for imported in self._imports}
+        return "" in modules or any(layout.own_module(module, self._path) for module in modules)
 
     def _may_be_member(self, before: bytes, text: bytes, end: int) -> bool:
         if not (qualifier := _QUALIFIER.match(before)):
@@ -72,36 +111,39 @@ class Screen:
         is_plain_import = "." not in chain and not qualifier[2] and Imported(chain) in self._imports
         return not is_plain_import or any(self._assignments(chain))
 
-    def _imports_old_name(self, imported: Imported, word: str) -> bool:
+    def _imported_paths(self, imported: Imported, word: str) -> list[str]:
         if imported.name == word:
-            return self._is_old(self._project.meanings_of_import(imported, self._path))
+            return [
+                each.path for each in externals(self._project.meanings_of_import(imported, self._path)) if each.spelt
+            ]
         if word not in imported.module.split("."):
-            return False
+            return []
         module = self._project.meanings_of_import(Imported(imported.module), self._path)
-        return self._is_old(
-            self._project.resolver.follow(module, [imported.name]) if externals(module) else NOTHING, bound=True
-        )
+        return [dotted.join(each.path, imported.name.strip("*")) for each in externals(module)]
 
-    def _may_be_path(self, word: str, how: str, chain: str) -> bool:
-        """`how` the word stands: bare, quoted, after a `chain` of names in code or in a string, or after more."""
-        resolver = self._project.resolver
-        if how == "bare":
-            return self._is_old(self._through_stars(word))
-        if how == "quoted" and word in self._project.rulebook.by_path:
-            return True
-        if how == "called" and any(imported.local == chain for imported in self._imports):
-            return True
+    def _path_at(self, word: str, how: str, chain: str) -> Meanings:
+        """`how` the word stands: bare, quoted, after a `chain` of names in code or in a string, or after a call."""
+        resolver, found = self._project.resolver, NOTHING
+        if how == "bare" or (how == "quoted" and b"__all__" in self._text):
+            found = self._through_stars(word)
+        if how == "quoted":
+            found |= {External(word, 1)}
         if chain and how != "called":
             root, *rest = chain.split(".")
             meanings = self._meanings(root)
             if how == "string" or root in self._project.rulebook.libraries:
                 meanings |= {resolver.module(root, self._path)}
-            if self._is_old(resolver.follow(meanings, [*rest, word])):
-                return True
-        libraries = {dotted.top(rule.entry.old) for rule in self._project.rulebook.paths[word]}
-        if how == "quoted" and b"__all__" in self._text and self._is_old(self._through_stars(word)):
-            return True
-        return not libraries.isdisjoint(self._escaping)
+            found |= resolver.follow(meanings, [*rest, word])
+        return found
+
+    def _is_imported(self, name: str) -> bool:
+        return any(imported.local == name for imported in self._imports)
+
+    def _may_be_any_module(self, how: str, chain: str) -> bool:
+        if how == "quoted":
+            return any(word in self._text for word in (b"attr", b"patch", b"vars(", b"__dict__", b"import_module"))
+        is_settled = "." not in chain and self._is_imported(chain) and not any(self._assignments(chain))
+        return how != "bare" and not is_settled
 
     def _meanings(self, name: str, depth: int = 0) -> Meanings:
         """All that a name is imported or assigned as, in any scope."""
@@ -154,10 +196,18 @@ class Screen:
                     return True
         return False
 
-    def _is_old(self, meanings: Meanings, *, bound: bool = False) -> bool:
-        libraries = self._project.libraries
-        paths = (meaning.path.rstrip(".*") for meaning in externals(meanings) if meaning.spelt or bound)
-        return any(libraries.route(path) or libraries.lost_reexport(path) for path in paths)
+    def _is_old(self, path: str) -> bool:
+        return bool(self._project.libraries.route(path) or self._project.libraries.lost_reexport(path))
+
+
+def _is_bare(before: bytes) -> bool:
+    return before[:1] not in _QUOTES and not _QUALIFIER.match(before)
+
+
+def _places(text: bytes, word: str) -> Iterator[tuple[bytes, int]]:
+    """For each occurrence: the text before it, backwards, and its end."""
+    spelt = word.encode()
+    return ((text[max(at - _WINDOW, 0) : at][::-1], at + len(spelt)) for at in occurrences(text, spelt))
 
 
 def _context(before: bytes) -> tuple[str, str]:
@@ -173,6 +223,10 @@ def _context(before: bytes) -> tuple[str, str]:
 
 def _forwards(backwards: bytes | None) -> str:
     return (backwards or b"")[::-1].decode(errors="replace")
+
+
+def _is_quoted(value: bytes, text: bytes) -> bool:
+    return any(quote + value + quote in text for quote in _QUOTES)
 
 
 def _may_be_keyword(before: bytes, text: bytes, end: int) -> bool:

@@ -65,7 +65,7 @@ def _survey(project: Project, judge: Judge, hit: tuple[Path, Sequence[str]]) -> 
         screen = Screen(project, path, source.document.searchable)
         if not (words := [word for word in words if project.job.renaming or screen.passes(word)]):
             return None
-        uses, problems = find_uses(project, source, words), tuple(unparsed_pieces(source, screen, words))
+        uses, problems = find_uses(project, source, screen, words), tuple(unparsed_pieces(source, screen, words))
         if any(map(_depends_on_others, uses)):
             return _Waiting(path, digest_of(source.document.data), tuple(uses), problems)
         decisions, _ = judge.decide([(path, use) for use in uses])
@@ -101,8 +101,8 @@ def _context(project: Project, uses: Sequence[tuple[Path, Use]]) -> list[tuple[P
 def _uses_outside(project: Project, path: Path, word: str) -> Iterator[Use]:
     try:
         source = project.sources.open(path)
-        if Screen(project, path, source.document.searchable).passes(word):
-            yield from filter(_depends_on_others, find_uses(project, source, [word]))
+        if (screen := Screen(project, path, source.document.searchable)).passes(word):
+            yield from filter(_depends_on_others, find_uses(project, source, screen, [word]))
     except (FileError, RecursionError):
         return  # it is reported when it is itself checked
 

@@ -17,15 +17,20 @@ from ._screen import Screen
 from ._uses import Obstacle, Use
 
 
-def find_uses(project: Project, source: Source, words: Collection[str]) -> list[Use]:
+def find_uses(project: Project, source: Source, screen: Screen, words: Collection[str]) -> list[Use]:
     """In the order of the text. Raises `FileError`."""
     scan = Scan(project, source)
-    uses = [use for word in sorted(words) for use in _uses_of(scan, word)]
+    uses = [use for word in sorted(words) for use in _uses_of(scan, screen, word)]
+    if error := source.main.folded.error:
+        raise error
     checked = []
     for use in sorted(uses, key=lambda use: (use.unit, use.start)):
         if use.edits and not all(map(source.document.accepts, edits_of(source, use.edits))):
             use = replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, "the new text cannot be written here"))
         suppressed = source.suppressions(use.unit).at(use.start) | source.suppressions(0).everywhere
+        if project.job.renaming and use.route.rules[0].entry.of:
+            # The new shim joins the two names, so no unproved use need hold back the definition.
+            use = replace(use, ties=frozenset(), anchors=frozenset())
         checked.append(replace(use, suppressed=suppressed))
     return checked
 
@@ -46,11 +51,13 @@ def unparsed_pieces(source: Source, screen: Screen, words: Collection[str]) -> l
     ]
 
 
-def _uses_of(scan: Scan, word: str) -> Iterator[Use]:
-    rulebook, sites = scan.project.rulebook, scan.source.sites(word)
+def _uses_of(scan: Scan, screen: Screen, word: str) -> Iterator[Use]:
+    rulebook = scan.project.rulebook
     if word in rulebook.paths:
-        for site in sites:
+        for site in scan.source.sites(word, None if scan.project.job.renaming else screen.path_filter(word)):
             yield from _path_uses(scan, site)
+    is_only_a_path = not any(word in table for table in (rulebook.members, rulebook.keywords, rulebook.values))
+    sites = [] if is_only_a_path else scan.source.sites(word)
     for route in map(rulebook.word_route, rulebook.members.get(word, ())):
         for site in sites:
             yield from member.uses(scan, site, route)
@@ -62,9 +69,9 @@ def _uses_of(scan: Scan, word: str) -> Iterator[Use]:
 
 
 def _path_uses(scan: Scan, site: Site) -> Iterator[Use]:
-    if scan.project.job.renaming:
-        yield from definition.uses(scan, site)
-    if isinstance(site.node, ast.Name | ast.Attribute):
+    if scan.project.job.renaming and (found := list(definition.uses(scan, site))):
+        yield from found
+    elif isinstance(site.node, ast.Name | ast.Attribute):
         yield from name.uses(scan, site)
     elif isinstance(site.node, ast.Constant | ast.keyword):
         yield from strings.uses(scan, site)

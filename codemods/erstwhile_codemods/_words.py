@@ -19,14 +19,14 @@ def words_of(text: bytes) -> set[bytes]:
     return words
 
 
-def occurrences(text: bytes, word: bytes) -> Iterator[int]:
+def occurrences(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
     """The offsets at which `word` stands whole."""
-    at = text.find(word) if word else -1
+    at = text.find(word, start, stop) if word else -1
     while at >= 0:
         end = at + len(word)
         if not (at and _IN_WORD[text[at - 1]]) and not (end < len(text) and _IN_WORD[text[end]]):
             yield at
-        at = text.find(word, end)
+        at = text.find(word, end, stop)
 
 
 def has_word(text: bytes, word: str) -> bool:

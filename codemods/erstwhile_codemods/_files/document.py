@@ -64,25 +64,25 @@ class Document:
     def main(self) -> Unit:
         return self.unit(0)
 
-    def doctests(self, wanted: Callable[[bytes], bool]) -> list[Unit]:
-        """One unit for each string with examples whose source is wanted."""
-        keys = [self._adopt(run) for run, source in self._prompted_strings() if wanted(_plain(source))]
-        return [self.unit(key) for key in keys if self._doctests[key].code or self._doctests[key].skipped]
+    def doctests(self, wanted: Callable[[bytes], bool]) -> list[int]:
+        """The key of a unit for each string with examples whose source is wanted."""
+        keys = [self._adopt(run) for run, source in self._prompted_strings if wanted(source)]
+        return [key for key in keys if self._doctests[key].code or self._doctests[key].skipped]
 
     def unit(self, key: int) -> Unit:
         if key not in self._units:
-            code = self._code(key)
+            code = self.code(key)
             self._units[key] = Unit(key, UnitKind.DOCTEST if key else self.kind, code, syntax.parse(code))
         return self._units[key]
 
-    def skipped(self, unit: Unit) -> list[tuple[bytes, Place]]:
+    def skipped(self, key: int) -> list[tuple[bytes, Place]]:
         """The cells, examples and magics that may be Python but do not parse, and are not in the unit's code."""
         return [
             (
                 _plain(each.chunk.text[each.start : each.end]),
-                self._chunk_place(unit.key, each.chunk, each.start, each.end),
+                self._chunk_place(key, each.chunk, each.start, each.end),
             )
-            for each in self._skipped(unit.key)
+            for each in self._skipped(key)
         ]
 
     def place(self, unit_key: int, start: int, end: int) -> Place:
@@ -101,6 +101,11 @@ class Document:
         if any(before.end > after.start for before, after in pairwise(patches)):
             raise FileError("cannot be rewritten: two edits overlap")
         return Change(self.path, digest_of(self.data), tuple(patches))
+
+    def check_syntax(self) -> None:
+        """Cheaper than `main`, as it builds no tree."""
+        if not syntax.binds(self.code(0)):
+            self.main()
 
     def verified(self, change: Change) -> Document:
         """The patched document, if all that parsed before still does."""
@@ -139,10 +144,10 @@ class Document:
 
     def _program(self, key: int) -> Program | None:
         if key and key not in self._doctests:
-            self._adopt(next(lexer.joined_literals(self._code(0), key - 1)))
+            self._adopt(next(lexer.joined_literals(self.code(0), key - 1)))
         return self._doctests[key] if key else self._own_program
 
-    def _code(self, key: int) -> bytes:
+    def code(self, key: int) -> bytes:
         program = self._program(key)
         return program.code if program else self._decoded.text
 
@@ -154,14 +159,18 @@ class Document:
         """Reads the examples in a string. Their key is one more than its offset."""
         key = run[0].start + 1
         if key not in self._doctests:
-            value = StringValue(self._code(0), run)
+            value = StringValue(self.code(0), run)
             self._doctests[key] = examples(value.text, value)
         return key
 
-    def _prompted_strings(self) -> Iterator[tuple[list[lexer.Literal], bytes]]:
+    @cached_property
+    def _prompted_strings(self) -> Strings:
+        return list(self._find_prompted_strings())
+
+    def _find_prompted_strings(self) -> Iterator[tuple[list[lexer.Literal], bytes]]:
         if self.kind is UnitKind.DOCTEST:
             return
-        code = self._code(0)
+        code = self.code(0)
         last = code.rfind(PROMPT)
         try:
             for run in lexer.joined_literals(code) if last >= 0 else ():
@@ -197,7 +206,7 @@ class Document:
             patch: Patch | None = Patch(edit.start, edit.end, edit.text.encode())
         except UnicodeEncodeError:
             return None
-        if patch and self._fields.setdefault(edit.unit, Fields(self._code(edit.unit))).refuse(patch):
+        if patch and self._fields.setdefault(edit.unit, Fields(self.code(edit.unit))).refuse(patch):
             return None
         for key in (edit.unit, 0) if edit.unit else (0,):
             if patch and (program := self._program(key)):
@@ -205,12 +214,12 @@ class Document:
         return patch and self._decoded.lift(patch)
 
     def _check_against(self, original: Document) -> None:
-        if not syntax.binds(self._code(0)):
+        if not syntax.binds(self.code(0)):
             self.main()
-            if syntax.binds(original._code(0)):
+            if syntax.binds(original.code(0)):
                 raise FileError("it would not compile")
         pairs = [(self._skipped(0), original._skipped(0))]
-        before, after = list(original._prompted_strings()), list(self._prompted_strings())
+        before, after = original._prompted_strings, self._prompted_strings
         pairs.append((self._skipped_in(after, before), original._skipped_in(before, after)))
         if any(len(now) > len(earlier) for now, earlier in pairs):
             raise FileError("a cell or an example would not parse")

@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from .. import _dotted as dotted
 from .._findings import Code
+from .._resolve.annotations import last_word
 from .._resolve.bindings import FUNCTIONS, parameters
 from .._resolve.classes import Ancestor
 from .._resolve.meanings import Definition, External, Meaning, paths
@@ -18,7 +19,7 @@ from .receivers import PROVED, Member, Receiver, class_behind
 
 _PARTIALS = {"functools.partial", "functools.partialmethod"}
 _CONSTRUCTORS = ("__init__", "__new__")
-_DEEPEST = 8
+_DEEPEST = 6
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,26 +37,23 @@ class Callee:
     path: str
     old: str  # the keyword in question, before and after
     new: str
+    visited: tuple[ast.AST, ...] = ()  # the wrappers on the way here
 
     @property
     def owner(self) -> str:
         """The class, if the path is a method's."""
-        parent = dotted.parent(self.path)
-        is_method = (
-            self.project.libraries.module_part(self.path) != parent and dotted.last(self.path) not in _CONSTRUCTORS
-        )
-        return parent if is_method else ""
+        return self.project.libraries.owner_of(self.path)
 
     def reached_by(self, call: Cursor, depth: int = 0) -> Reach | None:
         node = call.node
         assert isinstance(node, ast.Call)
-        if node.args and paths(self.project.resolver.meanings(call.down(node.func))) & _PARTIALS:
+        if node.args and self._is_partial(call.down(node.func)):
             found = self.named_by(call.down(node.args[0]), depth)
             return found and replace(found, shift=None if found.shift is None else found.shift + 1)
         return self.named_by(call.down(node.func), depth)
 
     def named_by(self, function: Cursor, depth: int = 0) -> Reach | None:
-        if depth > _DEEPEST:
+        if depth > _DEEPEST or not self._may_lead_here(function):
             return None
         match function.node:
             case ast.Attribute(receiver, "__init__" | "__new__" as method):
@@ -65,7 +63,7 @@ class Callee:
                     found = Member(self.project, self.owner, word).on(function.down(receiver))
                     is_unbound = self.project.classes.named_class(function.down(receiver))
                     return found and Reach(found, None if is_unbound else 0)
-            case ast.Call(called) if paths(self.project.resolver.meanings(function.down(called))) & _PARTIALS:
+            case ast.Call(called) if self._is_partial(function.down(called)):
                 reach = self.reached_by(function, depth + 1)
                 return reach and replace(reach, shift=None)
         if (own_class := class_behind(self.project, function)) and function.text != "self":
@@ -78,6 +76,20 @@ class Callee:
         if reach and not all(reaches):
             return replace(reach, obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else"))
         return reach
+
+    def _is_partial(self, function: Cursor) -> bool:
+        return b"partial" in function.program.code and bool(paths(self.project.resolver.nearby(function)) & _PARTIALS)
+
+    def _may_lead_here(self, function: Cursor) -> bool:
+        """By its word alone, so that no other file has to be parsed for most calls."""
+        word, leads = last_word(function.node), self.project.leads
+        if not word or word in _CONSTRUCTORS or word in leads.own(self.path) or dotted.last(self.path) == "__call__":
+            return True
+        if isinstance(function.node, ast.Name):
+            bindings = [binding for _, binding in self.project.resolver.lookup(function, word).bindings]
+            if not all(isinstance(binding.node, ast.alias) for binding in bindings):
+                return True
+        return word == "__class__" or word in leads.derived(self.path)
 
     def _of_meaning(self, meaning: Meaning, function: Cursor, depth: int) -> Reach | None:
         if self.project.libraries.identity(meaning) == self._key:
@@ -135,9 +147,14 @@ class Callee:
         node = function.node
         assert isinstance(node, FUNCTIONS)
         names = [parameter.arg for parameter in parameters(node.args)]
-        if not node.args.kwarg or self.old in names:
+        if not node.args.kwarg or self.old in names or node in self.visited:
             return None
-        mentions = [site for site in function.program.sites(node.args.kwarg.arg) if node in site.trail]
+        return replace(self, visited=(*self.visited, node))._passed_on(function, names, depth)
+
+    def _passed_on(self, function: Cursor, names: list[str], depth: int) -> Reach | None:
+        node = function.node
+        assert isinstance(node, FUNCTIONS) and node.args.kwarg
+        mentions = function.program.sites(node.args.kwarg.arg, within=node)
         mentions = [site for site in mentions if isinstance(site.node, ast.Name)]
         for site in mentions:
             if (

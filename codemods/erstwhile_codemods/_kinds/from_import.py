@@ -112,6 +112,10 @@ class _Clause:
         return (*becomes, *(respelt(user, text) for user in users))
 
     def _keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
+        project, file = self.scan.project, self.cursor.program.path
+        if project.job.renaming and len(local.scope) == 1 and is_librarys_old_name(self.scan, self.cursor, self.name):
+            if file.stem == "__init__" or project.is_offered(file, self.name):
+                return Obstacle(Code.CLASH, f"other files take it from here, where it cannot become `{imported.local}`")
         if not rest:
             return self._becomes(self._under_old_name(imported))
         if claim(self.scan, self.cursor.program, local.scope, imported.local, path, [self.cursor]):

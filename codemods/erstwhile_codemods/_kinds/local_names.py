@@ -51,6 +51,8 @@ def _local_name(scan: Scan, clause: Cursor, scope: Trail, name: str, new_paths: 
                 must_stay |= not found.issubset(bindings) or _is_pinned(scan, site, new_paths)
         else:
             (references if is_own_old_name and is_in_dunder_all(site) else mentions).append(site)
+    if is_own_old_name and scan.project.job.renaming:
+        mentions = []  # `definition` reports them: the module must offer the new name whatever they mean
     must_stay = (
         must_stay
         or any(_may_name_it(scan, site, scope, bool(references)) for site in mentions)

@@ -12,7 +12,7 @@ from .._resolve.annotations import last_word
 from .._resolve.bindings import FUNCTIONS
 from .._resolve.classes import enclosing_class, member_definitions
 from .._resolve.flow import enclosing_scopes
-from .._resolve.meanings import Definition, only
+from .._resolve.meanings import Definition, only, paths
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
 from .._uses import Obstacle, Proposal, Use
@@ -23,6 +23,7 @@ from .scan import Scan, is_word_fallback, respelt, respelt_string, use_at
 from .strings import path_in_string
 
 _STORED = "stored"
+_COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
 
@@ -85,7 +86,7 @@ def _in_class_body(scan: Scan, site: Site, route: Route, member: Member) -> Iter
 def _clash(scan: Scan, site: Site, route: Route, owner: Definition) -> Obstacle | None:
     if member_definitions(owner, route.new):
         return Obstacle(Code.CLASH, f"the class has both `{site.word}` and `{route.new}`")
-    for other in site.program.sites(route.new):
+    for other in site.program.sites(route.new, within=owner.cursor.node):
         if isinstance(other.node, ast.Name) and enclosing_scopes(other.trail)[0][-1] is owner.cursor.node:
             return Obstacle(Code.CLASH, f"the class body uses another `{route.new}`")
         if (
@@ -106,6 +107,9 @@ def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[U
         outcome = (respelt(site, route.new),) if is_keyword else respelt_string(site, route.new)
         use = replace(_word_use(site, route, outcome), witness=site.program.position(attribute.call.span[1]))
         yield from _tied(use, member.on(attribute.receiver), writes=attribute.writes)
+    elif is_keyword and (record := _copied_record(scan, site)):
+        use = _word_use(site, route, (respelt(site, route.new),))
+        yield from _tied(replace(use, witness=site.program.position(site.up().span[1])), member.on(record))
     elif site.string == site.word:
         yield from _loose_string(scan, site, route, member)
     elif site.string and (found := path_in_string(scan, site)) and (owner := only(found[0])):
@@ -118,6 +122,17 @@ def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[U
             receiver = member.on_class(owner)
             if receiver and not receiver.doubt:
                 yield from _tied(use, receiver, writes=literals.is_patched(site))
+
+
+def _copied_record(scan: Scan, keyword: Site) -> Cursor | None:
+    """The record whose fields a call's keywords name."""
+    called = keyword.up()
+    match called.node:
+        case ast.Call(ast.Attribute(record, "_replace") as method):
+            return called.down(method, record)
+        case ast.Call(function, [record]) if paths(scan.project.resolver.meanings(called.down(function))) & _COPIERS:
+            return called.down(record)
+    return None
 
 
 def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:

@@ -118,6 +118,7 @@ def _guessed(scan: Scan, site: Site) -> Meanings:
 
 def _returned(scan: Scan, function: Cursor) -> Meanings:
     found = NOTHING
+    function.program.folded.unfold(function.node)
     for trail in statements(function.trail):
         if isinstance(statement := trail[-1], ast.Return) and statement.value:
             found |= scan.project.resolver.meanings(Cursor(function.program, (*trail, statement.value)))

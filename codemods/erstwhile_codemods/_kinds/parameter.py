@@ -12,7 +12,7 @@ from .._findings import Code
 from .._resolve.annotations import last_word
 from .._resolve.bindings import FUNCTIONS, parameters
 from .._resolve.classes import enclosing_class
-from .._resolve.meanings import Definition, External
+from .._resolve.meanings import Definition, External, paths
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
 from .._uses import Obstacle, Proposal, Use
@@ -21,6 +21,7 @@ from .callees import Callee, Reach
 from .receivers import PROVED, Member
 from .scan import Scan, is_word_fallback, respelt, respelt_string, use_at
 
+_SPREAD = re.compile(rb"[(,](?:\s|#[^\n]*)*+\*\*")
 _BUILDS_MAPPINGS = frozenset({"dict", "OrderedDict", "defaultdict", "update", "SimpleNamespace", "Namespace"})
 
 
@@ -56,10 +57,7 @@ def _keyword_use(site: Site, call: Cursor, route: Route, reach: Reach) -> Use:
     outcome: Proposal | Obstacle = (respelt(site, route.new),)
     if site.string:
         outcome = respelt_string(site, route.new)
-    if any(
-        other.trail[: len(call.trail)] == call.trail and _call_given(other) == call
-        for other in site.program.sites(route.new)
-    ):
+    if any(_call_given(other) == call for other in site.program.sites(route.new, within=call.node)):
         outcome = Obstacle(Code.CLASH, f"the call gives both `{route.old}` and `{route.new}`")
     use = use_at(site, route, reach.obstacle or outcome) if route.is_plain else removal.use(site, route)
     return reach.receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
@@ -96,7 +94,7 @@ def _is_original(scan: Scan, function: Cursor, owner: Definition | None, callee:
 
 def _renamed_parameter(scan: Scan, site: Site, function: Cursor, new: str) -> Proposal | Obstacle:
     def within(word: str) -> list[Site]:
-        return [other for other in site.program.sites(word) if function.node in other.trail[:-1]]
+        return [other for other in site.program.sites(word, function.node) if other.node is not function.node]
 
     node = function.node
     assert isinstance(node, FUNCTIONS)
@@ -117,13 +115,12 @@ def _renamed_parameter(scan: Scan, site: Site, function: Cursor, new: str) -> Pr
 
 
 def _may_be_data(scan: Scan, site: Site, call: Cursor | None) -> bool:
-    """A string may be any mapping's key; a keyword only if its function collects or passes on keywords."""
-    if not call or not isinstance(call.node, ast.Call) or last_word(call.node.func) in _BUILDS_MAPPINGS:
+    """A string may be any mapping's key; a keyword is none if a function of this file has it as a parameter."""
+    function = getattr(call and call.node, "func", None)
+    if not call or not isinstance(function, ast.Name):
         return True
-    for meaning in scan.project.resolver.meanings(call.down(call.node.func)):
-        if isinstance(meaning, Definition) and isinstance(function := meaning.cursor.node, FUNCTIONS):
-            return site.word not in (parameter.arg for parameter in parameters(function.args))
-    return True
+    found = [binding.node for _, binding in scan.project.resolver.lookup(call, function.id).bindings]
+    return not any(site.word in (p.arg for p in parameters(node.args)) for node in found if isinstance(node, FUNCTIONS))
 
 
 def _as_data(scan: Scan, loose: list[Site], route: Route, callee: Callee) -> Iterator[Use]:
@@ -135,8 +132,8 @@ def _as_data(scan: Scan, loose: list[Site], route: Route, callee: Callee) -> Ite
     for program in dict.fromkeys(site.program for site in keys):
         line = next(scan.source.document.place(program.key, s.start, s.end).line for s in keys if s.program is program)
         obstacle = Obstacle(Code.PASSED_AS_DATA, f"these keywords may hold the `{route.old}` of line {line}")
-        for stars in re.finditer(rb"\*\*", program.code):
-            spread = program.at(stars.start())
+        for stars in _SPREAD.finditer(program.code):
+            spread = program.at(stars.end() - 1)
             if (
                 isinstance(node := spread.node, ast.keyword)
                 and isinstance(spread.parent, ast.Call)
@@ -163,8 +160,8 @@ def _calls_library(scan: Scan, site: Site) -> bool:
     function = getattr(site.parent, "func", None)
     if not function or last_word(function) in _BUILDS_MAPPINGS:
         return False
-    meanings = scan.project.resolver.meanings(site.up().down(function))
-    return all(isinstance(m, External) and dotted.top(m.path) != "functools" for m in meanings)
+    called = paths(scan.project.resolver.nearby(site.up().down(function)))
+    return bool(called) and all(dotted.top(path) != "functools" for path in called)
 
 
 def _is_written_out(spread: ast.keyword) -> bool:

@@ -77,15 +77,24 @@ class Member:
     def defined_in(self, definition: Definition) -> Receiver | None:
         """For a class that defines the word: None unless that overrides the owner's."""
         found = self._on_self(definition, skips_own=False, defines=True)
-        return found and replace(found, anchors=self.anchors(definition))
+        if not found:
+            return None
+        # Where the class also stands alone, only its subclasses of the owner can be behind a proved receiver.
+        stands_alone = isinstance(found.doubt, Answer) and found.doubt.verdict is Verdict.MIXED
+        return replace(found, anchors=self.anchors(definition, by_subclasses=stands_alone))
 
-    def anchors(self, definition: Definition) -> frozenset[str]:
+    def anchors(self, definition: Definition, *, by_subclasses: bool = False) -> frozenset[str]:
         """The ties of all the receivers that may be of this class."""
         classes = self.project.classes
         offspring = classes.offspring(definition)
         family = [definition, *offspring.subclasses]
         above = {a.key for each in family for a in classes.lineage(each) if classes.is_own(a.definition)}
-        reach = {_ANYWHERE} if offspring.escapes else set()
+        heirs = (
+            [classes.offspring(each) for each in offspring.subclasses if self.is_inherited_by(each)]
+            if by_subclasses
+            else [offspring]
+        )
+        reach = {_ANYWHERE} if any(each.escapes for each in heirs) else set()
         return frozenset({f"at {definition.key}", *(f"under {key}" for key in above), *reach})
 
     @property

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 
@@ -17,6 +18,7 @@ from .resolver import Resolver
 from .source import Sources
 
 _DEEPEST = 100
+_FIRST_PARAMETER = re.compile(rb"def \w+\(\s*\Z")
 
 
 @dataclass(frozen=True, slots=True)
@@ -141,12 +143,11 @@ def member_definitions(definition: Definition, word: str) -> list[Cursor]:
     """Where a class gives itself a member: in its body, or by assigning to `self`."""
     program, trail = definition.cursor.program, definition.cursor.trail
     found: list[Cursor] = [Cursor(program, binding.trail) for binding in program.bindings(trail).get(word, ())]
-    if program.code.find(f"self.{word}".encode(), *definition.cursor.span) >= 0:
-        for site in program.sites(word):
-            match site.node:
-                case ast.Attribute(ast.Name("self"), ctx=ast.Store()):
-                    owner = site.enclosing(ast.ClassDef)
-                    found += [site] if owner and owner.node is trail[-1] else []
+    for site in program.sites(word, trail[-1], lambda code, at: code.endswith(b"self.", 0, at)):
+        match site.node:
+            case ast.Attribute(ast.Name("self"), ctx=ast.Store()):
+                owner = site.enclosing(ast.ClassDef)
+                found += [site] if owner and owner.node is trail[-1] else []
     return found
 
 
@@ -174,10 +175,8 @@ def _is_only_a_receiver(reference: Cursor) -> bool:
 
 
 def _lets_self_escape(class_: Cursor) -> bool:
-    for parent in ast.walk(class_.node):
-        if not isinstance(parent, ast.Attribute) and last_word(getattr(parent, "func", None)) != "super":
-            if any(
-                isinstance(child, ast.Name) and child.id in ("self", "cls") for child in ast.iter_child_nodes(parent)
-            ):
-                return True
-    return False
+    def is_bare(code: bytes, at: int) -> bool:
+        return not code.startswith((b"self.", b"cls."), at) and not _FIRST_PARAMETER.search(code, max(at - 200, 0), at)
+
+    sites = (site for word in ("self", "cls") for site in class_.program.sites(word, class_.node, is_bare))
+    return any(isinstance(s.node, ast.Name) and last_word(getattr(s.parent, "func", None)) != "super" for s in sites)

@@ -28,9 +28,8 @@ def is_fallback(use: Cursor, new_word: str, is_new_name: Callable[[Site], bool])
     There the other branch must be the same code with the new name: else the old name would go unreported, and break.
     """
     for choice, other in _other_branches(use):
-        start, end = use.program.span(other)
-        for site in use.program.sites(new_word):
-            if start <= site.start < end and is_new_name(site):
+        for site in use.program.sites(new_word, within=other):
+            if is_new_name(site):
                 if _may_choose_by_version(choice, use) or _context(site, choice) == _context(use, choice):
                     return True
     return False

@@ -23,16 +23,27 @@ class Layout:
     """`libraries` are the top-level names that rules speak of; no project is taken for one of the `packed` ones."""
 
     def __init__(
-        self, root: Path, environment: Environment, corpus: Corpus, libraries: Collection[str], packed: Collection[str]
+        self,
+        root: Path,
+        environment: Environment,
+        corpus: Corpus,
+        libraries: Collection[str],
+        packed: Collection[str],
+        authored: Collection[Path] = (),
     ) -> None:
         self._root, self._corpus, self._libraries, self._packed = root, corpus, libraries, packed
         library = environment.standard_library
         self._installed = [*([library] if library else []), *environment.import_paths]
+        self._mapped = dict(environment.mapped)
         self._listing = cache(_listing)
+        # Path arithmetic is slow, and the same few questions come up for every name.
+        self.source_file, self.import_root = cache(self._source_file), cache(self._import_root)
+        self.library_path, self.is_foreign = cache(self._library_path), cache(self._is_installed_file)
         self._in_project: dict[tuple[str, Path], Path | None] = {}
         self._locations: dict[str, Path | None] = {}
+        self.authored = authored
 
-    def source_file(self, location: Path, *, prefer_stub: bool = False) -> Path | None:
+    def _source_file(self, location: Path, *, prefer_stub: bool = False) -> Path | None:
         suffixes = (".pyi", ".py") if prefer_stub else (".py", ".pyi")
         for folder, stem in ((location, "__init__"), (location.parent, location.name)):
             for suffix in suffixes:
@@ -47,7 +58,7 @@ class Layout:
         prefix = f"{location.name}."
         return any(name.startswith(prefix) and name.endswith(_COMPILED) for name in self._listing(location.parent))
 
-    def import_root(self, file: Path) -> Path:
+    def _import_root(self, file: Path) -> Path:
         """The folder above the file's top-level package."""
         folder = file.parent
         while folder != folder.parent and not self._listing(folder).isdisjoint(("__init__.py", "__init__.pyi")):
@@ -62,8 +73,11 @@ class Layout:
             self._in_project[key] = None if found is None or self._is_library(found) else found
         return self._in_project[key]
 
-    def library_path(self, location: Path) -> str | None:
+    def _library_path(self, location: Path) -> str | None:
         """The dotted path of a module that belongs to a library, installed or kept in the project."""
+        for name, top in self._mapped.items():
+            if location.is_relative_to(top) and name in self._libraries:
+                return ".".join((name, *location.relative_to(top).parts))
         for top in (location, *location.parents):
             if top.parent in self._installed and (self._is_foreign(top.parent) or top.name in self._libraries):
                 return ".".join(location.relative_to(top.parent).parts)
@@ -78,7 +92,8 @@ class Layout:
             name, *inner = module.split(".")
             kept = self._kept_library(name)
             folders = [kept.parent] if kept else self._installed
-            found = [place for folder in folders if self.exists(place := folder.joinpath(name, *inner))]
+            tops = [self._mapped[name]] if name in self._mapped and not kept else [folder / name for folder in folders]
+            found = [place for top in tops if self.exists(place := top.joinpath(*inner))]
             self._locations[module] = min(found, key=lambda place: not self.source_file(place), default=None)
         return self._locations[module]
 
@@ -88,7 +103,7 @@ class Layout:
     def is_standard(self, path: str) -> bool:
         return path.partition(".")[0] in sys.stdlib_module_names
 
-    def is_foreign(self, file: Path) -> bool:
+    def _is_installed_file(self, file: Path) -> bool:
         """Whether a file is the environment's and not the project's."""
         return any(file.is_relative_to(folder) for folder in self._foreign_folders)
 
@@ -137,13 +152,15 @@ class Layout:
         """Whether a top-level module in the project is the library that the rules mean, and no namesake."""
         if location.name not in self._libraries:
             return False
-        if FILE_NAME in self._listing(location):
+        if FILE_NAME in self._listing(location) or location in self.authored:
             return True
         if location.name in self._packed:
             return False
         return not any(self.exists(folder / location.name) for folder in self._foreign_folders)
 
     def _kept_library(self, name: str) -> Path | None:
+        if authored := next((path for path in self.authored if path.name == name), None):
+            return authored
         if name not in self._libraries or name in self._packed:
             return None
         found = self._search_project(name, self._root / "_")

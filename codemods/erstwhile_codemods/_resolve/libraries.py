@@ -19,6 +19,7 @@ class Libraries:
     def __init__(self, resolver: Resolver, rulebook: Rulebook) -> None:
         self._resolver, self._rulebook, self._layout = resolver, rulebook, resolver.layout
         self._identities = cache(lambda path: _key(self.origin(path)))
+        self._has, self._existing_module = cache(self._find_name), cache(self._find_module)
         self.route = cache(self._route)
 
     def newest(self, path: str) -> str:
@@ -55,8 +56,7 @@ class Libraries:
         if newest != path and self._has(newest) is False and self._has(path):
             return path
         if newest == path and self._has(path) is False:
-            earlier = (rule.entry.old for rule in self._rulebook.by_path.values() if rule.entry.new == path)
-            return next((old for old in earlier if self._has(old)), path)
+            return next((old for old in self._rulebook.earlier_paths(path) if self._has(old)), path)
         return newest
 
     def module_part(self, path: str) -> str:
@@ -67,12 +67,19 @@ class Libraries:
             (prefix for prefix in dotted.prefixes(path) if self._rulebook.modules.get(prefix) == prefix), ""
         )
         module = max(declared, self._existing_module(path), key=len)
+        if module and module == dotted.parent(path):
+            return module
         if module and self._has(dotted.join(module, dotted.top(dotted.below(path, module)))):
             return module
         # The source is not at hand, so go by convention: classes have capitals, modules do not.
         words = dotted.parent(path).split(".")
         size = next((index for index, word in enumerate(words) if index and word[:1].isupper()), len(words))
         return max(module, ".".join(words[:size]) or path, key=len)
+
+    def owner_of(self, path: str) -> str:
+        """The class, if the path is that of a method other than a constructor."""
+        parent = dotted.parent(path)
+        return "" if dotted.last(path) in ("__init__", "__new__") or self.module_part(path) == parent else parent
 
     def is_module(self, path: str) -> bool:
         return "." not in path or self._rulebook.modules.get(path) == path or self._existing_module(path) == path
@@ -115,7 +122,12 @@ class Libraries:
                     return rule, entry.new
                 continue
             sibling = dotted.join(dotted.parent(path), dotted.last(entry.new))
-            has_sibling = self._has(sibling) and self._identities(sibling) == self._identities(entry.new)
+            final = self._rulebook.newest(entry.new)  # the sibling may have been renamed in its turn
+            has_sibling = any(
+                self._has(each) and self._identities(each) == self._identities(target)
+                for target in (entry.new, final)
+                for each in [dotted.join(dotted.parent(path), dotted.last(target))]
+            )
             if sibling == path:
                 if has_sibling:
                     continue  # the name moved elsewhere, and this is one of its homes today
@@ -128,7 +140,7 @@ class Libraries:
                 return rule, sibling if stays_in_place else entry.new
         return None
 
-    def _existing_module(self, path: str) -> str:
+    def _find_module(self, path: str) -> str:
         """The longest prefix that is a module, unless its package binds that very name to something else."""
         module = next((prefix for prefix in dotted.prefixes(path) if self._layout.locate(prefix)), "")
         if module == path and "." in path and (package := self._resolver.program_of(External(dotted.parent(path)))):
@@ -138,7 +150,7 @@ class Libraries:
                 return dotted.parent(path)
         return module
 
-    def _has(self, path: str) -> bool | None:
+    def _find_name(self, path: str) -> bool | None:
         """Whether the installed library has the first name that the path takes from a module; None if not known."""
         module = self._existing_module(path)
         if module == path:

@@ -72,7 +72,7 @@ class Literals:
         """The receivers in a program whose attributes are looked up by a name that is not written there."""
         found = []
         for word in ("getattr", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
-            for site in within.program.sites(word):
+            for site in within.program.sites(word, wanted=_is_patch_object if word == "object" else None):
                 match site.node, site.parent:
                     case ast.Attribute(receiver, "__dict__"), _:
                         found.append(site.down(receiver))
@@ -101,6 +101,10 @@ def dotted_words(text: str) -> list[tuple[str, int]]:
     if not _DOTTED.fullmatch(text):
         return []
     return [(word[0].decode(), word.start()) for word in re.finditer(rb"[^.:]+", text.encode())]
+
+
+def _is_patch_object(code: bytes, at: int) -> bool:
+    return code.endswith(b"patch.", 0, at)
 
 
 def _call_of(value: Cursor) -> tuple[Cursor | None, int | str | None]:

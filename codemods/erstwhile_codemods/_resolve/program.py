@@ -5,38 +5,41 @@ from __future__ import annotations
 import ast
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
-from pathlib import Path
 from typing import Any
 
 from .._errors import FileError
-from .._files.records import Unit
+from .._files.document import Document
 from .._files.syntax import parse
 from .._words import occurrences
 from .annotations import is_quoted_type
 from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, collect
 from .descent import Position, Trail, descend, end_of, start_of
 from .flow import enclosing_scopes
+from .folding import FoldedTree
 
 _OPENING_QUOTE = re.compile(rb"""[rRuU]?('''|\"\"\"|'|")""")
 _DEFINES = re.compile(rb"\b(?:def|class)[\s\\]+\Z")
+_DECLARES = re.compile(rb"\w+[\s\\]+[\w\x80-\xff]+[ \t]*(?:[,;#\\\n]|$)")
 _ASSIGNS = re.compile(rb"\s*=")
+
+Filter = Callable[[bytes, int], bool]
 
 
 class Program:
     """`outer` is the module whose globals a doctest sees. Nothing here refers back, so a tree is freed at once."""
 
-    def __init__(self, path: Path, unit: Unit, outer: Program | None = None) -> None:
-        self.path, self.outer = path, outer
-        self.key, self.kind, self.code = unit.key, unit.kind, unit.code
-        self.root: Trail = (unit.tree,)
+    def __init__(self, document: Document, key: int = 0, outer: Program | None = None) -> None:
+        self.path, self.key, self.code, self.outer = document.path, key, document.code(key), outer
+        self.folded = FoldedTree(self.code)
+        self.root: Trail = (self.folded.tree,)
         self._tables: dict[ast.AST, dict[str, list[Binding]]] = {}
         self._quoted_types: dict[ast.AST, ast.expr | None] = {}
         self.lookups: dict[tuple[ast.AST, str], tuple[list[Binding], bool]] = {}  # the resolver's, for globals
-        self._found: dict[str, list[tuple[Trail, int]]] = {}
+        self._trails: dict[int, Trail | None] = {}
 
     @cached_property
     def _line_starts(self) -> list[int]:
@@ -65,23 +68,33 @@ class Program:
 
     def at(self, offset: int) -> Cursor:
         """The innermost node at an offset. A quoted annotation is entered as if it were code."""
-        position = self.position(offset)
-        trail = descend(self.root, position)
+        position, trail = self.position(offset), self.trail_to(offset)
         while (inner := self._quoted_type(trail)) and start_of(inner) <= position < end_of(inner):
             trail = descend((*trail, inner), position)
         return Cursor(self, trail)
 
-    def sites(self, word: str) -> list[Site]:
-        """Where a word stands in code or in a string; comments are left out."""
-        size = len(word.encode())
-        if word not in self._found:
-            found = ((self.at(start).trail, start) for start in occurrences(self.code, word.encode()))
-            self._found[word] = [(trail, at) for trail, at in found if self._spells(trail[-1], word, at, at + size)]
-        return [Site(self, trail, word, start, start + size) for trail, start in self._found[word]]
+    def trail_to(self, offset: int) -> Trail:
+        position = self.position(offset)
+        trail = descend(self.root, position)
+        return descend(trail, position) if self.folded.unfold(trail[-1]) else trail
+
+    def sites(self, word: str, within: ast.AST | None = None, wanted: Filter | None = None) -> list[Site]:
+        """Where a word stands in code or in a string; comments are left out. `wanted` judges places by their text."""
+        spelt, found = word.encode(), []
+        for start in occurrences(self.code, spelt, *(self.span(within) if within else ())):
+            if wanted and not wanted(self.code, start):
+                continue
+            if start not in self._trails:
+                trail = self.at(start).trail
+                self._trails[start] = trail if self._spells(trail[-1], word, start, start + len(spelt)) else None
+            if known := self._trails[start]:
+                found.append(Site(self, known, word, start, start + len(spelt)))
+        return found
 
     def bindings(self, scope: Trail) -> dict[str, list[Binding]]:
         """The names that live in a scope, with those that inner scopes bind there."""
         if scope[-1] not in self._tables:
+            self.folded.unfold(scope[-1])
             table = self._tables[scope[-1]] = {}
             for binding in self._written_in(scope):
                 if (scope[-1], binding.name) not in self._declarations:
@@ -105,7 +118,9 @@ class Program:
         """For each `global` or `nonlocal` name of a scope: that scope, and whether it is `global`."""
         found = {}
         for offset in (*occurrences(self.code, b"global"), *occurrences(self.code, b"nonlocal")):
-            trail = descend(self.root, self.position(offset))
+            if not _DECLARES.match(self.code, offset):
+                continue
+            trail = self.trail_to(offset)
             if (
                 isinstance(node := trail[-1], ast.Global | ast.Nonlocal)
                 and len(scope := enclosing_scopes(trail)[0]) > 1
@@ -117,7 +132,7 @@ class Program:
     def _walruses(self) -> dict[ast.AST, list[Binding]]:
         found: dict[ast.AST, list[Binding]] = {}
         for operator in re.finditer(b":=", self.code):
-            trail = descend(self.root, self.position(operator.start()))
+            trail = self.trail_to(operator.start())
             if isinstance(node := trail[-1], ast.NamedExpr):
                 scope = next(s for s in enclosing_scopes(trail) if not isinstance(s[-1], COMPREHENSIONS))
                 found.setdefault(scope[-1], []).append(Binding(node.target.id, (*trail, node.target), node.value))

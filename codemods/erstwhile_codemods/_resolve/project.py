@@ -15,6 +15,7 @@ from .classes import Classes
 from .corpus import Corpus
 from .imports_text import Imported, imports_in
 from .layout import Layout, location_of
+from .leads import Leads
 from .libraries import Libraries
 from .literals import Literals
 from .meanings import NOTHING, Meanings
@@ -28,11 +29,13 @@ class Project:
         self.rulebook = Rulebook(job.rules)
         self.sources = Sources(job.sources)
         self.corpus = Corpus(job.context, self.sources)
-        self.layout = Layout(job.root, job.environment, self.corpus, self.rulebook.libraries, self.rulebook.packed)
+        libraries, packed = self.rulebook.libraries, self.rulebook.packed
+        self.layout = Layout(job.root, job.environment, self.corpus, libraries, packed, job.authored)
         self.resolver = Resolver(self.layout, self.sources, self.rulebook)
         self.libraries = Libraries(self.resolver, self.rulebook)
         self.classes = Classes(self.resolver, self.libraries, self.corpus, self.sources)
         self.literals = Literals(self.resolver)
+        self.leads = Leads(self.rulebook, self.corpus, self.sources)
         self._text = cache(self._naming_text)
 
     def meanings_of_import(self, imported: Imported, importer: Path) -> Meanings:

@@ -17,11 +17,12 @@ from .descent import Trail
 from .exports import declared_exports
 from .flow import enclosing_scopes, is_type_parameter, reaching, visible_scopes
 from .layout import Layout, location_of
-from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, only
+from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, externals
 from .program import Cursor, Program
 from .source import Sources
 
 _DEEPEST = 60  # of aliases and re-exports
+_MOST_MEANINGS = 16
 
 
 @dataclass(frozen=True, slots=True)
@@ -38,7 +39,8 @@ UNBOUND = Lookup((), False)
 class Resolver:
     def __init__(self, layout: Layout, sources: Sources, rulebook: Rulebook) -> None:
         self.layout, self._sources, self._rulebook = layout, sources, rulebook
-        self._in_progress: set[Hashable] = set()
+        self._answers: dict[Hashable, Meanings] = {}
+        self._depth = 0
 
     def meanings(self, cursor: Cursor) -> Meanings:
         """`None` as a value is left out: code that goes on to use a name has ruled that out."""
@@ -68,6 +70,16 @@ class Resolver:
                 name = lazy_imports.anchor_package(node) + name if name.startswith(".") else name
                 return frozenset({self.module(name, cursor.program.path)})
         return UNKNOWN
+
+    def nearby(self, cursor: Cursor) -> Meanings:
+        """Like `meanings`, for a path whose first name this file imports from a library. It reads no other file."""
+        first, *rest = dotted.of_node(cursor.node).split(".")
+        found = NOTHING
+        for program, binding in self.lookup(cursor, first).bindings if first else ():
+            if isinstance(alias := binding.node, ast.alias) and not getattr(statement := binding.trail[-2], "level", 0):
+                if not self.layout.own_module(dotted.top(getattr(statement, "module", alias.name)), program.path):
+                    found |= self.of_binding(program, binding, first)
+        return self.follow(found, rest)
 
     def named(self, cursor: Cursor, name: str) -> Meanings:
         """What `name` would mean at the cursor."""
@@ -205,7 +217,7 @@ class Resolver:
             assert assignment
             found = bound(self.meanings(assignment.down(binding.value)))
             return found - UNKNOWN | variable if None in found else found
-        passed = _union(self.meanings(value) for value in self._values_passed(cursor))
+        passed = _union(self.nearby(value) for value in self._values_passed(cursor))
         return variable | {meaning for meaning in bound(passed) if isinstance(meaning, External)}
 
     def _values_passed(self, target: Cursor) -> Iterator[Cursor]:
@@ -248,19 +260,26 @@ class Resolver:
         return UNKNOWN
 
     def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
-        """Modules import each other, and `a = a.b` refers to itself: a question that comes round again adds nothing."""
-        if key in self._in_progress:
-            return NOTHING
-        if len(self._in_progress) > _DEEPEST:
-            return UNKNOWN
-        self._in_progress.add(key)
-        try:
-            return compute()
-        finally:
-            self._in_progress.discard(key)
+        """Modules import each other, and `a = a.b` refers to itself: a question that comes round again adds nothing.
 
-    def only(self, cursor: Cursor) -> Meaning:
-        return only(self.meanings(cursor))
+        Answers are kept only until the outermost question has its own, as they hold on to syntax trees.
+        """
+        if key in self._answers:
+            return self._answers[key]
+        if self._depth > _DEEPEST:
+            return UNKNOWN
+        self._answers[key] = NOTHING
+        self._depth += 1
+        try:
+            found = compute()
+            if len(found) > _MOST_MEANINGS:
+                found = UNKNOWN.union(sorted(externals(found), key=lambda it: len(it.path))[: _MOST_MEANINGS // 2])
+            self._answers[key] = found
+            return found
+        finally:
+            self._depth -= 1
+            if not self._depth:
+                self._answers.clear()
 
 
 def _union(parts: Iterable[Meanings]) -> Meanings:

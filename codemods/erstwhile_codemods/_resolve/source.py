@@ -8,13 +8,13 @@ from pathlib import Path
 
 from .._errors import FileError
 from .._files.document import Document
-from .._files.records import Place, UnitKind
-from .._words import has_word
-from .program import Program, Site
+from .._files.records import Place
+from .._words import has_word, occurrences
+from .program import Filter, Program, Site
 from .suppressions import Suppressions
 
-# A tree takes some 25 times the memory of its source.
-_KEPT_BYTES = 2_000_000
+# A folded tree takes some ten times the memory of its source.
+_KEPT_BYTES = 6_000_000
 
 
 class Source:
@@ -26,24 +26,28 @@ class Source:
 
     @cached_property
     def main(self) -> Program:
-        return Program(self.path, self.document.main())
+        return Program(self.document)
 
     def program(self, key: int) -> Program:
         if key and key not in self._doctests:
-            self._doctests[key] = Program(self.path, self.document.unit(key), self.main)
+            self._doctests[key] = Program(self.document, key, self.main)
         return self._doctests[key] if key else self.main
 
     def programs(self, word: str) -> list[Program]:
         """The file's own program, and the doctests that hold a word."""
         if word not in self._holding:
-            found = self._holding[word] = [self.main]
-            if self.main.kind is not UnitKind.DOCTEST and b">>>" in self.main.code:
-                for unit in self.document.doctests(lambda text: has_word(text, word)):
-                    found.append(self._doctests.setdefault(unit.key, Program(self.path, unit, self.main)))
+            keys = self.document.doctests(lambda text: has_word(text, word)) if self._may_have_doctest(word) else ()
+            self._holding[word] = [self.main, *map(self.program, keys)]
         return self._holding[word]
 
-    def sites(self, word: str) -> list[Site]:
-        return [site for program in self.programs(word) for site in program.sites(word)]
+    def sites(self, word: str, wanted: Filter | None = None) -> list[Site]:
+        return [site for program in self.programs(word) for site in program.sites(word, wanted=wanted)]
+
+    def _may_have_doctest(self, word: str) -> bool:
+        """Finding the strings takes a pass over the whole file, so first look for a prompt on the word's line."""
+        code = self.main.code
+        lines = (code[code.rfind(b"\n", 0, at) + 1 : at] for at in occurrences(code, word.encode()))
+        return b">>>" in code and any(b">>>" in line or b"..." in line for line in lines)
 
     def suppressions(self, key: int) -> Suppressions:
         if key not in self._suppressions:
@@ -52,8 +56,7 @@ class Source:
 
     def skipped(self, word: str) -> list[tuple[bytes, Place]]:
         """The cells and examples that do not parse."""
-        units = (self.document.unit(program.key) for program in self.programs(word))
-        return [piece for unit in units for piece in self.document.skipped(unit)]
+        return [piece for program in self.programs(word) for piece in self.document.skipped(program.key)]
 
 
 class Sources:

@@ -6,7 +6,6 @@ import ast
 import re
 
 from .._findings import Code
-from .descent import descend
 from .program import Program
 
 _COMMENT = re.compile(rb"#\s*erstwhile:\s*ignore(-file)?(?![\w-])(?:\s*\[([^\]\n]*)\])?")
@@ -20,7 +19,7 @@ class Suppressions:
         self._by_line: dict[int, set[Code]] = {}
         for comment in _COMMENT.finditer(program.code) if b"erstwhile:" in program.code else ():
             position = program.position(comment.start())
-            node = descend(program.root, position)[-1]
+            node = program.trail_to(comment.start())[-1]
             if not isinstance(node, ast.Constant | ast.JoinedStr) or self._is_between_strings(node, comment.start()):
                 named = re.findall(r"[\w-]+", (comment[2] or b"").decode().upper())
                 codes = {_CODES[name] for name in named if name in _CODES} if named else set(Code)

@@ -52,11 +52,14 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
     result = Rewritten(source.path, tuple(findings.values()), held=held)
     edits = edits_of(source, (edit for decision in decisions if decision.planned for edit in decision.use.edits))
     if not edits:
+        if decisions:
+            document.check_syntax()  # only the parts around the uses have been parsed
         return result
     try:
         change = document.change(edits)
         document.verified(change)
     except FileError as error:
+        document.check_syntax()
         return result.withdrawn(problem_of(source.path, error))
     if writing and not all(finding.planned for finding in result.findings):
         places = [(document.place(edit.unit, edit.start, edit.end), edit.text) for edit in edits]
