@@ -257,7 +257,7 @@ def test_unsafe_fixes_take_unknown_receivers(library):
 def test_a_lookalike_stays_and_makes_the_entry_ambiguous(library):
     lookalike = "class Pen:\n    def draw_line(self): ...\n\nPen().draw_line()\n"
     library.write({"shapes/pen.py": lookalike})
-    rename(library, "shapes.Canvas.draw_line", "line")
+    assert "shapes/pen.py:2" in rename(library, "shapes.Canvas.draw_line", "line").err
     assert library.read("shapes/pen.py") == lookalike
     assert "ambiguous = true" in library.read(MANIFEST)
 
@@ -507,6 +507,18 @@ def test_windows_line_ends_stay(library):
             "line",
             {"a.py": "import shapes\nclass Mine(shapes.Canvas):\n    def line(self, width=1): ...\n"},
             "a.py:3: `Mine` has its own `line`",
+        ),
+        (
+            "shapes.Canvas.frame",
+            "border",
+            {"shapes/a.py": "import pickle\nX = pickle.loads(b'').frame()\n"},
+            "this runs on import",
+        ),
+        (
+            "shapes.a.Pen.draw",
+            "line",
+            {"shapes/a.py": "from typing import Protocol\nclass Pen(Protocol):\n    def draw(self): ...\n"},
+            "is a Protocol",
         ),
         ("shapes.render.colour", "shape", {}, "has a parameter `shape` already"),
         ("shapes.render.colour", "calc_area", {}, "already uses the name `calc_area`"),

@@ -31,7 +31,7 @@ from .._files.write import finish_interrupted
 from .._findings import Finding, Plan
 from .._report.records import Report, message
 from .._report.show import show
-from .._report.text import counted, relative, shown_path, tell
+from .._report.text import relative, shown_path, tell
 from .._setup.job import Setup, set_up
 from .flags import add_output_flag, read_flags
 from .survey import survey
@@ -161,9 +161,13 @@ def _tell_mentions(mentions: Mentions, moves: Sequence[Move]) -> None:
 
     for line, doubt in mentions.doubts:
         tell("warning", f"{at(*line)}: {doubt}")
-    if prose := [at(*line) for line in mentions.prose]:
-        places = ", ".join(prose[:_PLACES_SHOWN]) + (", ..." if prose[_PLACES_SHOWN:] else "")
-        tell("note", f"prose is not rewritten, and {counted(len(prose), 'line')} may name it: {places}")
+    for lines, note in [
+        (mentions.namesakes, "methods of the old name stay here; rename any that stands in for the library's"),
+        (mentions.prose, "prose is not rewritten, and may name it"),
+    ]:
+        if places := ", ".join(at(*line) for line in lines[:_PLACES_SHOWN]):
+            more = f" and {len(lines) - _PLACES_SHOWN} more" if lines[_PLACES_SHOWN:] else ""
+            tell("note", f"{note}: {places}{more}")
 
 
 def _report(plan: Plan, moves: Sequence[Move], *, files: int, preview: bool) -> Report:

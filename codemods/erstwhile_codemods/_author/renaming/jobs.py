@@ -27,7 +27,7 @@ def renaming_job(job: Job, package: Package, entries: Sequence[Entry]) -> Job:
     top = package.source_root / dotted.top(package.name)
     return replace(
         job,
-        files=[path for path in context if path in chosen or _is_own_code(path, package)],
+        files=[path for path in context if path in chosen or is_own_code(path, package)],
         context=lambda: context,
         rules=[Rule(entry) for entry in entries],
         evidence=None,
@@ -36,7 +36,8 @@ def renaming_job(job: Job, package: Package, entries: Sequence[Entry]) -> Job:
     )
 
 
-def _is_own_code(path: Path, package: Package) -> bool:
+def is_own_code(path: Path, package: Package) -> bool:
+    """Not the tests that a package may hold."""
     if not path.is_relative_to(package.path) or path.suffix not in (".py", ".pyi"):
         return False
     return not any(

@@ -16,6 +16,7 @@ from ..._files.records import Change
 from ..._job import Job
 from ..library import Package
 from .drafts import drafted
+from .jobs import is_own_code
 from .moving import Move
 from .subject import Subject
 
@@ -29,18 +30,22 @@ Line = tuple[Path, int]
 class Mentions:
     doubts: tuple[tuple[Line, str], ...]  # what the author must look at, and why
     prose: tuple[Line, ...]
+    namesakes: tuple[Line, ...]  # methods of other classes, which may stand in for the library's
 
 
 def find_mentions(
     job: Job, package: Package, subject: Subject, moves: Sequence[Move], changes: Mapping[Path, Change]
 ) -> Mentions:
-    own = [file for file in job.files if file.is_relative_to(package.path) and file.suffix == ".py"]
+    own = [file for file in job.files if is_own_code(file, package)]
     doubts = (
         *((line, f"this names `{subject.old}`") for line in _in_packaging(job.root, subject)),
         *((line, f"this string may call `{subject.old}`") for line in _in_strings(own, subject, changes)),
         *((line, "this may rely on where the module lay") for line in _of_own_place(moves, changes)),
     )
-    return Mentions(doubts, tuple(_in_prose(job.files, subject, changes)))
+    methods = _lines(job.files, rb"[ \t]def %b\(\s*(?:self|cls)\b" % subject.old.encode(), changes)
+    return Mentions(
+        doubts, tuple(_in_prose(job.files, subject, changes)), (*methods,) if "member" in subject.kinds else ()
+    )
 
 
 def _in_packaging(root: Path, subject: Subject) -> Iterator[Line]:

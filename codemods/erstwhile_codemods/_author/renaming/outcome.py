@@ -16,22 +16,33 @@ from ..._report.text import shown_path
 from ..api import Api
 from ..library import Package
 from ..presence import constructor_of, presence_of, signature_of
-from ..syntax import statements_of
+from ..syntax import is_filler, statements_of
 from .drafts import drafted
+from .jobs import is_own_code
 from .subject import Subject
 
 
-def blocking(api: Api, package: Package, plan: Plan) -> list[Finding]:
-    """Clashes, and the library's own imports that stay: those run before `install` has made the shim."""
-    left = [finding for finding in plan.findings if not finding.planned]
-    return [each for each in left if each.code is Code.CLASH or _is_early_import(api, package, each)]
+def blocking(api: Api, package: Package, plan: Plan) -> Iterator[Finding]:
+    """Clashes, and what would stay in code that runs before `install` has made the shim."""
+    for finding in (each for each in plan.findings if not each.planned):
+        if finding.code is Code.CLASH:
+            yield finding
+        elif _is_early(api, package, finding):
+            reason = f"{finding.reason}, and this runs on import, maybe before the old name has its alias"
+            yield replace(finding, reason=reason)
 
 
-def _is_early_import(api: Api, package: Package, finding: Finding) -> bool:
-    module = api.module(module_name(package, finding.path))
-    statements = statements_of(module.node) if module and module.node else ()
-    imports = (each for each in statements if isinstance(each, ast.Import | ast.ImportFrom))
-    return any(each.lineno <= finding.place.line <= (each.end_lineno or 0) for each in imports)
+def _is_early(api: Api, package: Package, finding: Finding) -> bool:
+    """Other doubts are too often about something else to stop a rename."""
+    module = api.module(module_name(package, finding.path)) if is_own_code(finding.path, package) else None
+    for statement in statements_of(module.node) if module and module.node else ():
+        if statement.lineno <= finding.place.line <= (statement.end_lineno or 0):
+            is_simple = not hasattr(statement, "body") and not is_filler(statement)
+            if isinstance(statement, ast.Import | ast.ImportFrom) or (
+                is_simple and finding.code is Code.UNKNOWN_RECEIVER
+            ):
+                return True
+    return False
 
 
 def module_name(package: Package, file: Path) -> str:

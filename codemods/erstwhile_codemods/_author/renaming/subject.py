@@ -149,11 +149,16 @@ def _member(api: Api, definers: list[Definition], old: str, new: str) -> Subject
     for base, _ in (base for each in api.lineage(owner) for base in api.bases(each)):
         if hasattr(getattr(builtins, base, object), old):
             raise UsageError(f"`{old}` belongs to `{base}`, which is not part of this library")
-    if any(last_name(base) == "TypedDict" for base in getattr(owner.node, "bases", ())):
-        raise UsageError(f"`{old}` is a key of a plain dictionary, which no alias can serve")
+    _refuse_structural(api, owner)
     kinds = ("member", "parameter") if _is_field(api, owner, old) else ("member",)
     others = (each for each in Surface(api).classes() if owner not in api.lineage(each))
     return Subject(kinds, owner, old, new, ambiguous=any(api.member(each, old) for each in others))
+
+
+def _refuse_structural(api: Api, owner: Definition) -> None:
+    for base in (dotted.last(written) for written, _ in api.bases(owner)):
+        if base in ("Protocol", "TypedDict"):
+            raise UsageError(f"`{owner.path}` is a {base}: what fits it does not inherit from it, and so gets no alias")
 
 
 def _is_field(api: Api, owner: Definition, word: str) -> bool:
@@ -176,7 +181,8 @@ def _parameter(api: Api, taker: Definition, function: Definition, old: str, new:
         raise UsageError(f"`{old}` belongs to `{function.path}`, which is not part of this library")
     if not parameter.by_keyword:
         raise UsageError(f"`{old}` is positional-only: no caller can name it, so it needs no entry")
-    owner = api.owner(function)
+    if owner := api.owner(function):
+        _refuse_structural(api, owner)
     for base in api.lineage(owner)[:0:-1] if owner and function.name not in _CONSTRUCTORS else ():
         above = base.members.get(function.name)
         if above and any(each.name == old and each.by_keyword for each in signature_of(api, above)):
