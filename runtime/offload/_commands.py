@@ -16,7 +16,7 @@ from .backends import Copy, Dispatch, Fill, Plan, Span, Step
 if TYPE_CHECKING:
     from ._device import Device
 
-_PLANS_KEPT = 16
+_PLANS_KEPT = 64
 
 
 @dataclasses.dataclass(frozen=True)

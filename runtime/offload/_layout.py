@@ -33,16 +33,13 @@ class Layout(NamedTuple):
     @property
     def contiguous(self) -> bool:
         run = self.itemsize
+        if self.strides == (run,):
+            return True
         for extent, stride in zip(reversed(self.shape), reversed(self.strides), strict=True):
             if extent > 1 and stride != run:
                 return 0 in self.shape
             run *= extent
         return True
-
-    @property
-    def repeats(self) -> bool:
-        """Whether the walk visits one element several times."""
-        return any(extent > 1 and not stride for extent, stride in zip(self.shape, self.strides, strict=True))
 
     def bounds(self) -> tuple[int, int]:
         """The first byte touched, and the one after the last."""
@@ -93,21 +90,29 @@ def array_at(address: int, layout: Layout, dtype: np.dtype[Any], owner: object) 
 
 
 def address_of(array: NDArray[Any]) -> int:
-    return int(array.ctypes.data)
+    return int(array.__array_interface__["data"][0])
 
 
 class HostSection:
     """The first `size` bytes of any array, to be copied a chunk at a time. Chunks start at multiples of 8."""
 
     def __init__(self, array: NDArray[Any], size: int) -> None:
+        self.array = array
         self.size = size
-        self.flat: Bytes | None = None
-        self.words: NDArray[Any]
-        if array.flags.c_contiguous:
-            self.flat = self.words = array.reshape(-1).view(np.uint8)[:size]
-        else:
-            layout = Layout(0, array.shape, array.strides, array.itemsize).in_words(size)
-            self.words = array_at(address_of(array), layout, np.dtype(f"u{layout.itemsize}"), array)
+        self.contiguous = array.flags.c_contiguous
+        self._words: NDArray[Any] | None = None
+
+    @property
+    def words(self) -> NDArray[Any]:
+        """The section as unsigned integers: as plain bytes if it is contiguous."""
+        if self._words is None:
+            array = self.array
+            if self.contiguous:
+                self._words = array.reshape(-1).view(np.uint8)[: self.size]
+            else:
+                layout = Layout(0, array.shape, array.strides, array.itemsize).in_words(self.size)
+                self._words = array_at(address_of(array), layout, np.dtype(f"u{layout.itemsize}"), array)
+        return self._words
 
     def pack(self, start: int, chunk: Bytes) -> None:
         """Fill `chunk` with the section's bytes from `start` on."""

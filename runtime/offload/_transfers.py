@@ -16,18 +16,22 @@ _STAGING = 16 << 20
 
 def upload(backend: Backend, memory: Memory, layout: Layout, src: object) -> None:
     array = _host_array(src, "src")
-    _check_destination(layout, array.nbytes)
+    _check_size(layout.nbytes, array.nbytes)
     if array.nbytes:
+        if 0 in layout.strides:
+            _refuse_repeats(layout)
         backend.write(memory, layout, HostSection(array, array.nbytes))
 
 
 def download(backend: Backend, dst: object, memory: Memory, layout: Layout) -> None:
-    array = _host_array(dst, "dst")
+    array, size = _host_array(dst, "dst"), layout.nbytes
     if not array.flags.writeable or isinstance(dst, np.generic):
         raise ArgumentError("dst is read-only")
-    _check_destination(Layout(0, array.shape, array.strides, array.itemsize), layout.nbytes)
-    if layout.nbytes:
-        backend.read(HostSection(array, layout.nbytes), memory, layout)
+    _check_size(array.nbytes, size)
+    if size:
+        if 0 in array.strides:
+            _refuse_repeats(array)
+        backend.read(HostSection(array, size), memory, layout)
 
 
 def exchange(source: Backend, src: Span, target: Backend, dst: Span) -> None:
@@ -54,7 +58,7 @@ def stage(source: Backend, src: Span, target: Backend, dst: Span) -> None:
 def _host_array(value: Any, what: str) -> NDArray[Any]:
     """The caller's own memory as an array. Never a copy, as a download into one would be lost."""
     try:
-        if isinstance(value, np.ndarray | np.generic):
+        if isinstance(value, (np.ndarray, np.generic)):
             array = np.asarray(value)
         elif hasattr(value, "__dlpack__"):
             array = np.from_dlpack(value)
@@ -67,8 +71,11 @@ def _host_array(value: Any, what: str) -> NDArray[Any]:
     return array
 
 
-def _check_destination(dst: Layout, size: int) -> None:
-    if dst.nbytes < size:
-        raise OutOfBoundsError(f"the destination holds {dst.nbytes} bytes, and the source has {size}")
-    if size and dst.repeats:
+def _check_size(room: int, size: int) -> None:
+    if room < size:
+        raise OutOfBoundsError(f"the destination holds {room} bytes, and the source has {size}")
+
+
+def _refuse_repeats(dst: Layout | NDArray[Any]) -> None:
+    if any(extent > 1 and not stride for extent, stride in zip(dst.shape, dst.strides, strict=True)):
         raise ArgumentError("the destination has a stride of zero, so its elements would overwrite each other")

@@ -14,7 +14,7 @@ from typing import Any, Literal, NamedTuple
 import numpy as np
 
 from .._errors import DeviceLostError, UnsupportedError
-from .._layout import Bytes, HostSection, Layout
+from .._layout import Bytes, HostSection, Layout, address_of
 from . import pages
 
 
@@ -26,7 +26,7 @@ class Memory:
         self.handle = handle
         self.host = host
         self.owner = owner
-        self.address = 0 if host is None else int(host.ctypes.data)
+        self.address = 0 if host is None else address_of(host)
         self.exported = False
 
 

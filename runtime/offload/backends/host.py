@@ -70,10 +70,10 @@ def _section(memory: Memory, layout: Layout, size: int) -> HostSection:
 
 def _copy(dst: HostSection, src: HostSection) -> None:
     overlap = np.may_share_memory(dst.words, src.words)
-    if dst.flat is not None and not overlap:
-        src.pack(0, dst.flat)
-    elif src.flat is not None and not overlap:
-        dst.unpack(0, src.flat)
+    if dst.contiguous and not overlap:
+        src.pack(0, dst.words)
+    elif src.contiguous and not overlap:
+        dst.unpack(0, src.words)
     else:
         # Sections that overlap go in one piece, or an early chunk could overwrite the source of a later one.
         staging = np.empty(src.size if overlap else min(src.size, _CHUNK), np.uint8)

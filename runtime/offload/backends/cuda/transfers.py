@@ -187,7 +187,7 @@ class Transfers:
 
 def _direct_address(host: HostSection, layout: Layout) -> int:
     """Where the host's bytes lie if one call of the driver is the fastest way to move them, else 0."""
-    if host.flat is None or not layout.contiguous:
+    if not host.contiguous or not layout.contiguous:
         return 0
-    address = address_of(host.flat)
+    address = address_of(host.array)
     return address if host.size <= _DIRECT_LIMIT or is_page_locked(address) else 0

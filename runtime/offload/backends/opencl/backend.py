@@ -88,9 +88,9 @@ class OpenCLBackend(Backend):
         return array
 
     def read(self, dst: HostSection, memory: Memory, layout: Layout) -> None:
-        if layout.contiguous and dst.flat is not None:
+        if layout.contiguous and dst.contiguous:
             with self.checked_run:
-                cl.enqueue_copy(self.queue, dst.flat, memory.handle, src_offset=layout.offset)
+                cl.enqueue_copy(self.queue, dst.words, memory.handle, src_offset=layout.offset)
             return
         strided = None if layout.contiguous else gather.Gather(layout, dst.size, scatter=False)
         with self._staging_lock, self.checked_run:
@@ -105,8 +105,8 @@ class OpenCLBackend(Backend):
 
     def write(self, memory: Memory, layout: Layout, src: HostSection) -> None:
         with self.checked_run:
-            if layout.contiguous and src.flat is not None:
-                cl.enqueue_copy(self.queue, memory.handle, src.flat, dst_offset=layout.offset, is_blocking=True)
+            if layout.contiguous and src.contiguous:
+                cl.enqueue_copy(self.queue, memory.handle, src.words, dst_offset=layout.offset, is_blocking=True)
             else:
                 self._write_in_chunks(memory, layout, src)
             # A blocking write promises only that the source was read, and other queues must see the result.
