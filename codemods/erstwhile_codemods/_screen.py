@@ -41,6 +41,7 @@ _QUOTES = (b'"', b"'")
 class Screen:
     def __init__(self, project: Project, path: Path, text: bytes) -> None:
         self._project, self._path, self._text = project, path, text
+        self._assigned: dict[str, set[str]] = {}
 
     def passes(self, word: str, part: bytes | None = None) -> bool:
         """Whether `word` may be an old name in the file, or in a part of it."""
@@ -48,8 +49,8 @@ class Screen:
         quoted = (rule for rule in rulebook.values.get(word, ()) if _is_quoted(rule.entry.old.encode(), text))
         if any(self._may_call(rule.entry.of) for rule in quoted):
             return True
-        if any(self._may_call(rule.entry.of) for rule in rulebook.keywords.get(word, ())):
-            if any(_may_be_keyword(before, text, end) for before, end in _places(text, word)):
+        if word in rulebook.keywords and _may_be_keyword(text, word):
+            if any(self._may_call(rule.entry.of) for rule in rulebook.keywords[word]):
                 return True
         if word in rulebook.members and any(
             self._may_be_member(before, text, end) for before, end in _places(text, word)
@@ -75,7 +76,7 @@ class Screen:
         imports = self._imports if part is None else imports_in(part)
         if any(is_wanted(path) for imported in imports for path in self._imported_paths(imported, word)):
             return True
-        contexts = {_context(before) for before, _ in _places(self._text if part is None else part, word)}
+        contexts = _contexts(self._text if part is None else part, word)
         for how, chain in sorted(contexts):
             if any(meaning.spelt and is_wanted(meaning.path) for meaning in externals(self._path_at(word, how, chain))):
                 return True
@@ -87,6 +88,13 @@ class Screen:
     @cached_property
     def _imports(self) -> list[Imported]:
         return list(dict.fromkeys(imports_in(self._text)))
+
+    @cached_property
+    def _by_local(self) -> dict[str, list[Imported]]:
+        found: dict[str, list[Imported]] = {}
+        for imported in self._imports:
+            found.setdefault(imported.local, []).append(imported)
+        return found
 
     def _may_call(self, path: str) -> bool:
         project, library = self._project, dotted.top(path)
@@ -137,7 +145,7 @@ class Screen:
         return found
 
     def _is_imported(self, name: str) -> bool:
-        return any(imported.local == name for imported in self._imports)
+        return name in self._by_local
 
     def _may_be_any_module(self, how: str, chain: str) -> bool:
         if how == "quoted":
@@ -149,25 +157,28 @@ class Screen:
         """All that a name is imported or assigned as, in any scope."""
         project = self._project
         found = self._through_stars(name)
-        for imported in self._imports:
-            if imported.local == name:
-                clause = imported if imported.name or imported.alias else Imported(name)
-                found |= project.meanings_of_import(clause, self._path)
-        for chain in self._assignments(name) if depth < 3 else ():
+        for imported in self._by_local.get(name, ()):
+            clause = imported if imported.name or imported.alias else Imported(name)
+            found |= project.meanings_of_import(clause, self._path)
+        for chain in self._assignments(name) if depth < 3 and not found and name != "self" else ():
             root, *rest = chain.split(".")
             found |= project.resolver.follow(self._meanings(root, depth + 1), rest)
         return frozenset(meaning for meaning in found if isinstance(meaning, External | OwnModule))
 
-    def _assignments(self, name: str) -> Iterator[str]:
-        ends = (at + len(name.encode()) for at in occurrences(self._text, name.encode()))
-        return iter({found[1].decode(errors="replace") for end in ends if (found := _ASSIGNED.match(self._text, end))})
+    def _assignments(self, name: str) -> set[str]:
+        """The dotted paths that a name is set to."""
+        if name not in self._assigned:
+            text, spelt = self._text, name.encode()
+            may_be = any(spelt + operator in text for operator in (b" =", b"=", b": ", b"  "))
+            found = (_ASSIGNED.match(text, at + len(spelt)) for at in occurrences(text, spelt)) if may_be else ()
+            self._assigned[name] = {each[1].decode(errors="replace") for each in found if each}
+        return self._assigned[name]
 
     def _through_stars(self, name: str) -> Meanings:
         resolver, found = self._project.resolver, NOTHING
-        for imported in self._imports:
-            if imported.name == "*":
-                for module in self._project.meanings_of_import(imported, self._path):
-                    found |= resolver.follow(frozenset({module}), [name]) if resolver.offers(module, name) else NOTHING
+        for imported in self._by_local.get("*", ()):
+            for module in self._project.meanings_of_import(imported, self._path):
+                found |= resolver.follow(frozenset({module}), [name]) if resolver.offers(module, name) else NOTHING
         return found
 
     @cached_property
@@ -210,6 +221,15 @@ def _places(text: bytes, word: str) -> Iterator[tuple[bytes, int]]:
     return ((text[max(at - _WINDOW, 0) : at][::-1], at + len(spelt)) for at in occurrences(text, spelt))
 
 
+def _contexts(text: bytes, word: str) -> set[tuple[str, str]]:
+    """Most places are told by the two bytes before them."""
+    found = set()
+    for at in occurrences(text, word.encode()):
+        is_bare = text[at - 1] in b"([=" or (text[at - 1] == ord(" ") and text[at - 2] not in b" .\\\n\t")
+        found.add(("bare", "") if is_bare else _context(text[max(at - _WINDOW, 0) : at][::-1]))
+    return found
+
+
 def _context(before: bytes) -> tuple[str, str]:
     if qualifier := _QUALIFIER.match(before):
         if qualifier[3]:
@@ -229,7 +249,9 @@ def _is_quoted(value: bytes, text: bytes) -> bool:
     return any(quote + value + quote in text for quote in _QUOTES)
 
 
-def _may_be_keyword(before: bytes, text: bytes, end: int) -> bool:
-    if before[:1] in _QUOTES:
-        return text[end : end + 1] in _QUOTES
-    return bool(_BEFORE_PARAMETER.match(before) and _AFTER_PARAMETER.match(text, end))
+def _may_be_keyword(text: bytes, word: str) -> bool:
+    if _is_quoted(word.encode(), text):
+        return True
+    return any(
+        _AFTER_PARAMETER.match(text, end) and _BEFORE_PARAMETER.match(before) for before, end in _places(text, word)
+    )

@@ -32,14 +32,22 @@ class Corpus:
         self._vocabularies[path] = words
 
     def holds(self, path: Path, word: str) -> bool:
+        return b" %b " % word.encode() in self._words_in(path)
+
+    @cached_property
+    def _everything(self) -> list[tuple[Path, bytes]]:
+        return [(path, self._words_in(path)) for path in self.files]
+
+    def _words_in(self, path: Path) -> bytes:
         if path not in self._vocabularies:
             try:
                 self.learn(path, vocabulary(words_of(self._sources.read(path).searchable)))
             except FileError:
                 self.learn(path, b"")
-        return b" %b " % word.encode() in self._vocabularies[path]
+        return self._vocabularies[path]
 
     def files_with(self, word: str) -> list[Path]:
         if word not in self._holders:
-            self._holders[word] = [path for path in self.files if self.holds(path, word)]
+            spelt = b" %b " % word.encode()
+            self._holders[word] = [path for path, words in self._everything if spelt in words]
         return self._holders[word]

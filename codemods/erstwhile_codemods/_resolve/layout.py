@@ -39,7 +39,7 @@ class Layout:
         # Path arithmetic is slow, and the same few questions come up for every name.
         self.source_file, self.import_root = cache(self._source_file), cache(self._import_root)
         self.library_path, self.is_foreign = cache(self._library_path), cache(self._is_installed_file)
-        self._in_project: dict[tuple[str, Path], Path | None] = {}
+        self._in_project: dict[tuple[str, str], Path | None] = {}
         self._locations: dict[str, Path | None] = {}
         self.authored = authored
 
@@ -67,7 +67,7 @@ class Layout:
 
     def own_module(self, name: str, importer: Path) -> Path | None:
         """The project's own module that `import name` gives in a file; None for a library, even one kept here."""
-        key = (name, importer.parent)
+        key = (name, os.path.dirname(importer))
         if key not in self._in_project:
             found = self._search_project(name, importer)
             self._in_project[key] = None if found is None or self._is_library(found) else found

@@ -61,9 +61,15 @@ class Leads:
 def _names_given(text: bytes, start: int, end: int) -> Iterator[bytes]:
     """The module-level names that come to stand for the word at `text[start:end]`."""
     if text[end : end + 1] == b"(":
-        top = max(text.rfind(keyword, 0, start) for keyword in (b"\ndef ", b"\nasync def ", b"\nclass ")) + 1
-        if _SPREADS.match(text, end) and (holder := _DEFINITION.match(text, top)):
-            yield holder[1]
+        tops = (text.rfind(keyword, 0, start) + 1 for keyword in (b"\ndef ", b"\nasync def ", b"\nclass "))
+        if _SPREADS.match(text, end) and (holder := _DEFINITION.match(text, top := max(tops))):
+            # A wrapper collects keywords itself; in a class, only the constructor is called by the class's name.
+            header = text.rfind(b"def ", top, start)
+            is_callable = not text.startswith(b"class", top) or text.startswith(
+                (b"def __init__", b"def __new__"), header
+            )
+            if is_callable and b"**" in text[header : text.find(b":\n", header)]:
+                yield holder[1]
     elif text[end : end + 1] != b".":
         line = text.rfind(b"\n", 0, start) + 1
         if not text[line:start].startswith(b"class"):

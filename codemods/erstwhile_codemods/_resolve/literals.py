@@ -20,6 +20,7 @@ _WRITERS = {"builtins.setattr", "builtins.delattr", *(f"{module}.patch.object" f
 _PATH_READERS = {"importlib.util.find_spec", "pkgutil.resolve_name", "pydoc.locate", "runpy.run_module"}
 _PATH_WRITERS = {f"{module}.{name}" for module in _PATCHERS for name in ("patch", "patch.dict")}
 _MULTIPLE = {f"{module}.patch.multiple" for module in _PATCHERS}
+_COLLECTS = {"add", "append", "get", "insert", "param", "pop", "setdefault"}
 _EVALUATORS = {"builtins.eval", "builtins.exec", "builtins.compile", "timeit.timeit", "timeit.repeat", "timeit.Timer"}
 
 
@@ -71,6 +72,8 @@ class Literals:
     def computed_lookups(self, within: Cursor) -> list[Cursor]:
         """The receivers in a program whose attributes are looked up by a name that is not written there."""
         found = []
+        if _is_spent(within):
+            return []
         for word in ("getattr", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
             for site in within.program.sites(word, wanted=_is_patch_object if word == "object" else None):
                 match site.node, site.parent:
@@ -101,6 +104,16 @@ def dotted_words(text: str) -> list[tuple[str, int]]:
     if not _DOTTED.fullmatch(text):
         return []
     return [(word[0].decode(), word.start()) for word in re.finditer(rb"[^.:]+", text.encode())]
+
+
+def _is_spent(string: Cursor) -> bool:
+    """Whether a string is used up where it stands: compared, or given to a method or as a `dtype`."""
+    holder = string.up()
+    if isinstance(holder.node, ast.Call):
+        return isinstance(holder.node.func, ast.Attribute) and holder.node.func.attr not in _COLLECTS
+    if isinstance(holder.node, ast.keyword):
+        return holder.node.arg == "dtype"
+    return isinstance(holder.node, ast.Compare)
 
 
 def _is_patch_object(code: bytes, at: int) -> bool:

@@ -76,7 +76,9 @@ class Program:
     def trail_to(self, offset: int) -> Trail:
         position = self.position(offset)
         trail = descend(self.root, position)
-        return descend(trail, position) if self.folded.unfold(trail[-1]) else trail
+        while self.folded.unfold(trail[-1]):
+            trail = descend(trail, position)
+        return trail
 
     def sites(self, word: str, within: ast.AST | None = None, wanted: Filter | None = None) -> list[Site]:
         """Where a word stands in code or in a string; comments are left out. `wanted` judges places by their text."""
