@@ -1,4 +1,4 @@
-"""Runs the examples of the README and the manual, as those files have them, and follows every link between the pages."""
+"""Runs the examples of the README and the manual, as those files have them, and follows every link between pages."""
 
 import doctest
 import os
