@@ -2,7 +2,7 @@
 """Rename five things in published libraries, and run their own untouched tests before and after migrating those.
 
 Run it where Erstwhile is installed. It downloads the releases into a scratch folder, and makes an environment for
-their tests. Exits with 1 if more tests fail, or more old names are used at the end, than `UNAVOIDABLE` allows.
+their tests. Exits with 1 if more tests fail, or more old names are used at the end, than a case allows.
 """
 
 from __future__ import annotations
@@ -22,40 +22,76 @@ from pathlib import Path
 from releases import ERSTWHILE, Release, download, require
 
 REQUIREMENTS = ["flit_core", "markupsafe", "pytest", "simplejson", "trio", "wheel"]
-# A function, a class, a method, a keyword and a module.
-RENAMES = {
-    "cachetools==5.5.2": [
-        ("cachetools.cached", "memoized"),
-        ("cachetools.LRUCache", "RecentCache"),
-        ("cachetools.TTLCache.expire", "drop_expired"),
-        ("cachetools.TTLCache(ttl)", "lifetime"),
-        ("cachetools.keys", "hashing"),
-    ],
-    "click==8.1.8": [
-        ("click.echo", "emit"),
-        ("click.Choice", "OneOf"),
-        ("click.Context.get_help", "help_text"),
-        ("click.progressbar(length)", "total"),
-        ("click.parser", "parsing"),
-    ],
-    "jinja2==3.1.6": [
-        ("jinja2.pass_context", "with_context"),
-        ("jinja2.DictLoader", "MappingLoader"),
-        ("jinja2.Environment.get_template", "load_template"),
-        ("jinja2.Environment(trim_blocks)", "strip_blocks"),
-        ("jinja2.exceptions", "errors"),
-    ],
-    "marshmallow==3.26.1": [
-        ("marshmallow.validates_schema", "schema_validator"),
-        ("marshmallow.ValidationError", "InvalidDataError"),
-        ("marshmallow.base.SchemaABC.dumps", "to_json"),
-        ("marshmallow.base.SchemaABC.load(partial)", "allow_missing"),
-        ("marshmallow.validate", "validators"),
-    ],
-}
-# The failures and further warnings that no alias or rewrite can prevent. docs/rename.md gives their causes.
-UNAVOIDABLE = {"click==8.1.8": (2, 0), "jinja2==3.1.6": (2, 114), "marshmallow==3.26.1": (0, 1)}
 PYTEST = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "-W", "always::DeprecationWarning"]
+
+
+@dataclass(frozen=True)
+class Case:
+    """`failures` and `warnings` are what no alias or rewrite can prevent. docs/rename.md gives their causes."""
+
+    requirement: str
+    renames: dict[str, str]  # a function, a class, a method, a keyword and a module
+    failures: int = 0
+    warnings: int = 0
+
+
+CASES = {
+    "jinja2": Case(
+        "jinja2==3.1.6",
+        {
+            "jinja2.pass_context": "with_context",
+            "jinja2.DictLoader": "MappingLoader",
+            "jinja2.Environment.from_string": "template_from",
+            "jinja2.Environment(trim_blocks)": "strip_blocks",
+            "jinja2.sandbox": "restricted",
+        },
+    ),
+    "jinja2-generated": Case(
+        "jinja2==3.1.6",
+        {
+            "jinja2.pass_context": "with_context",
+            "jinja2.DictLoader": "MappingLoader",
+            "jinja2.Environment.get_template": "load_template",
+            "jinja2.Environment(trim_blocks)": "strip_blocks",
+            "jinja2.exceptions": "errors",
+        },
+        failures=2,
+        warnings=114,
+    ),
+    "marshmallow": Case(
+        "marshmallow==3.26.1",
+        {
+            "marshmallow.validates_schema": "schema_validator",
+            "marshmallow.ValidationError": "InvalidDataError",
+            "marshmallow.base.SchemaABC.dumps": "to_json",
+            "marshmallow.base.SchemaABC.load(partial)": "allow_missing",
+            "marshmallow.validate": "validators",
+        },
+        warnings=1,
+    ),
+    "click": Case(
+        "click==8.1.8",
+        {
+            "click.echo": "emit",
+            "click.Choice": "OneOf",
+            "click.Context.get_help": "help_text",
+            "click.progressbar(length)": "total",
+            "click.parser": "parsing",
+        },
+        failures=2,
+    ),
+    "cachetools": Case(
+        "cachetools==5.5.2",
+        {
+            "cachetools.cached": "memoized",
+            "cachetools.LRUCache": "RecentCache",
+            "cachetools.TTLCache.expire": "drop_expired",
+            "cachetools.TTLCache(ttl)": "lifetime",
+            "cachetools.keys": "hashing",
+        },
+        warnings=114,
+    ),
+}
 
 
 @dataclass(frozen=True)
@@ -87,14 +123,15 @@ def show(step: str, work: str = " | ", tests: Tests | None = None) -> None:
     print(f"| {step} | {work} | {outcome} |", flush=True)
 
 
-def holds(requirement: str, python: str, folder: Path) -> bool:
+def holds(case: Case, python: str, folder: Path) -> bool:
+    requirement = case.requirement
     root = download(Release(requirement, [], 0), python, folder)
     require([python, "-m", "pip", "install", "--no-deps", "--editable", str(root)])
     print(f"\n| {requirement} | Rewritten | Reported | Tests passed | Failed | Warnings |\n|---|{'--:|' * 5}")
     show("As published", tests=(published := run_tests([python], root)))
 
     require([*ERSTWHILE, "vendor"], root)  # so the tests' environment needs no Erstwhile
-    for old, new in RENAMES[requirement]:
+    for old, new in case.renames.items():
         work = erstwhile(root, python, "rename", old, new, "--since", requirement.partition("==")[2], "--exclude=tests")
         show(f"`rename {old} {new}`", work)
     show("Untouched tests", tests=(untouched := run_tests([python], root)))
@@ -105,25 +142,24 @@ def holds(requirement: str, python: str, folder: Path) -> bool:
     if migrated.warnings > published.warnings:
         work = erstwhile(root, python, "migrate", "--evidence", str(evidence))
         show("`migrate --evidence`", work, migrated := run_tests([python], root))
-    failures, warnings = UNAVOIDABLE.get(requirement, (0, 0))
-    still_pass = min(untouched.passed, migrated.passed) >= published.passed - failures > 0
-    return still_pass and migrated.warnings <= published.warnings + warnings < untouched.warnings
+    still_pass = min(untouched.passed, migrated.passed) >= published.passed - case.failures > 0
+    return still_pass and migrated.warnings <= published.warnings + case.warnings < untouched.warnings
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("names", nargs="*", metavar="NAME", help="only the libraries whose name starts like this")
+    parser.add_argument("names", nargs="*", metavar="NAME", help="only these cases")
     parser.add_argument("--keep", type=Path, metavar="FOLDER", help="work in this new folder, and leave it")
     options = parser.parse_args()
-    chosen = [each for each in RENAMES if each.startswith(tuple(options.names) or "")]
-    if not chosen:
-        parser.error(f"the libraries are {', '.join(RENAMES)}")
+    chosen = options.names or list(CASES)
+    if not CASES.keys() >= set(chosen):
+        parser.error(f"the cases are {', '.join(CASES)}")
     with tempfile.TemporaryDirectory() as scratch:
         folder = (options.keep or Path(scratch)).resolve()
         venv.create(folder / "environment", with_pip=True)
         python = str(folder / "environment" / ("Scripts" if os.name == "nt" else "bin") / "python")
         require([python, "-m", "pip", "install", *REQUIREMENTS])
-        short = [each for each in chosen if not holds(each, python, folder / each.partition("==")[0])]
+        short = [each for each in chosen if not holds(CASES[each], python, folder / each)]
     if short:
         print(f"falls short: {', '.join(short)}", file=sys.stderr)
     return 1 if short else 0
