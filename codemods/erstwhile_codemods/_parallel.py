@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import os
 import signal
 import warnings
@@ -30,6 +31,7 @@ def in_order(task: Callable[[Item], Result], items: Sequence[Item], *, worth_a_p
     if multiprocessing.current_process().daemon:
         yield from map(task, items)
         return
+    gc.freeze()  # or each worker's collections would copy all the pages that it shares
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (task,))
     try:
         with warnings.catch_warnings():
@@ -41,6 +43,7 @@ def in_order(task: Callable[[Item], Result], items: Sequence[Item], *, worth_a_p
         raise UsageError("a worker process was killed, perhaps for lack of memory; nothing was written") from None
     finally:
         pool.shutdown(cancel_futures=True)
+        gc.unfreeze()
 
 
 def _start_worker(task: Callable[[Any], Any]) -> None:

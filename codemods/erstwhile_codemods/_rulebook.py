@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 
-from erstwhile._manifest import pack_names
+from erstwhile._manifest import Entry, pack_names
 
 from . import _dotted as dotted
 from ._setup.records import Rule
@@ -30,6 +30,12 @@ class Route:
         return self.rules[-1]
 
     @property
+    def entry(self) -> Entry:
+        """The one to show: a removal, or the first that retired the last word of `old`."""
+        own = (rule.entry for rule in self.rules if dotted.last(rule.entry.old) == dotted.last(self.old))
+        return self.last.entry if self.last.entry.kind == "removal" else next(own, self.rules[0].entry)
+
+    @property
     def is_plain(self) -> bool:
         """Whether `new` simply takes the place of `old`."""
         return self.last.entry.kind in ("name", "module", "member", "parameter", "value") and self.old != self.new
@@ -45,9 +51,19 @@ class Route:
         return self.new + path[len(self.old) :] if self.is_plain else path
 
 
+def is_about_arguments(entry: Entry) -> bool:
+    """Whether the name stays, and only the calls that fit the old signature are old."""
+    if entry.parameters is None:
+        return False
+    return entry.kind == "removal" or entry.new.replace(" ", "").startswith(
+        f"{'self.' if entry.of else ''}{entry.old}("
+    )
+
+
 class Rulebook:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.by_path: dict[str, Rule] = {}
+        self.signatures: dict[str, Rule] = {}  # functions that keep their name, and take other arguments
         # Each of these is keyed by the word that old code spells.
         self.paths: dict[str, list[Rule]] = {}
         self.members: dict[str, list[Rule]] = {}
@@ -76,7 +92,7 @@ class Rulebook:
         elif entry.of:
             self.members.setdefault(entry.old, []).append(rule)
         else:
-            self.by_path[entry.old] = rule
+            (self.signatures if is_about_arguments(entry) else self.by_path)[entry.old] = rule
             self.paths.setdefault(dotted.last(entry.old), []).append(rule)
         if entry.kind in ("name", "member"):
             self._formerly.setdefault(entry.replacement, []).append(entry.subject)
@@ -115,6 +131,10 @@ class Rulebook:
         if not rules:
             return held
         return Route(dotted.prefixes(path)[untouched], dotted.prefixes(current)[untouched], tuple(rules))
+
+    def signature_route(self, path: str) -> Route | None:
+        rule = self.signatures.get(self.newest(path))
+        return rule and Route(rule.entry.old, rule.entry.old, (rule,))
 
     def newest(self, path: str) -> str:
         route = self.route(path)

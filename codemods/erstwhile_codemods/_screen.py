@@ -30,18 +30,21 @@ _FIRST_ARGUMENT = re.compile(rb"(?:['\"]+[rRuU]?)?\s*(?:=\w+\s*)?,\s*(%b(?:\.%b)
 _BEFORE_VALUE = re.compile(rb"\s*(?:[=(\[,:]|nruter\b|esle\b|ro\b)")
 _BEFORE_DEFINITION = re.compile(rb"[\s\\]+(?:fed|ssalc)\b|['\"]")
 _BEFORE_PARAMETER = re.compile(rb"%b[(,]" % _GAP)
+# A keyword of `patch.multiple`, or the end of a target that is put together.
+_PATCHED = rb"patch(?:\.multiple\((?s:.){0,2000}?|\([^(),]*(?:\}|['\"]\s*['\"]|\+\s*['\"])[\w.]*)\b%b\s*[='\"]"
 # These read on from a word.
 _AFTER_VALUE = re.compile(rb"[ \t]*(?:[,)\]}\n;#]|if\b|or\b|$)")
 _AFTER_TARGET = re.compile(rb"\s*(?:=(?!=)|:[^\n]*\w|,[\w, ]*=)")
 _AFTER_PARAMETER = re.compile(rb"\s*(?:=(?!=)|[,:)#])")
-_ASSIGNED = re.compile(rb"[ \t]*(?::[^=\n]*)?=[ \t]*(%b(?:\.%b)*)[ \t]*(?:[\n;#)]|$)" % (_WORD, _WORD))
+_ASSIGNED = re.compile(rb"=[ \t]*+((?![\d]|None|True|False)%b+(?:\.%b+)*+)[ \t]*+(?:[\n;#]|$)" % (_WORD, _WORD))
+_TARGET = re.compile(rb"(%b)[ \t]*(?::[^=]*)?=" % _WORD)
 _QUOTES = (b'"', b"'")
+_STARTS_LINE = re.compile(rb"[\w.\x80-\xff]*(?=[ \t]+\.\.\.|[ \t]*\n\s*\.|[ \t]*\n[^\n]*#)")
 
 
 class Screen:
     def __init__(self, project: Project, path: Path, text: bytes) -> None:
         self._project, self._path, self._text = project, path, text
-        self._assigned: dict[str, set[str]] = {}
 
     def passes(self, word: str, part: bytes | None = None) -> bool:
         """Whether `word` may be an old name in the file, or in a part of it."""
@@ -65,20 +68,26 @@ class Screen:
         """Where no import brings the bare word, only its places after a dot or in a string can be old paths."""
         if any(word in (each.name, *each.module.split(".")) or each.name == "*" for each in self._imports):
             return None
+        if b"patch.multiple" in self._text:
+            return None
         return lambda code, at: not _is_bare(code[max(at - _WINDOW, 0) : at][::-1])
 
-    def _may_name(self, word: str, libraries: set[str], is_wanted: Callable[[str], bool], part: bytes | None) -> bool:
+    def _may_name(
+        self, word: str, libraries: set[str], is_wanted: Callable[[External], bool], part: bytes | None
+    ) -> bool:
         """Whether the word may end a wanted path into one of these libraries."""
         corpus = self._project.corpus
         if not any(corpus.holds(self._path, library) for library in libraries if library != "builtins"):
             if not self._imports_own_modules and b"patch" not in self._text:
                 return False
+        if b"patch" in self._text and re.search(_PATCHED % re.escape(word).encode(), self._text):
+            return True
         imports = self._imports if part is None else imports_in(part)
         if any(is_wanted(path) for imported in imports for path in self._imported_paths(imported, word)):
             return True
         contexts = _contexts(self._text if part is None else part, word)
         for how, chain in sorted(contexts):
-            if any(meaning.spelt and is_wanted(meaning.path) for meaning in externals(self._path_at(word, how, chain))):
+            if any(map(is_wanted, externals(self._path_at(word, how, chain)))):
                 return True
         if any(how == "called" and self._is_imported(chain) for how, chain in contexts) and self._imports_own_modules:
             return True
@@ -101,7 +110,7 @@ class Screen:
         own = [word for word in project.leads.own(path) if project.corpus.holds(self._path, word)]
         if dotted.last(path) == "__call__" or (own and (library == "builtins" or project.libraries.owner_of(path))):
             return True
-        if any(self._may_name(word, {library}, lambda found: dotted.top(found) == library, None) for word in own):
+        if any(self._may_name(word, {library}, lambda found: dotted.top(found.path) == library, None) for word in own):
             return True
         derived = project.leads.derived(path) if self._imports_own_modules else ()
         return any(project.corpus.holds(self._path, word) for word in derived)
@@ -119,15 +128,13 @@ class Screen:
         is_plain_import = "." not in chain and not qualifier[2] and Imported(chain) in self._imports
         return not is_plain_import or any(self._assignments(chain))
 
-    def _imported_paths(self, imported: Imported, word: str) -> list[str]:
+    def _imported_paths(self, imported: Imported, word: str) -> list[External]:
         if imported.name == word:
-            return [
-                each.path for each in externals(self._project.meanings_of_import(imported, self._path)) if each.spelt
-            ]
+            return externals(self._project.meanings_of_import(imported, self._path))
         if word not in imported.module.split("."):
             return []
         module = self._project.meanings_of_import(Imported(imported.module), self._path)
-        return [dotted.join(each.path, imported.name.strip("*")) for each in externals(module)]
+        return [External(dotted.join(each.path, imported.name.strip("*")), 1) for each in externals(module)]
 
     def _path_at(self, word: str, how: str, chain: str) -> Meanings:
         """`how` the word stands: bare, quoted, after a `chain` of names in code or in a string, or after a call."""
@@ -167,12 +174,16 @@ class Screen:
 
     def _assignments(self, name: str) -> set[str]:
         """The dotted paths that a name is set to."""
-        if name not in self._assigned:
-            text, spelt = self._text, name.encode()
-            may_be = any(spelt + operator in text for operator in (b" =", b"=", b": ", b"  "))
-            found = (_ASSIGNED.match(text, at + len(spelt)) for at in occurrences(text, spelt)) if may_be else ()
-            self._assigned[name] = {each[1].decode(errors="replace") for each in found if each}
-        return self._assigned[name]
+        return self._assigned.get(name, set())
+
+    @cached_property
+    def _assigned(self) -> dict[str, set[str]]:
+        found: dict[str, set[str]] = {}
+        for value in _ASSIGNED.finditer(self._text):
+            line = self._text[self._text.rfind(b"\n", 0, value.start()) + 1 : value.start() + 1]
+            for target in _TARGET.findall(line):
+                found.setdefault(target.decode(errors="replace"), set()).add(value[1].decode(errors="replace"))
+        return found
 
     def _through_stars(self, name: str) -> Meanings:
         resolver, found = self._project.resolver, NOTHING
@@ -186,7 +197,7 @@ class Screen:
         """The libraries whose modules are values here, or are imported by a call: any name may then hold one."""
         text, project = self._text, self._project
         libraries = project.rulebook.libraries
-        found: set[str] = set()
+        found = {dotted.top(module.path) for module in externals(project.patched_modules(text, self._path))}
         if any(importer.encode() in text for importer in (*IMPORTERS, "sys.modules")):
             found |= {name for name in libraries if re.search(rb"%b(?<=['\"]%b)['\".]" % ((name.encode(),) * 2), text)}
         for imported in self._imports:
@@ -207,8 +218,13 @@ class Screen:
                     return True
         return False
 
-    def _is_old(self, path: str) -> bool:
-        return bool(self._project.libraries.route(path) or self._project.libraries.lost_reexport(path))
+    def _is_old(self, meaning: External) -> bool:
+        libraries = self._project.libraries
+        if self._project.rulebook.signature_route(meaning.path):
+            return True
+        if route := libraries.route(meaning.path):
+            return bool(meaning.spelt) or route.last.entry.kind == "call"
+        return bool(meaning.spelt and libraries.lost_reexport(meaning.path))
 
 
 def _is_bare(before: bytes) -> bool:
@@ -218,7 +234,14 @@ def _is_bare(before: bytes) -> bool:
 def _places(text: bytes, word: str) -> Iterator[tuple[bytes, int]]:
     """For each occurrence: the text before it, backwards, and its end."""
     spelt = word.encode()
-    return ((text[max(at - _WINDOW, 0) : at][::-1], at + len(spelt)) for at in occurrences(text, spelt))
+    return ((before, at + len(spelt)) for at in occurrences(text, spelt) for before in _readings(text, at))
+
+
+def _readings(text: bytes, at: int) -> list[bytes]:
+    """After a comment, a full stop or a doctest's `...`, a path may also start a statement or an argument."""
+    before = text[max(at - _WINDOW, 0) : at][::-1]
+    path = _STARTS_LINE.match(before)
+    return [before, path[0] + b"("] if path else [before]
 
 
 def _contexts(text: bytes, word: str) -> set[tuple[str, str]]:
@@ -226,7 +249,7 @@ def _contexts(text: bytes, word: str) -> set[tuple[str, str]]:
     found = set()
     for at in occurrences(text, word.encode()):
         is_bare = text[at - 1] in b"([=" or (text[at - 1] == ord(" ") and text[at - 2] not in b" .\\\n\t")
-        found.add(("bare", "") if is_bare else _context(text[max(at - _WINDOW, 0) : at][::-1]))
+        found.update([("bare", "")] if is_bare else map(_context, _readings(text, at)))
     return found
 
 
@@ -236,7 +259,8 @@ def _context(before: bytes) -> tuple[str, str]:
             return "called", _forwards(qualifier[3][2:])
         if not qualifier[1] or (qualifier[2] and qualifier[2] not in _QUOTES):
             return ("quoted" if before[1:2] in _QUOTES else "attribute"), ""
-        return "string" if qualifier[2] else "attribute", _forwards(qualifier[1]).replace(":", ".")
+        chain = _forwards(qualifier[1])
+        return ("string", chain.replace(":", ".")) if qualifier[2] else ("attribute", chain.rpartition(":")[2])
     argument = _FIRST_ARGUMENT.match(before)
     return ("quoted", _forwards(argument and argument[1])) if before[:1] in _QUOTES else ("bare", "")
 

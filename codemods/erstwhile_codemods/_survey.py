@@ -73,7 +73,7 @@ def _path_uses(scan: Scan, site: Site) -> Iterator[Use]:
         yield from found
     elif isinstance(site.node, ast.Name | ast.Attribute):
         yield from name.uses(scan, site)
-    elif isinstance(site.node, ast.Constant | ast.keyword):
+    elif isinstance(site.node, ast.Constant | ast.JoinedStr | ast.keyword):
         yield from strings.uses(scan, site)
     elif isinstance(site.parent, ast.Import):
         yield from module.uses(scan, site)

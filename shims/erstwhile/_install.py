@@ -30,7 +30,7 @@ def install_package(package: str) -> None:
         root = (entry.of or entry.old).partition(".")[0]
         if root in sys.stdlib_module_names and root != package.partition(".")[0]:
             site.skip(entry, "it names the standard library")
-        elif entry.alias and not entry.reused:
+        elif entry.has_shim:
             entries.append(site.chains.newest(entry))
     apply(entries, site)
     name.follow_exports([entry for entry in entries if entry.kind == "name"], package, site)

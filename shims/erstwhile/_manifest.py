@@ -20,11 +20,11 @@ _KEYS = {
     "parameter": (("of", "old", "new", "since"), ()),
     "value": (("of", "parameter", "old", "new", "since"), ("position",)),
     "call": (("old", "new", "since"), ("of", "parameters", "ambiguous")),
-    "removal": (("old", "advice", "since"), ("of", "keyword", "ambiguous")),
+    "removal": (("old", "advice", "since"), ("of", "keyword", "parameters", "ambiguous")),
 }
 _TYPES = {"alias": bool, "ambiguous": bool, "keyword": bool, "position": int}
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", str: "a quoted string"}
-_VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*([-_.]?(a|b|rc)\d*)?([-_.]?post\d*)?([-_.]?dev\d*)?\Z", re.ASCII)
+VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*([-_.]?(a|b|rc)\d*)?([-_.]?post\d*)?([-_.]?dev\d*)?\Z", re.ASCII)
 
 
 class ManifestError(ValueError):
@@ -59,6 +59,11 @@ class Entry(NamedTuple):
     def subject(self) -> str:
         """The old spelling in full, as warnings and findings show it."""
         return self._spell(self.old)
+
+    @property
+    def has_shim(self) -> bool:
+        """A name that came back, or whose removal concerns only one form of call, is left as the library has it."""
+        return self.alias and not self.reused and not (self.kind == "removal" and self.parameters is not None)
 
     @property
     def replacement(self) -> str:
@@ -182,7 +187,7 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
         if key not in item:
             raise ManifestError(f"`{key}` is missing")
     for key in ("since", "removed", "reused"):
-        if key in item and not _VERSION.match(item[key]):
+        if key in item and not VERSION.match(item[key]):
             raise ManifestError(f'`{key}` must be a version such as "2.0", not {item[key]!r}')
     if "package" in item and not _is_distribution(item["package"]):
         raise ManifestError(f"`package` must be a distribution's name, not {item['package']!r}")
@@ -204,7 +209,7 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
         for key in names:
             _split_path(fields, key, least=1 if kind in ("module", "removal") else 2)
     entry = Entry(kind, **fields)
-    if kind == "call":
+    if kind == "call" or entry.parameters is not None:
         from ._template import Template
 
         try:

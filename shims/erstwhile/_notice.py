@@ -53,7 +53,7 @@ class Notice:
         if not self.detour and frame.f_globals.get("__name__") not in INTERMEDIARIES:
             warnings.warn(self.message, OldNameWarning, 3)
         elif not _frames.only_looks(frame, writing=False):
-            self.warn(frame)
+            self.give(frame)
 
     def written(self) -> None:
         frame = _getframe(2)
@@ -62,7 +62,7 @@ class Notice:
         if not self.detour and frame.f_globals.get("__name__") not in INTERMEDIARIES:
             warnings.warn(self.message, OldNameWarning, 3)
         elif not _frames.only_looks(frame, writing=True):
-            self.warn(frame)
+            self.give(frame)
 
     def passed(self) -> None:
         """For a transparent shim that was handed an old argument."""
@@ -76,11 +76,11 @@ class Notice:
             caller = _frames.behind_shims(caller)
             while caller.f_back and _frames.constructs(caller):
                 caller = caller.f_back
-            self.warn(caller)
+            self.give(caller)
         else:
             warnings.warn(self.message, OldNameWarning, 2)
 
-    def warn(self, frame: FrameType, *, exact: bool = True) -> None:
+    def give(self, frame: FrameType, *, exact: bool = True) -> None:
         """Warn at `frame`, or at the user behind it. `exact` is false where its instruction is not the use itself."""
         user = _frames.user_of(frame)
         for listener in tuple(listeners):

@@ -30,6 +30,8 @@ class Template(NamedTuple):
     def of(cls, entry: Entry) -> Template:
         """Raises `ValueError` with the cause."""
         signature = None if entry.parameters is None else _signature(entry.parameters)
+        if entry.kind == "removal":
+            return cls(signature, ast.Constant(None), None)
         match _statements(entry.new, "`new` is not a Python expression"):
             case [ast.Expr(expression)]:
                 template = cls(signature, expression, None)

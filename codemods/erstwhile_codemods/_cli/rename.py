@@ -11,7 +11,7 @@ from pathlib import Path
 
 from packaging.version import Version
 
-from erstwhile._manifest import _VERSION, Entry, Manifest, load
+from erstwhile._manifest import VERSION, Entry, Manifest, load
 
 from .._author.api import Api
 from .._author.install_call import install_call
@@ -110,7 +110,7 @@ def _prepare(options: argparse.Namespace, library: Library, package: Package, se
 
 def _check_versions(since: str, removed: str) -> None:
     for flag, version in [("--since", since), *([("--removed", removed)] if removed else [])]:
-        if not _VERSION.match(version):
+        if not VERSION.match(version):
             raise UsageError(f"{flag} must be a version such as 2.0, not {version!r}")
     if removed and Version(removed) <= Version(since):
         raise UsageError(f"--removed must be later than --since, and {removed} is not")

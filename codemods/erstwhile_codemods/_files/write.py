@@ -27,7 +27,7 @@ def finish_interrupted(allowed: Sequence[Path]) -> list[Path]:
     bounds, finished = _Bounds(allowed), []
     for folder in bounds.folders:
         for journal in [path for path in leftovers(folder) if path.suffix == ".journal"]:
-            with _signals_deferred(), contextlib.suppress(OSError):  # then the plan meets the same error, and says so
+            with signals_deferred(), contextlib.suppress(OSError):  # then the plan meets the same error, and says so
                 finished += replay(journal, bounds.hold)
     return finished
 
@@ -73,7 +73,7 @@ class _Writer:
 
     def write(self, batch: Sequence[Change]) -> list[Problem]:
         try:
-            with _signals_deferred() as received, contextlib.ExitStack() as cleanup:
+            with signals_deferred() as received, contextlib.ExitStack() as cleanup:
                 files: list[_Prepared] = []
                 written = ChainMap({}, self._written)
                 for change in batch:
@@ -195,7 +195,7 @@ def _blaming(change: Change, failure: str = "cannot be written") -> Iterator[Non
 
 
 @contextlib.contextmanager
-def _signals_deferred() -> Iterator[list[int]]:
+def signals_deferred() -> Iterator[list[int]]:
     """Swaps the handlers, since a signal mask would only send the signal to another thread."""
     received: list[int] = []
     numbers = _SIGNALS if threading.current_thread() is threading.main_thread() else []

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import builtins
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cache
 
@@ -13,10 +14,13 @@ from erstwhile._template import RECEIVER, Template
 
 from .. import _dotted as dotted
 from .._findings import Code
+from .._resolve.fallbacks import is_fallback
 from .._resolve.flow import enclosing_scopes
+from .._resolve.meanings import External
 from .._resolve.program import Cursor, Site
-from .._rulebook import Route
+from .._rulebook import Route, is_about_arguments
 from .._uses import Obstacle, Span, Splice, Use
+from . import removal
 from .arguments import Bound, Refused, bind
 from .filling import Filling
 from .precedence import needs_brackets
@@ -38,11 +42,18 @@ def new_paths(route: Route) -> list[str]:
 
 def keeps_function(route: Route) -> bool:
     """Whether only the arguments change, so that the name itself is not old."""
-    entry = route.last.entry
-    if entry.kind != "call" or len(route.rules) > 1:
-        return False
-    called = dotted.of_node(getattr(_template(entry).expression, "func", entry))
-    return called == (f"{RECEIVER}.{entry.old}" if entry.of else entry.old)
+    return len(route.rules) == 1 and is_about_arguments(route.last.entry)
+
+
+def moved_arguments(scan: Scan, site: Site) -> Iterator[Use]:
+    """A call in the old form, of a function that keeps its name."""
+    rulebook = scan.project.rulebook
+    if rulebook.signatures and getattr(site.parent, "func", None) is site.node:
+        meanings = scan.project.resolver.meanings(site)
+        routes = {isinstance(each, External) and rulebook.signature_route(each.path) for each in meanings}
+        if (route := next(filter(None, routes), None)) and (found := use(scan, site, route)):
+            doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else")
+            yield found if len(routes) == 1 else use_at(site, route, doubt)
 
 
 def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
@@ -57,6 +68,10 @@ def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
     if not bound:
         reason = "the arguments do not fit the old signature" if is_called else "it is not called here"
         return None if keeps_function(route) else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
+    if route.last.entry.kind == "removal":
+        return removal.use(site, route)
+    if keeps_function(route) and _has_newer_call_beside(site):
+        return None
     filling = Filling(scan, site, whole, bound, origin, route.new if keeps_function(route) else "")
     try:
         parts = filling.parts(template)
@@ -64,10 +79,23 @@ def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
         return use_at(site, route, refusal.obstacle)
     if needs_brackets(filling.top, whole.parent, whole.node) and not template.target and not _is_bracketed(whole):
         parts = ("(", *parts, ")")
+    if site.program.code[whole.span[1] : whole.span[1] + 1].isalpha():
+        parts = (*parts, " ")  # as in `f(a)if`
     found = use_at(site, route, (Splice(site.program.key, *whole.span, parts), *filling.imports))
     caveat = _evaluation_caveat(whole, bound, filling.evaluated) or _comment_caveat(whole, parts)
     return (
         found if found.obstacle or not caveat else replace(found, obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, caveat))
+    )
+
+
+def _has_newer_call_beside(site: Site) -> bool:
+    """A fallback calls the same function with other arguments."""
+
+    def count(each: Cursor) -> int:
+        return len(getattr(each.parent, "args", ())) + len(getattr(each.parent, "keywords", ()))
+
+    return is_fallback(
+        site, site.word, lambda other: isinstance(other.parent, ast.Call) and count(other) != count(site)
     )
 
 
@@ -79,7 +107,7 @@ def _bound(scan: Scan, site: Site, whole: Cursor, template: Template, *, is_meth
         raise Refused("an expression cannot stand here")
     if template.signature and whole is site:
         return None
-    if template.target and not isinstance(whole.parent, ast.Expr):
+    if template.target and (not isinstance(whole.parent, ast.Expr) or whole.up().span != whole.span):
         raise Refused("it becomes an assignment, which needs a line of its own")
     call = whole.node if isinstance(whole.node, ast.Call) else None
     receiver = getattr(site.node, "value", None) if is_method else None

@@ -33,6 +33,8 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
         if site.node is not node and (site.node is not alias or site.start != site.span[0]):
             continue
         meanings = resolver.follow(frozenset({written}), [] if is_star else [alias.name])
+        if site.node is alias and alias.asname and any(map(scan.project.rulebook.signature_route, paths(meanings))):
+            yield from (use for user in scan.source.sites(alias.asname) for use in call.moved_arguments(scan, user))
         old = old_path(scan.project, meanings) or (None if is_star else lost_path(scan.project, meanings))
         if not old or (site.node is alias) != (old.following == 0 and not is_star):
             continue
@@ -127,9 +129,6 @@ class _Clause:
         found = [
             call.use(self.scan, user, self.route, self.name) for user in local.references if local.first is self.alias
         ]
-        if call.keeps_function(self.route):
-            yield from filter(None, found)
-            return
         obstacle = Obstacle(Code.NO_REWRITE, f"`{self.name}` must stay bound here, and its replacement is no name")
         outcome = obstacle if local.must_stay else self._becomes()
         tie = frozenset({local.tie})

@@ -96,7 +96,11 @@ def _is_pinned(scan: Scan, reference: Cursor, new_paths: list[str]) -> bool:
         scan.is_path_fallback(reference, p) for p in new_paths
     ):
         return True
-    field = reference.enclosing(ast.FormattedValue)
+    return is_echoed(reference)
+
+
+def is_echoed(reference: Cursor) -> bool:
+    program, field = reference.program, reference.enclosing(ast.FormattedValue)
     return bool(field and _ECHOED.match(program.code, program.span(getattr(field.node, "value", None))[1]))
 
 

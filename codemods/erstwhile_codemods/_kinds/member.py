@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator
 from dataclasses import replace
 
@@ -12,7 +13,7 @@ from .._resolve.annotations import last_word
 from .._resolve.bindings import FUNCTIONS
 from .._resolve.classes import enclosing_class, member_definitions
 from .._resolve.flow import enclosing_scopes
-from .._resolve.meanings import Definition, only, paths
+from .._resolve.meanings import Definition, Meaning, only, paths
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
 from .._uses import Obstacle, Proposal, Use
@@ -23,6 +24,7 @@ from .scan import Scan, is_word_fallback, respelt, respelt_string, use_at
 from .strings import path_in_string
 
 _STORED = "stored"
+_MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
@@ -46,7 +48,7 @@ def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
 
 
 def _attribute_use(scan: Scan, site: Site, route: Route) -> Use | None:
-    if route.last.entry.kind == "call":
+    if route.last.entry.kind == "call" or call.keeps_function(route):
         found = call.use(scan, site, route)
     else:
         found = _word_use(site, route, (respelt(site, route.new),))
@@ -110,8 +112,12 @@ def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[U
     elif is_keyword and (record := _copied_record(scan, site)):
         use = _word_use(site, route, (respelt(site, route.new),))
         yield from _tied(replace(use, witness=site.program.position(site.up().span[1])), member.on(record))
+    elif is_keyword and (made := _dataclass_called(scan, site, route)):
+        yield from _tied(_word_use(site, route, (respelt(site, route.new),)), member.on_class(made))
     elif site.string == site.word:
         yield from _loose_string(scan, site, route, member)
+    elif site.string and _is_field_in_string(site):
+        yield use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "the string looks it up on any object"))
     elif site.string and (found := path_in_string(scan, site)) and (owner := only(found[0])):
         if (
             scan.project.classes.lineage(owner)[0].definition
@@ -124,6 +130,13 @@ def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[U
                 yield from _tied(use, receiver, writes=literals.is_patched(site))
 
 
+def _is_field_in_string(site: Site) -> bool:
+    """As in `"{0.old}".format(x)` and `attrgetter("x.old")`."""
+    if last_word(site.parent) in ("format", "format_map"):
+        return bool(re.search(rf"\{{[\w.\[\]]*\.{site.word}\b", site.string or ""))
+    return last_word(getattr(site.parent, "func", None)) == "attrgetter"
+
+
 def _copied_record(scan: Scan, keyword: Site) -> Cursor | None:
     """The record whose fields a call's keywords name."""
     called = keyword.up()
@@ -132,6 +145,23 @@ def _copied_record(scan: Scan, keyword: Site) -> Cursor | None:
             return called.down(method, record)
         case ast.Call(function, [record]) if paths(scan.project.resolver.meanings(called.down(function))) & _COPIERS:
             return called.down(record)
+    return None
+
+
+def _dataclass_called(scan: Scan, keyword: Site, route: Route) -> Meaning:
+    """The class that is called, if its constructor is generated from fields and this member is one of them."""
+    classes, function = scan.project.classes, getattr(keyword.parent, "func", None)
+    if not function or not last_word(function):
+        return None
+    made = class_behind(scan.project, keyword.up().down(function)) or classes.named_class(keyword.up().down(function))
+    for ancestor in classes.lineage(made):
+        if not (definition := ancestor.definition) or member_definitions(definition, "__init__"):
+            break
+        decorators = getattr(definition.cursor.node, "decorator_list", ())
+        if any(last_word(getattr(each, "func", each)) in _MAKES_FIELDS for each in decorators):
+            fields = (each for word in (route.old, route.new) for each in member_definitions(definition, word))
+            if any(isinstance(field.parent, ast.AnnAssign) for field in fields):
+                return made
     return None
 
 

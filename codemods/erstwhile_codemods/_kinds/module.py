@@ -8,14 +8,16 @@ from dataclasses import replace
 
 from .. import _dotted as dotted
 from .._findings import Code
+from .._resolve.bindings import local_name
 from .._resolve.imports_text import Imported
 from .._resolve.meanings import External
 from .._resolve.program import Site
 from .._rulebook import Route
 from .._uses import ImportEdit, Obstacle, Proposal, Use
-from . import removal
+from . import call, removal
 from .local_names import LocalName, local_name_of
 from .name import outermost, path_tie
+from .routing import old_path
 from .scan import Scan, respelt, use_at
 from .spelling import claim
 
@@ -28,7 +30,7 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
     if not route or b"".join(site.program.code[site.span[0] : site.end].split()) != route.old.encode():
         return
     if not route.is_plain:
-        yield removal.use(site, route)
+        yield _unneeded_import(scan, site, route, local_name(alias)) or removal.use(site, route)
     elif scan.is_path_fallback(site, route.new):
         return
     elif alias.asname:
@@ -39,6 +41,24 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
         outcome = (_top_level_edits if is_top_level else _submodule_edits)(scan, site, route, alias.name, local)
         tie = frozenset({local.tie if is_top_level else path_tie(site, route.old)})
         yield replace(use_at(site, route, outcome), ties=tie, anchors=tie)
+
+
+def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | None:
+    """The import of a removed module goes, if all that the file takes from it has a new home."""
+    if route.last.hold:
+        return None
+    local = local_name_of(scan, site, name, [])
+    ties = set()
+    for user in local.references:
+        whole, _ = outermost(user)
+        old = old_path(scan.project, scan.project.resolver.meanings(whole))
+        new_paths = call.new_paths(old.route) if old and not old.route.last.hold else []
+        if not old or not new_paths or any(scan.is_path_fallback(user, path) for path in new_paths):
+            return None
+        ties.add(path_tie(site, old.route.old))
+    if local.must_stay or not ties:
+        return None
+    return replace(use_at(site, route, _becomes(site)), ties=frozenset(ties), anchors=frozenset(ties))
 
 
 def _submodule_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:

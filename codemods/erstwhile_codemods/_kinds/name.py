@@ -12,7 +12,7 @@ from dataclasses import replace
 from .. import _dotted as dotted
 from .._findings import Code
 from .._resolve.bindings import FUNCTIONS, statements
-from .._resolve.meanings import NOTHING, UNKNOWN, Definition, External, Meanings, bound, paths
+from .._resolve.meanings import NOTHING, UNKNOWN, Definition, External, Meanings, bound, externals, paths
 from .._resolve.program import Cursor, Site
 from .._resolve.resolver import UNBOUND
 from .._uses import Obstacle, Proposal, Use
@@ -25,6 +25,7 @@ from .spelling import spell
 def uses(scan: Scan, site: Site) -> Iterator[Use]:
     if isinstance(site.node, ast.Name) and not isinstance(site.node.ctx, ast.Load):
         return
+    yield from call.moved_arguments(scan, site)
     whole, following = outermost(site)
     meanings = scan.project.resolver.meanings(whole)
     if not paths(meanings) and isinstance(site.node, ast.Attribute):
@@ -32,6 +33,8 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
     old = old_path(scan.project, meanings)
     if not old and isinstance(site.node, ast.Attribute):
         old, following = lost_path(scan.project, scan.project.resolver.meanings(site)), 0
+    if not old and not following:
+        yield from _reexported_call(scan, site, meanings)
     if old and old.following == following and (use := _use(scan, site, old)):
         yield replace(use, ties=use.anchors | {path_tie(site, old.route.old)})
 
@@ -64,6 +67,14 @@ def _use(scan: Scan, site: Site, old: OldPath) -> Use | None:
     if route.last.entry.kind == "call":
         return call.use(scan, site, route, origin=root_name(site.node))
     return use_at(site, route, _edits(scan, site, old)) if route.is_plain else removal.use(site, route)
+
+
+def _reexported_call(scan: Scan, site: Site, meanings: Meanings) -> Iterator[Use]:
+    """Where only the arguments change, the import that brings the function settles nothing."""
+    for meaning in externals(meanings) if len(meanings) == 1 else ():
+        route = scan.project.libraries.route(meaning.path)
+        if route and call.keeps_function(route) and not route.last.hold and (use := call.use(scan, site, route)):
+            yield use
 
 
 def _store(scan: Scan, site: Site, old: OldPath) -> Use | None:
@@ -105,15 +116,26 @@ def _guessed(scan: Scan, site: Site) -> Meanings:
     match receiver.node:
         case ast.Name(name) if name in scan.project.rulebook.libraries and resolver.lookup(site, name) == UNBOUND:
             modules = frozenset({External(name)})  # a doctest or a notebook may get its imports from elsewhere
+        case ast.Name(name):
+            for program, binding in resolver.lookup(site, name).bindings:
+                if isinstance(binding.node, ast.arg) or isinstance(binding.trail[-2], ast.withitem):
+                    modules |= scan.project.patched_modules(program.code, program.path)
+                elif isinstance(binding.value, ast.Call):
+                    modules |= _results(scan, Cursor(program, binding.statement).down(binding.value))
         case ast.Attribute(attr=holder):
             for other in site.program.sites(holder):
                 if isinstance(assignment := other.parent, ast.Assign) and other.node in assignment.targets:
                     modules |= resolver.meanings(other.up().down(assignment.value))
-        case ast.Call(function):
-            for called in resolver.meanings(receiver.down(function)):
-                if isinstance(called, Definition) and isinstance(called.cursor.node, FUNCTIONS):
-                    modules |= _returned(scan, called.cursor)
+        case ast.Call():
+            modules = _results(scan, receiver)
     return resolver.follow(bound(modules), [site.word]) | UNKNOWN
+
+
+def _results(scan: Scan, called: Cursor) -> Meanings:
+    assert isinstance(called.node, ast.Call)
+    meanings = scan.project.resolver.meanings(called.down(called.node.func))
+    functions = (each.cursor for each in meanings if isinstance(each, Definition))
+    return NOTHING.union(*(_returned(scan, each) for each in functions if isinstance(each.node, FUNCTIONS)))
 
 
 def _returned(scan: Scan, function: Cursor) -> Meanings:

@@ -16,12 +16,15 @@ from .._resolve.meanings import Definition, External, paths
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
 from .._uses import Obstacle, Proposal, Use
+from .._words import has_word
 from . import removal
 from .callees import Callee, Reach
-from .receivers import PROVED, Member
+from .local_names import is_echoed
+from .receivers import PROVED, Member, Receiver
 from .scan import Scan, is_word_fallback, respelt, respelt_string, use_at
 
 _SPREAD = re.compile(rb"[(,](?:\s|#[^\n]*)*+\*\*")
+_CHECKS_CALLS = re.compile(r"call|assert_any_(call|await)|assert_(called|awaited)(_once)?_with")
 _BUILDS_MAPPINGS = frozenset({"dict", "OrderedDict", "defaultdict", "update", "SimpleNamespace", "Namespace"})
 
 
@@ -103,6 +106,8 @@ def _renamed_parameter(scan: Scan, site: Site, function: Cursor, new: str) -> Pr
         return Obstacle(Code.CLASH, f"`{node.name}` already uses the name `{new}`")
     if any(isinstance(other.node, ast.Name) for word in ("locals", "vars", "eval", "exec") for other in within(word)):
         return Obstacle(Code.NO_REWRITE, f"`{node.name}` may read its variables by name")
+    if any(is_echoed(other) for other in within(site.word)):
+        return Obstacle(Code.NO_REWRITE, f"`{node.name}` prints the name `{site.word}`")
     own = site.program.bindings(function.trail)[site.word]
     if not all(isinstance(binding.node, ast.arg | ast.Name) for binding in own):
         return Obstacle(Code.NO_REWRITE, f"`{node.name}` binds `{site.word}` again in another way")
@@ -125,9 +130,17 @@ def _may_be_data(scan: Scan, site: Site, call: Cursor | None) -> bool:
 
 def _as_data(scan: Scan, loose: list[Site], route: Route, callee: Callee) -> Iterator[Use]:
     for site in loose:
-        if reach := _handed_over_with(site, callee):
+        if _is_expected_of_a_mock(scan, site, callee):
+            yield use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "a mock of the function may be checked for it"))
+        elif reach := _handed_over_with(site, callee):
             reason = "the function is passed along with it, and may be called with it"
             yield reach.receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
+        elif isinstance(site.node, ast.keyword) and (reach := _stored_in_callee(scan, site, callee)):
+            reason = "this may call the function, which the file keeps under that name"
+            yield reach.receiver.attached_to(use_at(site, route, Obstacle(Code.DOUBTFUL_RECEIVER, reason)))
+        elif site.string and (receiver := _read_by_override(scan, site, callee)):
+            reason = "an override looks for it among its keywords"
+            yield receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
     keys = [site for site in loose if site.string or not _calls_library(scan, site)]
     for program in dict.fromkeys(site.program for site in keys):
         line = next(scan.source.document.place(program.key, s.start, s.end).line for s in keys if s.program is program)
@@ -143,6 +156,14 @@ def _as_data(scan: Scan, loose: list[Site], route: Route, callee: Callee) -> Ite
                     yield reach.receiver.attached_to(Use(program.key, *spread.span, route, obstacle=obstacle))
 
 
+def _is_expected_of_a_mock(scan: Scan, site: Site, callee: Callee) -> bool:
+    if not _CHECKS_CALLS.fullmatch(last_word(getattr(site.parent, "func", None))):
+        return False
+    literals = scan.project.literals
+    mentions = (each for word in scan.project.leads.own(callee.path) for each in site.program.sites(word))
+    return any(each.string and (literals.is_patched(each) or literals.attribute(each)) for each in mentions)
+
+
 def _handed_over_with(site: Site, callee: Callee) -> Reach | None:
     """`submit(function, old=1)`, or `Thread(target=function, kwargs={"old": 1})`."""
     holder = site.up()
@@ -154,6 +175,44 @@ def _handed_over_with(site: Site, callee: Callee) -> Reach | None:
         return None
     given = [*(holder.down(each) for each in call.args), *(holder.down(each, each.value) for each in call.keywords)]
     return next(filter(None, (callee.named_by(each) for each in given if last_word(each.node))), None)
+
+
+def _stored_in_callee(scan: Scan, keyword: Site, callee: Callee) -> Reach | None:
+    """`self.draw(old=1)` or `table[key](old=1)`, where the file puts the function into `draw` or `table`."""
+    called = getattr(keyword.parent, "func", None)
+    holder = last_word(called.value if isinstance(called, ast.Subscript) else called)
+    for word in sorted(scan.project.leads.own(callee.path)) if holder else ():
+        for mention in keyword.program.sites(word):
+            if last_word(mention.node) and holder in _holders(mention) and (reach := callee.named_by(mention)):
+                return reach
+    return None
+
+
+def _holders(value: Cursor) -> list[str]:
+    """The last words of the variables that get a value, as it is or wrapped, or are declared `type[value]`."""
+    if isinstance(value.parent, ast.Attribute) or getattr(value.parent, "func", None) is value.node:
+        return []
+    is_type = isinstance(value.parent, ast.Subscript) and last_word(value.parent.value) in ("type", "Type")
+    match (holder := value.enclosing(ast.stmt, ast.arg)) and holder.node:
+        case ast.Assign(targets):
+            return [last_word(each.value if isinstance(each, ast.Subscript) else each) for each in targets]
+        case ast.AnnAssign(target, annotation) if is_type or annotation not in value.trail:
+            return [last_word(target)]
+        case ast.arg(name) if is_type:
+            return [name]
+    return []
+
+
+def _read_by_override(scan: Scan, key: Site, callee: Callee) -> Receiver | None:
+    function = key.enclosing(*FUNCTIONS)
+    if not function or not isinstance(node := function.node, FUNCTIONS) or not node.args.kwarg:
+        return None
+    if node.name not in scan.project.rulebook.spellings(callee.path) or not has_word(
+        key.up().text.encode(), node.args.kwarg.arg
+    ):
+        return None
+    owner = enclosing_class(function)
+    return Member(scan.project, callee.owner, node.name).defined_in(owner) if owner and callee.owner else None
 
 
 def _calls_library(scan: Scan, site: Site) -> bool:

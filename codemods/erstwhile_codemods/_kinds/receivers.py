@@ -6,9 +6,10 @@ import ast
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
+from .. import _dotted as dotted
 from .._receivers.records import Answer, Question, Verdict
 from .._resolve.classes import Ancestor, enclosing_class, member_definitions
-from .._resolve.meanings import Definition, External, Meaning, OwnModule, only
+from .._resolve.meanings import Definition, External, Meaning, OwnModule, only, paths
 from .._resolve.program import Cursor
 from .._resolve.project import Project
 from .._uses import Use
@@ -58,6 +59,9 @@ class Member:
         if classes.named_class(receiver) or self.project.libraries.identity(only(meanings)) == self.owner_key:
             return self.on_class(only(meanings))
         ties = frozenset({_ANYWHERE})
+        for library in {dotted.top(path) for path in paths(meanings)} - {dotted.top(self.owner)}:
+            if not self.project.layout.is_installed(library):
+                return Receiver(Answer(Verdict.MIXED, f"it comes from `{library}`, which is not installed"), ties)
         if isinstance(receiver.node, ast.Call) and (made := classes.named_class(receiver.down(receiver.node.func))):
             lineage = classes.lineage(made)
             ties = self._ties(lineage)

@@ -11,7 +11,7 @@ from .. import _dotted as dotted
 from .._findings import Code
 from .._resolve import lazy_imports
 from .._resolve.literals import NamedAttribute, dotted_words
-from .._resolve.meanings import NOTHING, External, Meanings, OwnModule, bound
+from .._resolve.meanings import NOTHING, External, Meanings, OwnModule, bound, paths
 from .._resolve.program import Cursor, Site
 from .._uses import Obstacle, Proposal, Use
 from . import call, removal
@@ -28,9 +28,11 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
     literals, resolver = scan.project.literals, scan.project.resolver
     is_word = site.string == site.word or isinstance(site.node, ast.keyword)
     if is_word and (attribute := literals.attribute(site)):
-        old = old_path(scan.project, resolver.follow(bound(resolver.meanings(attribute.receiver)), [site.word]))
+        old = old_path(scan.project, resolver.follow(bound(_target(scan, attribute.receiver)), [site.word]))
         if old and not _is_fallback(scan, site, old):
             yield _use(site, old, _attribute_edits(scan, site, attribute, old), writes=attribute.writes)
+    elif isinstance(site.node, ast.JoinedStr) or isinstance(site.parent, ast.JoinedStr | ast.BinOp):
+        yield from _assembled_target(scan, site)
     elif site.string is None:
         return
     elif literals.is_evaluated(site):
@@ -46,6 +48,14 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
             yield from _as_data(scan, site, meanings, "this file looks up that module's names by a computed string")
     else:
         yield from _as_data(scan, site, resolver.named(site, site.word), "`__all__` offers it from a star import")
+
+
+def _target(scan: Scan, receiver: Cursor) -> Meanings:
+    """`patch.multiple` also takes a dotted path."""
+    resolver, node = scan.project.resolver, receiver.node
+    if isinstance(node, ast.Constant) and (words := [word for word, _ in dotted_words(str(node.value))]):
+        return resolver.follow(frozenset({resolver.module(words[0], receiver.program.path)}), words[1:])
+    return resolver.meanings(receiver)
 
 
 def path_in_string(scan: Scan, site: Site) -> tuple[Meanings, list[str]] | None:
@@ -87,6 +97,38 @@ def _dotted_string(scan: Scan, site: Site) -> Iterator[Use]:
         yield _use(site, old, _path_edits(site, old, words[1:], writes), writes=writes)
     elif owner:  # "cgi.txt" is no module, so a string that only starts with an old top-level name is left alone
         yield use_at(site, old.route, Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for"))
+
+
+def _assembled_target(scan: Scan, site: Site) -> Iterator[Use]:
+    """`patch(f"{MODULE}.library.old")`, read as far as constants tell."""
+    whole: Cursor = site
+    while isinstance(whole.parent, ast.JoinedStr | ast.BinOp):
+        whole = whole.up()
+    words = _folded(scan, whole).split(".") if scan.project.literals.is_patched(whole) else []
+    if "?" in words:
+        words = words[len(words) - words[::-1].index("?") :]
+    if words[1:] and words[-1] == site.word:
+        resolver = scan.project.resolver
+        meanings = resolver.follow(frozenset({resolver.module(words[0], site.program.path)}), words[1:])
+        yield from _as_data(scan, site, meanings, "the target of the patch is put together from pieces")
+
+
+def _folded(scan: Scan, piece: Cursor) -> str:
+    match piece.node:
+        case ast.Constant(str(text)):
+            return text
+        case ast.JoinedStr(values):
+            return "".join(_folded(scan, piece.down(value)) for value in values)
+        case ast.FormattedValue(value):
+            return _folded(scan, piece.down(value))
+        case ast.BinOp(left, ast.Add(), right):
+            return _folded(scan, piece.down(left)) + _folded(scan, piece.down(right))
+        case ast.Attribute(module, "__name__"):
+            return min(paths(scan.project.resolver.meanings(piece.down(module))), default="?")
+        case ast.Name(name):
+            given = [binding.value for _, binding in scan.project.resolver.lookup(piece, name).bindings]
+            return next((str(each.value) for each in given if isinstance(each, ast.Constant)), "?")
+    return "?"
 
 
 def _path_edits(site: Site, old: OldPath, following: list[str], writes: bool) -> Proposal | Obstacle:
@@ -148,6 +190,4 @@ def _as_data(scan: Scan, site: Site, meanings: Meanings, reason: str) -> Iterato
 
 
 def _is_fallback(scan: Scan, site: Cursor, old: OldPath) -> bool:
-    return call.keeps_function(old.route) or any(
-        scan.is_path_fallback(site, path) for path in call.new_paths(old.route)
-    )
+    return any(scan.is_path_fallback(site, path) for path in call.new_paths(old.route))

@@ -7,6 +7,8 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from .._findings import Code
+from .._resolve.annotations import last_word
+from .._resolve.bindings import FUNCTIONS, parameters
 from .._resolve.fallbacks import is_fallback
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
@@ -27,9 +29,13 @@ def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
         yield reach.receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
         return
     for reader in _readers(scan, site):
-        if found := _received(scan, reader, route):
+        if found := _received(scan, reader, route) or _spread_into(scan, reader, route):
             reason = "the string may reach the call through a variable"
             yield found[1].receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
+
+
+def _is_dict_item(value: Cursor) -> bool:
+    return isinstance(value.parent, ast.keyword) and last_word(getattr(value.trail[-3], "func", None)) == "dict"
 
 
 def _received(scan: Scan, value: Cursor, route: Route) -> tuple[Cursor, Reach] | None:
@@ -57,13 +63,36 @@ def _received(scan: Scan, value: Cursor, route: Route) -> tuple[Cursor, Reach] |
     return (value.up(), reach) if len(before) - reach.shift == entry.position else None
 
 
+def _spread_into(scan: Scan, mapping: Cursor, route: Route) -> tuple[Cursor, Reach] | None:
+    if not isinstance(mapping.parent, ast.keyword) or mapping.parent.arg or not isinstance(mapping.trail[-3], ast.Call):
+        return None
+    entry, call = route.rules[0].entry, mapping.up().up()
+    reach = Callee(scan.project, entry.of, entry.parameter, entry.parameter).reached_by(call)
+    return reach and (call, reach)
+
+
 def _readers(scan: Scan, site: Site) -> Iterator[Cursor]:
-    """The places that read a variable which is given the string, or a collection that holds it."""
-    holder: Cursor = site.up()
-    while isinstance(holder.node, (*_CONTAINERS, ast.IfExp)):
-        holder = holder.up()
+    """The places that read a variable, attribute or parameter which is given the string or a collection with it."""
+    value: Cursor = site
+    while isinstance(value.parent, (*_CONTAINERS, ast.IfExp)) or _is_dict_item(value):
+        value = value.up().up() if _is_dict_item(value) else value.up()
+    holder = value.up().up() if isinstance(value.parent, ast.keyword) else value.up()
+    yield value
     match holder.node:
+        case ast.Call(function):
+            named = site.program.sites(last_word(function)) if last_word(function) else []
+            for definition in (each.node for each in named if isinstance(each.node, FUNCTIONS)):
+                for parameter in parameters(definition.args):
+                    reads = site.program.sites(parameter.arg)
+                    yield from (each for each in reads if definition in each.trail and isinstance(each.node, ast.Name))
+            return
         case ast.Assign(targets):
+            stored = [each.value if isinstance(each, ast.Subscript) else each for each in targets]
+            for name in filter(None, map(last_word, stored)):
+                is_item = any(isinstance(each, ast.Subscript) for each in targets)
+                yield from (
+                    each for each in site.program.sites(name) if is_item or isinstance(each.node, ast.Attribute)
+                )
             names = [target.id for target in targets if isinstance(target, ast.Name)]
         case ast.AnnAssign(ast.Name(name)) | ast.For(ast.Name(name)) | ast.comprehension(ast.Name(name)):
             names = [name]

@@ -55,12 +55,13 @@ class Renames:
         found = self._successor(path) if path else None
         if path and not found and "." in alias.name and not alias.asname and self._import(path):
             found = (path, "", "")  # `import package.gone` still binds the package
-        if not found or found[2]:
+        if not found:
             return
         local = alias.asname or alias.name.partition(".")[0]
         statement = f"from {found[0]} import {found[1]}" if found[1] else f"import {found[0]}"
         source.replace(*binding.span, f"{alias.name} as _erstwhile_gone")
-        source.require(source.insert(binding.up.span[1], f"; {statement} as {local}"))
+        deeper = f"; {local} = {local}{found[2]}" if found[2] else ""
+        source.require(source.insert(binding.up.span[1], f"; {statement} as {local}{deeper}"))
 
     def mend_path(self, source: Source, span: tuple[int, int], path: str) -> None:
         if found := self._successor(path):

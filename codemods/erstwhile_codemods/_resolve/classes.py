@@ -99,7 +99,9 @@ class Classes:
                 yield cursor.down(base, base.value) if isinstance(base, ast.Subscript) else cursor.down(base)
 
     def _of_base(self, base: Cursor, subclass: Definition, depth: int) -> list[Ancestor]:
-        lineages = [self.lineage(meaning, depth + 1) for meaning in self._resolver.meanings(base) - {subclass}]
+        meanings = self._resolver.meanings(base) - {subclass}
+        # `object` stands in where an optional library is missing.
+        lineages = [self.lineage(each, depth + 1) for each in meanings - {External("builtins.object")} or meanings]
         if len(lineages) == 1:
             return lineages[0]
         # Alternatives, as after `try: import unittest2 as unittest`: only what they share is certain.

@@ -15,6 +15,9 @@ from .program import Cursor, Site
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _CATCHES_MISSING = re.compile(r"(Attribute|Import|Key|Lookup|ModuleNotFound|Name|Type)Error|\b(Base)?Exception|Warning")
 _PROBES_VERSION = re.compile(r"vers|hasattr|getattr|dir\(|signature|find_spec|legacy|compat|modern|has_", re.IGNORECASE)
+_LOOKS_UP_NAMES = re.compile(
+    r"attr|import|patch|spec\b|has_|dir\(|vars\(|__dict__|__all__|__members__|modules|\.parameters|varnames"
+)
 _EXPECTS_TROUBLE = re.compile(
     r"deprecated_call\(|(?:warns|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
     r"(?:Deprecat\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
@@ -29,7 +32,7 @@ def is_fallback(use: Cursor, new_word: str, is_new_name: Callable[[Site], bool])
     """
     for choice, other in _other_branches(use):
         for site in use.program.sites(new_word, within=other):
-            if is_new_name(site):
+            if _may_be_a_name(site, use) and is_new_name(site):
                 if _may_choose_by_version(choice, use) or _context(site, choice) == _context(use, choice):
                     return True
     return False
@@ -41,6 +44,15 @@ def is_expected_to_warn(use: Cursor) -> bool:
     if not block or not isinstance(block.node, ast.With) or len(block.node.body) > 1:
         return False
     return any(_EXPECTS_TROUBLE.search(use.program.text(item.context_expr)) for item in block.node.items)
+
+
+def _may_be_a_name(site: Site, use: Cursor) -> bool:
+    """The string in `row.get("area") or library.calc_area()` is mere data."""
+    if site.string != site.word or isinstance(use.node, ast.Constant):
+        return True
+    return isinstance(site.parent, ast.Call | ast.Compare | ast.Subscript) and bool(
+        _LOOKS_UP_NAMES.search(site.up().text)
+    )
 
 
 def _other_branches(use: Cursor) -> Iterator[tuple[ast.AST, ast.AST]]:

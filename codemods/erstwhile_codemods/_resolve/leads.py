@@ -47,9 +47,9 @@ class Leads:
         return self._known[path]
 
     def _given_for(self, word: str, beside: str) -> Iterator[str]:
-        for path in self._corpus.files_with(beside):
+        for path in set(self._corpus.files_with(word)).intersection(self._corpus.files_with(beside)):
             try:
-                text = self._sources.read(path).searchable if self._corpus.holds(path, word) else b""
+                text = self._sources.read(path).searchable
             except FileError:
                 continue
             if b"%b as " % word.encode() in text:

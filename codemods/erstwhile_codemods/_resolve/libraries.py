@@ -109,7 +109,10 @@ class Libraries:
         return [
             rule
             for rule in self._rulebook.paths.get(dotted.last(path), ())
-            if rule.entry.kind != "module" and dotted.top(rule.entry.old) == dotted.top(path) and rule.entry.new != path
+            if rule.entry.kind != "module"
+            and rule.entry.old in self._rulebook.by_path
+            and dotted.top(rule.entry.old) == dotted.top(path)
+            and rule.entry.new != path
         ]
 
     def _reexported(self, path: str) -> tuple[Rule, str] | None:

@@ -18,9 +18,11 @@ from .layout import Layout, location_of
 from .leads import Leads
 from .libraries import Libraries
 from .literals import Literals
-from .meanings import NOTHING, Meanings
+from .meanings import NOTHING, Meanings, externals
 from .resolver import Resolver
 from .source import Sources
+
+_PATCH_TARGET = re.compile(rb"patch\(\s*['\"](\w+(?:\.\w+)+)['\"]")
 
 
 class Project:
@@ -45,6 +47,15 @@ class Project:
         if not imported.module or not all(part.isidentifier() for part in name.split(".") if name):
             return NOTHING
         return module if imported.name in ("", "*") else self.resolver.follow(module, [imported.name])
+
+    def patched_modules(self, text: bytes, importer: Path) -> Meanings:
+        """The libraries' modules that a text replaces by mocks, whose attributes then stand for theirs."""
+        found = NOTHING
+        for target in set(_PATCH_TARGET.findall(text)):
+            first, *rest = target.decode().split(".")
+            found |= self.resolver.follow(frozenset({self.resolver.module(first, importer)}), rest)
+        known = (each for each in externals(found) if dotted.top(each.path) in self.rulebook.libraries)
+        return frozenset(each for each in known if self.libraries.is_module(self.libraries.newest(each.path)))
 
     def is_offered(self, path: Path, name: str) -> bool:
         """Whether another file may take `name` from a module: by import, as an attribute or in a string."""

@@ -41,7 +41,7 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
         use, route = decision.use, decision.use.route
         if decision.is_shown:
             place = document.place(use.unit, use.start, use.end)
-            entry = route.last.entry if route.last.entry.kind == "removal" else route.rules[0].entry
+            entry = route.entry
             found = Finding(
                 source.path, place, decision.code, entry, route.replacement, decision.reason, decision.planned
             )
@@ -52,8 +52,6 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
     result = Rewritten(source.path, tuple(findings.values()), held=held)
     edits = edits_of(source, (edit for decision in decisions if decision.planned for edit in decision.use.edits))
     if not edits:
-        if decisions:
-            document.check_syntax()  # only the parts around the uses have been parsed
         return result
     try:
         change = document.change(edits)

@@ -15,7 +15,7 @@ _REST_OF_LINE = re.compile(rb"[ \t\f]*(#[^\n]*)?$", re.MULTILINE)
 _COMMA = re.compile(rb"(?:[\s\\]|#[^\n]*)*+(,)[ \t]*")
 _COMMA_AND_REST = re.compile(rb"[ \t]*,?[ \t]*(#[^\n]*)?\n")
 _COMMENT = re.compile(rb"#[^\n]*")
-_DIRECTIVE = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort)", re.IGNORECASE)
+_DIRECTIVE = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort|doctest:)", re.IGNORECASE)
 
 
 class StatementText:

@@ -124,7 +124,7 @@ def _attach(owner: Any, entry: Entry, site: Site) -> None:
 
     def visit(cls: type, frame: FrameType | None) -> None:
         if override.reconcile(cls, owner, entry, give_alias) and frame:
-            notice.warn(frame, exact=False)
+            notice.give(frame, exact=False)
         if not is_method(new) and "__setstate__" in vars(cls):
             state.rename_on_load(cls, entry, notice)
 

@@ -91,7 +91,7 @@ class _Redirect:
 
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         if self._notice:
-            self._notice.warn(sys._getframe(), exact=False)
+            self._notice.give(sys._getframe(), exact=False)
         real = import_module(self._new)
         placeholder = ModuleType(spec.name)
         vars(placeholder)["__getattr__"] = lambda name: getattr(real, name)  # Another thread may be handed this one.

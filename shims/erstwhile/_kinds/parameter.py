@@ -59,7 +59,7 @@ def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[
             if entry.old in keywords and entry.new not in keywords:
                 # The library now calls this override with the new keyword. A constructor's keywords are its own.
                 if accept(function, entry.new, entry.old, None) and frame and name not in CONSTRUCTORS:
-                    notice.warn(frame, exact=False)
+                    notice.give(frame, exact=False)
             elif entry.new in keywords and entry.old not in keywords and (name not in CONSTRUCTORS or _is_made(cls)):
                 accept(function, entry.old, entry.new, notice)
         if frame and name == "__init__" and name not in vars(cls) and _is_made(owner):

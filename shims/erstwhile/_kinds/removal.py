@@ -96,7 +96,7 @@ def _retire_module(entry: Entry, site: Site) -> None:
 
     def warn(_: ModuleType) -> None:
         if not _is_inside(entry, frame := _frames.user_of(_getframe())):
-            Notice(entry).warn(frame, exact=False)
+            Notice(entry).give(frame, exact=False)
 
     site.hooks.provide_last(entry.old, refuse)
     if not site.restoring:

@@ -67,7 +67,7 @@ def _rename(instance: object, state: Any, renames: _Renames) -> tuple[Any, list[
     if not found:
         return state, []
     for _, notice in found.values():
-        notice.warn(sys._getframe(), exact=False)
+        notice.give(sys._getframe(), exact=False)
     stored = {found[key][0] if key in found else key: value for key, value in stored.items()}
     managed = [new for new, _ in found.values() if is_data_descriptor(inherited(cls, new))]
     return ((stored, state[1]) if paired else stored), managed

@@ -58,7 +58,7 @@ def _restore_pack(pack: str, hooks: ImportHooks) -> None:
 def _is_restorable(entry: Entry) -> bool:
     # A value's shim would stand before every call of the likes of `open` and `numpy.dtype`, whose identity matters.
     exact = not entry.unsafe or entry.subject in faithful.FUNCTIONS
-    return exact and entry.alias and not entry.reused and entry.kind != "value"
+    return exact and entry.has_shim and entry.kind != "value"
 
 
 def _restore_function(entry: Entry, site: Site) -> None:

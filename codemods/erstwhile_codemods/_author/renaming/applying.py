@@ -10,7 +10,7 @@ from pathlib import Path
 
 from ..._files.diff import unified_diff
 from ..._files.records import Change
-from ..._files.write import _signals_deferred, write
+from ..._files.write import signals_deferred, write
 from ..._findings import Problem
 from ..._report.patch import show_patch
 from ..._report.text import printable, relative
@@ -34,7 +34,7 @@ def preview(changes: Mapping[Path, Change], moves: Sequence[Move]) -> list[Probl
 
 def apply(changes: Mapping[Path, Change], moves: Sequence[Move], root: Path) -> list[Problem]:
     """All of it or nothing: the moves are taken back if the changes cannot be written."""
-    with _signals_deferred(), contextlib.ExitStack() as undo:
+    with signals_deferred(), contextlib.ExitStack() as undo:
         for move in moves:
             try:
                 move.old.rename(move.new)
