@@ -164,7 +164,7 @@ class Document:
         return key
 
     @cached_property
-    def _prompted_strings(self) -> Strings:
+    def _prompted_strings(self) -> _Strings:
         return list(self._find_prompted_strings())
 
     def _find_prompted_strings(self) -> Iterator[tuple[list[lexer.Literal], bytes]]:
