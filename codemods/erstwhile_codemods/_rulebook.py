@@ -134,7 +134,7 @@ class Rulebook:
 
     def signature_route(self, path: str) -> Route | None:
         rule = self.signatures.get(self.newest(path))
-        return rule and Route(rule.entry.old, rule.entry.old, (rule,))
+        return Route(rule.entry.old, rule.entry.old, (rule,)) if rule else None
 
     def newest(self, path: str) -> str:
         route = self.route(path)

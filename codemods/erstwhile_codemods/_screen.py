@@ -246,7 +246,7 @@ def _readings(text: bytes, at: int) -> list[bytes]:
 
 def _contexts(text: bytes, word: str) -> set[tuple[str, str]]:
     """Most places are told by the two bytes before them."""
-    found = set()
+    found: set[tuple[str, str]] = set()
     for at in occurrences(text, word.encode()):
         is_bare = text[at - 1] in b"([=" or (text[at - 1] == ord(" ") and text[at - 2] not in b" .\\\n\t")
         found.update([("bare", "")] if is_bare else map(_context, _readings(text, at)))

@@ -143,9 +143,7 @@ def _is_bracketed(cursor: Cursor) -> bool:
 
 def _evaluation_caveat(whole: Cursor, bound: Bound, evaluated: list[ast.expr]) -> str:
     """Arguments that may have effects must be evaluated once each, in the order that they had."""
-    collected = [
-        getattr(a, "value", a) if isinstance(a, ast.keyword) else a for each in bound.collected.values() for a in each
-    ]
+    collected = [a.value if isinstance(a, ast.keyword) else a for each in bound.collected.values() for a in each]
     before = sorted([*bound.given.values(), *collected], key=whole.program.span)
     active = [argument for argument in before if not _is_inert(argument)]
     if any(evaluated.count(argument) != 1 for argument in active):

@@ -62,7 +62,7 @@ class Callee:
                 if self.owner and word in self.project.rulebook.spellings(self.path):
                     found = Member(self.project, self.owner, word).on(function.down(receiver))
                     is_unbound = self.project.classes.named_class(function.down(receiver))
-                    return found and Reach(found, None if is_unbound else 0)
+                    return Reach(found, None if is_unbound else 0) if found else None
             case ast.Call(called) if self._is_partial(function.down(called)):
                 reach = self.reached_by(function, depth + 1)
                 return reach and replace(reach, shift=None)
@@ -72,7 +72,7 @@ class Callee:
         reaches = [self._of_meaning(meaning, function, depth) for meaning in meanings]
         if not (reach := next(filter(None, reaches), None)) and dotted.last(self.path) == "__call__":
             found = Member(self.project, self.owner, "__call__").on(function)
-            return found and Reach(found)
+            return Reach(found) if found else None
         if reach and not all(reaches):
             return replace(reach, obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else"))
         return reach

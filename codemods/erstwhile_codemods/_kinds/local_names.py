@@ -41,7 +41,8 @@ def _local_name(scan: Scan, clause: Cursor, scope: Trail, name: str, new_paths: 
     bindings = program.bindings(scope).get(name, [])
     is_global = len(scope) == 1 and not program.key
     is_own_old_name = is_global and is_librarys_old_name(scan, clause, name)
-    references, mentions = [], []
+    references: list[Site] = []
+    mentions: list[Site] = []
     must_stay = not bindings or isinstance(scope[-1], ast.ClassDef)
     for site in scan.source.sites(name) if is_global else program.sites(name):
         if isinstance(site.node, ast.Name):

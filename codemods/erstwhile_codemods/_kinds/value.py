@@ -50,7 +50,7 @@ def _received(scan: Scan, value: Cursor, route: Route) -> tuple[Cursor, Reach] |
         earlier = (rule for rule in project.rulebook.keywords.get(keyword.arg or "", ()) if rule.entry.of == entry.of)
         is_named = entry.parameter in (keyword.arg, *(project.rulebook.word_route(rule).new for rule in earlier))
         reach = callee.reached_by(value.up().up()) if is_named else None
-        return reach and (value.up().up(), reach)
+        return (value.up().up(), reach) if reach else None
     if not isinstance(call := value.parent, ast.Call) or entry.position is None or value.node is call.func:
         return None
     if not (reach := callee.reached_by(value.up())):
@@ -68,7 +68,7 @@ def _spread_into(scan: Scan, mapping: Cursor, route: Route) -> tuple[Cursor, Rea
         return None
     entry, call = route.rules[0].entry, mapping.up().up()
     reach = Callee(scan.project, entry.of, entry.parameter, entry.parameter).reached_by(call)
-    return reach and (call, reach)
+    return (call, reach) if reach else None
 
 
 def _readers(scan: Scan, site: Site) -> Iterator[Cursor]:

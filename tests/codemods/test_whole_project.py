@@ -1,0 +1,121 @@
+"""What depends on more than one file, or on a file's size."""
+
+import pytest
+
+LIBRARY = {
+    "shapes/__init__.py": """
+        def area(w, h): ...
+        class Canvas:
+            def line(self, n): ...
+        """,
+    "shapes/renames.toml": """
+        format = 1
+        package = "shapes"
+        name = [{ old = "shapes.calc_area", new = "shapes.area", since = "2.0" }]
+        member = [{ of = "shapes.Canvas", old = "draw_line", new = "line", since = "2.0" }]
+        """,
+}
+OVERRIDE = "import shapes\nclass Big(shapes.Canvas):\n    def draw_line(self, n): ...\n"
+CALLER = "from big import Big\nbig = Big()\nbig.draw_line(1)\n"
+
+
+@pytest.fixture(autouse=True)
+def library(environment):
+    environment.install(LIBRARY)
+
+
+@pytest.mark.parametrize("named", ["big.py", "main.py"])
+def test_edits_that_need_a_file_outside_the_paths_wait(project, named):
+    before = project.write({"big.py": OVERRIDE, "main.py": CALLER}).snapshot()
+    result = project.run("migrate", named)
+    assert (result.code, project.snapshot()) == (1, before)
+    assert "outside the paths given" in result.out
+
+
+@pytest.mark.parametrize("done", ["big.py", "main.py"])
+def test_a_second_run_finishes_edits_that_need_each_other(project, done):
+    files = {"big.py": OVERRIDE, "main.py": CALLER}
+    project.write({**files, done: files[done].replace("draw_line", "line")})
+    assert project.run("migrate").code == 0
+    assert project.snapshot() == {name: text.replace("draw_line", "line").encode() for name, text in files.items()}
+
+
+def test_unsafe_fixes_move_an_override_with_its_unknown_caller(project):
+    project.write({"big.py": OVERRIDE + "big = Big()\n", "main.py": "def go(x):\n    x.draw_line(1)\n"})
+    assert project.findings() == [("big.py", 3, "ERS102"), ("main.py", 2, "ERS102")]
+    assert project.run("migrate", "--unsafe-fixes").code == 0
+    assert b"draw_line" not in b"".join(project.snapshot().values())
+
+
+def test_a_name_stays_bound_for_a_file_that_is_not_named(project):
+    project.write({"compat.py": "from shapes import calc_area\n", "main.py": "from compat import calc_area\n"})
+    assert project.run("migrate", "compat.py").code == 0
+    assert project.read("compat.py") == "from shapes import area as calc_area\n"
+
+
+def test_what_is_left_is_placed_in_the_rewritten_file(project):
+    project.write({"main.py": "import shapes\ndef go(x):\n    shapes.calc_area(x.draw_line(1), 2)\n"})
+    left = project.run("migrate", "--output-format", "concise").out.splitlines()[0]
+    assert left == project.run("check", "--output-format", "concise").out.splitlines()[0]
+
+
+def test_many_files_give_their_findings_in_order(project):
+    names = [f"module_{number:03}.py" for number in range(300)]
+    project.write(dict.fromkeys(names, "import shapes\nshapes.calc_area(2, 3)\n"))
+    assert project.findings() == [(name, 2, "ERS001") for name in names]
+    assert project.run("migrate").code == 0
+    assert set(project.snapshot().values()) == {b"import shapes\nshapes.area(2, 3)\n"}
+
+
+FILLER = "".join(f"    filler_{number} = {number}\n" for number in range(300))
+MISLEADING_BODIES = {
+    "plain": "",
+    "string_at_the_margin": '    text = """\nimport other as shapes\n"""\n',
+    "function_in_a_string": f'    return """\ndef inner(shapes):\n{FILLER}"""\n',
+    "bracket_at_the_margin": "    items = [\n1, 2]\n",
+    "backslash_at_the_margin": "    total = 1 + \\\n2\n",
+    "quotes_in_a_comment": '    # """\n    text = """\nx\n"""\n',
+    "comment_at_the_margin": "# note\n",
+    "quotes_in_a_string": '    text = \'"""\'\n',
+}
+
+
+@pytest.mark.parametrize("middle", MISLEADING_BODIES.values(), ids=MISLEADING_BODIES)
+def test_large_files_are_read_as_small_ones_are(project, middle):
+    text = (
+        f"import shapes\ndef first():\n{FILLER}{middle}    return shapes.OLD\n"
+        f"def shadowed():\n{FILLER}{middle}    shapes = 1\n    return shapes.calc_area\n"
+        f"class K:\n{FILLER}    def method(self): return shapes.OLD\n"
+    )
+    project.write({"main.py": text.replace("OLD", "calc_area").encode()})
+    assert project.run("migrate").code == 0
+    assert project.read("main.py") == text.replace("OLD", "area")
+
+
+def test_a_syntax_error_far_from_the_use_leaves_a_large_file_alone(project):
+    text = f"import shapes\nshapes.calc_area(2, 3)\ndef old():\n{FILLER}    print 'a'\n"
+    result = project.write({"main.py": text}).run("migrate")
+    assert (result.code, project.read("main.py")) == (2, text)
+    assert "syntax error" in result.out + result.err
+
+
+def test_a_variable_that_is_rebound_many_times_is_no_maze(project):
+    steps = "".join(f"    if x: x = x.step_{number}\n" for number in range(60))
+    project.write({"main.py": f"import shapes\nx = shapes\nwhile x:\n{steps}x.calc_area\n"})
+    assert project.findings() == [("main.py", 64, "ERS201")]
+
+
+def test_the_old_library_is_enough_with_a_target(project, make_environment):
+    old = make_environment(
+        {
+            "shapes/__init__.py": "from .core import Canvas, calc_area\n",
+            "shapes/core.py": "def calc_area(w, h): ...\nclass Canvas:\n    def draw_line(self, n): ...\n",
+        },
+        version="1.0",
+    )
+    text = "from shapes.core import Canvas, calc_area\ncalc_area(Canvas().draw_line(1), 2)\n"
+    project.write({"main.py": text, "rules.toml": LIBRARY["shapes/renames.toml"]})
+    flags = ["migrate", "--python", old.folder, "--manifest", "rules.toml"]
+    assert (project.run(*flags).code, project.read("main.py")) == (0, text)
+    assert project.run(*flags, "--target", "shapes=2.0").code == 0
+    assert project.read("main.py") == text.replace("calc_area", "area").replace("draw_line", "line")
