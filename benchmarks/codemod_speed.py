@@ -185,8 +185,8 @@ def scale(tree: Path, scratch: Path) -> None:
         shutil.copytree(tree, large / f"copy_{number}")
     once, tenfold = (measure([*MIGRATE, "--pack", "numpy"], each) for each in (tree, large))
     print(
-        f"Ten times the tree: {tenfold.cpu / once.cpu:.1f}x the CPU time, {tenfold.megabytes / once.megabytes:.1f}x the "
-        f"memory ({tenfold.megabytes:.0f} MB, and {tenfold.ty_megabytes:.0f} MB in ty), {tenfold.changed} files changed"
+        f"Ten times the tree: {tenfold.cpu / once.cpu:.1f}x the CPU time, {tenfold.megabytes / once.megabytes:.1f}x "
+        f"the memory ({tenfold.megabytes:.0f} MB, and {tenfold.ty_megabytes:.0f} MB in ty), {tenfold.changed} files changed"
     )
 
 

@@ -87,7 +87,7 @@ class Callee:
             return True
         if isinstance(function.node, ast.Name):
             bindings = [binding for _, binding in self.project.resolver.lookup(function, word).bindings]
-            if not all(isinstance(binding.node, ast.alias) for binding in bindings):
+            if not all(isinstance(it.node, ast.alias) and not it.node.asname for it in bindings):
                 return True
         return word == "__class__" or word in leads.derived(self.path)
 

@@ -113,6 +113,8 @@ def _may_name_it(scan: Scan, site: Site, scope: Trail, is_referenced: bool) -> b
         return not is_referenced and site.program.path.name.startswith(("test_", "conftest"))  # a pytest fixture
     if site.string is None:
         return isinstance(site.node, ast.JoinedStr) and f".{site.word}" in site.text
+    if (statement := site.enclosing(ast.stmt)) and statement.text.startswith("__all__"):
+        return True
     if attribute := scan.project.literals.attribute(site):
         return not any(isinstance(m, External) for m in scan.project.resolver.meanings(attribute.receiver))
     is_path = site.string == site.word or site.string.endswith((f".{site.word}", f":{site.word}"))

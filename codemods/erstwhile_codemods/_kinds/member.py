@@ -13,7 +13,7 @@ from .._resolve.annotations import last_word
 from .._resolve.bindings import FUNCTIONS
 from .._resolve.classes import enclosing_class, member_definitions
 from .._resolve.flow import enclosing_scopes
-from .._resolve.meanings import Definition, Meaning, only, paths
+from .._resolve.meanings import Definition, External, Meaning, only, paths
 from .._resolve.program import Cursor, Site
 from .._rulebook import Route
 from .._uses import Obstacle, Proposal, Use
@@ -168,6 +168,15 @@ def _dataclass_called(scan: Scan, keyword: Site, route: Route) -> Meaning:
 def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
     """The old word as a string that no `getattr` is given directly."""
     parent = site.parent
+    match parent:
+        case ast.Subscript(ast.Attribute(enum, "__members__") as left) | ast.Compare(
+            ast.Attribute(enum, "name") as left
+        ):
+            owner = scan.project.classes.lineage(External(member.owner))
+            if any(ancestor.key.endswith("Enum") or _is_enum(ancestor.definition) for ancestor in owner):
+                obstacle = Obstacle(Code.PASSED_AS_DATA, "the string may be a member's name")
+                yield from _tied(use_at(site, route, obstacle), member.on(site.up().down(left, enum)))
+                return
     if isinstance(parent, ast.Subscript) and (named := scan.project.classes.named_class(site.up().down(parent.value))):
         if any(
             ancestor.key.endswith("Enum") or _is_enum(ancestor.definition)

@@ -40,7 +40,7 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
         first, *rest = [*(chain[0].decode() if chain else "").split(".")[:-1], site.word]
         meanings = resolver.follow(resolver.named(site, first) | {External(first, 1)}, rest)
         yield from _as_data(scan, site, meanings, "the string is run as code")
-    elif site.string != site.word or literals.is_imported(site):
+    elif site.string != site.word or literals.is_imported(site) or _is_key_of_loaded_modules(site):
         yield from _dotted_string(scan, site)
     elif not is_in_dunder_all(site):
         for receiver in literals.computed_lookups(site):
@@ -95,7 +95,7 @@ def _dotted_string(scan: Scan, site: Site) -> Iterator[Use]:
     if scan.project.literals.is_imported(site):
         writes = scan.project.literals.is_patched(site) and not old.following
         yield _use(site, old, _path_edits(site, old, words[1:], writes), writes=writes)
-    elif owner:  # "cgi.txt" is no module, so a string that only starts with an old top-level name is left alone
+    elif owner or _is_key_of_loaded_modules(site):  # "cgi.txt" starts with an old top-level name, and is no module
         yield use_at(site, old.route, Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for"))
 
 
@@ -129,6 +129,12 @@ def _folded(scan: Scan, piece: Cursor) -> str:
             given = [binding.value for _, binding in scan.project.resolver.lookup(piece, name).bindings]
             return next((str(each.value) for each in given if isinstance(each, ast.Constant)), "?")
     return "?"
+
+
+def _is_key_of_loaded_modules(site: Site) -> bool:
+    """`"old" in sys.modules`, `patch.dict(sys.modules, {"old": …})` and their like."""
+    holder = site.up().up() if isinstance(site.parent, ast.Dict) else site.up()
+    return isinstance(holder.node, ast.Call | ast.Compare) and "sys.modules" in holder.text
 
 
 def _path_edits(site: Site, old: OldPath, following: list[str], writes: bool) -> Proposal | Obstacle:

@@ -14,7 +14,10 @@ from .program import Cursor, Site
 
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 _CATCHES_MISSING = re.compile(r"(Attribute|Import|Key|Lookup|ModuleNotFound|Name|Type)Error|\b(Base)?Exception|Warning")
-_PROBES_VERSION = re.compile(r"vers|hasattr|getattr|dir\(|signature|find_spec|legacy|compat|modern|has_", re.IGNORECASE)
+_PROBES_VERSION = re.compile(
+    r"(?<!con)(?<!in)version|(?<![a-z])vers?(?![a-z])|hasattr|getattr|dir\(|signature|find_spec|legacy|compat|modern|has_",
+    re.IGNORECASE,
+)
 _LOOKS_UP_NAMES = re.compile(
     r"attr|import|patch|spec\b|has_|dir\(|vars\(|__dict__|__all__|__members__|modules|\.parameters|varnames"
 )

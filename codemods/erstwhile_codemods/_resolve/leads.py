@@ -17,9 +17,8 @@ from .imports_text import imports_in
 from .source import Sources
 
 _FURTHEST = 6
-_STATEMENT = re.compile(
-    rb"^ {0,4}(?:class (\w+)\([^()]*|(\w+)[ \t]*(?::[^=\n]*)?=\s*(?:[\w.]*partial\w*\(\s*)?[\w.()]*)\Z", re.MULTILINE
-)
+_CLASS_HEADER = re.compile(rb"class +(\w+)(?:\[[^\n]*\])? *\((?:[^()]|\([^()]*\))*+\Z")
+_ASSIGNMENT = re.compile(rb"(\w+)[ \t]*(?::[^=\n]*)?=\s*(?:[\w.]*partial\w*\(\s*)?[\w.()]*\Z")
 _DEFINITION = re.compile(rb"(?:async def|def|class) (\w+)")
 _SPREADS = re.compile(rb"\((?:(?:[^()]|\([^()]*\))*?,)?\s*\*\*\w")
 
@@ -71,13 +70,6 @@ def _names_given(text: bytes, start: int, end: int) -> Iterator[bytes]:
             if is_callable and b"**" in text[header : text.find(b":\n", header)]:
                 yield holder[1]
     elif text[end : end + 1] != b".":
-        line = text.rfind(b"\n", 0, start) + 1
-        if not text[line:start].startswith(b"class"):
-            line = (
-                max(text.rfind(b"\nclass ", max(start - 400, 0), start) + 1, 0)
-                if b"=" not in text[line:start]
-                else line
-            )
-        if statement := _STATEMENT.match(text, line, start):
-            if statement[1] or not text[line:start].startswith(b" "):
-                yield statement[1] or statement[2]
+        header = _CLASS_HEADER.match(text, max(text.rfind(b"class ", max(start - 400, 0), start), 0), start)
+        if statement := header or _ASSIGNMENT.match(text, text.rfind(b"\n", 0, start) + 1, start):
+            yield statement[1]

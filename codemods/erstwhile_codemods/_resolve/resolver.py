@@ -4,6 +4,11 @@ from __future__ import annotations
 
 import ast
 import builtins
+import cmath
+import itertools
+import math
+import os.path
+import time
 from collections.abc import Callable, Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
@@ -23,6 +28,8 @@ from .source import Sources
 
 _DEEPEST = 60  # of aliases and re-exports
 _MOST_MEANINGS = 16
+# Often star-imported beside a library, and without a source to read.
+_SOURCELESS = {"cmath": cmath, "itertools": itertools, "math": math, "os.path": os.path, "time": time}
 
 
 @dataclass(frozen=True, slots=True)
@@ -158,6 +165,8 @@ class Resolver:
         if isinstance(module, External):
             if self._was_offered(module.path, name):
                 return True
+            if module.path in _SOURCELESS:
+                return name in vars(_SOURCELESS[module.path]) and not name.startswith("_")
             if not self.layout.locate(module.path):
                 module = External(self._rulebook.newest(module.path))
         if not (program := self.program_of(module)):

@@ -14,12 +14,13 @@ from .imports import import_splices
 def edits_of(source: Source, proposals: Iterable[Splice | ImportEdit]) -> list[Edit]:
     edits: list[Edit] = []
     for key, found in groupby(sorted(dict.fromkeys(proposals), key=lambda it: it.unit), lambda it: it.unit):
-        program, of_unit = source.program(key), list(found)
+        of_unit = list(found)
         splices = [each for each in of_unit if isinstance(each, Splice)]
-        splices += import_splices(program, [each for each in of_unit if isinstance(each, ImportEdit)])
+        if imports := [each for each in of_unit if isinstance(each, ImportEdit)]:
+            splices += import_splices(source.program(key), imports)
         # An insertion comes before what starts at the same place; otherwise the outer splice comes first.
         splices.sort(key=lambda splice: (splice.start, splice.start != splice.end, -splice.end))
-        edits += _outermost(program.code, splices)
+        edits += _outermost(source.document.code(key), splices)
     return edits
 
 
