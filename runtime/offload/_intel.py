@@ -16,6 +16,7 @@ from ._device import Device, live_memory
 from ._errors import StateError
 from ._layout import Bytes
 from ._program import Program
+from .backends import Backend
 
 _lock = threading.RLock()
 
@@ -49,9 +50,7 @@ def clPinBufferIntel(buffer: Buffer) -> None:
             if memory.host is None:
                 allocation.pinned_array = backend.host_array(memory.size)
             elif memory.size:
-                # Memory that CUDA locks is also memory that it transfers at full speed.
-                lockers = [each._backend for each in _discovery.opened.get("cuda", []) if not each._backend.lost]
-                allocation.unlock = weakref.finalize(allocation, (*lockers, backend)[0].page_lock(memory.host))
+                allocation.unlock = weakref.finalize(allocation, _locker(backend).page_lock(memory.host))
                 allocation.unlock.atexit = False
         allocation.pins += 1
 
@@ -105,6 +104,11 @@ def clGetExtensionFunctionAddress(name: str) -> Callable[..., Any] | None:
     instance(name, str, "name")
     offered = (function for suffix, functions in _BY_SUFFIX.items() if name.endswith(suffix) for function in functions)
     return next((function for function in offered if function.__name__ == name), None)
+
+
+def _locker(backend: Backend) -> Backend:
+    """CUDA if it is in use, as memory that it locks is also memory that it transfers at full speed."""
+    return next((each._backend for each in _discovery.opened.get("cuda", []) if not each._backend.lost), backend)
 
 
 def _map(buffer: Buffer, write_combined: bool) -> Bytes:

@@ -28,8 +28,7 @@ def close(lane: Lane, deadline: float | None = None) -> None:
         threading.Thread(target=close, args=[lane], name="offload close", daemon=True).start()
         return
     try:
-        while _await_progress(lane, deadline):
-            pass
+        _run_what_can(lane, deadline)
     finally:
         abandon(lane)
     lane.thread.join(_left(deadline))
@@ -43,6 +42,11 @@ def abandon(lane: Lane) -> None:
         if lane.gate is not None:
             lane.gate.abandon()
         lane.stop()
+
+
+def _run_what_can(lane: Lane, deadline: float | None) -> None:
+    while _await_progress(lane, deadline):
+        pass
 
 
 def _await_progress(lane: Lane, deadline: float | None) -> bool:

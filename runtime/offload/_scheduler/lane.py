@@ -82,18 +82,21 @@ class Lane(abc.ABC):
             self.finish(work, error)
             return False
         try:
-            for timeline, value in work.waits:
-                if timeline.value < value:
-                    timeline.hold(work, value)
-            if work.action is not None and self.held:
-                work.unmet += 1
-                self.external_signals.add(work)
+            self._count_waits(work)
         except BaseException:
             work.unmet = 0
             raise
         if work.unmet:
             self.held[work] = None
         return not work.unmet
+
+    def _count_waits(self, work: Work) -> None:
+        for timeline, value in work.waits:
+            if timeline.value < value:
+                timeline.hold(work, value)
+        if work.action is not None and self.held:
+            work.unmet += 1
+            self.external_signals.add(work)
 
     def meet(self, work: Work) -> None:
         """One of the held work's waits is met."""

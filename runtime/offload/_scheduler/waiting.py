@@ -1,5 +1,7 @@
 """Blocks a thread until timelines reach their values."""
 
+from __future__ import annotations
+
 import threading
 import time
 from collections.abc import Sequence
@@ -61,16 +63,24 @@ def _sleep(points: Sequence[Point], every: bool, seconds: float) -> None:
         with lock:
             if _met(points, every) is not None:
                 return
-            for timeline, value in points:
-                # A timeline that is met already can still fail, which must wake a wait for all.
-                timeline.sleepers.append((value if timeline.value < value else 2**64, alarm))
-                if timeline.value < value and (producer := timeline.producer(value)):
-                    producer.lane.hurry(producer)
+            _set_alarm(points, alarm)
         alarm.acquire(timeout=seconds)
     finally:
         with lock:
-            for timeline, _ in points:
-                timeline.sleepers = [sleeper for sleeper in timeline.sleepers if sleeper[1] is not alarm]
+            _clear_alarm(points, alarm)
+
+
+def _set_alarm(points: Sequence[Point], alarm: threading.Lock) -> None:
+    for timeline, value in points:
+        # A timeline that is met already can still fail, which must wake a wait for all.
+        timeline.sleepers.append((value if timeline.value < value else 2**64, alarm))
+        if timeline.value < value and (producer := timeline.producer(value)):
+            producer.lane.hurry(producer)
+
+
+def _clear_alarm(points: Sequence[Point], alarm: threading.Lock) -> None:
+    for timeline, _ in points:
+        timeline.sleepers = [sleeper for sleeper in timeline.sleepers if sleeper[1] is not alarm]
 
 
 def _describe(points: Sequence[Point], timeout: float) -> str:

@@ -119,14 +119,17 @@ class Transfers:
         strided = None if layout.contiguous else gather.Gather(layout, host.size, scatter)
         job = _Job(host, memory, layout.offset, strided, collections.deque(chunks(host.size, step)), copiers.Batch())
         with self._staging_lock, self._context:
-            while len(self._slots) < min(_SLOTS, len(job.chunks)):
-                array = self._allocator.host_array(_LARGEST_CHUNK)
-                self._slots.append(_Slot(array, address_of(array), int(self._context.new_event())))
+            self._add_slots(min(_SLOTS, len(job.chunks)))
             try:
                 move(job)
             finally:
                 job.copies.settle()
                 self._context.check(driver.cuStreamSynchronize(self._stream))
+
+    def _add_slots(self, wanted: int) -> None:
+        while len(self._slots) < wanted:
+            array = self._allocator.host_array(_LARGEST_CHUNK)
+            self._slots.append(_Slot(array, address_of(array), int(self._context.new_event())))
 
     def _download(self, job: _Job) -> None:
         quick, slots, copies = self._quick, self._slots, job.copies
