@@ -78,9 +78,13 @@ def _new_name(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
 def _behaviour(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
     """Compares the old spelling, in the last release that has it, with the new one in the newest release."""
     before = _before_removal(entry, results)
-    if entry.kind == "removal" or not before or not results[before[-1]][trial.has_old].worked:
+    if not before or not results[before[-1]][trial.has_old].worked:
         return
     last, newest = results[before[-1]], results[list(results)[-1]]
+    if entry.kind == "removal":
+        if trial.identity and last[trial.identity].text != "[]":
+            yield "fault", f"{before[-1]} names these parameters otherwise: {last[trial.identity].text}"
+        return
     pairs = [(last[old], newest[new]) for old, new in trial.samples]
     differences = [f"{old.text} became {new.text}" for old, new in pairs if old != new]
     identical = last.get(trial.identity) == Outcome(True, "[]")

@@ -36,6 +36,12 @@ def accepts(function: Any, keyword: str) -> None:
         raise TypeError(keyword)
 
 
+def misnamed(function: Any, names: List[str]) -> List[str]:
+    """Raises unless it takes that many arguments by position. Gives the names that it has in other places, or lacks."""
+    bound = inspect.signature(function).bind(*names)
+    return [name for name in names if bound.arguments.get(name) != name]
+
+
 def given(**arguments: Any) -> Dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not ...}
 
@@ -82,7 +88,7 @@ def main() -> None:
     request = json.load(sys.stdin)
     if request["site"]:
         site.addsitedir(request["site"])
-    tools = (find, find_either, accepts, given, renaming, replacing, differing)
+    tools = (find, find_either, accepts, misnamed, given, renaming, replacing, differing)
     namespace: Dict[str, Any] = {tool.__name__: tool for tool in tools}
     for module in request["imports"]:
         with contextlib.suppress(ImportError):

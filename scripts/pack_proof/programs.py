@@ -35,6 +35,13 @@ def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
         has_old, old = f"{owner}.{entry.old}", _method(entry.old)
     else:
         has_old = old = _former(entry.old, pack)
+    if entry.kind == "removal" and entry.parameters is not None:
+        # The name stays, so it is the old form of call that later releases must refuse.
+        signature = Template.of(entry).signature
+        assert signature
+        names = [parameter.arg for parameter in (*signature.posonlyargs, *signature.args)]
+        fits = f"misnamed({has_old}, {names!r})"
+        return Trial(fits, identity=fits)
     if entry.kind == "removal":
         # A sample tells the real thing from a stub that only raises.
         return Trial(_pairs(samples, old, "")[0][0] if samples else has_old)

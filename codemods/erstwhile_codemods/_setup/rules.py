@@ -17,6 +17,9 @@ from .records import Environment, Rule
 from .settings import Settings
 from .versions import Versions, declared_limit, installed_limit, read_targets
 
+# Parts that are also installed alone, and have the version numbers of the whole.
+_PARTS = {"cuda-python": ("cuda-bindings",)}
+
 
 def find_rules(
     settings: Settings,
@@ -41,10 +44,13 @@ def find_rules(
     versions = {}
     for spelling in sorted({entry.package for entry in entries}):
         package = canonical(spelling)
-        metadata = None if package in own else distributions.get(package)
+        names = [package, *_PARTS.get(package, ())]
+        present = next((name for name in names if name in distributions and name not in own), package)
+        metadata = None if present in own else distributions.get(present)
         installed = environment.version if package == "python" else version_of(metadata) if metadata else None
-        declared = None if package in targets else declared_limit(package, projects, notices)
-        versions[spelling] = Versions(targets.get(package), installed_limit(package, installed), declared)
+        bounds = (declared_limit(name, projects, notices) for name in names if package not in targets)
+        declared = next(filter(None, bounds), None)
+        versions[spelling] = Versions(targets.get(package), installed_limit(present, installed), declared)
     idle = targets.keys() - map(canonical, versions)
     notices += [f"the target for {package} has no effect: no rule is about that package" for package in sorted(idle)]
     return [rule for entry in entries if (rule := versions[entry.package].weigh(entry))], notices
