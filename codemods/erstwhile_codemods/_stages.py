@@ -20,7 +20,7 @@ from ._receivers.records import Answer, Question
 from ._recorded import Recorded
 from ._resolve.project import Project
 from ._rewrite.file import Rewritten, problem_of, rewrite
-from ._screen import Screen
+from ._screen.screen import Screen
 from ._survey import find_uses, unparsed_pieces
 from ._uses import Use
 

@@ -13,7 +13,7 @@ from ._resolve.program import Site
 from ._resolve.project import Project
 from ._resolve.source import Source
 from ._rewrite.edits import edits_of
-from ._screen import Screen
+from ._screen.screen import Screen
 from ._uses import Obstacle, Use
 
 

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import cache
 
 STAR_IMPORT = "*"  # stands among the words of a text that has one
 
+_SHORT = 3
 _IN_WORD = bytes(byte >= 0x80 or chr(byte).isalnum() or byte == ord("_") for byte in range(256))
 _BLANK_THE_REST = bytes(byte if _IN_WORD[byte] else ord(" ") for byte in range(256))
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
@@ -21,12 +23,22 @@ def words_of(text: bytes) -> set[bytes]:
 
 def occurrences(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
     """The offsets at which `word` stands whole."""
+    if 0 < len(word) <= _SHORT:
+        # A short word is inside many others, and a pattern skips those without a step in Python.
+        end = len(text) if stop is None else stop
+        yield from (found.start() for found in _whole(word).finditer(text, start, end + 1) if found.end() <= end)
+        return
     at = text.find(word, start, stop) if word else -1
     while at >= 0:
         end = at + len(word)
         if not (at and _IN_WORD[text[at - 1]]) and not (end < len(text) and _IN_WORD[text[end]]):
             yield at
         at = text.find(word, end, stop)
+
+
+@cache
+def _whole(word: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"%b(?![\w\x80-\xff])(?<![\w\x80-\xff]%b)" % ((re.escape(word),) * 2))
 
 
 def has_word(text: bytes, word: str) -> bool:

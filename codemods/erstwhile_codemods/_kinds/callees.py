@@ -110,14 +110,24 @@ class Callee:
         path = dotted.parent(self.path) if dotted.last(self.path) in _CONSTRUCTORS else self.path
         return self.project.libraries.identity(External(path))
 
+    def _is_class(self) -> bool:
+        """True also where that is not known."""
+        libraries = self.project.libraries
+        origin = libraries.origin(libraries.present(self.path))
+        is_function = isinstance(origin, Definition) and isinstance(origin.cursor.node, FUNCTIONS)
+        return not is_function or dotted.last(self.path) in _CONSTRUCTORS
+
     def _explicit_constructor(self, receiver: Cursor, method: str, depth: int) -> Reach | None:
         classes = self.project.classes
         own_class = class_behind(self.project, receiver)
         if own_class and receiver.text.startswith("super"):
             if reach := self._constructor(classes.lineage(own_class)[1:], depth):
                 return replace(reach, shift=int(method == "__new__"))
-            combined = (classes.lineage(each) for each in classes.offspring(own_class).subclasses)
-            if len(classes.lineage(own_class)) == 1 and any(self._key in (a.key for a in each) for each in combined):
+            # Finding subclasses parses every file that names the class, so the cheap questions come first.
+            if len(classes.lineage(own_class)) > 1 or not self._is_class():
+                return None
+            combined = (classes.lineage(each) for each in classes.subclasses(own_class))
+            if any(self._key in (a.key for a in each) for each in combined):
                 reason = "`super()` reaches the library's class only in some subclasses"
                 return Reach(obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, reason))
             return None

@@ -46,6 +46,8 @@ class Filling:
         first = dotted.top(path)
         if isinstance(node, ast.Name) and first in self._bound.given:
             return self._argument(self._bound.given[first], parent, node, bracketed)
+        if self._is_omitted(node):
+            raise Refused(f"the replacement needs `{first}`, which this call leaves out")
         if isinstance(node, ast.Name) and first in self._bound.defaults:
             return self._fill(self._bound.defaults[first], parent, bracketed=bracketed)
         if path and first not in self._bound.given and first not in self._bound.defaults:
@@ -66,7 +68,10 @@ class Filling:
     def _call(self, node: ast.Call, bracketed: bool) -> ast.Call:
         """Keywords become holes among the positional arguments, which is all that printing needs."""
         function = self._fill(node.func, node, bracketed=bracketed)
-        arguments = [each for argument in node.args for each in self._spread(argument, node, True)]
+        given = [argument for argument in node.args if not self._is_omitted(argument)]
+        if given != node.args[: len(given)]:
+            raise Refused("an argument that is left out would have to come before one that is given")
+        arguments = [each for argument in given for each in self._spread(argument, node, True)]
         named = {keyword.arg for keyword in node.keywords}
         for keyword in node.keywords:
             name = getattr(keyword.value, "id", "")
@@ -74,10 +79,14 @@ class Filling:
                 if any(getattr(given, "arg", None) in named - {None} for given in self._bound.collected[name]):
                     raise Refused("a keyword would be given twice")
                 arguments += self._collected(name)
-            elif getattr(self._bound.defaults.get(name), "value", None) is not Ellipsis:
+            elif not self._is_omitted(keyword.value):
                 value = self._split(self._fill(keyword.value, keyword, bracketed=True))
                 arguments.append(self._hole(f"{keyword.arg}=" if keyword.arg else "**", *value))
         return ast.Call(function, arguments, [])
+
+    def _is_omitted(self, argument: ast.expr) -> bool:
+        """A default of `...` means that the argument is passed only if it was given."""
+        return getattr(self._bound.defaults.get(getattr(argument, "id", "")), "value", None) is Ellipsis
 
     def _spread(self, item: ast.expr, parent: ast.AST, bracketed: bool) -> list[ast.expr]:
         if isinstance(item, ast.Starred) and (name := getattr(item.value, "id", "")) in self._bound.collected:

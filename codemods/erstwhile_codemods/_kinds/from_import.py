@@ -106,7 +106,7 @@ class _Clause:
             becomes = self._becomes()
         elif claim(self.scan, self.cursor.program, local.scope, imported.local, path, local.references):
             is_reexport = self.alias.asname == self.alias.name
-            becomes = self._becomes(replace(imported, alias=imported.local) if is_reexport else imported)
+            becomes = self._becomes(imported._replace(alias=imported.local) if is_reexport else imported)
         else:
             return None
         text = dotted.join(imported.local, rest)
@@ -136,7 +136,7 @@ class _Clause:
         yield from (replace(use, ties=tie) for use in found if use)
 
     def _under_old_name(self, imported: Imported) -> Imported:
-        return replace(imported, alias=self.name) if self.alias.asname or imported.local != self.name else imported
+        return imported._replace(alias=self.name) if self.alias.asname or imported.local != self.name else imported
 
     def _becomes(self, *parts: Imported | str) -> Proposal:
         return (ImportEdit(self.cursor.program.key, self.cursor.up().span[0], self.index, parts),)

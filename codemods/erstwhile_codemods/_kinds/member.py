@@ -31,7 +31,7 @@ _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
 def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
     member = Member(scan.project, route.rules[0].entry.of, site.word)
-    if _is_fallback(site, route):
+    if _is_fallback(site, route) or _is_the_replacement(site, route):
         return
     match site.node:
         case ast.Attribute(receiver, ctx=context):
@@ -211,6 +211,13 @@ def _tied(use: Use | None, receiver: Receiver | None, *, writes: bool = False) -
     if use and receiver:
         anchors = receiver.anchors | {_STORED} if writes else receiver.anchors
         yield replace(receiver, ties=receiver.ties | {_STORED}, anchors=anchors).attached_to(use)
+
+
+def _is_the_replacement(site: Site, route: Route) -> bool:
+    """`x.dtype.old()` is what `x.old()` becomes: to report it would leave no way to mend the finding."""
+    entry = route.last.entry
+    holder = last_word(site.node.value) if isinstance(site.node, ast.Attribute) else ""
+    return entry.kind == "call" and holder not in ("", "self") and f"self.{holder}.{site.word}(" in entry.new
 
 
 def _is_shim(site: Site, route: Route) -> bool:

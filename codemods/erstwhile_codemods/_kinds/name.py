@@ -65,7 +65,7 @@ def _use(scan: Scan, site: Site, old: OldPath) -> Use | None:
     if old.doubt:
         return use_at(site, route, old.doubt)
     if route.last.entry.kind == "call":
-        return call.use(scan, site, route, origin=root_name(site.node))
+        return None if _is_also_imported(scan, site) else call.use(scan, site, route, origin=root_name(site.node))
     return use_at(site, route, _edits(scan, site, old)) if route.is_plain else removal.use(site, route)
 
 
@@ -75,6 +75,12 @@ def _reexported_call(scan: Scan, site: Site, meanings: Meanings) -> Iterator[Use
         route = scan.project.libraries.route(meaning.path)
         if route and call.keeps_function(route) and not route.last.hold and (use := call.use(scan, site, route)):
             yield use
+
+
+def _is_also_imported(scan: Scan, site: Site) -> bool:
+    """By name as well as by a star: `from_import` then speaks for it."""
+    found = scan.project.resolver.lookup(site, site.word).bindings if isinstance(site.node, ast.Name) else ()
+    return any(isinstance(binding.node, ast.alias) and binding.name == site.word for _, binding in found)
 
 
 def _store(scan: Scan, site: Site, old: OldPath) -> Use | None:

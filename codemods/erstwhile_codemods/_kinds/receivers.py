@@ -57,7 +57,10 @@ class Member:
         if isinstance(receiver.node, _LITERALS) and not self.owner.startswith("builtins."):
             return None
         if classes.named_class(receiver) or self.project.libraries.identity(only(meanings)) == self.owner_key:
-            return self.on_class(only(meanings))
+            lineage = classes.lineage(only(meanings))
+            # A class that neither inherits nor defines the word does not get it from its subclasses.
+            is_bare = self._verdict(lineage) is Verdict.OTHER and not any(map(self._defines, lineage))
+            return None if is_bare else self.on_class(only(meanings))
         ties = frozenset({_ANYWHERE})
         for library in {dotted.top(path) for path in paths(meanings)} - {dotted.top(self.owner)}:
             if not self.project.layout.is_installed(library):
@@ -120,7 +123,7 @@ class Member:
             return Receiver(_UNKNOWN_BASE, self._ties(lineage))
         if has_own or defines or any(self._defines(ancestor, "__getattr__") for ancestor in lineage):
             return None
-        subclasses = self.project.classes.offspring(definition).subclasses
+        subclasses = self.project.classes.subclasses(definition)
         if any(member_definitions(subclass, self.word) for subclass in subclasses):
             return None
         reason = "the class has no such member, so it may be a mixin for the library's"
@@ -131,8 +134,7 @@ class Member:
         classes = self.project.classes
         if not classes.is_own(definition):
             return None
-        offspring = classes.offspring(definition)
-        lineages = [classes.lineage(subclass) for subclass in offspring.subclasses]
+        lineages = [classes.lineage(subclass) for subclass in classes.subclasses(definition)]
         combined = [each for each in lineages if self._verdict(each) is Verdict.OWNER]
         if not combined:
             return None
@@ -141,7 +143,7 @@ class Member:
         if any(self._defines(ancestor) for ancestor in lineage):
             keys = ([ancestor.key for ancestor in each] for each in combined)
             comes_first = all(order.index(definition.key) < order.index(self.owner_key) for order in keys)
-            is_mixed = bool(others) or offspring.is_used_directly or not comes_first
+            is_mixed = bool(others) or not comes_first or classes.offspring(definition).is_used_directly
         else:
             is_mixed = any(not a.key or self._defines(a) for each in others for a in each)
         doubt = Answer(Verdict.MIXED, "the class is used both with the library's class and without it")

@@ -63,7 +63,7 @@ def clashing_relative(project: Project, definition: Definition, override: Site, 
     """A relative that has the new name with the same shape is an override that was migrated earlier."""
     classes = project.classes
     above = [a.definition for a in classes.lineage(definition)[1:] if a.definition and classes.is_own(a.definition)]
-    for relative in (*above, *classes.offspring(definition).subclasses):
+    for relative in (*above, *classes.subclasses(definition)):
         for other in member_definitions(relative, new_word):
             if (_is_method(other.node) or _is_method(override.node)) and not _can_stand_in(other.node, override.node):
                 return Obstacle(Code.CLASH, f"`{getattr(relative.cursor.node, 'name', '')}` has another `{new_word}`")

@@ -73,6 +73,8 @@ def claim(scan: Scan, program: Program, scope: Trail, name: str, path: str, user
     ]
     if not all(_is_only(scan, resolver.of_binding(*rival, name), path) for rival in rivals):
         return False
+    if scan.claims.get((scope[-1], name)) == path:
+        return True  # the rest of the scope has been looked at
     is_global = len(scope) == 1 and not program.key
     for site in scan.source.sites(name) if is_global else program.sites(name):
         if isinstance(site.node, ast.Global | ast.Nonlocal) and scope[-1] in site.trail and not here:

@@ -6,18 +6,25 @@ import ast
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache
+from pathlib import Path
 
+from .._errors import FileError
+from .._words import occurrences
 from .annotations import last_word
 from .bindings import FUNCTIONS, parameters
 from .corpus import Corpus
 from .flow import enclosing_scopes
 from .libraries import Libraries
 from .meanings import Definition, External, Meaning, only
-from .program import Cursor, Site
+from .program import Cursor, Filter, Site
 from .resolver import Resolver
 from .source import Sources
 
 _DEEPEST = 100
+_KEPT_FAMILIES = 32  # each holds on to syntax trees
+_OPEN_HEADER = re.compile(rb"class\b(?:#[^\n]*+|[^:#]|:(?![ \t]*[\n#]))*+\Z")
+_ALIASED = re.compile(rb"[^\s,()]+[\s\\]+as\b")
 _FIRST_PARAMETER = re.compile(rb"def \w+\(\s*\Z")
 
 
@@ -41,6 +48,7 @@ class Offspring:
 class Classes:
     def __init__(self, resolver: Resolver, libraries: Libraries, corpus: Corpus, sources: Sources) -> None:
         self._resolver, self._libraries, self._corpus, self._sources = resolver, libraries, corpus, sources
+        self.subclasses = lru_cache(_KEPT_FAMILIES)(self._subclasses)
 
     def lineage(self, meaning: Meaning, depth: int = 0) -> list[Ancestor]:
         """A class and then its ancestors, each after all of its subclasses."""
@@ -77,6 +85,15 @@ class Classes:
                     escapes |= not _is_only_a_receiver(reference)
         return Offspring(tuple(subclasses), is_used_directly, escapes)
 
+    def _subclasses(self, definition: Definition) -> tuple[Definition, ...]:
+        """Far cheaper than `offspring`: it parses only the files that have such a class among some bases."""
+        family = [definition]
+        for member in family:
+            for reference in self._references(member, _may_be_a_base):
+                if (subclass := _class_derived_from(reference)) and subclass not in family:
+                    family.append(subclass)
+        return tuple(family[1:])
+
     def class_of_self(self, cursor: Cursor) -> Definition | None:
         """The class whose method has this name as its first parameter, and never assigns to it."""
         if not isinstance(cursor.node, ast.Name):
@@ -109,16 +126,23 @@ class Classes:
         shared = [ancestor for ancestor in (lineages or [[]])[0] if all(ancestor in other for other in lineages)]
         return shared if lineages and all(shared[:1] == other[:1] for other in lineages) else [*shared, Ancestor("")]
 
-    def _references(self, definition: Definition) -> Iterator[Cursor]:
+    def _references(self, definition: Definition, wanted: Filter | None = None) -> Iterator[Cursor]:
         words = [getattr(definition.cursor.node, "name", "")]
         for word in words:
             for path in self._corpus.files_with(word):
-                source = self._sources.imported(path)
-                for site in source.sites(word) if source else ():
+                source = self._sources.imported(path) if not wanted or self._has(path, word, wanted) else None
+                for site in source.sites(word, wanted) if source else ():
                     if isinstance(site.node, ast.alias) and site.node.asname and site.node.asname not in words:
                         words.append(site.node.asname)
                     elif _is_read(site) and definition in self._definitions(site):
                         yield site
+
+    def _has(self, path: Path, word: str, wanted: Filter) -> bool:
+        try:
+            text = self._sources.open(path).document.searchable
+        except FileError:
+            return False
+        return any(wanted(text, at) for at in occurrences(text, word.encode()))
 
     def _definitions(self, site: Site) -> set[Meaning]:
         """A library that is kept in the project is named by its path, like any other."""
@@ -151,6 +175,11 @@ def member_definitions(definition: Definition, word: str) -> list[Cursor]:
                 owner = site.enclosing(ast.ClassDef)
                 found += [site] if owner and owner.node is trail[-1] else []
     return found
+
+
+def _may_be_a_base(code: bytes, at: int) -> bool:
+    """In the header of a class, or imported under another name."""
+    return bool(_ALIASED.match(code, at) or _OPEN_HEADER.search(code, max(at - 2000, 0), at))
 
 
 def _is_read(site: Site) -> bool:

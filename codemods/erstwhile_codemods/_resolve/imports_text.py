@@ -4,19 +4,17 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass
-
-from .._words import occurrences
+from functools import lru_cache
+from typing import NamedTuple
 
 _GAP = rb"(?:[ \t\f]|\\\n)"
 _FROM = re.compile(rb"\bfrom((?:[\w.\x80-\xff]|%b)+)\Z" % _GAP)
-_NAMES = re.compile(rb"%b*(?:\(((?:#[^\n]*+|[^)])*+)\)|((?:[^\n;#\\\"']|\\\n)*+))" % _GAP)
+_NAMES = re.compile(rb"import\b(?<!\wimport)(?=%b*(?:\(((?:#[^\n]*+|[^)])*+)\)|((?:[^\n;#\\\"']|\\\n)*+)))" % _GAP)
 _NOISE = re.compile(rb"#[^\n]*|\\|(?<=\s)\.\.\.(?=\s)")
 _ALIAS = re.compile(r"\s*([\w.*]+)(?:\s+as\s+(\w+))?")
 
 
-@dataclass(frozen=True, slots=True)
-class Imported:
+class Imported(NamedTuple):
     """`import module as alias` has no `name`."""
 
     module: str
@@ -34,12 +32,17 @@ class Imported:
 
 def imports_in(text: bytes) -> Iterator[Imported]:
     """A relative module keeps its leading dots."""
-    for at in occurrences(text, b"import"):
-        origin = _FROM.search(text, max(at - 300, 0), at)
-        names = _NAMES.match(text, at + len(b"import"))
-        assert names
-        module = b"".join(origin[1].replace(b"\\", b"").split()).decode(errors="replace") if origin else ""
-        for clause in _NOISE.sub(b" ", names[1] or names[2] or b"").decode(errors="replace").split(","):
-            if found := _ALIAS.match(clause):
-                name, alias = found.groups("")
-                yield Imported(module, name, alias) if module else Imported(name, "", alias)
+    for names in _NAMES.finditer(text):
+        at = names.start()
+        line = text.rfind(b"\n", 0, at) + 1
+        is_continued = text[line - 2 : line] == b"\\\n"
+        yield from _clauses(text[max(at - 300, 0 if is_continued else line) : at], names[1] or names[2] or b"")
+
+
+@lru_cache(maxsize=4096)  # a project repeats the same few lines in every file
+def _clauses(before: bytes, names: bytes) -> list[Imported]:
+    origin = _FROM.search(before)
+    module = b"".join(origin[1].replace(b"\\", b"").split()).decode(errors="replace") if origin else ""
+    found = (_ALIAS.match(clause) for clause in _NOISE.sub(b" ", names).decode(errors="replace").split(","))
+    pairs = (each.groups("") for each in found if each)
+    return [Imported(module, name, alias) if module else Imported(name, "", alias) for name, alias in pairs]

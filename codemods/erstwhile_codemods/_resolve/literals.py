@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from .. import _dotted as dotted
 from . import lazy_imports
 from .annotations import last_word
+from .feeding import may_feed
 from .meanings import paths
 from .program import Cursor
 from .resolver import Resolver
@@ -20,7 +21,6 @@ _WRITERS = {"builtins.setattr", "builtins.delattr", *(f"{module}.patch.object" f
 _PATH_READERS = {"importlib.util.find_spec", "pkgutil.resolve_name", "pydoc.locate", "runpy.run_module"}
 _PATH_WRITERS = {f"{module}.{name}" for module in _PATCHERS for name in ("patch", "patch.dict")}
 _MULTIPLE = {f"{module}.patch.multiple" for module in _PATCHERS}
-_COLLECTS = {"add", "append", "get", "insert", "param", "pop", "setdefault"}
 _EVALUATORS = {"builtins.eval", "builtins.exec", "builtins.compile", "timeit.timeit", "timeit.repeat", "timeit.Timer"}
 
 
@@ -72,8 +72,6 @@ class Literals:
     def computed_lookups(self, within: Cursor) -> list[Cursor]:
         """The receivers in a program whose attributes are looked up by a name that is not written there."""
         found = []
-        if _is_spent(within):
-            return []
         for word in ("getattr", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
             for site in within.program.sites(word, wanted=_is_patch_object if word == "object" else None):
                 match site.node, site.parent:
@@ -84,7 +82,7 @@ class Literals:
                     case function, ast.Call(called, [_, name, *_]) if called is function:
                         attribute = not isinstance(name, ast.Constant) and self.attribute(site.up().down(name))
                         found += [attribute.receiver] if attribute else []
-        return found
+        return [receiver for receiver in found if may_feed(within, receiver)]
 
     def _called(self, call: Cursor) -> set[str]:
         assert isinstance(call.node, ast.Call)
@@ -104,16 +102,6 @@ def dotted_words(text: str) -> list[tuple[str, int]]:
     if not _DOTTED.fullmatch(text):
         return []
     return [(word[0].decode(), word.start()) for word in re.finditer(rb"[^.:]+", text.encode())]
-
-
-def _is_spent(string: Cursor) -> bool:
-    """Whether a string is used up where it stands: compared, or given to a method or as a `dtype`."""
-    holder = string.up()
-    if isinstance(holder.node, ast.Call):
-        return isinstance(holder.node.func, ast.Attribute) and holder.node.func.attr not in _COLLECTS
-    if isinstance(holder.node, ast.keyword):
-        return holder.node.arg == "dtype"
-    return isinstance(holder.node, ast.Compare)
 
 
 def _is_patch_object(code: bytes, at: int) -> bool:
