@@ -268,3 +268,22 @@ def test_settings_for_ty_change_nothing(library, project, monkeypatch):
     monkeypatch.setenv("TY_CONFIG_FILE", str(project.root / "ty.toml"))
     monkeypatch.setenv("XDG_CONFIG_HOME", str(project.root))
     assert outcomes(project) == {"module": "renamed", "script": "renamed"}
+
+
+@pytest.mark.parametrize(
+    "main",
+    [
+        "from helper import make\nmake().enque(1)",
+        "from helper import *\nmake().enque(1)",
+        "import helper\nhelper.shared.enque(1)",
+        "from facade import make\nmake().enque(1)",
+        "from facade import *\ndef use(queue: Mine):\n    queue.enque(1)",
+    ],
+)
+def test_receiver_from_a_file_that_is_not_utf_8(library, project, main):
+    helper = "# coding: latin-1\nimport qlib\nshared = qlib.Queue('é')\ndef make() -> qlib.Queue: ...\n"
+    files = {
+        "helper.py": f"{helper}class Mine(qlib.Queue): ...\n".encode("latin-1"),
+        "facade.py": "from helper import *",
+    }
+    assert outcomes(project.write({**files, "main.py": f"{main}  #@ site\n"})) == {"site": "renamed"}

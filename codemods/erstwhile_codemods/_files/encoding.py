@@ -108,3 +108,8 @@ def wide_encoding(data: bytes) -> str | None:
     """The file's encoding, if it is UTF-16 or UTF-32."""
     _, encoding = _sniff(data, python=False)
     return None if encoding == "utf-8" else encoding
+
+
+def is_utf8(source: bytes) -> bool:
+    """Whether Python takes a module to be in UTF-8, with or without a byte-order mark."""
+    return _sniff(source, python=True)[1] == "utf-8"

@@ -11,6 +11,7 @@ from pathlib import Path
 
 from erstwhile._manifest import Entry
 
+from .._resolve.bindings import FUNCTIONS
 from . import callers, fixtures, placeholders, returns
 from .classes import Class, class_of
 from .containers import facts_of_use
@@ -18,12 +19,13 @@ from .facts import Doubt, Fact, Global, Rival, Step
 from .family import Censuses, Family
 from .guards import open_guards
 from .hover import Form, container_depth
+from .layout import holds_module
 from .reader import Reader
 from .records import Verdict
 from .renames import Renames, dotted_path
-from .scopes import FUNCTIONS, Scopes, annotation, assigned, binder, matches, own_parameter, reaching, runs_later
+from .scopes import Scopes, annotation, assigned, binder, matches, own_parameter, reaching, runs_later
 from .source import Function, Source, Spot, last_name
-from .workspace import Location, holds_module
+from .workspace import Location
 
 
 @dataclass(frozen=True)

@@ -8,10 +8,11 @@ from __future__ import annotations
 import ast
 import re
 
+from .._resolve.bindings import FUNCTIONS
 from .census import Census
 from .classes import Hierarchy, class_of
 from .returns import collect, type_of
-from .scopes import DEFINITIONS, FUNCTIONS, matches, own_parameter
+from .scopes import DEFINITIONS, matches, own_parameter
 from .source import Function, Spot
 
 _LOOKS_UP_BY_NAME = re.compile(rb"""getattr\([\w.]+,\s*+(?!["']\w+["']\s*[,)])|globals\(\)|locals\(\)""")

@@ -32,9 +32,11 @@ class Census:
     def search(self, pattern: bytes) -> list[Source]:
         """A pattern that starts with literal text is many times faster."""
         if pattern not in self._searches:
-            search = re.compile(pattern).search
-            self._searches[pattern] = [path for number, path in enumerate(self._paths) if search(self._read(number))]
+            self._searches[pattern] = self.paths_where(re.compile(pattern).search)
         return [self._workspace.source(path) for path in self._searches[pattern]]
+
+    def paths_where(self, holds: Callable[[bytes], object]) -> list[Path]:
+        return [path for number, path in enumerate(self._paths) if holds(self._read(number))]
 
     def heirs(self, cls: Class, hierarchy: Hierarchy, wanted: Callable[[bytes, int], bool]) -> list[Class]:
         """The classes below `cls` for which `wanted(text of their file, number of their bases)` holds."""

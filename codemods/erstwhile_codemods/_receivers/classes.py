@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .outline import block_end
 from .records import Verdict
+from .skimming import block_end
 from .source import Spot
 from .workspace import Location, Workspace
 

@@ -10,12 +10,13 @@ from pathlib import Path
 from .census import Census
 from .classes import Class
 from .hover import Form
+from .layout import top_package
 from .reader import Reader
 from .scopes import Scopes, matches
 from .source import Source, Spot, last_name
-from .workspace import Workspace, top_package
+from .workspace import Workspace
 
-MOST_FILES = 25  # parsing more files for one name costs more than the proof is worth
+_MOST_FILES = 25  # parsing more files for one name costs more than the proof is worth
 _SETTERS = ("setattr", "object")  # with monkeypatch.setattr and mock.patch.object
 _STORES_ANYTHING = re.compile(
     rb"setattr\(\s*self,\s*[^\s\"']|(?:self\.__dict__|vars\(self\))(?:\.update|\[\w+\] *=[^=])"
@@ -135,7 +136,7 @@ def _is_near(source: Source, pattern: re.Pattern[bytes], openings: bytes) -> boo
 
 
 def _few(sources: list[Source]) -> list[Source]:
-    if len(sources) > MOST_FILES:
+    if len(sources) > _MOST_FILES:
         raise TooCommon
     return sources
 

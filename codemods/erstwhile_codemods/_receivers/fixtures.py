@@ -6,9 +6,10 @@ import ast
 import re
 from collections.abc import Iterator
 
+from .._resolve.bindings import FUNCTIONS
 from .census import Census
 from .returns import collect_results, results, type_of
-from .scopes import DEFINITIONS, FUNCTIONS, matches, own_parameter, parameters
+from .scopes import DEFINITIONS, matches, own_parameter, parameters
 from .source import Function, Source, Spot, last_name
 from .workspace import Workspace
 

@@ -6,13 +6,14 @@ import ast
 import re
 from collections.abc import Iterator
 
+from .._resolve.bindings import COMPREHENSIONS, FUNCTIONS
 from .bindings import Bindings
 from .facts import Doubt, Fact, Global, Step
 from .guards import open_guards, tested_classes
 from .hover import is_vague
 from .renames import dotted_path
 from .returns import passed_through
-from .scopes import COMPREHENSIONS, FUNCTIONS, parameters
+from .scopes import parameters
 from .source import Spot
 from .workspace import Location
 

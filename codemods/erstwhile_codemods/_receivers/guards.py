@@ -6,9 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from .scopes import Scopes
-from .source import Spot, last_name
-
-UNKNOWN_NAME = "_erstwhile_unknown"  # never bound
+from .source import UNKNOWN_NAME, Spot, last_name
 
 
 def open_guards(spot: Spot, scopes: Scopes, *, all_of_them: bool = False) -> None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Iterable, Iterator
 
+from .._resolve.bindings import FUNCTIONS
 from .returns import collect, type_of
-from .scopes import DEFINITIONS, FUNCTIONS, assigned
+from .scopes import DEFINITIONS, assigned
 from .source import Spot
 
 _SHAPES = {"None": "{content} | None", "[]": "{builtins}.list[{content}]", "{}": "{builtins}.dict[object, {content}]"}

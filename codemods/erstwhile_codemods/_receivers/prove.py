@@ -4,21 +4,22 @@ from __future__ import annotations
 
 import contextlib
 import itertools
-import sys
 import tempfile
 from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._errors import FileError
+from .._files.encoding import is_utf8
 from .._job import Job
 from .family import Censuses
 from .judge import Judge
+from .layout import import_roots, modules_of, real
 from .records import Answer, Question, Verdict
 from .renames import Renames
 from .scopes import Scopes
 from .server import Server, TyFault, TyUnavailable
 from .source import NotYet
-from .workspace import MODULE_SUFFIXES, Workspace, holds_module, real, top_package
+from .workspace import Workspace
 
 _RESTARTS = 2
 _ROUNDS = 25
@@ -27,7 +28,7 @@ _BATCH_BYTES = 3 * 2**20  # of the files asked about; each batch gets a new ty, 
 
 def prove(questions: Sequence[Question], job: Job) -> list[Answer]:
     """One answer for each question, in order. Whatever goes wrong with ty makes an answer UNKNOWN."""
-    prover = _Prover(job, _roots(questions, job))
+    prover = _Prover(job, import_roots(questions, job))
     for batch in _batches(questions):
         prover.settle(batch)
     return [prover.answers[question] for question in questions]
@@ -69,7 +70,10 @@ class _Prover:
     def _rounds(self, batch: list[Question], workspace: Workspace) -> None:
         stand_ins = {s.path for q in batch if (s := workspace.unit(q.path, q.unit)).path != real(q.path)}
         scopes, renames = Scopes(), Renames(self._job.rules, workspace)
-        censuses = Censuses(workspace, lambda: [*_modules(self._job), *sorted(stand_ins)])
+        censuses = Censuses(workspace, lambda: [*modules_of(self._job), *sorted(stand_ins)])
+        # ty takes a module that is not in UTF-8 to be empty, until the workspace has shown it the decoded text.
+        for path in censuses.project.paths_where(lambda data: not is_utf8(data)):
+            workspace.source(real(path))
         for _ in range(_ROUNDS):
             judge = Judge(workspace, scopes, renames, censuses)
             for question in batch:
@@ -91,12 +95,6 @@ def _try(judge: Judge, question: Question) -> Answer | None:
         return Answer(Verdict.UNKNOWN, "it depends on a file that cannot be parsed")
 
 
-def _modules(job: Job) -> list[Path]:
-    """Under the real root, as ty reports them; a link within the project is rare enough to go unresolved."""
-    root, paths = real(job.root), [path for path in job.context() if path.suffix in MODULE_SUFFIXES]
-    return paths if root == job.root else list(map(real, paths))
-
-
 def _batches(questions: Sequence[Question]) -> Iterator[list[Question]]:
     batch: list[Question] = []
     size = 0
@@ -109,18 +107,3 @@ def _batches(questions: Sequence[Question]) -> Iterator[list[Question]]:
             batch, size = [], 0
     if batch:
         yield batch
-
-
-def _roots(questions: Sequence[Question], job: Job) -> list[Path]:
-    """The folders from which the project's packages are imported, outermost first."""
-    root = real(job.root)
-    paths = {real(path) for path in {question.path for question in questions}}
-    packages = {top for path in paths if (top := top_package(path)) != path}
-    folders = {root, root / "src", *(package.parent for package in packages)}
-    known = [*folders, *job.environment.import_paths]
-    owners = {question.owner.partition(".")[0] for question in questions} - sys.stdlib_module_names
-    # The library may be a package deeper in the project, as in a repository of several distributions.
-    if missing := {name for name in owners if not any(holds_module(folder, name) for folder in known)}:
-        packages = {real(path.parent) for path in job.context() if path.parent.name in missing}
-        folders |= {package.parent for package in packages if top_package(package / "__init__.py") == package}
-    return sorted(folder for folder in folders if folder.is_dir())

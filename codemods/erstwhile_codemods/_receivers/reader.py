@@ -5,10 +5,11 @@ from __future__ import annotations
 import ast
 from dataclasses import dataclass
 
+from .._resolve.bindings import FUNCTIONS
 from .classes import Class, Hierarchy, class_at, class_of
 from .guards import tested_classes
 from .hover import Form, Term, alternatives
-from .scopes import FUNCTIONS, assigned
+from .scopes import assigned
 from .source import Source, Splice, Spot, last_name
 from .workspace import Location, Workspace
 

@@ -6,15 +6,19 @@ import ast
 import copy
 from collections.abc import Iterator, Sequence
 
+from erstwhile._chains import Chains
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER, Template
 
+from .. import _dotted as dotted
+from .._resolve.bindings import local_name
 from .._setup.records import Rule
 from .classes import Class, class_at
-from .guards import UNKNOWN_NAME
 from .scopes import Scopes
-from .source import Source, Spot
+from .source import UNKNOWN_NAME, Source, Spot
 from .workspace import Workspace
+
+_MOST_SPELLINGS = 50  # a module that moved into its own old name has no end of them
 
 
 class Renames:
@@ -30,6 +34,7 @@ class Renames:
         for entry in entries:
             if entry.of and entry.kind in ("member", "call"):
                 self._members.setdefault(entry.old, []).append(entry)
+        self._member_chains = Chains(entry for entry in entries if entry.kind == "member")
         self._imports: dict[str, tuple[str, str, str] | None] = {}
         self._owners: dict[str, list[Class]] = {}
 
@@ -51,13 +56,13 @@ class Renames:
 
     def mend_import(self, binding: Spot, alias: ast.alias) -> None:
         """Bind the name again, just after an import that failed."""
-        source, path = binding.source, imported_path(binding)
+        source, path = binding.source, _imported_path(binding)
         found = self._successor(path) if path else None
         if path and not found and "." in alias.name and not alias.asname and self._import(path):
             found = (path, "", "")  # `import package.gone` still binds the package
         if not found:
             return
-        local = alias.asname or alias.name.partition(".")[0]
+        local = local_name(alias)
         statement = f"from {found[0]} import {found[1]}" if found[1] else f"import {found[0]}"
         source.replace(*binding.span, f"{alias.name} as _erstwhile_gone")
         deeper = f"; {local} = {local}{found[2]}" if found[2] else ""
@@ -75,10 +80,7 @@ class Renames:
         """For a receiver that is known to be the entry's owner."""
         source, end = attribute.source, attribute.span[1]
         if entry.kind == "member":
-            name, seen = entry.new, {entry.old}
-            while name not in seen and (later := [e.new for e in self.members(name) if _follows(e, entry)]):
-                seen.add(name)
-                name = later[0]
+            name = self._member_chains.newest(entry).new
             source.require(source.replace(end - len(node.attr.encode()), end, name))
         elif isinstance(call := attribute.up.node, ast.Call) and call.func is node and entry.parameters is not None:
             receiver = f"_erstwhile_receiver_{end}"
@@ -107,7 +109,7 @@ class Renames:
         return None
 
     def _moved(self, path: str) -> str:
-        for prefix in _prefixes(path):
+        for prefix in dotted.prefixes(path):
             if prefix in self._moves:
                 return self._moves[prefix] + path[len(prefix) :]
         return self._by_last_name.get(_ends(path), path)
@@ -118,7 +120,7 @@ class Renames:
             yield (spelling := pending.pop(0))
             for old, new in self._moves.items():
                 earlier = old + spelling[len(new) :]
-                if new in _prefixes(spelling) and earlier not in seen and len(seen) < 50:
+                if dotted.is_within(spelling, new) and earlier not in seen and len(seen) < _MOST_SPELLINGS:
                     seen.add(earlier)
                     pending.append(earlier)
 
@@ -140,11 +142,11 @@ class Renames:
         return self._workspace.scratch(f"{statement} as found\nfound{rest}")
 
 
-def imported_path(binding: Spot) -> str | None:
+def _imported_path(binding: Spot) -> str | None:
     """The dotted path that an absolute import binds."""
     match binding.node, binding.up.node:
         case ast.alias(name, other), ast.Import():
-            return name if other else name.partition(".")[0]
+            return name if other else dotted.top(name)
         case ast.alias(name), ast.ImportFrom(module, _, 0):
             return f"{module}.{name}"
     return None
@@ -155,19 +157,10 @@ def dotted_path(use: Spot, text: str, scopes: Scopes) -> str | None:
     root, dot, rest = text.partition(".")
     if not all(map(str.isidentifier, text.split("."))):
         return None
-    paths = {imported_path(binding) for binding in scopes.of(use, root)}
+    paths = {_imported_path(binding) for binding in scopes.of(use, root)}
     path = paths.pop() if len(paths) == 1 else None
     return path and path + dot + rest
 
 
-def _follows(later: Entry, entry: Entry) -> bool:
-    return later.kind == "member" and later.of == entry.of
-
-
-def _prefixes(path: str) -> list[str]:
-    parts = path.split(".")
-    return [".".join(parts[:count]) for count in range(len(parts), 0, -1)]
-
-
 def _ends(path: str) -> tuple[str, str]:
-    return path.partition(".")[0], path.rpartition(".")[2]
+    return dotted.top(path), dotted.last(path)

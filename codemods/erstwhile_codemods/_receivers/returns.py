@@ -9,7 +9,8 @@ from __future__ import annotations
 import ast
 import re
 
-from .scopes import DEFINITIONS, FUNCTIONS, Scopes, own_parameter, parameters
+from .._resolve.bindings import FUNCTIONS
+from .scopes import DEFINITIONS, Scopes, own_parameter, parameters
 from .source import Function, Source, Spot, last_name
 
 # Decorators that ty understands and that pass a function's result on.
@@ -22,7 +23,7 @@ _UP_TO_COLON = re.compile(rb"(?:#[^\n]*|[^:#])*")
 
 def results(function: Spot) -> tuple[list[Spot], bool]:
     """The expressions that a function returns or, if it is a generator, yields; and whether it is one."""
-    may_yield = function.source.mask.find(b"yield", *function.span) >= 0
+    may_yield = function.source.code.find(b"yield", *function.span) >= 0
     yields = list(function.find((ast.Yield, ast.YieldFrom), DEFINITIONS)) if may_yield else []
     ends = yields or function.find((ast.Return,), DEFINITIONS)
     return [value for spot in ends for value in spot.children([getattr(spot.node, "value", None)])], bool(yields)

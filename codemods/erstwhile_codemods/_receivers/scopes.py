@@ -6,16 +6,12 @@ import ast
 import re
 from collections.abc import Iterator
 
+from .._resolve.bindings import COMPREHENSIONS, FUNCTIONS, collect, statements
+from .._resolve.flow import enclosing_scopes
 from .source import Function, Source, Spot
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Lambda)
 _EAGER_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
-COMPREHENSIONS = (*_EAGER_COMPREHENSIONS, ast.GeneratorExp)
-_BINDERS = (
-    *(ast.Name, ast.arg, ast.alias, *FUNCTIONS, ast.ClassDef),
-    *(ast.ExceptHandler, ast.MatchAs, ast.MatchStar, ast.Global, ast.Nonlocal),
-)
 _GLOBAL, _NONLOCAL = (re.compile(word + rb" +\w+ *(?=[,;#\n\\])") for word in (b"global", b"nonlocal"))
 _LOOPS = (ast.For, ast.AsyncFor, ast.While, *COMPREHENSIONS)
 
@@ -32,13 +28,13 @@ class Scopes:
         for depth, scope in enumerate(_scopes_around(use)):
             if depth and isinstance(scope.node, ast.ClassDef):
                 continue
-            kinds = {type(spot.node) for spot in self.table(scope).get(name, ())}
+            kinds = {type(spot.node) for spot in self._table(scope).get(name, ())}
             if ast.Global in kinds:
                 return use.source.top
             if kinds and ast.Nonlocal not in kinds:
                 return scope
         top = use.source.top
-        if name in self.table(top) or self.bindings(top, name):
+        if name in self._table(top) or self.bindings(top, name):
             return top
         module = use.source.module
         return module.top if module and self.bindings(module.top, name) else None
@@ -54,24 +50,21 @@ class Scopes:
         return self._bindings[scope, name]
 
     def _search(self, scope: Spot, name: str) -> list[Spot]:
-        found = list(self.table(scope).get(name, ()))
+        found = list(self._table(scope).get(name, ()))
         is_module = scope.parent is None
         for spot in matches(scope.source, _GLOBAL if is_module else _NONLOCAL, None if is_module else scope):
             if isinstance(spot.node, ast.Global | ast.Nonlocal) and name in spot.node.names:
-                found += self.table(next(_scopes_around(spot))).get(name, ())
+                found += self._table(next(_scopes_around(spot))).get(name, ())
         for spot in found:
-            scope.source.outline.fill(spot.node)
+            scope.source.unfold(spot.node)
         return [spot for spot in dict.fromkeys(found) if not isinstance(spot.node, ast.Global | ast.Nonlocal)]
 
-    def table(self, scope: Spot) -> dict[str, list[Spot]]:
+    def _table(self, scope: Spot) -> dict[str, list[Spot]]:
         if scope not in self._tables:
-            table = self._tables[scope] = {}
-            for spot in scope.find(_BINDERS, DEFINITIONS):
-                if names := _bound_names(spot.node):
-                    in_comprehension = any(isinstance(up.node, ast.comprehension) for up in _targets_around(spot))
-                    if in_comprehension == isinstance(scope.node, COMPREHENSIONS):
-                        for name in names:
-                            table.setdefault(name, []).append(spot)
+            table: dict[str, list[Spot]] = {}
+            for name, spot in _written_in(scope):
+                table.setdefault(name, []).append(spot)
+            self._tables[scope] = table
         return self._tables[scope]
 
 
@@ -178,34 +171,26 @@ def _targets_around(target: Spot) -> Iterator[Spot]:
             return
 
 
-def _bound_names(node: ast.AST) -> list[str]:
-    match node:
-        case ast.Name(name, ast.Store()) | ast.arg(name):
-            return [name]
-        case ast.FunctionDef(name) | ast.AsyncFunctionDef(name) | ast.ClassDef(name):
-            return [name]
-        case ast.alias(name, other):
-            return [other or name.partition(".")[0]]
-        case ast.ExceptHandler(name=str(name)) | ast.MatchAs(name=str(name)) | ast.MatchStar(str(name)):
-            return [name]
-        case ast.Global(names) | ast.Nonlocal(names):
-            return names
-    return []
+def _written_in(scope: Spot) -> Iterator[tuple[str, Spot]]:
+    """A scope's bindings, with its `global` and `nonlocal` statements. `del` and type parameters give no value."""
+    scope.source.unfold(scope.node)
+    type_parameters = getattr(scope.node, "type_params", ())
+    for binding in collect((scope.node,)):
+        if binding.node not in type_parameters and not isinstance(getattr(binding.node, "ctx", None), ast.Del):
+            yield binding.name, scope.down(binding.trail[1:])
+    code = scope.source.code[slice(*scope.span)] if scope.parent else scope.source.code
+    for trail in statements((scope.node,)) if b"global" in code or b"nonlocal" in code else ():
+        if isinstance(node := trail[-1], ast.Global | ast.Nonlocal):
+            yield from ((name, scope.down(trail[1:])) for name in node.names)
+    if b":=" in code and not isinstance(scope.node, COMPREHENSIONS):
+        for walrus in scope.find((ast.NamedExpr,), DEFINITIONS):
+            target = vars(walrus.node)["target"]
+            yield target.id, walrus.child(target)
 
 
 def _scopes_around(use: Spot) -> Iterator[Spot]:
-    """Decorators, defaults, bases and a comprehension's first iterable belong to the scope outside."""
-    below, further_below = use, use
-    for spot in use.ancestors():
-        node = spot.node
-        if isinstance(node, ast.Lambda):
-            if below.node is node.body or isinstance(further_below.node, ast.arg):
-                yield spot
-        elif isinstance(node, DEFINITIONS):
-            if isinstance(below.node, ast.stmt) or isinstance(use.node, ast.arg):
-                yield spot
-        elif isinstance(node, ast.Module) or (
-            isinstance(node, COMPREHENSIONS) and further_below.node is not node.generators[0].iter
-        ):
-            yield spot
-        below, further_below = spot, below
+    """Innermost first. A parameter belongs to its function, although its default and annotation do not."""
+    way = [use, *use.ancestors()][::-1]
+    if isinstance(use.node, ast.arg):
+        yield use.up.up
+    yield from (way[len(scope) - 1] for scope in enclosing_scopes(tuple(spot.node for spot in way)))

@@ -12,7 +12,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import IO, Any
 
-PATIENCE = 30.0  # seconds for one answer; the slowest that was measured took well under one
+_PATIENCE = 30.0  # seconds for one answer; the slowest that was measured took well under one
 
 
 class TyFault(Exception):
@@ -131,8 +131,8 @@ def _patience() -> float:
     try:
         seconds = float(os.environ.get("ERSTWHILE_TY_TIMEOUT", ""))
     except ValueError:
-        return PATIENCE
-    return seconds if 0 < seconds < threading.TIMEOUT_MAX else PATIENCE
+        return _PATIENCE
+    return seconds if 0 < seconds < threading.TIMEOUT_MAX else _PATIENCE
 
 
 def _variables(folder: Path) -> dict[str, str]:

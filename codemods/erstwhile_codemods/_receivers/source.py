@@ -8,16 +8,20 @@ import itertools
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
-from functools import cached_property
+from functools import cached_property, reduce
 from pathlib import Path
 
-from .outline import Outline, masked
+from .._errors import FileError
+from .._resolve.annotations import last_word
+from .._resolve.folding import FoldedTree
+from .skimming import masked
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SCRIPT_METADATA = re.compile(rb"(?m)^# /// script")
 # Ranks at one offset: imports, what closes (inner first), plain text, what opens (outer first), a replacement.
 _OUTERMOST, _CLOSING, _OPENING, _LAYERS = -(2**41), -(2**40), 2**40, 5
 OUTER_LAYER = _LAYERS - 1
+UNKNOWN_NAME = "_erstwhile_unknown"  # never bound
 
 
 class NotYet(Exception):
@@ -59,11 +63,16 @@ class Source:
     @cached_property
     def top(self) -> Spot:
         """Raises `FileError`."""
-        return Spot(self, self.outline.tree, None)
+        return Spot(self, self._folded.tree, None)
 
     @cached_property
-    def outline(self) -> Outline:
-        return Outline(self.code, self.mask)
+    def _folded(self) -> FoldedTree:
+        return FoldedTree(self.code)
+
+    def unfold(self, node: ast.AST) -> None:
+        """Until this, a function or class may have an empty body. Raises `FileError`."""
+        if self._folded.unfold(node) and not vars(node)["body"]:
+            raise self._folded.error or FileError("cannot be parsed")
 
     @cached_property
     def mask(self) -> bytes:
@@ -91,7 +100,7 @@ class Source:
         if (start, end) not in self._spots:
             spot = self.top
             while (child := self._child_at(spot.node, start, end)) is not None:
-                self.outline.fill(child)
+                self.unfold(child)
                 spot = spot.child(child)
             self._spots[start, end] = spot
         return self._spots[start, end]
@@ -219,6 +228,10 @@ class Spot:
     def child(self, node: ast.AST) -> Spot:
         return Spot(self.source, node, self)
 
+    def down(self, nodes: Iterable[ast.AST]) -> Spot:
+        """The last of some nodes, each inside the one before."""
+        return reduce(Spot.child, nodes, self)
+
     def children(self, nodes: Iterable[ast.AST | None]) -> list[Spot]:
         return [self.child(node) for node in nodes if node is not None]
 
@@ -239,6 +252,7 @@ class Spot:
         pending = [self]
         while pending:
             spot = pending.pop()
+            self.source.unfold(spot.node)
             for node in ast.iter_child_nodes(spot.node):
                 if isinstance(node, kinds):
                     yield spot.child(node)
@@ -249,11 +263,9 @@ class Spot:
 def last_name(node: ast.AST) -> str:
     """`c` for `c`, `a.b.c`, `a.c(...)` and `a.c[...]`."""
     match node:
-        case ast.Name(name) | ast.Attribute(_, name):
-            return name
         case ast.Call(inner) | ast.Subscript(inner):
             return last_name(inner)
-    return ""
+    return last_word(node)
 
 
 def _line_starts(code: bytes) -> list[int]:

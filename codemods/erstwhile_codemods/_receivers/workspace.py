@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import codecs
 import os
 import re
 from collections.abc import Iterable, Mapping, Sequence
@@ -13,14 +14,13 @@ from urllib.parse import unquote
 
 from .._errors import FileError
 from .._files.document import Document, read_bytes
+from .._files.encoding import is_utf8
 from .._job import Job
+from .layout import MODULE_SUFFIXES, options_for, real
 from .server import Server
-from .source import OUTER_LAYER, Source, Splice, Spot
+from .source import OUTER_LAYER, UNKNOWN_NAME, Source, Splice, Spot
 
-MODULE_SUFFIXES = (".py", ".pyi", ".pyw")
-_PYTHON_MINORS = range(7, 16)  # what ty knows
 _VARIANCE = re.compile(r" \((?:in|co|contra|bi)variant\)")
-_NEEDS_DECODING = re.compile(rb"\A(?:\xef\xbb\xbf|(?:[^\n]*\n)?[ \t\f]*#[^\n]*coding[:=](?![ \t]*utf-?8))")
 
 
 @dataclass(frozen=True, slots=True)
@@ -42,35 +42,35 @@ class Workspace:
     def __init__(self, job: Job, roots: Sequence[Path], folder: Path, server: Server) -> None:
         self.root = real(job.root)
         self.roots = roots
-        self.sources: dict[Path, Source] = {}
-        self._job, self._folder, self._server = job, folder, server
+        self._sources: dict[Path, Source] = {}
+        self._folder, self._server = folder, server
         self._unsaved: Mapping[Path, bytes] = {real(path): data for path, data in job.sources.items()}
         self._installed = [path for path in map(real, job.environment.import_paths) if path.name.endswith("-packages")]
         self._versions: dict[Source, int] = {}
         self._replies: dict[tuple[str, Source, int | Splice], Any] = {}
         self._scratches: dict[str, int] = {}
         self._by_uri: dict[str, Source] = {}
-        server.initialize(_options(job, roots, folder))
+        server.initialize(options_for(job, roots, folder))
         for path in self._unsaved:
             if path.suffix in MODULE_SUFFIXES:
                 self.source(path)
 
     def source(self, path: Path) -> Source:
         """The module at a real path; empty if it cannot be read."""
-        if path not in self.sources:
+        if path not in self._sources:
             data = code = self.read(path)
-            if b"\r" in data or _NEEDS_DECODING.match(data):
+            if b"\r" in data or data.startswith(codecs.BOM_UTF8) or not is_utf8(data):
                 code = self._unit_code(path, 0)
-            source = self.sources[path] = Source(path, code, in_project=self._in_project(path))
+            source = self._sources[path] = Source(path, code, in_project=self._in_project(path))
             if code != data or path in self._unsaved or b"# /// script" in code:
                 self._show(source)
-        return self.sources[path]
+        return self._sources[path]
 
     def read(self, path: Path) -> bytes:
-        if path in self.sources:
-            return self.sources[path].code
+        if path in self._sources:
+            return self._sources[path].code
         try:
-            return self._unsaved[path] if path in self._unsaved else read_bytes(path)
+            return self._data(path)
         except FileError:
             return b""
 
@@ -81,18 +81,18 @@ class Workspace:
         if module and not key:
             return module
         stand_in = path.with_name(f"{path.name.replace('.', '_')}_{key}.py")
-        if stand_in not in self.sources:
+        if stand_in not in self._sources:
             source = Source(stand_in, self._unit_code(path, key), in_project=True, module=module)
-            self.sources[stand_in] = source
+            self._sources[stand_in] = source
             self._show(source)
-        return self.sources[stand_in]
+        return self._sources[stand_in]
 
     def scratch(self, code: str) -> Source:
         path = self._folder / f"scratch_{self._scratches.setdefault(code, len(self._scratches))}.py"
-        if path not in self.sources:
-            self.sources[path] = Source(path, code.encode(), in_project=False)
-            self._show(self.sources[path])
-        return self.sources[path]
+        if path not in self._sources:
+            self._sources[path] = Source(path, code.encode(), in_project=False)
+            self._show(self._sources[path])
+        return self._sources[path]
 
     def module_name(self, source: Source) -> str | None:
         """The name under which ty can import a file of the project."""
@@ -107,7 +107,7 @@ class Workspace:
 
     def flush(self) -> bool:
         """Show ty what was added since the last time, if anything."""
-        changed = [source for source in self.sources.values() if len(source.wanted) != len(source.shown)]
+        changed = [source for source in self._sources.values() if len(source.wanted) != len(source.shown)]
         for source in changed:
             self._show(source)
         if changed:
@@ -125,7 +125,7 @@ class Workspace:
     def expanded_handle(self, spot: Spot) -> Splice:
         """ty shows a `type` alias by its name, but spells it out when it joins it with None."""
         name = "_erstwhile_alias_{}_{}".format(*spot.span)
-        joined = f")), ({name}_expanded := {name} if _erstwhile_unknown else None))[0]"
+        joined = f")), ({name}_expanded := {name} if {UNKNOWN_NAME} else None))[0]"
         return spot.source.require(spot.source.surround(spot.node, f"(({name} := (", joined, OUTER_LAYER - 1))
 
     def hover(self, source: Source, target: int | Splice) -> str:
@@ -174,10 +174,12 @@ class Workspace:
             changes = [{"text": text}]
             self._server.notify("textDocument/didChange", {"textDocument": document, "contentChanges": changes})
 
+    def _data(self, path: Path) -> bytes:
+        return self._unsaved[path] if path in self._unsaved else read_bytes(path)
+
     def _unit_code(self, path: Path, key: int) -> bytes:
         try:
-            document = Document.of(path, self._unsaved[path] if path in self._unsaved else read_bytes(path))
-            return document.unit(key).code
+            return Document(path, self._data(path)).unit(key).code
         except FileError:
             return b""
 
@@ -187,41 +189,7 @@ class Workspace:
         return self.root in parents and not installed and self._folder not in parents
 
 
-def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
-def holds_module(folder: Path, name: str) -> bool:
-    return (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()
-
-
-def top_package(path: Path) -> Path:
-    """The outermost package that holds a file, or else the file."""
-    while path.parent != path and any((path.parent / name).exists() for name in ("__init__.py", "__init__.pyi")):
-        path = path.parent
-    return path
-
-
 def _path_of(uri: str) -> Path:
     """`urllib.request` has this, but takes longer to import than a small project takes to prove."""
     path = unquote(uri.removeprefix("file:"), errors="surrogateescape")
     return Path(path.removeprefix("///" if os.name == "nt" else "//"))
-
-
-def _options(job: Job, roots: Sequence[Path], folder: Path) -> dict[str, Any]:
-    """Describe the environment with a stand-in, since ty would otherwise find its own way to the packages."""
-    found = re.match(r"3\.(\d+)", job.environment.version)
-    version = f"3.{min(max(int(found[1]) if found else 0, _PYTHON_MINORS[0]), _PYTHON_MINORS[-1])}"
-    prefix = folder / "environment"
-    site = prefix / ("Lib" if os.name == "nt" else f"lib/python{version}") / "site-packages"
-    site.mkdir(parents=True, exist_ok=True)
-    (prefix / "pyvenv.cfg").write_text(f"home = {prefix}\nversion = {version}\n", encoding="utf-8")
-    (site / "paths.pth").write_bytes(b"".join(bytes(real(path)) + b"\n" for path in job.environment.import_paths))
-    (folder / "ty.toml").touch()
-    environment = {
-        "python": str(prefix),
-        "python-version": version,
-        "python-platform": "all",
-        "root": [str(root).replace("$", "$$") for root in roots],
-    }
-    return {"diagnosticMode": "off", "untrustedWorkspace": True, "configuration": {"environment": environment}}
