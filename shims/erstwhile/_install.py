@@ -14,9 +14,6 @@ from ._notice import complain
 from ._paths import import_module
 from ._site import Site
 
-# In the order of application: a keyword's shim must find the overrides that a member's shim has bridged.
-_KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")
-
 
 def install_package(package: str) -> None:
     manifest = _read_manifest(package)
@@ -37,7 +34,8 @@ def install_package(package: str) -> None:
 
 
 def apply(entries: Iterable[Entry], site: Site) -> None:
-    for entry in sorted(entries, key=lambda entry: _KINDS.index(entry.kind)):
+    # A keyword's shim must find the overrides that a member's shim has bridged.
+    for entry in sorted(entries, key=lambda entry: _manifest.KINDS.index(entry.kind)):
         kind = import_module(f"{__package__}._kinds.{entry.kind}")  # A library pays only for the kinds that it has.
         site.attempt(entry, kind.apply, entry, site)
 

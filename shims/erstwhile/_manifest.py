@@ -10,6 +10,7 @@ from typing import Any, NamedTuple
 FORMAT = 1
 FILE_NAME = "renames.toml"
 PACKS = os.path.join(os.path.dirname(__file__), "packs")
+KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")  # in the order of application
 
 _COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias"}
 # For each kind: the keys that it needs, and those that it may have besides the common ones.
@@ -61,9 +62,19 @@ class Entry(NamedTuple):
         return self._spell(self.old)
 
     @property
+    def subject_as_called(self) -> str:
+        """With its old parameters, where the entry has them."""
+        return self.subject if self.parameters is None else f"{self.subject}({' '.join(self.parameters.split())})"
+
+    @property
+    def removes_form(self) -> bool:
+        """Whether the name stays, and only the calls that fit `parameters` are removed."""
+        return self.kind == "removal" and self.parameters is not None
+
+    @property
     def has_shim(self) -> bool:
-        """A name that came back, or whose removal concerns only one form of call, is left as the library has it."""
-        return self.alias and not self.reused and not (self.kind == "removal" and self.parameters is not None)
+        """A name that came back, or that stays, is left as the library has it."""
+        return self.alias and not self.reused and not self.removes_form
 
     @property
     def replacement(self) -> str:
@@ -170,7 +181,7 @@ def _check_header(table: dict[str, Any]) -> str:
         raise ManifestError(f"needs `format = {FORMAT}` before its first entry")
     if version > FORMAT:
         raise ManifestError(f"format {version} is newer than this Erstwhile reads ({FORMAT}); upgrade Erstwhile")
-    if not isinstance(package, str) or not _is_distribution(package):
+    if not isinstance(package, str) or not is_distribution(package):
         raise ManifestError('needs `package = "NAME"`, the distribution that its versions refer to')
     return package
 
@@ -189,7 +200,7 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
     for key in ("since", "removed", "reused"):
         if key in item and not VERSION.match(item[key]):
             raise ManifestError(f'`{key}` must be a version such as "2.0", not {item[key]!r}')
-    if "package" in item and not _is_distribution(item["package"]):
+    if "package" in item and not is_distribution(item["package"]):
         raise ManifestError(f"`package` must be a distribution's name, not {item['package']!r}")
     if "unsafe" in item and not item["unsafe"].strip():
         raise ManifestError("`unsafe` must say how the two differ")
@@ -197,6 +208,8 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
         raise ManifestError("`position` counts from 0")
     if item.get("keyword") and "of" not in item:
         raise ManifestError("`keyword` needs `of`, the function that took it")
+    if item.get("keyword") and "parameters" in item:
+        raise ManifestError("`keyword` removes one argument and `parameters` one form of call; give only one")
 
     fields = {"package": package, **item}
     names = {"value": ("parameter",), "call": ("old",), "removal": ("old",)}.get(kind, ("old", "new"))
@@ -206,8 +219,9 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
             if not _is_identifier(item[key]):
                 raise ManifestError(f"`{key}` must be a plain name, not {item[key]!r}")
     else:
+        may_be_module = kind in ("module", "removal") and "parameters" not in item
         for key in names:
-            _split_path(fields, key, least=1 if kind in ("module", "removal") else 2)
+            _split_path(fields, key, least=1 if may_be_module else 2)
     entry = Entry(kind, **fields)
     if kind == "call" or entry.parameters is not None:
         from ._template import Template
@@ -229,7 +243,7 @@ def _split_path(fields: dict[str, Any], key: str, least: int) -> None:
         fields[key], fields[f"{key}_module"] = dotted, module
 
 
-def _is_distribution(name: str) -> bool:
+def is_distribution(name: str) -> bool:
     letters = name.replace("-", "").replace("_", "").replace(".", "")
     return letters.isascii() and letters.isalnum() and name == name.strip("-_.")
 

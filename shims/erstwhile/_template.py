@@ -44,7 +44,7 @@ class Template(NamedTuple):
             for node in ast.walk(part):
                 if not isinstance(node, _ALLOWED):
                     raise ValueError(f"`{ast.unparse(part)}` may hold only names, literals, calls and operators")
-                if isinstance(node, ast.Attribute | ast.Name) and ast.unparse(node).split(".")[-1].startswith("__"):
+                if getattr(node, "attr", getattr(node, "id", "")).startswith("__"):
                     raise ValueError(f"`{ast.unparse(node)}`: a name in a call may not start with two underscores")
         return template
 

@@ -355,3 +355,17 @@ def test_offload_is_sound(project):
     assert (result.code, result.out) == (0, "")
     assert "warning" not in result.err
     assert " 0 entries" not in result.err
+
+
+@pytest.mark.parametrize("install", [INSTALL, "from erstwhile import install\ninstall(__name__)\n", ""])
+def test_every_command_accepts_a_vendored_copy(library, install):
+    # The shims have attributes called `notice` of their own.
+    member = entry("member", of="shapes.Base", old="notice", new="line")
+    project = library(AREA, member, install=install)
+    assert project.run("vendor").code == 0
+    copy = {path: data for path, data in project.snapshot().items() if "/_erstwhile/" in path}
+    assert project.run("check").code == 0
+    assert project.run("rename", "shapes.Base.count", "subject", "--since", "2.0").code == 0
+    assert project.read("src/shapes/__init__.py").count("install(") == 1
+    assert [project.run("check").code, verify(project).code] == [0, 0]
+    assert copy.items() <= project.snapshot().items()

@@ -7,6 +7,7 @@ from erstwhile import _manifest
 HEADER = 'format = 1\npackage = "shapes"\n'
 NAME = '[[name]]\nold = "shapes.a"\nnew = "shapes.b"\nsince = "2.0"\n'
 CALL = '[[call]]\nold = "shapes.a"\nsince = "2.0"\n'
+REMOVAL = '[[removal]]\nold = "shapes.a"\nadvice = "Name it."\nsince = "2.0"\n'
 CLEAN = HEADER + NAME + 'reason = "Déjà vu."\n'
 SAVED = {
     "CRLF": CLEAN.replace("\n", "\r\n").encode(),
@@ -39,6 +40,13 @@ FAULTY = {
     "comprehension": (HEADER + CALL + 'new = "[x for x in y]"', "may hold only names"),
     "special name": (HEADER + CALL + 'new = "len.__self__"', "two underscores"),
     "bad parameters": (HEADER + CALL + 'new = "1"\nparameters = "a: print(1) #"', "not a Python parameter list"),
+    "removed form that is none": (HEADER + REMOVAL + 'parameters = "a b"', "not a Python parameter list"),
+    "removed form as a list": (HEADER + REMOVAL + 'parameters = ["a"]', "`parameters` must be a quoted string"),
+    "removed form of a package": (HEADER + REMOVAL.replace("shapes.a", "shapes") + 'parameters = ""', "dotted path"),
+    "removed form of a keyword": (
+        HEADER + REMOVAL.replace("shapes.a", "a") + 'of = "shapes.f"\nkeyword = true\nparameters = "a"',
+        "give only one",
+    ),
 }
 
 
@@ -61,3 +69,11 @@ def test_fault_names_the_file_and_the_cause(tmp_path, text, cause):
 def test_colon_marks_the_end_of_the_module():
     [entry] = _manifest.parse((HEADER + NAME.replace("shapes.b", "shapes.core:B.b")).encode(), "").entries
     assert (entry.new, entry.new_module) == ("shapes.core.B.b", "shapes.core")
+
+
+@pytest.mark.parametrize(
+    ("keys", "has_shim"), [("", True), ('parameters = ""', False), ('parameters = "a, *, b=1"', False)]
+)
+def test_removal_of_one_form_of_call_has_no_shim(keys, has_shim):
+    [entry] = _manifest.parse((HEADER + REMOVAL + keys).encode(), "").entries
+    assert entry.has_shim is has_shim

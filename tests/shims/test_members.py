@@ -314,3 +314,27 @@ def test_reload_of_the_defining_module(library, run):
     files = {"lib/box.py": "class Box:\n def add(self): return 1"}
     library("from .box import Box", ("member", "put", "add", {"of": "lib.Box"}), files=files)
     assert run("importlib.reload(lib.box); importlib.reload(lib); importlib.reload(lib)\nlib.box.Box().put()") == [2]
+
+
+def test_abstract_method_that_the_library_itself_supplies_under_the_old_name(library, run):
+    library(
+        """
+        import abc
+        class Sink(abc.ABC):
+            @abc.abstractmethod
+            def add(self): ...
+        class Mixin:
+            def put(self): return 9
+        class Mixed(Mixin, Sink): ...
+        class Deeper(Mixed): ...
+        class Direct(Sink):
+            def put(self): return 8
+        class Bare(Sink): ...
+        class Still(Sink):
+            @abc.abstractmethod
+            def put(self): ...
+        """,
+        ("member", "put", "add", {"of": "lib.Sink"}),
+    )
+    assert run("assert [cls().add() for cls in (lib.Mixed, lib.Deeper, lib.Direct)] == [9, 9, 8]") == []
+    assert run("assert all('add' in cls.__abstractmethods__ for cls in (lib.Sink, lib.Bare, lib.Still))") == []

@@ -10,6 +10,7 @@ from pathlib import Path
 from .._dotted import is_within
 from .._errors import FileError
 from .._files.document import Document
+from .._setup.records import Environment
 from .definitions import Definition, Kind, read_module
 from .library import Package
 from .syntax import dotted
@@ -167,6 +168,11 @@ class Api:
                 if self.owns(name):
                     self.unreadable[file] = error.cause if isinstance(error, FileError) else "it is nested too deeply"
         return Definition(name, Kind.MODULE, name)
+
+
+def search_path(environment: Environment) -> list[Path]:
+    """The `import_paths` for a library that is developed in an environment."""
+    return [*filter(None, [environment.standard_library]), *environment.import_paths]
 
 
 def _on_instance(found: Definition) -> bool:

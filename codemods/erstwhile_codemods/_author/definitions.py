@@ -11,7 +11,8 @@ from typing import Any
 
 import griffe
 
-from .syntax import FUNCTIONS, dotted, last_name, statements_of, strings_in
+from .._resolve.bindings import FUNCTIONS
+from .syntax import dotted, last_name, statements_of, strings_in
 
 
 class Kind(enum.Enum):

@@ -7,10 +7,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from .._resolve.bindings import FUNCTIONS
 from .api import Api
 from .definitions import Definition, Kind
 from .syntax import (
-    FUNCTIONS,
     SCOPES,
     Parameter,
     decorator_names,
@@ -51,7 +51,7 @@ def is_warning(statement: ast.AST) -> bool:
     return False
 
 
-def is_deprecated(node: ast.AST | None) -> bool:
+def _is_deprecated(node: ast.AST | None) -> bool:
     return warns(node) or bool(_SAID_IN_PROSE.search(docstring(node)))
 
 
@@ -146,7 +146,7 @@ def _subclass(api: Api, found: Definition, node: ast.ClassDef) -> Forward | None
         return None
     doubts = [_added_by(each) for each in node.body if not is_filler(each) and not is_warning(each)]
     doubt = next(filter(None, doubts), "")
-    return None if doubt and not warns(node) else Forward(bases[0], "a subclass", is_deprecated(node), doubt)
+    return None if doubt and not warns(node) else Forward(bases[0], "a subclass", _is_deprecated(node), doubt)
 
 
 def _added_by(statement: ast.stmt) -> str:
@@ -175,11 +175,11 @@ def _wrapper(api: Api, found: Definition, node: ast.FunctionDef | ast.AsyncFunct
         return None
     if not isinstance(result, ast.Call):
         doubt = "" if found.kind is Kind.ATTRIBUTE else "the new name is not called; that needs a [[call]] entry"
-        return Forward(target, "a wrapper", is_deprecated(node), doubt)
+        return Forward(target, "a wrapper", _is_deprecated(node), doubt)
     keywords, doubt = _passing(node, result, _parameters(api, target), bool(api.owner(found)))
     if found.kind is Kind.ATTRIBUTE:
         doubt = "the new name must be called; that needs a [[call]] entry"
-    return Forward(target, "a wrapper", is_deprecated(node), doubt, keywords)
+    return Forward(target, "a wrapper", _is_deprecated(node), doubt, keywords)
 
 
 def _work_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:

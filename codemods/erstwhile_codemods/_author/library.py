@@ -11,6 +11,7 @@ from erstwhile._manifest import FILE_NAME, Manifest, load
 
 from .._dotted import is_within
 from .._errors import UsageError
+from .._files.walk import VENDORED
 from .._report.text import relative, shown_path
 from .._setup.project import find_root
 from .._setup.site_folders import names_in
@@ -37,6 +38,11 @@ class Package:
     @property
     def top_file(self) -> Path:
         return self.path / "__init__.py" if self.path.is_dir() else self.path
+
+    @property
+    def vendored(self) -> Path:
+        """Where its copy of the shims belongs. It may have none."""
+        return self.path / VENDORED
 
     @property
     def source_root(self) -> Path:

@@ -6,10 +6,11 @@ import ast
 import builtins
 from dataclasses import dataclass
 
+from .._resolve.bindings import FUNCTIONS
 from .api import Api
 from .definitions import Definition, Kind
 from .forwarding import mentions_deprecation
-from .syntax import FUNCTIONS, Parameter, decorator_names, parameters_of, strings_in
+from .syntax import Parameter, decorator_names, parameters_of, strings_in
 
 _PLAIN_BASES = {"ABC", "Generic", "NamedTuple", "Protocol", "TypedDict", "Enum", "Flag", "IntEnum", "StrEnum"}
 _RECORD_MAKERS = {"dataclass", "define", "frozen", "mutable", "attrs", "s", "NamedTuple", "TypedDict"}

@@ -39,6 +39,12 @@ def open_release(name: str, repository: Path) -> Iterator[Library]:
         yield _with_version(library, name)
 
 
+def installed_parts(name: str) -> tuple[str, ...]:
+    """Where a file of a wheel lands in site-packages."""
+    parts = PurePosixPath(name.replace("\\", "/")).parts
+    return parts[2:] if parts[0].endswith(".data") and parts[1:2] in (("purelib",), ("platlib",)) else parts
+
+
 def _with_version(library: Library, name: str) -> Library:
     """A tag or a folder often has the only version there is."""
     found = _VERSION_IN_NAME.search(name)
@@ -53,9 +59,7 @@ def _unwrapped(folder: Path) -> Path:
 
 def _write(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
     for name, data in files:
-        parts = PurePosixPath(name.replace("\\", "/")).parts
-        if parts[0].endswith(".data") and parts[1:2] in (("purelib",), ("platlib",)):
-            parts = parts[2:]
+        parts = installed_parts(name)
         file = folder.joinpath(*parts)
         if ".." not in parts and file.is_relative_to(folder):
             file.parent.mkdir(parents=True, exist_ok=True)

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._dotted import of_node
+from .._resolve.annotations import last_word
+from .._resolve.bindings import FUNCTIONS, statements
 
-FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 SCOPES = (*FUNCTIONS, ast.ClassDef)
-_BLOCKS = ("body", "cases", "handlers", "orelse", "finalbody")
 
 
 @dataclass(frozen=True, slots=True)
@@ -30,7 +30,7 @@ def last_name(node: ast.AST | None) -> str:
     """`c` for `a.b.c`, and for a call of it."""
     while isinstance(node, ast.Call):
         node = node.func
-    return node.attr if isinstance(node, ast.Attribute) else dotted(node)
+    return last_word(node)
 
 
 def strings_in(node: ast.AST) -> set[str]:
@@ -39,12 +39,7 @@ def strings_in(node: ast.AST) -> set[str]:
 
 def statements_of(scope: ast.AST) -> Iterator[ast.stmt]:
     """The statements that run in a scope, those in branches too, but not those in nested scopes."""
-    for block in _BLOCKS:
-        for child in getattr(scope, block, ()):
-            if isinstance(child, ast.stmt):
-                yield child
-            if not isinstance(child, SCOPES):
-                yield from statements_of(child)
+    return (trail[-1] for trail in statements((scope,)) if isinstance(trail[-1], ast.stmt))
 
 
 def docstring(node: ast.AST | None) -> str:

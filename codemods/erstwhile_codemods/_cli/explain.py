@@ -58,7 +58,7 @@ def _known_entries(name: str, flags: Settings) -> list[Entry]:
 def _matching(name: str, entries: Sequence[Entry], chains: Chains) -> list[Entry]:
     """The entries of the first reading of `name` that has any, from the most exact to the loosest."""
     spellings = (name, chains.module_today(name))
-    exact = [entry for entry in entries if entry.subject in spellings]
+    exact = [entry for entry in entries if entry.subject in spellings or entry.subject_as_called == name]
     ending = [entry for entry in entries if entry.subject.endswith(f".{name}") or entry.old == name]
     arguments = [entry for entry in entries if entry.subject.startswith(f"{name}(")]
     enclosing = [entry for entry in entries if name.startswith(f"{entry.subject}.")]
@@ -74,7 +74,6 @@ def _suggestion(name: str, entries: Sequence[Entry]) -> str:
 
 
 def _described(entry: Entry, chains: Chains) -> Iterator[str]:
-    signature = "" if entry.parameters is None else f"({entry.parameters})"
     newest = chains.newest(entry).replacement
     facts = {
         "becomes": entry.replacement,
@@ -87,11 +86,13 @@ def _described(entry: Entry, chains: Chains) -> Iterator[str]:
         "differs": entry.unsafe,
         "migrate": _treatment(entry),
     }
-    yield f"{entry.subject}{signature}"
+    yield entry.subject_as_called
     yield from (f"  {label + ':':<10}{text}" for label, text in facts.items() if text)
 
 
 def _treatment(entry: Entry) -> str:
+    if entry.removes_form:
+        return "reports the calls that fit these parameters, and leaves every other use of the name"
     if entry.kind == "removal":
         return "reports it, as it has no equivalent"
     rewrites = "rewrites it only with --unsafe-fixes" if entry.unsafe else "rewrites it"

@@ -29,10 +29,10 @@ COMMANDS = {
     "changelog": "write a version's renames as Markdown",
     "vendor": "copy the shims into a library that wants no dependency",
 }
-FAILED = 2
+_FAILED = 2
 # As a shell reports a process that SIGINT or SIGPIPE ended.
-INTERRUPTED = 130
-PIPE_CLOSED = 141
+_INTERRUPTED = 130
+_PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
@@ -48,10 +48,10 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell("error", str(error))
     except KeyboardInterrupt:
         tell("error", "interrupted")
-        return INTERRUPTED
+        return _INTERRUPTED
     except BrokenPipeError:
         _discard_output()
-        return PIPE_CLOSED
+        return _PIPE_CLOSED
     except OSError as error:
         tell("error", str(error))
         _discard_output()
@@ -63,7 +63,7 @@ def main(argv: Sequence[str] | None = None) -> int:
         tell("error", "this is a bug in Erstwhile; please report it with the lines above")
     else:
         return status
-    return FAILED
+    return _FAILED
 
 
 def _dispatch(arguments: list[str]) -> int:
@@ -77,7 +77,7 @@ def _dispatch(arguments: list[str]) -> int:
         command.add_arguments(parser)
         options = _parse(parser, arguments[1:])
     except SystemExit as stop:  # argparse has printed the help or the fault
-        return FAILED if stop.code else 0
+        return _FAILED if stop.code else 0
     return int(command.execute(options))
 
 
@@ -108,7 +108,7 @@ def _without_command(arguments: list[str]) -> int:
         print(f"erstwhile {version('erstwhile')}")
         return 0
     parser.print_help(sys.stderr)
-    return FAILED
+    return _FAILED
 
 
 def _discard_output() -> None:

@@ -6,14 +6,13 @@ import argparse
 import sys
 from collections.abc import Sequence
 
-from .._files.write import finish_interrupted, write
+from .._files.write import write
 from .._findings import Plan, Problem
 from .._report.records import Report
 from .._report.show import show
-from .._report.text import shown_path, tell
 from .._setup.job import set_up
 from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
-from .survey import exit_code, survey
+from .survey import exit_code, finish_earlier_run, survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -31,8 +30,7 @@ def execute(options: argparse.Namespace) -> int:
         plan = survey(setup)
         failures = show_patch(change for batch in plan.batches for change in batch)
     else:
-        for path in finish_interrupted(setup.paths):
-            tell("note", f"{shown_path(path)} now has the edits that an interrupted run had begun")
+        finish_earlier_run(setup.paths)
         plan = survey(setup)
         failures = write(plan.batches, setup.paths)
     report = _report(plan, failures, files=len(setup.job.files), preview=options.diff)

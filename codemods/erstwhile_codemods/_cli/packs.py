@@ -9,6 +9,7 @@ from collections.abc import Sequence
 from erstwhile._manifest import Entry, pack_names
 
 from .._findings import Grade
+from .._report.records import retired
 from .._setup.rules import load_pack
 
 
@@ -38,7 +39,7 @@ def _totals(name: str) -> tuple[str, ...]:
 
 
 def _row(entry: Entry) -> tuple[str, ...]:
-    return (entry.subject, entry.removed or "-", _grade(entry).value, entry.replacement or "-")
+    return (retired(entry), entry.removed or "-", _grade(entry).value, entry.replacement or "-")
 
 
 def _print_table(heading: Sequence[str], rows: Sequence[Sequence[str]]) -> None:

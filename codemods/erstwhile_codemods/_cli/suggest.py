@@ -9,21 +9,20 @@ import gc
 from collections.abc import Iterator
 from pathlib import Path
 
-from erstwhile import _manifest
+from erstwhile._manifest import is_distribution
 
 from .._author.api import Api
-from .._author.entry_text import entry_text, header_text
+from .._author.entry_text import header_text
 from .._author.library import Library
 from .._author.metadata import as_version
 from .._author.public import Surface
 from .._author.releases import open_release
 from .._author.suggest.comparison import compare
-from .._author.suggest.proposals import Proposal
+from .._author.suggest.tables import tables_of
 from .._errors import UsageError
-from .._report.text import counted, printable, tell
+from .._report.text import counted, tell
 from .._setup.project import find_root
 
-_KINDS = ("module", "name", "member", "parameter")
 _UNKNOWN_VERSION = "0"
 
 
@@ -38,7 +37,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 def execute(options: argparse.Namespace) -> int:
     if options.since is not None and not as_version(options.since):
         raise UsageError(f"--since needs a version such as 2.0, not {options.since!r}")
-    if options.distribution is not None and not _is_distribution(options.distribution):
+    if options.distribution is not None and not is_distribution(options.distribution):
         raise UsageError(f"--distribution needs a name such as my-library, not {options.distribution!r}")
     repository = find_root(Path.cwd())
     with open_release(options.old, repository) as old, open_release(options.new, repository) as new, _no_collection():
@@ -48,12 +47,12 @@ def execute(options: argparse.Namespace) -> int:
         for file, cause in api.unreadable.items():
             tell("warning", f"{name}: {file.relative_to(release.root)} is left out: {cause}")
     names = (options.distribution or "", new.distribution, old.distribution, new.packages[0].name.strip("_"))
-    if not (distribution := next(filter(_is_distribution, names), "")):
+    if not (distribution := next(filter(is_distribution, names), "")):
         raise UsageError(f"{options.new} states no usable name; pass --distribution NAME")
     since = as_version(options.since) or new.version
     if not since:
         tell("warning", f'{options.new} states no version, so `since` is "{_UNKNOWN_VERSION}"; pass --since VERSION')
-    tables = list(_tables(proposals, distribution, since or _UNKNOWN_VERSION))
+    tables = list(tables_of(proposals, distribution, since or _UNKNOWN_VERSION))
     print(header_text(distribution), *(text for text, _ in tables), sep="\n", end="")
     doubtful = sum(in_doubt for _, in_doubt in tables)
     tell("note", f"{counted(len(tables) - doubtful, 'rename')} found, and {doubtful} more in doubt and commented out")
@@ -72,26 +71,8 @@ def _no_collection() -> Iterator[None]:
             gc.enable()
 
 
-def _is_distribution(name: str) -> bool:
-    return not _manifest.parse(header_text(name).encode(errors="replace"), "").problems
-
-
 def _only(library: Library, name: str | None) -> Library:
     chosen = tuple(each for each in library.packages if name in (None, each.name))
     if not chosen:
         raise UsageError(f"--package {name}: OLD has only {', '.join(each.name for each in library.packages)}")
     return dataclasses.replace(library, packages=chosen)
-
-
-def _tables(proposals: list[Proposal], distribution: str, since: str) -> Iterator[tuple[str, bool]]:
-    header = header_text(distribution)
-    for each in sorted(proposals, key=lambda each: (bool(each.doubt), _KINDS.index(each.kind), each.of, each.old)):
-        entry = _manifest.Entry(each.kind, each.old, since, distribution, each.new, each.of, ambiguous=each.ambiguous)
-        text = entry_text(entry, distribution)
-        # A module may have a name that no manifest can hold, such as `async`.
-        faults = _manifest.parse((header + text).encode(), "").problems
-        doubt = each.doubt or (faults[0].split(": ", 2)[-1] if faults else "")
-        lines = [f"# {printable(each.evidence[0].upper() + each.evidence[1:])}."]
-        if doubt:
-            lines += [f"# In doubt: {printable(doubt)}.", *(f"# {line}" for line in text.splitlines())]
-        yield "\n".join([*lines, "" if doubt else text]), bool(doubt)

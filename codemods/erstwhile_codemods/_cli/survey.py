@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from .._engine import plan
 from .._findings import Plan
 from .._report.records import Report
 from .._report.terminal import progress
-from .._report.text import tell
+from .._report.text import shown_path, tell
 from .._setup.job import Setup
 
 
@@ -23,6 +25,13 @@ def survey(setup: Setup) -> Plan:
     for notice in planned.notices:
         tell("warning", notice)
     return replace(planned, problems=setup.problems + planned.problems)
+
+
+def finish_earlier_run(paths: Sequence[Path]) -> None:
+    from .._files.write import finish_interrupted  # `check` writes nothing, and starts sooner without it
+
+    for path in finish_interrupted(paths):
+        tell("note", f"{shown_path(path)} now has the edits that an interrupted run had begun")
 
 
 def exit_code(report: Report) -> int:

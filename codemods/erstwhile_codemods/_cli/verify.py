@@ -6,12 +6,12 @@ import argparse
 import dataclasses
 import sys
 import tempfile
-from collections.abc import Iterator, Mapping, Sequence
+from collections.abc import Iterator, Mapping
 from pathlib import Path
 
 from erstwhile._manifest import Manifest, load_leniently
 
-from .._author.api import Api
+from .._author.api import Api, search_path
 from .._author.library import Library, Package, find_library, load_manifests
 from .._author.public import Surface
 from .._author.releases import open_release
@@ -26,7 +26,7 @@ from .._report.records import Report
 from .._report.terminal import Paint
 from .._report.text import counted, printable, shown_path, tell
 from .._setup.job import Setup, set_up
-from .._setup.records import Environment, Rule
+from .._setup.records import Rule
 from .._setup.settings import Settings
 from .survey import survey
 
@@ -46,7 +46,7 @@ def execute(options: argparse.Namespace) -> int:
     manifests = load_manifests(library) if library.manifests or not options.against else {}
     wheel = read_wheel(options.wheel) if options.wheel else None
     setup = _set_up(library, manifests, options.python)
-    api = Api(library.packages, _import_paths(setup.job.environment))
+    api = Api(library.packages, search_path(setup.job.environment))
     faults = list(_lost_since(options.against, library, api, manifests)) if options.against else []
     build_failure = None
     if manifests and not wheel and not options.no_build:
@@ -77,14 +77,11 @@ def _set_up(library: Library, manifests: Mapping[Package, Manifest], python: str
     return dataclasses.replace(setup, job=job, notices=())
 
 
-def _import_paths(environment: Environment) -> Sequence[Path]:
-    return [*filter(None, [environment.standard_library]), *environment.import_paths]
-
-
 def _built(library: Library) -> Wheel | None:
     if not any((library.root / name).is_file() for name in ("pyproject.toml", "setup.py")):
         tell("warning", f"the wheel is not checked: {shown_path(library.root)} has no pyproject.toml or setup.py")
         return None
+    tell("note", "building the wheel, which runs the project's build backend (--wheel FILE or --no-build avoids that)")
     with tempfile.TemporaryDirectory(prefix="erstwhile-") as scratch:
         return build_wheel(library.root, Path(scratch))
 

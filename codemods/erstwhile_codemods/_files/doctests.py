@@ -48,7 +48,7 @@ def _lines(text: bytes, position: int, end: int) -> Iterator[Line]:
         position = line.end() + 1
 
 
-def _split(text: bytes, lines: list[Line], *, in_string: bool) -> Iterator[tuple[Example, bool]]:
+def _split(text: bytes, lines: list[Line], *, in_string: bool) -> Iterator[tuple[_Example, bool]]:
     """Each example, and whether it parses. People also continue one with `>>>`, or with no prompt."""
     first = 0
     while first < len(lines):
@@ -59,7 +59,7 @@ def _split(text: bytes, lines: list[Line], *, in_string: bool) -> Iterator[tuple
         while not (sound := parses(_source(lines[first:end]))) and end < min(len(lines), first + _LONGEST_GUESS):
             end = _example_end(lines, end)
         end = end if sound else shortest
-        yield Example(text, lines[first:end], in_string), sound
+        yield _Example(text, lines[first:end], in_string), sound
         first = end
 
 
@@ -74,7 +74,7 @@ def _source(lines: list[Line]) -> bytes:
     return b"\n".join(line[3] for line in lines).lstrip(b" \t")
 
 
-class Example(Derived):
+class _Example(Derived):
     def __init__(self, source: bytes, lines: list[Line], in_string: bool) -> None:
         self._source, self._lines, self._in_string = source, lines, in_string
         starts = [line.start(3) for line in lines]

@@ -25,8 +25,8 @@ if TYPE_CHECKING:
 SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst")
 
 _MEBIBYTE = 1 << 20
-LARGEST_FILE = 512 * _MEBIBYTE
-LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as much memory
+_LARGEST_FILE = 512 * _MEBIBYTE
+_LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as much memory
 
 _Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
 
@@ -134,7 +134,7 @@ class Document:
     @cached_property
     def _own_program(self) -> Program | None:
         """None for a module, whose code is all of its text."""
-        _check_size(len(self.searchable), LARGEST_PROGRAM, "code")
+        _check_size(len(self.searchable), _LARGEST_PROGRAM, "code")
         if self.kind is not UnitKind.NOTEBOOK:
             return examples(self._decoded.text) if self.kind is UnitKind.DOCTEST else None
         from .magics import cell_chunk
@@ -237,7 +237,7 @@ def read_bytes(path: Path) -> bytes:
             status = os.fstat(descriptor)
             if not stat.S_ISREG(status.st_mode):
                 raise FileError("is not a regular file")
-            _check_size(status.st_size, LARGEST_FILE, "data")
+            _check_size(status.st_size, _LARGEST_FILE, "data")
             with open(descriptor, "rb", buffering=0, closefd=False) as file:
                 return file.readall()
         finally:

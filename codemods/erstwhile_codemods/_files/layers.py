@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
@@ -78,6 +79,10 @@ class Lines:
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[line - 1] + column
+
+    def span(self, node: ast.stmt) -> tuple[int, int]:
+        end = self.offset(node.end_lineno or node.lineno, node.end_col_offset or 0)
+        return self.offset(node.lineno, node.col_offset), end
 
     def position(self, offset: int) -> tuple[int, int]:
         """As `ast` counts: lines from 1, bytes from 0."""

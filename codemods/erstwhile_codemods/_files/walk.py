@@ -22,6 +22,7 @@ _SKIPPED_FOLDERS = frozenset(
     ".pytest_cache .pytype .ruff_cache .svn .tox .venv .vscode __pycache__ __pypackages__ _build buck-out dist "
     "dist-packages node_modules site-packages venv".split()
 )
+VENDORED = "_erstwhile"  # a library's copy of the shims, which nobody edits
 _SHORT_LOOK = 5000  # folder entries
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 
@@ -187,7 +188,7 @@ def _verdict(patterns: Sequence[Patterns], path: str, name: str, is_folder: bool
 
 
 def _is_skipped_by_default(path: str, name: str) -> bool:
-    return name in _SKIPPED_FOLDERS and not os.path.isfile(os.path.join(path, "__init__.py"))
+    return name == VENDORED or (name in _SKIPPED_FOLDERS and not os.path.isfile(os.path.join(path, "__init__.py")))
 
 
 def _plainly_lacks_manifests(root: Path) -> bool:

@@ -6,7 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from .records import Report, explanation, headline, in_cell
+from .records import Report, in_cell, paragraph
 from .text import printable, relative
 
 
@@ -16,8 +16,7 @@ def lines(report: Report) -> Iterator[str]:
         span = {"line": place.line, "endLine": place.end_line}
         if place.line == place.end_line:  # GitHub takes columns only within one line
             span |= {"col": place.column, "endColumn": place.end_column}
-        text = [headline(finding), *(f"{label}: {text}" for label, text in explanation(finding))]
-        yield _annotation(f"{code.number} {code.label}", finding.path, span, place.cell, text)
+        yield _annotation(f"{code.number} {code.label}", finding.path, span, place.cell, paragraph(finding))
     for problem in report.problems:
         span = {"line": problem.line, "col": problem.column}
         yield _annotation("file error", problem.path, span, problem.cell, [problem.cause])

@@ -9,12 +9,12 @@ from .._findings import Finding, Problem
 from .records import Report, message
 from .text import relative
 
-FORMAT = 1
+_FORMAT = 1
 
 
 def lines(report: Report) -> Iterator[str]:
     document = {
-        "format": FORMAT,
+        "format": _FORMAT,
         "findings": [_finding(finding) for finding in report.left],
         "errors": [_problem(problem) for problem in report.problems],
         "renames": [tally._asdict() | {"new": tally.new or None} for tally in report.tallies()],

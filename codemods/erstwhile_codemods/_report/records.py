@@ -6,6 +6,8 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from erstwhile._manifest import Entry
+
 from .._findings import Finding, Problem
 from .._setup.records import Hold
 
@@ -39,7 +41,17 @@ class Report:
 def headline(finding: Finding) -> str:
     if finding.replacement:
         return f"`{finding.entry.subject}` is now `{finding.replacement}`"
-    return f"`{finding.entry.subject}` has no equivalent"
+    return f"{'the call ' if finding.entry.removes_form else ''}`{retired(finding.entry)}` has no equivalent"
+
+
+def retired(entry: Entry) -> str:
+    """What the entry takes away: a name, or only one form of calling it."""
+    return entry.subject_as_called if entry.removes_form else entry.subject
+
+
+def paragraph(finding: Finding) -> list[str]:
+    """The headline and the explanation, as plain lines."""
+    return [headline(finding), *(f"{label}: {text}" for label, text in explanation(finding))]
 
 
 def message(finding: Finding) -> str:
@@ -53,9 +65,8 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
     """The labelled lines that follow a headline."""
     entry = finding.entry
     reason, advice = _flowed(finding.reason), _flowed(entry.advice)
-    versions = f"{entry.package} {entry.since}" + (
-        f"; the old name is gone in {entry.removed}" if entry.removed else ""
-    )
+    gone = f"; {'this form of call' if entry.removes_form else 'the old name'} is gone in {entry.removed}"
+    versions = f"{entry.package} {entry.since}{gone if entry.removed else ''}"
     lines = [
         ("why", "" if reason == advice else reason),
         ("advice", advice if advice not in reason or reason == advice else ""),

@@ -10,7 +10,7 @@ from urllib.parse import quote
 
 from .._findings import Code, Finding, Problem
 from .json_form import as_text
-from .records import Report, explanation, headline, in_cell
+from .records import Report, in_cell, paragraph
 from .text import printable, relative
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
@@ -48,8 +48,7 @@ def _result(finding: Finding) -> dict[str, object]:
         "endLine": place.end_line,
         "endColumn": place.end_column,
     }
-    text = [headline(finding), *(f"{label}: {text}" for label, text in explanation(finding))]
-    return {"ruleId": finding.code.number, **_located(finding.path, region, place.cell, text)}
+    return {"ruleId": finding.code.number, **_located(finding.path, region, place.cell, paragraph(finding))}
 
 
 def _notification(problem: Problem) -> dict[str, object]:

@@ -9,7 +9,7 @@ from packaging.version import Version
 
 from .._findings import Finding, Grade
 from .._setup.records import Hold
-from .records import Report, Tally
+from .records import Report, Tally, retired
 from .terminal import Paint
 from .text import counted, printable
 
@@ -35,8 +35,9 @@ def _by_rename(verb: str, findings: Sequence[Finding], counts: list[tuple[int, T
     files = len({finding.path for finding in findings})
     yield paint("bold", f"{verb} {counted(len(findings), 'use')} in {counted(files, 'file')}:")
     width = len(str(max(count for count, _ in counts)))
+    shown = {finding.entry.subject: retired(finding.entry) for finding in findings}
     for count, tally in sorted(counts, key=lambda row: -row[0]):
-        rename = f"{tally.old} -> {tally.new}" if tally.new else f"{tally.old} (no equivalent)"
+        rename = f"{tally.old} -> {tally.new}" if tally.new else f"{shown[tally.old]} (no equivalent)"
         yield f"  {count:>{width}}  {printable(rename)}"
 
 

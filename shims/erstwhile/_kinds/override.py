@@ -120,7 +120,15 @@ def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type],
     hidden = leads_with_new and (definers[0] is cls or not _is_shim(inherited(cls, entry.old)))
     if entry.old not in vars(cls) and (hidden or inherited(cls, entry.old) is MISSING):
         give_alias(cls)
+    _settle_abstract(cls, entry.new)
     return bridged
+
+
+def _settle_abstract(cls: type, name: str) -> None:
+    """A class that is older than the shim has listed its abstract methods already, without the bridge."""
+    abstract = vars(cls).get("__abstractmethods__", ())
+    if name in abstract and not getattr(inherited(cls, name), "__isabstractmethod__", False):
+        put(cls, "__abstractmethods__", frozenset(abstract) - {name})
 
 
 def _bridge(cls: type, source: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> None:

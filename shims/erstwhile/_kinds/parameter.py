@@ -16,7 +16,7 @@ from .._notice import Notice
 from .._paths import inherited, put
 from .._site import Site
 
-CONSTRUCTORS = ("__new__", "__init__")
+_CONSTRUCTORS = ("__new__", "__init__")
 
 
 def apply(entry: Entry, site: Site) -> None:
@@ -27,7 +27,7 @@ def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple
     """Where calls of the entry's `of` arrive with `keyword`, as pairs of a module or class and a name in it."""
     if not isinstance(owner, type):
         return [(holder, entry.of.rpartition(".")[2])]
-    defined = [name for name in CONSTRUCTORS if inherited(owner, name) is not vars(object)[name]]
+    defined = [name for name in _CONSTRUCTORS if inherited(owner, name) is not vars(object)[name]]
     naming = [name for name in defined if keyword in Parameters.declared(getattr(owner, name)).keywords]
     # The other of the two gets the same arguments, but if it takes any keyword it needs no shim and no second warning.
     return [(owner, name) for name in naming or defined[-1:]]
@@ -58,9 +58,9 @@ def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[
             keywords = Parameters.declared(function).keywords
             if entry.old in keywords and entry.new not in keywords:
                 # The library now calls this override with the new keyword. A constructor's keywords are its own.
-                if accept(function, entry.new, entry.old, None) and frame and name not in CONSTRUCTORS:
+                if accept(function, entry.new, entry.old, None) and frame and name not in _CONSTRUCTORS:
                     notice.give(frame, exact=False)
-            elif entry.new in keywords and entry.old not in keywords and (name not in CONSTRUCTORS or _is_made(cls)):
+            elif entry.new in keywords and entry.old not in keywords and (name not in _CONSTRUCTORS or _is_made(cls)):
                 accept(function, entry.old, entry.new, notice)
         if frame and name == "__init__" and name not in vars(cls) and _is_made(owner):
             _before_first_instance(cls, lambda finished: visit(finished, None))

@@ -8,16 +8,14 @@ from collections.abc import Callable, Iterator, Sequence
 from packaging.version import Version
 
 from erstwhile._chains import Chains
-from erstwhile._manifest import Entry
+from erstwhile._manifest import KINDS, Entry
 
 from .markdown import code, prose
-
-_KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")
 
 
 def changes(entries: Sequence[Entry], covers: Callable[[str], bool], chains: Chains | None = None) -> list[str]:
     """The blocks for the versions that `covers` accepts. With `chains`, each old name leads to the newest."""
-    entries = sorted(entries, key=lambda entry: _KINDS.index(entry.kind))
+    entries = sorted(entries, key=lambda entry: KINDS.index(entry.kind))
     begun = [entry for entry in entries if covers(entry.since)]
     ended = [entry for entry in entries if entry.removed and covers(entry.removed) and entry not in begun]
     sections = {
@@ -75,7 +73,7 @@ def _item(entry: Entry, chains: Chains | None) -> str:
         sentences = [f"{_old(entry)} is now {_new(entry, chains)}"]
     sentences += [prose(entry.reason), entry.unsafe and f"They differ: {prose(entry.unsafe)}"]
     if _lingers(entry):
-        sentences.append(f"The old name goes in {entry.removed}")
+        sentences.append(f"{'This form of call' if entry.removes_form else 'The old name'} goes in {entry.removed}")
     elif entry.kind != "removal" and (entry.removed or not entry.alias):
         sentences.append("The old name no longer works")
     if entry.reused:
@@ -92,7 +90,7 @@ def _ended_item(entry: Entry, chains: Chains | None) -> str:
 def _old(entry: Entry) -> str:
     if entry.kind == "module":
         return f"The module {code(entry.old)}"
-    return code(entry.subject if entry.parameters is None else f"{entry.subject}({entry.parameters})")
+    return f"{'The call ' if entry.removes_form else ''}{code(entry.subject_as_called)}"
 
 
 def _new(entry: Entry, chains: Chains | None) -> str:

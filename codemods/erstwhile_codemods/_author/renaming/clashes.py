@@ -28,7 +28,7 @@ def clashes(api: Api, job: Job, subject: Subject, earlier: Sequence[Entry]) -> I
             if api.find(new):
                 yield f"`{new}` exists already"
         case "name":
-            for module in holders(api, subject):
+            for module in _holders(api, subject):
                 yield from _in_module(api, module, subject)
         case "member" if presence_in(api, found, new).present:
             yield f"`{subject.of}.{new}` exists already"
@@ -39,7 +39,7 @@ def clashes(api: Api, job: Job, subject: Subject, earlier: Sequence[Entry]) -> I
                 yield f"`{subject.of}` has a parameter `{new}` already"
 
 
-def holders(api: Api, subject: Subject) -> list[Definition]:
+def _holders(api: Api, subject: Subject) -> list[Definition]:
     """The library's modules that have a renamed name: where it is defined, and wherever it is imported."""
     modules = filter(None, map(api.module, api.module_names()))
     return [module for module in modules if api.member(module, dotted.last(subject.old)) is subject.found]
@@ -63,7 +63,7 @@ def _retired(api: Api, subject: Subject, earlier: Sequence[Entry]) -> Iterator[s
 def _shares_scope(api: Api, subject: Subject, path: str) -> bool:
     if subject.of:
         return api.find(path) is subject.found
-    return subject.kinds == ("name",) and api.module(path) in holders(api, subject)
+    return subject.kinds == ("name",) and api.module(path) in _holders(api, subject)
 
 
 def _in_module(api: Api, module: Definition, subject: Subject) -> Iterator[str]:

@@ -25,7 +25,7 @@ def amended(path: Path, changes: Mapping[Path, Change], edit: Callable[[Unit], I
     """The file's change with further edits, which `edit` makes from the changed code. Empty if it makes none."""
     try:
         original = read_bytes(path)
-        document = Document.of(path, drafted(path, changes))
+        document = Document(path, drafted(path, changes))
         if not (edits := sorted(edit(document.main()))):
             return {}
         result = document.verified(document.change(edits))

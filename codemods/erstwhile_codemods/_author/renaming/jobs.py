@@ -17,18 +17,14 @@ from ..._job import Job
 from ..._setup.records import Rule
 from ..library import Package
 
-VENDORED = "_erstwhile"
-
 
 def renaming_job(job: Job, package: Package, entries: Sequence[Entry]) -> Job:
     """Excluded files count as a user's code, which the shims serve. The library's own cannot wait for them."""
-    context = [path for path in job.context() if not path.is_relative_to(package.path / VENDORED)]
     chosen = set(job.files)
     top = package.source_root / dotted.top(package.name)
     return replace(
         job,
-        files=[path for path in context if path in chosen or is_own_code(path, package)],
-        context=lambda: context,
+        files=[path for path in job.context() if path in chosen or is_own_code(path, package)],
         rules=[Rule(entry) for entry in entries],
         evidence=None,
         authored=[top],

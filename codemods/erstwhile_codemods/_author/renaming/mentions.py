@@ -70,7 +70,7 @@ def _in_strings(files: Iterable[Path], subject: Subject, changes: Mapping[Path, 
     for file in files if "member" in subject.kinds else ():
         with contextlib.suppress(FileError):
             if call.encode() in (text := drafted(file, changes)):
-                nodes = list(ast.walk(Document.of(file, text).main().tree))
+                nodes = list(ast.walk(Document(file, text).main().tree))
                 docstrings = {node.value for node in nodes if isinstance(node, ast.Expr)}
                 strings = (node for node in nodes if isinstance(node, ast.Constant) and node not in docstrings)
                 yield from sorted({(file, node.lineno) for node in strings if call in str(node.value)})

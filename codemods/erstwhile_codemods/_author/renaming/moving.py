@@ -7,11 +7,11 @@ import os
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from itertools import accumulate
 from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._errors import UsageError
+from ..._files.layers import Lines
 from ..._files.records import Edit, Unit
 from ..._report.text import shown_path
 from ..library import Package
@@ -53,11 +53,11 @@ def destination(path: Path, moves: Sequence[Move]) -> Path:
 def import_edits(home: str, subject: Subject, unit: Unit) -> Iterator[Edit]:
     """For a moved file whose imports are still relative to the package `home`, where it lay."""
     new_home = _moved(home, subject) if dotted.is_within(home, subject.old) else dotted.parent(subject.new)
-    starts = [0, *accumulate(len(line) + 1 for line in unit.code.split(b"\n"))]
+    lines = Lines(unit.code)
     for node in ast.walk(unit.tree):
         if isinstance(node, ast.ImportFrom) and 0 < node.level <= dotted.depth(home):
             target = _moved(_absolute(node, home), subject)
-            written = _SOURCE.match(unit.code, starts[node.lineno - 1] + node.col_offset)
+            written = _SOURCE.match(unit.code, lines.span(node)[0])
             if written and target != _absolute(node, new_home):
                 yield Edit(unit.key, *written.span(1), f" {_relative(target, new_home)}")
 

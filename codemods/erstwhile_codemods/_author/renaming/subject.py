@@ -15,11 +15,12 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._errors import UsageError
+from ..._resolve.bindings import FUNCTIONS
 from ..api import Api
 from ..definitions import Definition, Kind
 from ..presence import constructor_of, is_record, signature_of
 from ..public import Surface
-from ..syntax import FUNCTIONS, last_name
+from ..syntax import last_name
 
 _CONSTRUCTORS = ("__init__", "__new__")
 _FORM = re.compile(r"([^()]+)(?:\(([^()=]+)=?\))?")
@@ -135,7 +136,7 @@ def _inside(api: Api, scope: Definition, old: str, new: str, *, is_parameter: bo
     if definers and (not is_parameter or _is_field(api, definers[0], old)):
         return _member(api, definers, old, new)
     constructor = constructor_of(api, scope)
-    return constructor and _parameter(api, api.owner(constructor) or scope, constructor, old, new)
+    return _parameter(api, api.owner(constructor) or scope, constructor, old, new) if constructor else None
 
 
 def _member(api: Api, definers: list[Definition], old: str, new: str) -> Subject:

@@ -8,9 +8,10 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
+from ..._resolve.bindings import FUNCTIONS
 from ..definitions import Definition, Kind
 from ..forwarding import is_warning
-from ..syntax import FUNCTIONS, SCOPES, docstring, is_filler
+from ..syntax import SCOPES, docstring, is_filler
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
 _EMPTY_WORDS = {"get", "set", "has", "add", "the", "for", "from", "make", "error", "exception", "default", "base"}

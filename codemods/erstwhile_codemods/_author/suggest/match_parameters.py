@@ -6,9 +6,10 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..._resolve.bindings import FUNCTIONS
 from ..forwarding import mentions_deprecation
 from ..presence import signature_of
-from ..syntax import FUNCTIONS, Parameter, dotted, last_name, statements_of, strings_in
+from ..syntax import Parameter, dotted, last_name, statements_of, strings_in
 from .likeness import Vocabulary, names_alike, overlap, parameter_usage, spelling
 from .proposals import Match, Proposal, Releases, listed
 

@@ -6,10 +6,10 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
+from ..._resolve.bindings import FUNCTIONS
 from ..api import Api
 from ..definitions import Definition, Kind
 from ..presence import signature_of
-from ..syntax import FUNCTIONS
 from .likeness import MARK, Fingerprint, fingerprint, names_alike, overlap, spelling, usage
 from .proposals import Match, Releases, listed
 

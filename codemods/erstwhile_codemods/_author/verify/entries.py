@@ -25,9 +25,11 @@ from .faults import Fault, fault_at
 
 
 def check_names(api: Api, manifest: Manifest) -> Iterator[Fault]:
-    """Every `of`, and every new name at the end of its chain, exists."""
+    """Every `of`, and every new name at the end of its chain, exists. So does a name that stays."""
     chains = Chains(manifest.entries)
-    retired = {entry.subject for entry in manifest.entries if entry.kind in ("call", "removal")}
+    retired = {
+        entry.subject for entry in manifest.entries if entry.kind in ("call", "removal") and not entry.removes_form
+    }
     for entry in manifest.entries:
         newest = chains.newest(entry)
         if entry.of and not (owner := presence_of(api, entry.of)).present:
@@ -53,7 +55,7 @@ def check_ownership(library: Library, manifest: Manifest) -> Iterator[Fault]:
 
 
 def check_install(api: Api, package: Package, manifest: Manifest) -> Iterator[Fault]:
-    if any(entry.alias and not entry.reused for entry in manifest.entries) and not install_call(api, package):
+    if any(entry.has_shim for entry in manifest.entries) and not install_call(api, package):
         message = "old names will not work: end this file with `import erstwhile` and `erstwhile.install(__name__)`"
         yield Fault(package.top_file, 1, message)
 
@@ -61,7 +63,7 @@ def check_install(api: Api, package: Package, manifest: Manifest) -> Iterator[Fa
 def check_removals(api: Api, manifest: Manifest, version: str) -> Iterator[Fault]:
     """No alias outlives its `removed`, whether the manifest makes it or the source does."""
     for entry in manifest.entries:
-        if not entry.removed or entry.reused:
+        if not entry.removed or entry.reused or entry.removes_form:
             continue
         if not version or canonical(entry.package) != canonical(manifest.package):
             yield fault_at(manifest, entry, f"`removed` is not checked: {entry.package}'s version is not known", False)
@@ -96,6 +98,8 @@ def _needs(api: Api, entry: Entry) -> Iterator[tuple[str, Presence]]:
         yield f"the new module {entry.new}", Presence(bool(found and found.kind in (Kind.MODULE, Kind.IMPORT)))
     elif entry.kind in ("name", "member"):
         yield f"the new name {entry.replacement}", presence_of(api, entry.replacement)
+    elif entry.removes_form:
+        yield f"{entry.subject}, which `parameters` says loses only one form of call,", presence_of(api, entry.subject)
     elif entry.kind == "call":
         yield from ((f"{path}, which `new` uses,", presence_of(api, path)) for path in _paths_in(entry))
 

@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Sequence
 
 from erstwhile._manifest import Entry
+from erstwhile._template import Template
 
 from ..._dotted import is_within, last, parent, prefixes
 from ..api import Api
@@ -18,8 +19,16 @@ class Losses:
 
     def __init__(self, old: Surface, api: Api, entries: Sequence[Entry]) -> None:
         self._old, self._api = old, api
-        self._by_path = {entry.old: entry for entry in entries if not entry.of}
-        self._owned = [(api.find(entry.of), entry) for entry in entries if entry.of]
+        retiring = [entry for entry in entries if not entry.removes_form]
+        self._by_path = {entry.old: entry for entry in retiring if not entry.of}
+        self._owned = [(api.find(entry.of), entry) for entry in retiring if entry.of]
+        # A removed form of call accounts for its own keywords, and for nothing else.
+        self._removed_keywords = {
+            (api.original(taker), name)
+            for entry in entries
+            if entry.removes_form and (taker := api.find(entry.subject))
+            for name in Template.of(entry).parameter_names
+        }
 
     def names(self) -> Iterator[str]:
         """Each loss once: not the names in a lost module, nor the members of a lost class."""
@@ -35,7 +44,7 @@ class Losses:
     def aliases(self, earlier: Sequence[Entry]) -> Iterator[str]:
         """The old names that worked through the earlier release's manifest, and whose entries were deleted."""
         for entry in earlier:
-            if entry.alias and not entry.reused and entry.kind != "removal" and self._is_dropped(entry):
+            if entry.has_shim and entry.kind != "removal" and self._is_dropped(entry):
                 yield entry.subject
 
     def _is_dropped(self, entry: Entry) -> bool:
@@ -104,10 +113,12 @@ class Losses:
         if not function or (owner and owner is not before and self._old.paths(owner)):
             return
         for each in signature_of(self._old.api, function):
-            if each.by_keyword and not each.name.startswith("_") and not self._entry_for(after, each.name, True):
-                yield from (
-                    [f"{shown}({each.name}=)"] if presence_of_parameter(self._api, after, each.name).absent else []
-                )
+            if each.by_keyword and not each.name.startswith("_") and self._lacks_keyword(after, each.name):
+                yield f"{shown}({each.name}=)"
+
+    def _lacks_keyword(self, taker: Definition, name: str) -> bool:
+        has_entry = (taker, name) in self._removed_keywords or self._entry_for(taker, name, True)
+        return not has_entry and presence_of_parameter(self._api, taker, name).absent
 
     def _member_today(self, owner: Definition, name: str) -> Definition | None:
         seen = set()

@@ -15,9 +15,10 @@ import build
 from erstwhile import _manifest
 
 from ..._errors import UsageError
-from ..._report.text import shown_path, tell
+from ..._report.text import shown_path
 from ..library import Package
 from ..metadata import as_version, read_headers
+from ..releases import installed_parts
 from .faults import Fault
 
 _LINES_SHOWN = 15
@@ -37,7 +38,7 @@ def read_wheel(path: Path) -> Wheel:
             metadata = next(name for name in names if name.count("/") == 1 and name.endswith(".dist-info/METADATA"))
             _, version = read_headers(archive.read(metadata).decode(errors="replace"))
             found = (name for name in names if name.rpartition("/")[2] == _manifest.FILE_NAME)
-            manifests = {_installed_as(name): archive.read(name) for name in found}
+            manifests = {"/".join(installed_parts(name)): archive.read(name) for name in found}
     except (zipfile.BadZipFile, StopIteration):
         raise UsageError(f"{shown_path(path)} is not a wheel") from None
     except OSError as error:
@@ -47,7 +48,6 @@ def read_wheel(path: Path) -> Wheel:
 
 def build_wheel(root: Path, scratch: Path) -> Wheel:
     """By way of an sdist, as a release is built: a file that the sdist lacks is missing from the wheel too."""
-    tell("note", "building the wheel, which runs the project's build backend (--wheel FILE or --no-build avoids that)")
     flags = ["--no-isolation"] if _has_build_requirements(root) else []
     command = [sys.executable, "-P", "-m", "build", *flags, "--outdir", os.fspath(scratch), os.fspath(root)]
     environment = {**os.environ, "NO_COLOR": "1", "PYTHONDONTWRITEBYTECODE": "1"}
@@ -68,11 +68,6 @@ def check_wheel(wheel: Wheel, package: Package, manifest: _manifest.Manifest) ->
         yield Fault(package.manifest, 1, message)
     elif _manifest.parse(wheel.manifests[name], name).entries != manifest.entries:
         yield Fault(package.manifest, 1, f"{wheel.name} holds a {name} with other entries; build it again")
-
-
-def _installed_as(name: str) -> str:
-    parts = name.split("/")
-    return "/".join(parts[2:]) if parts[0].endswith(".data") and parts[1] in ("purelib", "platlib") else name
 
 
 def _has_build_requirements(root: Path) -> bool:
