@@ -7,7 +7,7 @@ from collections.abc import Collection, Iterator
 from dataclasses import replace
 
 from ._findings import Code, Problem
-from ._kinds import definition, from_import, member, module, name, parameter, strings, value
+from ._kinds import definition, from_import, member, module, name, parameter, strings, type_comments, value
 from ._kinds.scan import Scan
 from ._resolve.program import Site
 from ._resolve.project import Project
@@ -56,6 +56,7 @@ def _uses_of(scan: Scan, screen: Screen, word: str) -> Iterator[Use]:
     if word in rulebook.paths:
         for site in scan.source.sites(word, None if scan.project.job.renaming else screen.path_filter(word)):
             yield from _path_uses(scan, site)
+        yield from type_comments.uses(scan, word)
     is_only_a_path = not any(word in table for table in (rulebook.members, rulebook.keywords, rulebook.values))
     sites = [] if is_only_a_path else scan.source.sites(word)
     for route in map(rulebook.word_route, rulebook.members.get(word, ())):

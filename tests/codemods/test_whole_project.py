@@ -6,13 +6,17 @@ LIBRARY = {
     "shapes/__init__.py": """
         def area(w, h): ...
         class Canvas:
+            layer_count = 1
             def line(self, n): ...
         """,
     "shapes/renames.toml": """
         format = 1
         package = "shapes"
         name = [{ old = "shapes.calc_area", new = "shapes.area", since = "2.0" }]
-        member = [{ of = "shapes.Canvas", old = "draw_line", new = "line", since = "2.0" }]
+        member = [
+            { of = "shapes.Canvas", old = "draw_line", new = "line", since = "2.0" },
+            { of = "shapes.Canvas", old = "nlayers", new = "layer_count", since = "2.0" },
+        ]
         """,
 }
 OVERRIDE = "import shapes\nclass Big(shapes.Canvas):\n    def draw_line(self, n): ...\n"
@@ -119,3 +123,16 @@ def test_the_old_library_is_enough_with_a_target(project, make_environment):
     assert (project.run(*flags).code, project.read("main.py")) == (0, text)
     assert project.run(*flags, "--target", "shapes=2.0").code == 0
     assert project.read("main.py") == text.replace("calc_area", "area").replace("draw_line", "line")
+
+
+@pytest.mark.parametrize(
+    ("store", "holds_the_other_file"),
+    [
+        ("def go():\n    c = shapes.Canvas()\n    c.nlayers = 2\n", False),
+        ("def go():\n    c = shapes.Canvas()\n    c.nlayers = 2\n    return c\n", True),
+    ],
+)
+def test_a_store_waits_only_for_reads_that_may_see_it(project, store, holds_the_other_file):
+    project.write({"store.py": f"import shapes\n{store}", "read.py": "def count(x):\n    return x.nlayers\n"})
+    assert project.run("migrate").code == 1
+    assert ("nlayers" in project.read("store.py")) == holds_the_other_file

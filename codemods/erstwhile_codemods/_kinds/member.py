@@ -21,9 +21,9 @@ from . import call, removal
 from .receivers import Member, Receiver, class_behind
 from .rivals import clashing_relative
 from .scan import Scan, is_word_fallback, respelt, respelt_string, use_at
+from .stores import with_stores
 from .strings import path_in_string
 
-_STORED = "stored"
 _MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
@@ -37,10 +37,10 @@ def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
         case ast.Attribute(receiver, ctx=context):
             writes = not isinstance(context, ast.Load)
             if not (writes and _is_shim(site, route)) and (found := member.on(site.down(receiver))):
-                yield from _tied(_attribute_use(scan, site, route), found, writes=writes)
+                yield from _tied(scan, site, _attribute_use(scan, site, route), found, writes=writes)
         case ast.MatchClass(class_):
             found = member.on_class(only(scan.project.resolver.meanings(site.down(class_))))
-            yield from _tied(_word_use(site, route, (respelt(site, route.new),)), found)
+            yield from _tied(scan, site, _word_use(site, route, (respelt(site, route.new),)), found)
         case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Name():
             yield from _in_class_body(scan, site, route, member)
         case ast.keyword() | ast.Constant():
@@ -82,7 +82,7 @@ def _in_class_body(scan: Scan, site: Site, route: Route, member: Member) -> Iter
             return
     if found := member.defined_in(owner):
         clash = _clash(scan, site, route, owner) if route.is_plain else None
-        yield from _tied(_word_use(site, route, clash or (respelt(site, route.new),)), found)
+        yield from _tied(scan, site, _word_use(site, route, clash or (respelt(site, route.new),)), found)
 
 
 def _clash(scan: Scan, site: Site, route: Route, owner: Definition) -> Obstacle | None:
@@ -108,12 +108,12 @@ def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[U
     if (is_keyword or site.string == site.word) and (attribute := literals.attribute(site)):
         outcome = (respelt(site, route.new),) if is_keyword else respelt_string(site, route.new)
         use = replace(_word_use(site, route, outcome), witness=site.program.position(attribute.call.span[1]))
-        yield from _tied(use, member.on(attribute.receiver), writes=attribute.writes)
+        yield from _tied(scan, site, use, member.on(attribute.receiver), writes=attribute.writes)
     elif is_keyword and (record := _copied_record(scan, site)):
         use = _word_use(site, route, (respelt(site, route.new),))
-        yield from _tied(replace(use, witness=site.program.position(site.up().span[1])), member.on(record))
+        yield from _tied(scan, site, replace(use, witness=site.program.position(site.up().span[1])), member.on(record))
     elif is_keyword and (made := _dataclass_called(scan, site, route)):
-        yield from _tied(_word_use(site, route, (respelt(site, route.new),)), member.on_class(made))
+        yield from _tied(scan, site, _word_use(site, route, (respelt(site, route.new),)), member.on_class(made))
     elif site.string == site.word:
         yield from _loose_string(scan, site, route, member)
     elif site.string and _is_field_in_string(site):
@@ -127,7 +127,7 @@ def _by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[U
             use = _word_use(site, route, (respelt(site, route.new),) if literals.is_imported(site) else unproved)
             receiver = member.on_class(owner)
             if receiver and not receiver.doubt:
-                yield from _tied(use, receiver, writes=literals.is_patched(site))
+                yield from _tied(scan, site, use, receiver, writes=literals.is_patched(site))
 
 
 def _is_field_in_string(site: Site) -> bool:
@@ -175,14 +175,16 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
             owner = scan.project.classes.lineage(External(member.owner))
             if any(ancestor.key.endswith("Enum") or _is_enum(ancestor.definition) for ancestor in owner):
                 obstacle = Obstacle(Code.PASSED_AS_DATA, "the string may be a member's name")
-                yield from _tied(use_at(site, route, obstacle), member.on(site.up().down(left, enum)))
+                yield from _tied(scan, site, use_at(site, route, obstacle), member.on(site.up().down(left, enum)))
                 return
     if isinstance(parent, ast.Subscript) and (named := scan.project.classes.named_class(site.up().down(parent.value))):
         if any(
             ancestor.key.endswith("Enum") or _is_enum(ancestor.definition)
             for ancestor in scan.project.classes.lineage(named)
         ):
-            yield from _tied(_word_use(site, route, respelt_string(site, route.new)), member.on_class(named))
+            yield from _tied(
+                scan, site, _word_use(site, route, respelt_string(site, route.new)), member.on_class(named)
+            )
         return
     use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "this file looks up members by a computed string"))
     statement = site.enclosing(ast.stmt)
@@ -195,22 +197,29 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
         and statement.text.startswith(("__slots__", "__match_args__"))
         and (owner := enclosing_class(statement))
     ):
-        yield from _tied(_word_use(site, route, respelt_string(site, route.new)), member.defined_in(owner))
+        yield from _tied(scan, site, _word_use(site, route, respelt_string(site, route.new)), member.defined_in(owner))
+    elif (
+        isinstance(parent, ast.Dict)
+        and isinstance(maker := site.trail[-3], ast.Call)
+        and last_word(maker.func) == "type"
+    ):
+        bases = (site.up().up().down(group, base) for group in maker.args[1:2] for base in getattr(group, "elts", ()))
+        made = replace(use, obstacle=Obstacle(Code.PASSED_AS_DATA, "`type` makes a subclass with this member"))
+        for base in bases:
+            yield from _tied(scan, site, made, member.on_class(only(scan.project.resolver.meanings(base))))
     else:
         for receiver in scan.project.literals.computed_lookups(site):
             if found := member.on(receiver):
-                yield from _tied(use, found)
+                yield from _tied(scan, site, use, found)
 
 
 def _is_enum(definition: Definition | None) -> bool:
     return definition is not None and getattr(definition.cursor.node, "name", "") == "Enum"
 
 
-def _tied(use: Use | None, receiver: Receiver | None, *, writes: bool = False) -> Iterator[Use]:
-    """What one place stores under the old name, any other may read."""
+def _tied(scan: Scan, site: Site, use: Use | None, receiver: Receiver | None, *, writes: bool = False) -> Iterator[Use]:
     if use and receiver:
-        anchors = receiver.anchors | {_STORED} if writes else receiver.anchors
-        yield replace(receiver, ties=receiver.ties | {_STORED}, anchors=anchors).attached_to(use)
+        yield with_stores(scan.project, site, use.route, receiver, writes=writes).attached_to(use)
 
 
 def _is_the_replacement(site: Site, route: Route) -> bool:

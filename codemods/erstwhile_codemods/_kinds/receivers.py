@@ -54,6 +54,8 @@ class Member:
         meanings = self.project.resolver.meanings(receiver)
         if meanings and all(self._is_module(meaning) for meaning in meanings):
             return None
+        if isinstance(receiver.node, ast.Name) and self._is_plain_import(receiver, receiver.node.id):
+            return None
         if isinstance(receiver.node, _LITERALS) and not self.owner.startswith("builtins."):
             return None
         if classes.named_class(receiver) or self.project.libraries.identity(only(meanings)) == self.owner_key:
@@ -169,6 +171,11 @@ class Member:
     def _ties(self, lineage: Sequence[Ancestor]) -> frozenset[str]:
         own = [ancestor.key for ancestor in lineage if self.project.classes.is_own(ancestor.definition)]
         return frozenset({*(f"at {key}" for key in own), *(f"under {key}" for key in own[:1])})
+
+    def _is_plain_import(self, receiver: Cursor, name: str) -> bool:
+        """`import a.b as name` gives a module, installed or not."""
+        found = self.project.resolver.lookup(receiver, name).bindings
+        return bool(found) and all(isinstance(binding.trail[-2], ast.Import) for _, binding in found)
 
     def _is_module(self, meaning: Meaning) -> bool:
         if isinstance(meaning, External):

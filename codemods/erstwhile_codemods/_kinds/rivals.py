@@ -45,7 +45,7 @@ def obstacles(project: Project, route: Route) -> Iterator[tuple[Path, Use]]:
     for site, holder in _definitions(project, route.new, in_strings=False):
         if not holder or holder.key == member.owner_key or not member.is_inherited_by(holder):
             continue
-        if _is_method(theirs) or _is_method(site.node):
+        if is_method(theirs) or is_method(site.node):
             is_alias = last_word(getattr(site.parent, "value", None)) in (route.old, route.new)
             if theirs is None or is_alias or _can_stand_in(site.node, theirs):
                 continue
@@ -65,7 +65,7 @@ def clashing_relative(project: Project, definition: Definition, override: Site, 
     above = [a.definition for a in classes.lineage(definition)[1:] if a.definition and classes.is_own(a.definition)]
     for relative in (*above, *classes.subclasses(definition)):
         for other in member_definitions(relative, new_word):
-            if (_is_method(other.node) or _is_method(override.node)) and not _can_stand_in(other.node, override.node):
+            if (is_method(other.node) or is_method(override.node)) and not _can_stand_in(other.node, override.node):
                 return Obstacle(Code.CLASH, f"`{getattr(relative.cursor.node, 'name', '')}` has another `{new_word}`")
     return None
 
@@ -102,7 +102,7 @@ def _holder(project: Project, site: Cursor) -> Definition | None:
     return None
 
 
-def _is_method(node: ast.AST | None) -> bool:
+def is_method(node: ast.AST | None) -> bool:
     if not isinstance(node, FUNCTIONS):
         return False
     return not any(last_word(each).endswith(("property", "setter", "deleter")) for each in node.decorator_list)
@@ -110,7 +110,7 @@ def _is_method(node: ast.AST | None) -> bool:
 
 def _can_stand_in(ours: ast.AST, theirs: ast.AST) -> bool:
     """Whether two methods can take the same number of arguments."""
-    if not (isinstance(ours, FUNCTIONS) and isinstance(theirs, FUNCTIONS) and _is_method(ours) and _is_method(theirs)):
+    if not (isinstance(ours, FUNCTIONS) and isinstance(theirs, FUNCTIONS) and is_method(ours) and is_method(theirs)):
         return False
     (least, most), (their_least, their_most) = _arity(ours), _arity(theirs)
     return least <= their_most and their_least <= most

@@ -10,6 +10,7 @@ from dataclasses import replace
 from .. import _dotted as dotted
 from .._findings import Code
 from .._resolve import lazy_imports
+from .._resolve.imports_text import imports_in
 from .._resolve.literals import NamedAttribute, dotted_words
 from .._resolve.meanings import NOTHING, External, Meanings, OwnModule, bound, paths
 from .._resolve.program import Cursor, Site
@@ -39,8 +40,12 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
         chain = _CHAIN_BEFORE.search(site.program.code, site.span[0], site.start)
         first, *rest = [*(chain[0].decode() if chain else "").split(".")[:-1], site.word]
         meanings = resolver.follow(resolver.named(site, first) | {External(first, 1)}, rest)
+        for imported in imports_in(site.string.encode(errors="replace")):
+            if site.word in (imported.name, dotted.last(imported.module)):
+                found = paths(scan.project.meanings_of_import(imported, site.program.path))
+                meanings |= {External(path, dotted.depth(path)) for path in found}
         yield from _as_data(scan, site, meanings, "the string is run as code")
-    elif site.string != site.word or literals.is_imported(site) or _is_key_of_loaded_modules(site):
+    elif site.string != site.word or literals.is_imported(site) or _may_name_a_module(scan, site):
         yield from _dotted_string(scan, site)
     elif not is_in_dunder_all(site):
         for receiver in literals.computed_lookups(site):
@@ -95,7 +100,7 @@ def _dotted_string(scan: Scan, site: Site) -> Iterator[Use]:
     if scan.project.literals.is_imported(site):
         writes = scan.project.literals.is_patched(site) and not old.following
         yield _use(site, old, _path_edits(site, old, words[1:], writes), writes=writes)
-    elif owner or _is_key_of_loaded_modules(site):  # "cgi.txt" starts with an old top-level name, and is no module
+    elif owner or _may_name_a_module(scan, site):  # "cgi.txt" starts with an old top-level name, and is no module
         yield use_at(site, old.route, Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for"))
 
 
@@ -129,6 +134,19 @@ def _folded(scan: Scan, piece: Cursor) -> str:
             given = [binding.value for _, binding in scan.project.resolver.lookup(piece, name).bindings]
             return next((str(each.value) for each in given if isinstance(each, ast.Constant)), "?")
     return "?"
+
+
+def _may_name_a_module(scan: Scan, site: Site) -> bool:
+    """It is a key of `sys.modules`, or goes into a variable that `import_module` or its like is given."""
+    holder = site.enclosing(ast.stmt, ast.comprehension)
+    for word in lazy_imports.IMPORTERS if site.word in scan.project.rulebook.by_path else ():
+        for importer in site.program.sites(word):
+            match importer.parent:
+                case ast.Call(args=[ast.Name(name), *_]):
+                    bindings = scan.project.resolver.lookup(importer, name).bindings
+                    if holder and any(holder.node in binding.trail for _, binding in bindings):
+                        return True
+    return _is_key_of_loaded_modules(site)
 
 
 def _is_key_of_loaded_modules(site: Site) -> bool:

@@ -14,7 +14,7 @@ _DISPLAYS = (ast.List, ast.Set, ast.Tuple, ast.Dict)
 
 def may_feed(string: Cursor, lookup: Cursor) -> bool:
     """It must not be used up where it stands, and its function must have to do with that of the look-up."""
-    if _is_spent(string):
+    if _is_spent(string, lookup):
         return False
     source, sink = _outermost_function(string.trail), _outermost_function(lookup.trail)
     if not source or not sink or source is sink or _is_kept(string):
@@ -22,15 +22,15 @@ def may_feed(string: Cursor, lookup: Cursor) -> bool:
     return any(source is each or string.program.sites(source.name, within=each) for each in _callers(lookup))
 
 
-def _is_spent(string: Cursor) -> bool:
-    """Compared, a type, a `dtype`, or given to a method that is not this file's."""
+def _is_spent(string: Cursor, lookup: Cursor) -> bool:
+    """Compared, exported, a type, a `dtype`, or given to a method that is not this file's."""
     value = string
     while isinstance(value.parent, _DISPLAYS):
         value = value.up()
     match (holder := value.up()).node:
-        case ast.Compare(ops=[ast.In() | ast.NotIn()]) if value is not string:
-            return False  # `if name in ("old", …): getattr(library, name)`
-        case ast.Compare() | ast.keyword("dtype"):
+        case ast.Compare(ast.Name(name), [ast.In()]) if value is not string:
+            return not lookup.program.sites(name, within=lookup.parent)  # `if name in ("old",): getattr(library, name)`
+        case ast.Compare() | ast.keyword("dtype") | ast.Assign([ast.Name("__all__")]):
             return True
         case ast.Subscript(container):
             return last_word(container) == "Literal"

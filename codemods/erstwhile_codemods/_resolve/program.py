@@ -13,7 +13,7 @@ from typing import Any
 
 from .._errors import FileError
 from .._files.document import Document
-from .._files.syntax import parse
+from .._files.syntax import parse, parses
 from .._words import occurrences
 from .annotations import is_quoted_type
 from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, collect
@@ -79,6 +79,13 @@ class Program:
         while self.folded.unfold(trail[-1]):
             trail = descend(trail, position)
         return trail
+
+    def is_in_string(self, offset: int) -> bool:
+        """Strings that are joined across lines form one node, and the comments between them are in no string."""
+        node = self.trail_to(offset)[-1]
+        if not isinstance(node, ast.Constant | ast.JoinedStr):
+            return False
+        return not parses(b"(%b\n)" % self.code[self.span(node)[0] : offset])
 
     def sites(self, word: str, within: ast.AST | None = None, wanted: Filter | None = None) -> list[Site]:
         """Where a word stands in code or in a string; comments are left out. `wanted` judges places by their text."""

@@ -18,12 +18,12 @@ class Suppressions:
         self._program = program
         self._by_line: dict[int, set[Code]] = {}
         for comment in _COMMENT.finditer(program.code) if b"erstwhile:" in program.code else ():
-            position = program.position(comment.start())
-            node = program.trail_to(comment.start())[-1]
-            if not isinstance(node, ast.Constant | ast.JoinedStr) or self._is_between_strings(node, comment.start()):
+            if not program.is_in_string(comment.start()):
                 named = re.findall(r"[\w-]+", (comment[2] or b"").decode().upper())
                 codes = {_CODES[name] for name in named if name in _CODES} if named else set(Code)
-                self._by_line.setdefault(_WHOLE_FILE if comment[1] else position[0], set()).update(codes)
+                self._by_line.setdefault(
+                    _WHOLE_FILE if comment[1] else program.position(comment.start())[0], set()
+                ).update(codes)
 
     @property
     def everywhere(self) -> frozenset[Code]:
@@ -38,12 +38,3 @@ class Suppressions:
         if statement and isinstance(node := statement.node, ast.stmt) and not hasattr(node, "body"):
             lines |= {node.lineno, node.end_lineno or node.lineno}
         return frozenset(code for line in lines for code in self._by_line.get(line, ()))
-
-    def _is_between_strings(self, string: ast.AST, offset: int) -> bool:
-        """Strings that are joined across lines form one node, with their comments inside it."""
-        before = self._program.code[self._program.span(string)[0] : offset]
-        try:
-            ast.parse(b"(%b\n)" % before)
-        except (SyntaxError, ValueError):
-            return False
-        return True

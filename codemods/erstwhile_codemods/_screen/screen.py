@@ -71,7 +71,8 @@ class Screen:
                 return True
             if stands is Stands.AFTER_CALL and names in sketch.imports and sketch.imports_own_modules:
                 return True
-        loose = [position for position in found if position[0] is not Stands.BARE]
+        # A piece that does not parse is an error, which takes more than a suspicion.
+        loose = [position for position in found if position[0] is not Stands.BARE and part is None]
         return bool(loose and libraries & sketch.escaping) and any(self._may_be_any_module(*each) for each in loose)
 
     def _imported_paths(self, imported: Imported, word: str) -> Iterator[External]:

@@ -1,0 +1,56 @@
+"""Which reads of a member may see what one place stores under its old name."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import replace
+
+from .._resolve.bindings import FUNCTIONS
+from .._resolve.flow import enclosing_scopes
+from .._resolve.meanings import Definition
+from .._resolve.program import Cursor, Site
+from .._resolve.project import Project
+from .._rulebook import Route
+from .receivers import Receiver
+from .rivals import is_method
+
+_ANYWHERE = "stored"
+
+
+def with_stores(project: Project, site: Site, route: Route, receiver: Receiver, *, writes: bool) -> Receiver:
+    """An attribute's value may be read anywhere. A method that is replaced is a test's patch, and stays in its file."""
+    function = site.enclosing(*FUNCTIONS)
+    in_file = f"stored in {site.program.path}"
+    in_function = f"{in_file} {site.program.key} {function.span[0] if function else ''}"
+    tied = replace(receiver, ties=receiver.ties | {_ANYWHERE, in_file, in_function})
+    if not writes:
+        return tied
+    origin = project.libraries.origin(route.replacement) if route.is_plain else None
+    is_patch = isinstance(origin, Definition) and is_method(origin.cursor.node)
+    reach = in_function if _stays_local(project, site) else in_file if is_patch else _ANYWHERE
+    return replace(tied, anchors=tied.anchors | {reach})
+
+
+def _stays_local(project: Project, store: Site) -> bool:
+    """Whether the receiver is made in this function, which only ever takes attributes from it."""
+    if not isinstance(store.node, ast.Attribute) or not isinstance(variable := store.node.value, ast.Name):
+        return False
+    scope = enclosing_scopes(store.trail)[0]
+    bindings = store.program.bindings(scope).get(variable.id, ())
+    if (
+        not isinstance(scope[-1], FUNCTIONS)
+        or len(bindings) != 1
+        or not isinstance(made := bindings[0].value, ast.Call)
+    ):
+        return False
+    assignment = bindings[0].trail[-2]
+    if len(getattr(assignment, "targets", ())) > 1:
+        return False
+    if not project.classes.named_class(Cursor(store.program, (*bindings[0].statement, made, made.func))):
+        return False
+    mentions = (each for each in store.program.sites(variable.id, within=scope[-1]) if isinstance(each.node, ast.Name))
+    return all(
+        each.node is bindings[0].node
+        or (isinstance(each.parent, ast.Attribute) and enclosing_scopes(each.trail)[0] == scope)
+        for each in mentions
+    )
