@@ -172,8 +172,8 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
         case ast.Subscript(ast.Attribute(enum, "__members__") as left) | ast.Compare(
             ast.Attribute(enum, "name") as left
         ):
-            owner = scan.project.classes.lineage(External(member.owner))
-            if any(ancestor.key.endswith("Enum") or _is_enum(ancestor.definition) for ancestor in owner):
+            lineage = scan.project.classes.lineage(External(member.owner))
+            if any(ancestor.key.endswith("Enum") or _is_enum(ancestor.definition) for ancestor in lineage):
                 obstacle = Obstacle(Code.PASSED_AS_DATA, "the string may be a member's name")
                 yield from _tied(scan, site, use_at(site, route, obstacle), member.on(site.up().down(left, enum)))
                 return

@@ -119,7 +119,7 @@ def _probes(node: ast.AST) -> list[ast.AST]:
 def _implied_branches(statement: ast.stmt, parent: ast.AST, use: Cursor) -> Iterator[tuple[ast.AST, ast.AST]]:
     """What follows an `if` or a `try` that leaves early is its other branch."""
     block: list[ast.stmt] = next(
-        (b for field in ("body", "orelse") if statement in (b := getattr(parent, field, ()))), []
+        (b for field in ("body", "orelse") if statement in (b := getattr(parent, field, []))), []
     )
     if not block:
         return

@@ -70,6 +70,6 @@ def _names_given(text: bytes, start: int, end: int) -> Iterator[bytes]:
             if is_callable and b"**" in text[header : text.find(b":\n", header)]:
                 yield holder[1]
     elif text[end : end + 1] != b".":
-        header = _CLASS_HEADER.match(text, max(text.rfind(b"class ", max(start - 400, 0), start), 0), start)
-        if statement := header or _ASSIGNMENT.match(text, text.rfind(b"\n", 0, start) + 1, start):
+        heading = _CLASS_HEADER.match(text, max(text.rfind(b"class ", max(start - 400, 0), start), 0), start)
+        if statement := heading or _ASSIGNMENT.match(text, text.rfind(b"\n", 0, start) + 1, start):
             yield statement[1]
