@@ -100,11 +100,13 @@ def test_a_migrated_program_behaves_the_same_or_has_a_finding(way, seed, project
     after, actual, faults = project.snapshot(), behaviour(new, project, generated), []
     for program in generated:
         messages = [finding["message"] for finding in findings if finding["path"] in program.files]
-        if messages and program.is_provable:
+        # A file that was migrated first may take away the proof that another needs.
+        if messages and program.is_provable and way in (at_once, before_the_upgrade):
             faults.append(shown(program, after, f"needless: {messages}"))
         elif not messages and actual[program.name] != expected[program.name]:
             faults.append(shown(program, after, f"was {expected[program.name]}, is {actual[program.name]}"))
     assert not faults, "\n".join(faults)
+    assert len({finding["path"] for finding in findings}) < len(generated) / 3
 
     (way if way is before_the_upgrade else at_once)(project, old, new)
     again = project.snapshot()
