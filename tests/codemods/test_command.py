@@ -1,5 +1,6 @@
 """The command as a process: exit codes, streams, signals and what it loads."""
 
+import gc
 import os
 import re
 import signal
@@ -144,3 +145,12 @@ def test_the_hooks_obey_exclude(project):
     assert project.run(*entries["erstwhile-check"], "a.py", "old/b.py").code == 1
     assert project.run(*entries["erstwhile-migrate"], "a.py", "old/b.py").code == 0
     assert (project.read("a.py"), project.read("old/b.py")) == (NEW, OLD)
+
+
+def test_only_a_process_of_its_own_collects_less_garbage(project):
+    before = gc.get_threshold()
+    assert project.run("packs").code == 0
+    assert gc.get_threshold() == before
+    code = "import gc; from erstwhile_codemods._cli.main import main; main(); print(gc.get_threshold()[0])"
+    done = subprocess.run([sys.executable, "-c", code, "packs"], capture_output=True, text=True, check=True)
+    assert int(done.stdout.split()[-1]) > before[0]

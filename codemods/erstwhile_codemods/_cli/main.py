@@ -6,6 +6,8 @@ A command is a module `_cli/NAME.py` with a docstring, `add_arguments(parser)` a
 from __future__ import annotations
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import os
@@ -36,6 +38,8 @@ _PIPE_CLOSED = 141
 
 
 def main(argv: Sequence[str] | None = None) -> int:
+    if argv is None:
+        _spare_the_collector()
     if sys.stdout is None:  # started with it closed
         sys.stdout = io.TextIOWrapper(io.FileIO(os.devnull, "w"))
     for stream in (sys.stdout, sys.stderr):
@@ -64,6 +68,12 @@ def main(argv: Sequence[str] | None = None) -> int:
     else:
         return status
     return _FAILED
+
+
+def _spare_the_collector() -> None:
+    """For a process of our own. Its modules are not garbage, and what is left at its end need not be freed."""
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
 
 
 def _dispatch(arguments: list[str]) -> int:
