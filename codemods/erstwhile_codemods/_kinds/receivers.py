@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from .. import _dotted as dotted
 from .._receivers.records import Answer, Question, Verdict
+from .._resolve.annotations import last_word
 from .._resolve.classes import Ancestor, enclosing_class, member_definitions
 from .._resolve.meanings import Definition, External, Meaning, OwnModule, only, paths
 from .._resolve.program import Cursor
@@ -123,13 +124,33 @@ class Member:
         has_own = any(self._defines(ancestor) for ancestor in lineage[skips_own:])
         if verdict is Verdict.UNKNOWN and (not has_own or self.owner_key in (a.key for a in lineage)):
             return Receiver(_UNKNOWN_BASE, self._ties(lineage))
-        if has_own or defines or any(self._defines(ancestor, "__getattr__") for ancestor in lineage):
+        if defines and (reason := self._may_stand_for_owner(definition, verdict)):
+            return Receiver(Answer(Verdict.MIXED, reason), self._ties(lineage))
+        if has_own or defines:
             return None
+        if any(self._defines(ancestor, "__getattr__") for ancestor in lineage):
+            doubt = Answer(Verdict.MIXED, "the class's `__getattr__` may pass it on to the library's")
+            return None if self._is_ambiguous else Receiver(doubt, self._ties(lineage))
         subclasses = self.project.classes.subclasses(definition)
         if any(member_definitions(subclass, self.word) for subclass in subclasses):
             return None
         reason = "the class has no such member, so it may be a mixin for the library's"
         return Receiver(Answer(Verdict.UNKNOWN, reason), self._ties(lineage))
+
+    def _may_stand_for_owner(self, definition: Definition, verdict: Verdict) -> str:
+        """Why a class that defines the word, and is not known to inherit it, may still mean the owner's."""
+        if self._is_ambiguous:
+            return ""
+        if any(
+            last_word(each) == "runtime_checkable" for each in getattr(definition.cursor.node, "decorator_list", ())
+        ):
+            return "`isinstance` may check the library's class against this protocol"
+        return _UNKNOWN_BASE.reason if verdict is Verdict.UNKNOWN else ""
+
+    @property
+    def _is_ambiguous(self) -> bool:
+        """Whether unrelated classes are known to use the word. A method whose keyword changed keeps a common name."""
+        return all(rule.entry.ambiguous for rule in self.project.rulebook.members.get(self.word, ()))
 
     def _on_mixin(self, definition: Definition, lineage: Sequence[Ancestor]) -> Receiver | None:
         """A class that is not the owner's subclass, but that some subclass combines with the owner."""

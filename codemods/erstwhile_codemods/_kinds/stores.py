@@ -18,7 +18,7 @@ _ANYWHERE = "stored"
 
 
 def with_stores(project: Project, site: Site, route: Route, receiver: Receiver, *, writes: bool) -> Receiver:
-    """An attribute's value may be read anywhere. A method that is replaced is a test's patch, and stays in its file."""
+    """An attribute's value may be read anywhere. A mock or a replaced method is a test's, and stays in its file."""
     function = site.enclosing(*FUNCTIONS)
     in_file = f"stored in {site.program.path}"
     in_function = f"{in_file} {site.program.key} {function.span[0] if function else ''}"
@@ -26,7 +26,7 @@ def with_stores(project: Project, site: Site, route: Route, receiver: Receiver, 
     if not writes:
         return tied
     origin = project.libraries.origin(route.replacement) if route.is_plain else None
-    is_patch = isinstance(origin, Definition) and is_method(origin.cursor.node)
+    is_patch = isinstance(site.node, ast.keyword) or (isinstance(origin, Definition) and is_method(origin.cursor.node))
     reach = in_function if _stays_local(project, site) else in_file if is_patch else _ANYWHERE
     return replace(tied, anchors=tied.anchors | {reach})
 

@@ -18,6 +18,7 @@ _PROBES_VERSION = re.compile(
     r"(?<!con)(?<!in)version|(?<![a-z])vers?(?![a-z])|hasattr|getattr|dir\(|signature|find_spec|legacy|compat|modern|has_",
     re.IGNORECASE,
 )
+_ONLY_OLD_VERSIONS = re.compile(r"([\w.]*PY2|not [\w.]*PY3|[\w.]*version\w*(\[[^]]*\])? *<[^\n]*)\Z")
 _LOOKS_UP_NAMES = re.compile(
     r"attr|import|patch|spec\b|has_|dir\(|vars\(|__dict__|__all__|__members__|modules|\.parameters|varnames"
 )
@@ -33,6 +34,8 @@ def is_fallback(use: Cursor, new_word: str, is_new_name: Callable[[Site], bool])
     A choice that rests on a function's data, or on an error that no missing name raises, says nothing of versions.
     There the other branch must be the same code with the new name: else the old name would go unreported, and break.
     """
+    if _is_polyfill(use, new_word):
+        return True
     for choice, other in _other_branches(use):
         for site in use.program.sites(new_word, within=other):
             if _may_be_a_name(site, use) and is_new_name(site):
@@ -47,6 +50,15 @@ def is_expected_to_warn(use: Cursor) -> bool:
     if not block or not isinstance(block.node, ast.With) or len(block.node.body) > 1:
         return False
     return any(_EXPECTS_TROUBLE.search(use.program.text(item.context_expr)) for item in block.node.items)
+
+
+def _is_polyfill(use: Cursor, new_word: str) -> bool:
+    """`if PY2: new = library.old` supplies the new name where it is missing."""
+    match use.trail[-3:]:
+        case (ast.If(test, body), ast.Assign([target], value) as statement, _) if statement in body:
+            is_supplied = value is use.node and last_word(target) == new_word
+            return is_supplied and bool(_ONLY_OLD_VERSIONS.match(use.program.text(test)))
+    return False
 
 
 def _may_be_a_name(site: Site, use: Cursor) -> bool:

@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
+import os
 import re
-from functools import cache
+from functools import cache, cached_property
 from pathlib import Path
 
 from .. import _dotted as dotted
@@ -13,6 +14,7 @@ from .._rulebook import Rulebook
 from .._words import STAR_IMPORT
 from .classes import Classes
 from .corpus import Corpus
+from .exports import declared_exports
 from .imports_text import Imported, imports_in
 from .layout import Layout, location_of
 from .leads import Leads
@@ -62,23 +64,33 @@ class Project:
         if path.stem == "__init__":
             return True  # to code outside the project too
         stem = location_of(path).name
+        if f"{stem}:{name}".encode() in self._entry_points:
+            return True
+        source = self.sources.imported(path)
+        exported, is_complete = (source and declared_exports(source.main)) or (set(), False)
+        spellings = (name, "*") if name in exported or not is_complete else (name,)
         for other in self.corpus.files_with(stem):
-            takes_all = self.corpus.holds(other, STAR_IMPORT)
+            takes_all = "*" in spellings and self.corpus.holds(other, STAR_IMPORT)
             if other == path or not (takes_all or self.corpus.holds(other, name)):
                 continue
             imports, strings = self._text(other, stem)
-            if strings or any(self._takes(imported, stem, name, other) for imported in imports):
+            if strings or any(self._takes(imported, stem, spellings, other) for imported in imports):
                 return True
         return False
 
-    def _takes(self, imported: Imported, stem: str, name: str, importer: Path) -> bool:
-        if dotted.last(imported.module) == stem and imported.name in (name, "*"):
+    @cached_property
+    def _entry_points(self) -> bytes:
+        files = (self.job.root / name for name in ("pyproject.toml", "setup.cfg"))
+        return b"\n".join(file.read_bytes() for file in files if os.access(file, os.R_OK) and file.is_file())
+
+    def _takes(self, imported: Imported, stem: str, spellings: tuple[str, ...], importer: Path) -> bool:
+        if dotted.last(imported.module) == stem and imported.name in spellings:
             return True
         holds_module = imported.name == stem or (not imported.name and stem in imported.module.split("."))
-        return holds_module and self.corpus.holds(importer, name)
+        return holds_module and self.corpus.holds(importer, spellings[0])
 
     def _naming_text(self, path: Path, stem: str) -> tuple[list[Imported], bool]:
-        """A file's imports that mention a module's name, and whether a string or an attribute does."""
+        """A file's imports that mention a module's name, and whether a string, an attribute or `%run` does."""
         try:
             text = self.sources.read(path).searchable
         except FileError:
@@ -86,5 +98,7 @@ class Project:
         imports = [found for found in imports_in(text) if stem in (found.name, *found.module.split("."))]
         word = re.escape(stem).encode()
         return imports, bool(
-            re.search(rb"[\"'](?:[\w.]*\.)?%b[\"'.:]|\w\.%b\.\w+\b(?![\w.]* import)" % (word, word), text)
+            re.search(
+                rb"[\"'](?:[\w.]*\.)?%b[\"'.:]|\w\.%b\.\w+\b(?![\w.]* import)|%%run .*\b%b\b" % ((word,) * 3), text
+            )
         )
