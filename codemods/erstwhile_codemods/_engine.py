@@ -1,4 +1,4 @@
-"""The first stage, which is all that most files need: which of them hold a word that a rule retires."""
+"""The engine's entry. It finds the files that hold a retired word, and loads the other stages only if there are any."""
 
 from __future__ import annotations
 

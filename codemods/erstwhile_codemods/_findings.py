@@ -78,7 +78,7 @@ class Code(enum.Enum):
     REMOVED = (
         "ERS207",
         "removed",
-        "The name has no equivalent.",
+        "The name, or this form of call, has no equivalent.",
         "Follow the advice in the message.",
     )
     VERSION_GAP = (

@@ -117,6 +117,8 @@ class Rulebook:
             for prefix in dotted.prefixes(current):
                 rule = self.by_path.get(prefix)
                 step = (rule, rule.entry.new) if rule else reexported(prefix)
+                if step and dotted.is_within(step[1], prefix) and dotted.is_within(current, step[1]):
+                    continue  # a module moved into a package of its own name, and this is its new place
                 if step and not step[0].hold and not (rules and step[0].revived):
                     break
                 if step and not rules and not held:

@@ -168,7 +168,7 @@ def parse(data: bytes, path: str) -> Manifest:
                 problems.append(f"{path}: {label}: {error}")
             else:
                 entries[subject], labels[subject] = entry, label
-    for cycle in _cycles(entries):
+    for cycle in cycles_in(entries):
         problems.append(f"{path}: {labels[cycle[0]]}: a cycle of renames: {' -> '.join([*cycle, cycle[0]])}")
         for subject in cycle:
             del entries[subject]
@@ -252,7 +252,7 @@ def _is_identifier(word: str) -> bool:
     return word.isidentifier() and not keyword.iskeyword(word)
 
 
-def _cycles(entries: dict[str, Entry]) -> list[list[str]]:
+def cycles_in(entries: dict[str, Entry]) -> list[list[str]]:
     cycles = []
     visited: set[str] = set()
     for subject in entries:

@@ -175,7 +175,7 @@ def test_the_journal_never_overwrites_a_later_edit(project):
     ],
 )
 def test_a_result_that_is_not_valid_is_refused(tmp_path, name, data, text):
-    document = Document.of(tmp_path / name, data)
+    document = Document(tmp_path / name, data)
     unit = [document.main(), *document.doctests(bool)][-1]
     with pytest.raises(FileError, match="would not be valid"):
         document.verified(document.change([Edit(unit.key, 9, 10, text)]))

@@ -1,6 +1,7 @@
 """Finding devices, and what is said when a backend is absent."""
 
 import pickle
+import shutil
 import subprocess
 import sys
 
@@ -63,6 +64,8 @@ def test_cuda_without_a_driver_or_a_gpu(tools):
 
 def test_pocl_gives_two_devices_and_is_left_out_without_a_linker(tools):
     pytest.importorskip("pocl_binary_distribution")
+    if not shutil.which("ld"):
+        pytest.skip("PoCL needs a system linker")
     assert offload.device("opencl:1") is not offload.device("opencl")
     assert "Portable Computing Language" not in (listing := tools.script(LIST, PATH="/nonexistent").stdout)
     assert "install binutils" in listing

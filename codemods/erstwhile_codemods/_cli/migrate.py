@@ -5,6 +5,7 @@ from __future__ import annotations
 import argparse
 import sys
 from collections.abc import Sequence
+from dataclasses import replace
 
 from .._files.write import write
 from .._findings import Plan, Problem
@@ -41,7 +42,7 @@ def execute(options: argparse.Namespace) -> int:
 def _report(plan: Plan, failures: Sequence[Problem], *, files: int, preview: bool) -> Report:
     failed = {problem.path for problem in failures}
     return Report(
-        left=tuple(finding for finding in plan.findings if not finding.planned or finding.path in failed),
+        left=tuple(replace(each, planned=False) for each in plan.findings if not each.planned or each.path in failed),
         rewritten=tuple(finding for finding in plan.findings if finding.planned and finding.path not in failed),
         problems=(*plan.problems, *failures),
         held=plan.held,

@@ -47,10 +47,6 @@ class Document:
     def read(cls, path: Path) -> Document:
         return cls(path, read_bytes(path))
 
-    @classmethod
-    def of(cls, path: Path, data: bytes) -> Document:
-        return cls(path, data)
-
     @cached_property
     def searchable(self) -> bytes:
         """Text with every identifier of the file's code; the raw bytes if the file is broken."""

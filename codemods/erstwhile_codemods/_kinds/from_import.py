@@ -15,7 +15,7 @@ from .._resolve.program import Cursor, Site
 from .._uses import ImportEdit, Obstacle, Proposal, Use
 from . import call, removal
 from .local_names import LocalName, is_librarys_old_name, local_name_of
-from .routing import OldPath, lost_path, old_path
+from .routing import OldPath, lost_path, nesting_clash, old_path
 from .scan import Scan, respelt, use_at
 from .spelling import claim, spell
 
@@ -54,8 +54,8 @@ class _Clause:
     def uses(self) -> Iterator[Use]:
         if any(self.scan.is_path_fallback(self.cursor, path) for path in call.new_paths(self.route)):
             return
-        if self.old.doubt:
-            yield use_at(self.site, self.route, self.old.doubt)
+        if obstacle := self.old.doubt or (None if self.old.following else nesting_clash(self.site, self.route)):
+            yield use_at(self.site, self.route, obstacle)
         elif self.route.last.entry.kind == "call" and not self.route.last.hold:
             yield from self._template_uses()
         elif not self.route.is_plain:

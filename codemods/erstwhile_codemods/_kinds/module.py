@@ -17,7 +17,7 @@ from .._uses import ImportEdit, Obstacle, Proposal, Use
 from . import call, removal
 from .local_names import LocalName, local_name_of
 from .name import outermost, path_tie
-from .routing import old_path
+from .routing import nesting_clash, old_path
 from .scan import Scan, respelt, use_at
 from .spelling import claim
 
@@ -34,7 +34,11 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
     elif scan.is_path_fallback(site, route.new):
         return
     elif alias.asname:
-        yield use_at(site, route, _becomes(site, Imported(route.applied_to(alias.name), "", alias.asname)))
+        yield use_at(
+            site,
+            route,
+            nesting_clash(site, route) or _becomes(site, Imported(route.applied_to(alias.name), "", alias.asname)),
+        )
     else:
         local = local_name_of(scan, site, dotted.top(alias.name), [route.new])
         is_top_level = "." not in route.old

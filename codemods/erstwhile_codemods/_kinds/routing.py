@@ -2,11 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 from dataclasses import dataclass
 
 from .. import _dotted as dotted
 from .._findings import Code
 from .._resolve.meanings import External, Meanings, externals
+from .._resolve.program import Site
 from .._resolve.project import Project
 from .._rulebook import Route
 from .._uses import Obstacle
@@ -39,6 +41,16 @@ def old_path(project: Project, meanings: Meanings) -> OldPath | None:
         agree = all(isinstance(other, External) and libraries.newest(other.path) == target for other in meanings)
         doubt = None if agree else Obstacle(Code.DOUBTFUL_RECEIVER, "this may also be something of another module")
         return OldPath(route, following, base, meaning.spelt - following, doubt)
+    return None
+
+
+def nesting_clash(site: Site, route: Route) -> Obstacle | None:
+    """Where `a.b` has moved to `a.b.c`, an import of it may mean the new package, and go on to use its `c`."""
+    inner = dotted.top(dotted.below(route.new, route.old)) if dotted.is_within(route.new, route.old) else ""
+    if inner and any(isinstance(other.node, ast.Attribute) for other in site.program.sites(inner)):
+        return Obstacle(
+            Code.CLASH, f"`{route.old}` is now the package that holds `{inner}`, and the file may mean that"
+        )
     return None
 
 

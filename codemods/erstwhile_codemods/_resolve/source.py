@@ -67,7 +67,7 @@ class Sources:
         self._broken: set[Path] = set()
 
     def read(self, path: Path) -> Document:
-        return Document.of(path, self._unsaved[path]) if path in self._unsaved else Document.read(path)
+        return Document(path, self._unsaved[path]) if path in self._unsaved else Document.read(path)
 
     def open(self, path: Path) -> Source:
         """Raises `FileError`. What is only opened is not kept."""

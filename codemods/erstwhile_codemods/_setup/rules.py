@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any
 
-from erstwhile._manifest import PACKS, Entry, Manifest, ManifestError, _cycles, load, pack_names
+from erstwhile._manifest import PACKS, Entry, Manifest, ManifestError, cycles_in, load, pack_names
 
 from .._errors import UsageError
 from .discovery import discover
@@ -75,7 +75,7 @@ def _merged(manifests: Sequence[Manifest], fallback: Sequence[Manifest] = ()) ->
                 entries[subject], origins[subject] = entry, manifest.path
             elif position < len(manifests) and entries[subject].replacement != entry.replacement:
                 faults.append(f"{manifest.path}: {subject}: {origins[subject]} gives it another replacement")
-    for cycle in _cycles(entries) if manifests else ():
+    for cycle in cycles_in(entries) if manifests else ():
         files = " and ".join(dict.fromkeys(origins[subject] for subject in cycle))
         faults.append(f"{files}: a cycle of renames: {' -> '.join([*cycle, cycle[0]])}")
         for subject in cycle:
