@@ -186,7 +186,7 @@ def scale(tree: Path, scratch: Path) -> None:
     once, tenfold = (measure([*MIGRATE, "--pack", "numpy"], each) for each in (tree, large))
     print(
         f"Ten times the tree: {tenfold.cpu / once.cpu:.1f}x the CPU time, {tenfold.megabytes / once.megabytes:.1f}x "
-        f"the memory ({tenfold.megabytes:.0f} MB, and {tenfold.ty_megabytes:.0f} MB in ty), {tenfold.changed} files changed"
+        f"the memory ({tenfold.megabytes:.0f} MB, and {tenfold.ty_megabytes:.0f} MB in ty)"
     )
 
 

@@ -11,6 +11,8 @@ from typing import Any, TypeVar
 
 from ._errors import UsageError
 
+_SAMPLE = 48
+
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
@@ -31,14 +33,17 @@ def in_order(task: Callable[[Item], Result], items: Sequence[Item], *, worth_a_p
     if multiprocessing.current_process().daemon:
         yield from map(task, items)
         return
+    # What a few items teach this process, such as a library's modules, no worker has to work out again.
+    sample = {index: task(items[index]) for index in range(0, len(items), max(len(items) // _SAMPLE, worth_a_process))}
     gc.freeze()  # or each worker's collections would copy all the pages that it shares
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (task,))
     try:
+        rest = [item for index, item in enumerate(items) if index not in sample]
         with warnings.catch_warnings():
             # The only other thread is the progress bar's, and a worker never touches the bar.
             warnings.filterwarnings("ignore", ".*multi-threaded", DeprecationWarning)
-            results = pool.map(_run, items, chunksize=max(worth_a_process // 4, 1))
-        yield from results
+            results = pool.map(_run, rest, chunksize=max(worth_a_process // 2, 1))
+        yield from (sample.pop(index) if index in sample else next(results) for index in range(len(items)))
     except BrokenProcessPool:
         raise UsageError("a worker process was killed, perhaps for lack of memory; nothing was written") from None
     finally:

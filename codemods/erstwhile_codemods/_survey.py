@@ -19,7 +19,7 @@ from ._uses import Obstacle, Use
 
 def find_uses(project: Project, source: Source, screen: Screen, words: Collection[str]) -> list[Use]:
     """In the order of the text. Raises `FileError`."""
-    scan = Scan(project, source)
+    scan = Scan(project, source, screen.sketch)
     uses = [use for word in sorted(words) for use in _uses_of(scan, screen, word)]
     if error := source.main.folded.error:
         raise error

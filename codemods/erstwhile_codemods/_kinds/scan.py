@@ -14,6 +14,7 @@ from .._resolve.program import Cursor, Site
 from .._resolve.project import Project
 from .._resolve.source import Source
 from .._rulebook import Route
+from .._screen.sketch import Sketch
 from .._uses import Obstacle, Proposal, Splice, Use
 
 
@@ -21,6 +22,7 @@ from .._uses import Obstacle, Proposal, Splice, Use
 class Scan:
     project: Project
     source: Source
+    sketch: Sketch
     claims: dict[tuple[ast.AST, str], str] = field(default_factory=dict)  # the names that edits will bind, by scope
     local_names: dict[tuple[ast.AST, str], object] = field(default_factory=dict)  # what `local_names` has worked out
 

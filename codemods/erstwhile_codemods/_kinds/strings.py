@@ -48,7 +48,7 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
     elif site.string != site.word or literals.is_imported(site) or _may_name_a_module(scan, site):
         yield from _dotted_string(scan, site)
     elif not is_in_dunder_all(site):
-        for receiver in literals.computed_lookups(site):
+        for receiver in literals.computed_lookups(site, scan.sketch.may_be_a_library):
             meanings = resolver.follow(bound(resolver.meanings(receiver)), [site.word])
             yield from _as_data(scan, site, meanings, "this file looks up that module's names by a computed string")
     else:

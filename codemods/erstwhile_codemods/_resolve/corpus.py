@@ -49,5 +49,7 @@ class Corpus:
     def files_with(self, word: str) -> list[Path]:
         if word not in self._holders:
             spelt = b" %b " % word.encode()
-            self._holders[word] = [path for path, words in self._everything if spelt in words]
+            # A search is quick if the last byte that it looks for is rare, and a space is not.
+            start = spelt[:-1]
+            self._holders[word] = [path for path, words in self._everything if start in words and spelt in words]
         return self._holders[word]

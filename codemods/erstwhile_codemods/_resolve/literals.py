@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 
 from .. import _dotted as dotted
@@ -15,6 +16,7 @@ from .program import Cursor
 from .resolver import Resolver
 
 _DOTTED = re.compile(r"\.?[^\W\d]\w*(?:[.:][^\W\d]\w*)*")
+_FIRST_NAME = re.compile(rb"\w+\(\s*(\w+)")
 _PATCHERS = ("unittest.mock", "mock", "mock.mock", "asynctest", "asynctest.mock")
 _READERS = {"builtins.getattr", "builtins.hasattr", "inspect.getattr_static"}
 _WRITERS = {"builtins.setattr", "builtins.delattr", *(f"{module}.patch.object" for module in _PATCHERS)}
@@ -69,11 +71,20 @@ class Literals:
         call, _ = _call_of(string)
         return bool(call and self._called(call) & _EVALUATORS)
 
-    def computed_lookups(self, within: Cursor) -> list[Cursor]:
-        """The receivers in a program whose attributes are looked up by a name that is not written there."""
+    def computed_lookups(self, within: Cursor, may_start: Callable[[str], bool] = bool) -> list[Cursor]:
+        """The receivers in a program whose attributes are looked up by a name that is not written there.
+
+        `may_start` judges a receiver by its first name, before the code around it is parsed.
+        """
+
+        def is_wanted(code: bytes, at: int) -> bool:
+            if code.startswith(b"object", at) and not code.endswith(b"patch.", 0, at):
+                return False
+            return not (first := _FIRST_NAME.match(code, at)) or may_start(first[1].decode())
+
         found = []
         for word in ("getattr", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
-            for site in within.program.sites(word, wanted=_is_patch_object if word == "object" else None):
+            for site in within.program.sites(word, wanted=is_wanted):
                 match site.node, site.parent:
                     case ast.Attribute(receiver, "__dict__"), _:
                         found.append(site.down(receiver))
@@ -102,10 +113,6 @@ def dotted_words(text: str) -> list[tuple[str, int]]:
     if not _DOTTED.fullmatch(text):
         return []
     return [(word[0].decode(), word.start()) for word in re.finditer(rb"[^.:]+", text.encode())]
-
-
-def _is_patch_object(code: bytes, at: int) -> bool:
-    return code.endswith(b"patch.", 0, at)
 
 
 def _call_of(value: Cursor) -> tuple[Cursor | None, int | str | None]:

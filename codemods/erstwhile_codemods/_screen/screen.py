@@ -24,7 +24,7 @@ _TAKE_NAMES = ("getattr", "hasattr", "setattr", "delattr", "getattr_static", "pa
 class Screen:
     def __init__(self, project: Project, path: Path, text: bytes) -> None:
         self._project, self._path, self._text = project, path, text
-        self._sketch = Sketch(project, path, text)
+        self.sketch = Sketch(project, path, text)
 
     def passes(self, word: str, part: bytes | None = None) -> bool:
         """Whether `word` may be an old name in the file, or in a part of it."""
@@ -34,18 +34,18 @@ class Screen:
             called += [rule.entry.of for rule in rulebook.keywords[word]]
         if any(map(self._may_call, called)):
             return True
-        if word in rulebook.members and not all(map(self._sketch.is_only_a_module, set(receivers(text, word)))):
+        if word in rulebook.members and not all(map(self.sketch.is_only_a_module, set(receivers(text, word)))):
             return True
         libraries = {dotted.top(rule.entry.old) for rule in rulebook.paths.get(word, ())}
         return bool(libraries) and self._may_name(word, libraries, self._is_old, part)
 
     def path_filter(self, word: str) -> Filter | None:
         """Where no import brings the bare word, only its places after a dot or in a string can be old paths."""
-        may_be_bare = self._sketch.imports_with(word) or "*" in self._sketch.imports or self._patched
+        may_be_bare = self.sketch.imports_with(word) or "*" in self.sketch.imports or self._patched
         return None if may_be_bare else is_qualified_or_quoted
 
     def _may_call(self, path: str) -> bool:
-        project, sketch, library = self._project, self._sketch, dotted.top(path)
+        project, sketch, library = self._project, self.sketch, dotted.top(path)
         own = list(filter(sketch.holds, project.leads.own(path)))
         if dotted.last(path) == "__call__" or (own and (library == "builtins" or project.libraries.owner_of(path))):
             return True
@@ -57,7 +57,7 @@ class Screen:
         self, word: str, libraries: set[str], is_wanted: Callable[[External], bool], part: bytes | None = None
     ) -> bool:
         """Whether the word may end a wanted path into one of these libraries."""
-        sketch = self._sketch
+        sketch = self.sketch
         if not (any(map(sketch.holds, libraries)) or sketch.imports_own_modules or self._patches):
             return False
         if has_word(self._patched, word):
@@ -85,12 +85,12 @@ class Screen:
     def _path_at(self, word: str, stands: Stands, names: str) -> Meanings:
         resolver, found = self._project.resolver, NOTHING
         if stands in (Stands.BARE, Stands.QUOTED):
-            found = self._sketch.through_stars(word)
+            found = self.sketch.through_stars(word)
         if stands is Stands.QUOTED:
             found |= {External(word, 1)}
         if names and stands is not Stands.AFTER_CALL:
             first, *rest = names.split(".")
-            meanings = self._sketch.meanings(first)
+            meanings = self.sketch.meanings(first)
             if stands is Stands.IN_PATH or first in self._project.rulebook.libraries:
                 meanings |= {resolver.module(first, self._path)}
             found |= resolver.follow(meanings, [*rest, word])
@@ -98,8 +98,8 @@ class Screen:
 
     def _may_be_any_module(self, stands: Stands, names: str) -> bool:
         if stands is Stands.QUOTED:
-            return any(map(self._sketch.holds, (*_TAKE_NAMES, "import_module")))
-        return not self._sketch.is_settled(names)
+            return any(map(self.sketch.holds, (*_TAKE_NAMES, "import_module")))
+        return not self.sketch.is_settled(names)
 
     @cached_property
     def _patches(self) -> bool:

@@ -49,6 +49,14 @@ class Sketch:
         """Whether nothing but imports gives the name a module."""
         return name in self.imports and name not in self._assigned
 
+    def may_be_a_library(self, name: str) -> bool:
+        """Whether a name, or an attribute of it, may be a module that rules speak of."""
+        known = self._project.rulebook.libraries
+        found = (
+            each for each in self.meanings(name) if not isinstance(each, External) or dotted.top(each.path) in known
+        )
+        return any(found) or (name != "self" and bool(self.escaping))
+
     def meanings(self, name: str, depth: int = 0) -> Meanings:
         if name not in self._meanings:
             project, found = self._project, self.through_stars(name)
