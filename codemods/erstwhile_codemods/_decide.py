@@ -126,8 +126,8 @@ class Judge:
         where = "this file" if blocker.path == decision.path else name.as_posix()
         code = blocker.code if blocker.code.grade is Grade.UNSAFE and blocker.is_shown else Code.NEEDS_OTHER_EDIT
         if not blocker.use.is_editable and blocker.use.is_shown:
-            code, why = Code.NEEDS_OTHER_EDIT, "which is outside the paths given"
+            code, why = Code.NEEDS_OTHER_EDIT, ", which is outside the paths given"
         else:
-            why = f"where {blocker.reason}" if blocker.reason else "which stays"
-        reason = f"it goes together with a use in {where}, {why}"
+            why = f" ({blocker.reason.rstrip('.')})" if blocker.reason else ", which stays"
+        reason = f"it goes together with a use in {where}{why}"
         return replace(decision, code=code, reason=reason, planned=False, is_shown=code not in decision.use.suppressed)

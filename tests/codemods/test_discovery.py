@@ -46,7 +46,8 @@ def test_the_order_of_environments(project, make_environment, monkeypatch):
     monkeypatch.delenv("CONDA_PREFIX")
     assert retired(project) == ["shapes.local"]
     made["local"].python.unlink()
-    assert retired(project) == ["shapes.path"]
+    monkeypatch.setattr(sys, "base_prefix", "another")  # as when the command runs from a virtual environment
+    assert retired(project, warning=f"those of {made['path'].python}") == ["shapes.path"]
     monkeypatch.setenv("PATH", "")
     assert "found no Python environment" in project.run("check").err
 

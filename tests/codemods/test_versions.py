@@ -141,3 +141,11 @@ def test_a_librarys_own_code_is_newer_than_its_last_install(project, environment
     project.write({"shapes/__init__.py": "def area(w, h): ...\n", "shapes/renames.toml": manifest()})
     project.write({"main.py": OLD, "pyproject.toml": "project.name = 'shapes'"}).run("migrate")
     assert project.read("main.py") == NEW
+
+
+@pytest.mark.parametrize(("installed", "arguments"), [("12.9.0", "0, 1"), ("13.0.0", "None, 0, 1")])
+def test_cuda_bindings_gives_the_version_where_cuda_python_is_absent(project, environment, installed, arguments):
+    environment.install({"cuda/bindings/__init__.py": "", "cuda/bindings/driver.py": ""}, "cuda-bindings", installed)
+    project.write({"main.py": "from cuda.bindings import driver\ndriver.cuCtxCreate(0, 1)\n"})
+    assert project.run("migrate").code == 0
+    assert project.read("main.py").endswith(f"driver.cuCtxCreate({arguments})\n")

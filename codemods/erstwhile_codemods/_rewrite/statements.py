@@ -102,6 +102,9 @@ class StatementText:
                 start = first
             elif comma and b"#" not in comma[0]:
                 end = comma.end()
+                if self._code[start - 1 : start] == b"(" and index + 1 < len(spans) and index + 1 not in removed:
+                    following = spans[index + 1][0]  # it moves up beside the bracket, unless a comment is in the way
+                    end = end if self._code[end:following].strip() else following
                 if self._code.startswith(b"\n", end) and index - 1 not in removed:
                     start = len(self._code[:start].rstrip(b" "))
             yield self._splice(start, end, "")

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import os
 import re
+import sys
 from pathlib import Path
 from typing import NamedTuple
 
@@ -42,6 +43,22 @@ def find_environment(python: str | None, root: Path) -> Environment:
     paths += [path.parent for name, path in mapped.items() if path.stem == name]
     existing = tuple(path for path in dict.fromkeys(paths) if os.path.isdir(path))
     return Environment(interpreter, layout.version, layout.standard_library, existing, tuple(mapped.items()))
+
+
+def surprise(python: str | None, environment: Environment) -> tuple[str, ...]:
+    """A notice for someone who ran `venv/bin/erstwhile` without activating anything, and got another Python."""
+    is_chosen = python or os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
+    folder = environment.interpreter.parent
+    if (
+        is_chosen
+        or folder.parent.name == ".venv"
+        or folder == Path(sys.executable).parent
+        or sys.prefix == sys.base_prefix
+    ):
+        return ()
+    return (
+        f"no environment is active, so the libraries are those of {environment.interpreter}; --python names another",
+    )
 
 
 def _absolute(path: str | Path) -> Path:

@@ -14,7 +14,7 @@ from .._errors import UsageError
 from .._files.walk import Walker, exclude_patterns
 from .._findings import Problem
 from .._job import Job
-from .environment import find_environment
+from .environment import find_environment, surprise
 from .project import PYPROJECT, find_root, is_root, read_table
 from .rules import find_rules
 from .settings import Settings, find_settings, read_settings
@@ -51,7 +51,13 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
         evidence=_absolute(settings.evidence) if settings.evidence else None,
         writing=writing,
     )
-    return Setup(job, settings, named, selection.problems, (*selection.notices, *notices))
+    return Setup(
+        job,
+        settings,
+        named,
+        selection.problems,
+        (*selection.notices, *surprise(settings.python, environment), *notices),
+    )
 
 
 def _absolute(path: str | Path) -> Path:
