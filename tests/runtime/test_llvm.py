@@ -82,6 +82,22 @@ def test_nvvms_registers_work_on_the_host_and_on_cuda(tools, backend, tmp_path):
     assert tools.download(buffer, np.int32).tolist() == list(range(8))
 
 
+@pytest.mark.parametrize("convention", ["", "fastcc"])
+def test_a_module_written_by_hand_runs_on_the_host(tools, host, tmp_path, convention):
+    source = f"""
+        declare i64 @get_global_id(i32)
+        define {convention} void @number(ptr %x) {{
+          %i = call i64 @get_global_id(i32 0)
+          %at = getelementptr i64, ptr %x, i64 %i
+          store i64 %i, ptr %at
+          ret void
+        }}
+    """
+    buffer, kernel = host.allocate(32), build(host, tmp_path / "number.ll", source.encode())["number"]
+    tools.run(host, tools.commands("dispatch", kernel, 4, [buffer]))
+    assert tools.download(buffer, np.int64).tolist() == [0, 1, 2, 3]
+
+
 @pytest.mark.parametrize(
     ("content", "cause"),
     [

@@ -61,7 +61,20 @@ def parse(data: bytes) -> Any:
     module.verify()
     if re.match(r"(spir|spirv32|nvptx)-", module.triple + "-"):
         sys.exit(f"the module is for {module.triple}, and kernels need 64-bit pointers")
+    mangle_work_item_functions(module)
     return module
+
+
+def mangle_work_item_functions(module: Any) -> None:
+    """IR that was written by hand declares them under their plain names."""
+    names = {function.name for function in module.functions}
+    for function in module.functions:
+        if function.is_declaration and function.name in WORK_ITEM and mangled(function.name) not in names:
+            function.name = mangled(function.name)
+
+
+def mangled(work_item_function: str) -> str:
+    return f"_Z{len(work_item_function)}{work_item_function}j"
 
 
 def find_kernels(module: Any) -> Kernels:
@@ -118,11 +131,9 @@ def to_host(module: Any, kernels: Kernels) -> bytes:
         sys.exit("the host runs work items one after the other, so a kernel cannot use a barrier")
     target = llvm.Target.from_default_triple()
     machine = target.create_target_machine(llvm.get_host_cpu_name(), llvm.get_host_cpu_features().flatten(), jit=True)
-    texts = [
-        retarget(module, kernels, ""),
-        "\n".join(builtins()),
-        "\n".join([*host_registers(), *(host_entry(name, kinds) for name, kinds in kernels.items())]),
-    ]
+    retargeted = retarget(module, kernels, "")
+    entries = [host_entry(name, kinds, convention_of(name, retargeted)) for name, kinds in kernels.items()]
+    texts = [retargeted, "\n".join(builtins()), "\n".join([*host_registers(), *entries])]
     linked = build(machine, *(text.replace(f"@{REGISTER}.", "@offload.read.") for text in texts))
     refuse_undefined(linked, provided=ctypes.CDLL(None) if sys.platform != "win32" else None)
     code = bytes(machine.emit_object(optimise(linked, machine)))
@@ -131,6 +142,13 @@ def to_host(module: Any, kernels: Kernels) -> bytes:
     engine.add_object_file(llvm.ObjectFileRef.from_data(code))
     engine.finalize_object()
     return code
+
+
+def convention_of(kernel: str, text: str) -> str:
+    """LLVM takes a call by another convention than the callee's to be unreachable, and running it crashes."""
+    header = re.search(rf'^define ([^@\n]*)@"?{re.escape(kernel)}"?\(', text, re.M)
+    found = header and re.search(r"\b(\w+cc|cc ?\d+|amdgpu_\w+)\b", header[1])
+    return found[0] if found else ""
 
 
 def build(machine: Any, *texts: str) -> Any:
@@ -158,7 +176,7 @@ def refuse_undefined(module: Any, provided: object) -> None:
 def builtins() -> Iterator[str]:
     yield from (f"declare i32 @{REGISTER}.{register}()" for register in REGISTERS)
     for name, (a, b, c, beyond) in WORK_ITEM.items():
-        yield f"define linkonce_odr i64 @_Z{len(name)}{name}j(i32 %d) {{"
+        yield f"define linkonce_odr i64 @{mangled(name)}(i32 %d) {{"
         yield "switch i32 %d, label %beyond [i32 0, label %x i32 1, label %y i32 2, label %z]"
         for axis in "xyz":
             yield f"{axis}:"
@@ -183,10 +201,10 @@ def host_registers() -> Iterator[str]:
         yield f"define i32 @offload.read.{register}() {{ %value = load i32, ptr @offload.{register}  ret i32 %value }}"
 
 
-def host_entry(name: str, kinds: list[str]) -> str:
+def host_entry(name: str, kinds: list[str], convention: str) -> str:
     """Calls a kernel for each work item. `args` has 8 bytes for each argument; `sizes` is global, then local."""
     lines = [
-        f'declare void @"{name}"({", ".join(kinds)})',
+        f'declare {convention} void @"{name}"({", ".join(kinds)})',
         f'define void @"offload.run.{name}"(ptr %args, ptr %sizes) {{',
         "entry:",
     ]
@@ -206,7 +224,8 @@ def host_entry(name: str, kinds: list[str]) -> str:
             f"%tid.{axis} = urem i32 %item.{axis}, %local.{axis}  store i32 %tid.{axis}, ptr @offload.tid.{axis}",
             f"%ctaid.{axis} = udiv i32 %item.{axis}, %local.{axis}  store i32 %ctaid.{axis}, ptr @offload.ctaid.{axis}",
         ]
-    lines.append(f'call void @"{name}"({", ".join(f"{kind} %arg{n}" for n, kind in enumerate(kinds))})')
+    args = ", ".join(f"{kind} %arg{n}" for n, kind in enumerate(kinds))
+    lines.append(f'call {convention} void @"{name}"({args})')
     lines.append("br label %x.end")
     for axis, after in zip("xyz", ("y.end", "z.end", "done"), strict=True):
         lines += [
