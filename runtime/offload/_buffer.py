@@ -118,16 +118,12 @@ class Buffer(Region):
     def view(
         self, dtype: DTypeLike, shape: int | Sequence[int] | None = None, strides: Sequence[int] | None = None
     ) -> BufferView:
-        """These bytes as an array, by default a flat one. `strides` count bytes, and default to row-major order."""
+        """These bytes as an array, by default a flat one. One extent may be -1. `strides` count bytes."""
         self._allocation.open_memory()
         element = np.dtype(dtype)
         if element.hasobject or not element.itemsize or element.subdtype:
             raise ArgumentError(f"a view holds plain values, not {element}")
-        if shape is None:
-            shape, rest = divmod(self.nbytes, element.itemsize)
-            if rest:
-                raise ArgumentError(f"{self.nbytes} bytes are not a whole number of {element} values")
-        extents = tuple(whole_number(n, "an extent") for n in (shape if isinstance(shape, Sequence) else [shape]))
+        extents = _extents(-1 if shape is None else shape, self.nbytes, element)
         if strides is None:
             strides = [math.prod(extents[axis + 1 :]) * element.itemsize for axis in range(len(extents))]
         if len(strides) != len(extents) or len(extents) >= MAX_DIMENSIONS:
@@ -188,6 +184,19 @@ class BufferView(Region):
 
     def __repr__(self) -> str:
         return f"<offload.BufferView of {self.dtype} {self.shape} on {self.device.name}>"
+
+
+def _extents(shape: Any, nbytes: int, element: np.dtype[Any]) -> tuple[int, ...]:
+    """As in NumPy's `reshape`, one extent may be -1, and is then what it takes to cover all the bytes."""
+    given = list(shape) if np.iterable(shape) else [shape]
+    if given.count(-1) == 1:
+        known = [whole_number(n, "an extent") for n in given if n != -1]
+        step = math.prod(known) * element.itemsize
+        if not step or nbytes % step:
+            unit = f"blocks of {math.prod(known)} " if known else ""
+            raise ArgumentError(f"{nbytes} bytes are not a whole number of {unit}{element} values")
+        given[given.index(-1)] = nbytes // step
+    return tuple(whole_number(n, "an extent") for n in given)
 
 
 def region(value: object, what: str) -> Region:

@@ -101,7 +101,7 @@ class CommandBuffer:
     ) -> None:
         """Run exactly `global_size` work items. `args` are buffers, contiguous views, slots and scalars.
 
-        A Python callable is a host kernel: it is called once, with the global size and then the arguments.
+        A Python callable is a host kernel: it is called once, with the arguments, and `global_size` if it takes that.
         """
         if callable(kernel):
             (kernel,) = _discovery.device("host").compile(kernel).values()

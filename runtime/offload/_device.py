@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import weakref
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
 from . import _transfers
 from ._async_info import AsyncInfo
 from ._buffer import Allocation, Buffer, BufferView, refuse_overlap, region
 from ._checks import instance, whole_number
-from ._errors import OutOfBoundsError
+from ._errors import BuildError, OutOfBoundsError
 from ._program import Program
 from .backends import Backend, Memory, Span
+
+_HostKernel = Callable[..., object]
 
 live_memory: weakref.WeakSet[Memory] = weakref.WeakSet()
 
@@ -52,10 +54,13 @@ class Device:
         memory = self._usable().borrow(array)
         return Buffer(Allocation(self, memory), 0, memory.size, owner=True)
 
-    def compile(self, source: str | Callable[..., object] | Mapping[str, Callable[..., object]]) -> Program:
+    def compile(self, source: str | _HostKernel | Sequence[_HostKernel] | Mapping[str, _HostKernel]) -> Program:
         """Build OpenCL C on OpenCL; CUDA C++ or OpenCL C on CUDA; Python source or callables on the host."""
         if isinstance(source, str):
             source = source.removeprefix("\ufeff")
+            if "\0" in source:
+                # A driver would stop reading there, and build what came before.
+                raise BuildError("the source holds a NUL character: was it decoded with the wrong encoding?")
         return Program(self, self._usable().compile(source))
 
     def submitData(self, dst: Buffer | BufferView, src: object) -> None:

@@ -39,7 +39,7 @@ def device(name: str | None = None) -> Device:
 
 
 def devices() -> list[Device]:
-    """Every usable device, best first: CUDA, OpenCL's GPUs, its other devices, the host."""
+    """The devices of every backend that loads, best first: CUDA, OpenCL's GPUs, its other devices, the host."""
     return [found for backend in BACKENDS for found in _devices_if_any(backend)]
 
 

@@ -27,7 +27,7 @@ def clMapBufferIntel(buffer: Buffer) -> Bytes:
 
 
 def clUnmapBufferIntel(buffer: Buffer) -> None:
-    """End the mapping. Its array stays valid memory, but no longer stands for the buffer."""
+    """End the mapping. Its array stays valid memory, which may or may not be the buffer's."""
     _unmap(buffer, write_combined=False)
 
 

@@ -2,9 +2,6 @@
 
 from __future__ import annotations
 
-import contextlib
-import functools
-import inspect
 import math
 from collections.abc import Iterator, Mapping
 from typing import TYPE_CHECKING, Any
@@ -40,23 +37,12 @@ class Kernel:
     def __repr__(self) -> str:
         return f"<offload.Kernel {self.name} on {self.device.name}>"
 
-    @functools.cached_property
-    def _signature(self) -> inspect.Signature | None:
-        with contextlib.suppress(TypeError, ValueError):
-            return inspect.signature(self._function.handle)
-        return None
-
     def _check_count(self, count: int) -> None:
         parameters = self._function.parameters
-        if parameters is not None:
-            if count != len(parameters):
-                raise ArgumentError(f"{self.name} takes {len(parameters)} arguments, not {count}")
-        elif self._signature:
-            try:
-                self._signature.bind(*[None] * (count + 1))
-            except TypeError as error:
-                call = f"the global size and {count} arguments"
-                raise ArgumentError(f"{self.name}{self._signature} cannot be called with {call}: {error}") from None
+        if parameters is None:
+            self._function.handle.check_count(count)
+        elif count != len(parameters):
+            raise ArgumentError(f"{self.name} takes {len(parameters)} arguments, not {count}")
 
     def _sizes(self, global_size: Any, local_size: Any) -> tuple[tuple[int, ...], tuple[int, ...] | None]:
         grid, required = _extents(global_size, "global_size"), self._function.required_group

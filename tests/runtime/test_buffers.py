@@ -60,6 +60,11 @@ def test_a_stale_array_touches_no_freed_memory(tools, device, map_, unmap, unmap
     assert stale[-1] == 1 and not tools.download(fresh).any()
 
 
+@pytest.mark.parametrize("shape", [(-1, 8), (2, -1), np.array([2, 8])])
+def test_a_view_takes_a_shape_as_numpy_does(host, shape):
+    assert host.allocate(64).view(np.float32, shape).shape == (2, 8)
+
+
 def test_a_pinned_buffer_cannot_be_closed(device):
     buffer = device.allocate(4096)
     for _ in range(2):

@@ -136,6 +136,50 @@ def test_a_host_kernel_gets_the_size_and_arrays_typed_as_its_views(tools, host):
     assert seen == [((2, 3), np.uint8, (24,), np.float32, (2, 3), 7)] * 3
 
 
+@pytest.mark.parametrize(
+    ("kernel", "expected"),
+    [
+        (lambda x, factor: np.multiply(x, factor, out=x), [2, 4, 6]),
+        (lambda x, factor, added=1: np.copyto(x, x * factor + added), [3, 5, 7]),
+        (lambda *args: args[0].fill(args[1]), [2, 2, 2]),
+        (lambda global_size, x, factor: x[: global_size[0]].fill(factor), [2, 2, 3]),
+        (lambda x, factor, global_size: x[: global_size[0]].fill(factor), [2, 2, 3]),
+        (lambda x, *args, global_size: x[: global_size[0]].fill(*args), [2, 2, 3]),
+    ],
+    ids=["plain", "default", "star", "size first", "size last", "size by keyword"],
+)
+def test_a_host_kernel_gets_the_global_size_only_if_it_asks(tools, host, kernel, expected):
+    buffer = tools.upload(host, np.float32([1, 2, 3]))
+    tools.run(host, tools.commands("dispatch", kernel, 2, [buffer.view(np.float32), np.float32(2)]))
+    assert tools.download(buffer, np.float32).tolist() == expected
+
+
+def test_a_host_kernel_that_does_not_fit_is_refused_when_recorded(tools, host):
+    async def asynchronous(x):
+        pass
+
+    for kernel, cause in [
+        (lambda x, factor: None, "missing a required argument: 'factor'"),
+        (lambda global_size: None, "the global size and 1 arguments"),
+        (lambda x: (yield), "would run nothing"),
+        (asynchronous, "would run nothing"),
+    ]:
+        with pytest.raises(offload.ArgumentError, match=cause):
+            tools.commands("dispatch", kernel, 1, [offload.Slot(0)])
+
+
+def test_the_host_compiles_indented_source_and_a_list_of_callables(host):
+    assert list(host.compile("\n    import math\n\n    def f(x):\n        pass\n    ")) == ["f"]
+    assert list(host.compile([np.copyto, print])) == ["copyto", "print"]
+    with pytest.raises(offload.ArgumentError, match="same name"):
+        host.compile([lambda: 1, lambda: 2])
+
+
+def test_source_is_not_cut_short_at_a_nul(device):
+    with pytest.raises(offload.BuildError, match="NUL"):
+        device.compile("\0__kernel void f(void) {}")
+
+
 def test_cuda_c_plus_plus(tools, cuda):
     program = cuda.compile("""
         namespace demo { __global__ void mark(int *x, int n) { x[blockIdx.x * blockDim.x + threadIdx.x] = n; } }

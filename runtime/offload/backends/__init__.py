@@ -59,7 +59,7 @@ class Parameter(NamedTuple):
 
 
 class Function(NamedTuple):
-    """A built kernel. A Python callable has no `parameters`, and gets its values as they were given."""
+    """A built kernel. A `PythonKernel` has no `parameters`, and gets its values as they were given."""
 
     handle: Any
     parameters: tuple[Parameter, ...] | None

@@ -3,17 +3,15 @@
 from __future__ import annotations
 
 import functools
-import inspect
 import platform
-import traceback
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Sequence
 from typing import Any
 
 import numpy as np
 
-from .._errors import ArgumentError, BuildError
+from .._errors import ArgumentError
 from .._layout import HostSection, Layout, array_at, chunks
-from . import Backend, Copy, Fill, Function, Memory, Plan, Span, Step, pages
+from . import Backend, Copy, Fill, Function, Memory, Plan, Span, Step, pages, python_kernels
 
 _CHUNK = 1 << 20
 
@@ -40,13 +38,7 @@ class HostBackend(Backend):
         _copy(_section(memory, layout, src.size), src)
 
     def compile(self, source: Any) -> dict[str, Function]:
-        if isinstance(source, str):
-            source = _run_source(source)
-        elif callable(source):
-            source = {getattr(source, "__name__", "kernel"): source}
-        if not isinstance(source, Mapping) or not all(map(callable, source.values())):
-            raise ArgumentError("the host compiles Python source, a callable, or a dict of callables by name")
-        return {name: Function(function, None) for name, function in source.items()}
+        return python_kernels.build(source)
 
     def compile_llvm(self, module: bytes) -> dict[str, Function]:
         from .llvm import jit
@@ -82,20 +74,6 @@ def _copy(dst: HostSection, src: HostSection) -> None:
             dst.unpack(start, staging[:length])
 
 
-def _run_source(source: str) -> dict[str, Any]:
-    namespace: dict[str, Any] = {"__name__": "offload_program"}
-    try:
-        exec(compile(source, "<host program>", "exec", dont_inherit=True), namespace)
-    except Exception as error:
-        log = "".join(traceback.format_exception_only(error))
-        raise BuildError("the host's program, which must be Python, did not build", log) from error
-    return {
-        name: value
-        for name, value in namespace.items()
-        if inspect.isfunction(value) and value.__module__ == "offload_program"
-    }
-
-
 def _call(step: Step) -> Callable[[], object]:
     if isinstance(step, Fill):
         return functools.partial(step.dst.on_host().fill, step.byte)
@@ -103,7 +81,8 @@ def _call(step: Step) -> Callable[[], object]:
         return functools.partial(np.copyto, step.dst.on_host(), step.src.on_host())
     args = [_array(arg) if isinstance(arg, Span) else arg for arg in step.args]
     if step.function.parameters is None:
-        return functools.partial(step.function.handle, step.global_size, *args)
+        kernel: python_kernels.PythonKernel = step.function.handle
+        return kernel.bind(step.global_size, args)
     return functools.partial(step.function.handle, step.global_size, step.local_size, args)
 
 
