@@ -10,7 +10,7 @@ from . import _transfers
 from ._async_info import AsyncInfo
 from ._buffer import Allocation, Buffer, BufferView, refuse_overlap, region
 from ._checks import instance, whole_number
-from ._errors import BuildError, OutOfBoundsError
+from ._errors import OutOfBoundsError
 from ._program import Program
 from .backends import Backend, Memory, Span
 
@@ -58,9 +58,6 @@ class Device:
         """Build OpenCL C on OpenCL; CUDA C++ or OpenCL C on CUDA; Python source or callables on the host."""
         if isinstance(source, str):
             source = source.removeprefix("\ufeff")
-            if "\0" in source:
-                # A driver would stop reading there, and build what came before.
-                raise BuildError("the source holds a NUL character: was it decoded with the wrong encoding?")
         return Program(self, self._usable().compile(source))
 
     def submitData(self, dst: Buffer | BufferView, src: object) -> None:

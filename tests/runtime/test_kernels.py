@@ -110,6 +110,20 @@ def test_a_failed_build_carries_the_log(device):
         device.compile(b"BC\xc0\xde")
 
 
+def test_too_much_local_memory_is_a_build_error(driven):
+    if offload.clGetGenVersionIntel(driven):
+        pytest.skip("a GPU's compiler makes this check itself")
+    with pytest.raises(offload.BuildError, match="local memory"):
+        driven.compile("__kernel void f(__global int *x) { __local volatile int t[1 << 26]; *x = t[*x]; }")
+
+
+def test_a_kernel_with_a_prototype_takes_a_range(tools, driven):
+    kernel = driven.compile("__kernel void f(__global int *x);\n__kernel void f(__global int *x) { *x = 7; }")["f"]
+    buffer = tools.upload(driven, np.zeros(3, np.int32))
+    tools.run(driven, tools.commands("dispatch", kernel, 1, [buffer[4:]]))
+    assert tools.download(buffer, np.int32).tolist() == [0, 7, 0]
+
+
 def test_a_program_lists_its_kernels(tools, device):
     program = tools.kernels(device)
     assert sorted(program) == ["blend", "count", "dawdle", "scale"]
@@ -176,7 +190,7 @@ def test_the_host_compiles_indented_source_and_a_list_of_callables(host):
 
 
 def test_source_is_not_cut_short_at_a_nul(device):
-    with pytest.raises(offload.BuildError, match="NUL"):
+    with pytest.raises(offload.BuildError, match="NUL|null"):
         device.compile("\0__kernel void f(void) {}")
 
 

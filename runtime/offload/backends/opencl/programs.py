@@ -29,6 +29,8 @@ _SPACES = {
 _NO_PARAMETERS = re.compile(r"(kernel\b[^;{}]*?\bvoid\s+\w+\s*\()([\s\\]*)(?:void\s*)?\)")
 _COMMENT_OR_STRING = re.compile(r'//[^\n]*|/\*.*?\*/|"(?:\\.|[^"\\\n])*"', re.S)
 _FILLER = "offload_filler"
+# A name of its own keeps the twin from clashing with the kernel's prototype.
+_TWIN = "offload_twin"
 # What clang's __builtin_classify_type gives.
 _CLASSES: dict[int, Any] = {1: "integer", 3: "integer", 8: "float"}
 
@@ -49,8 +51,7 @@ class Entry:
         name = self.kernel.function_name
         if self._shifted is None and self._source is not None:
             with contextlib.suppress(BuildError):
-                twin = build(self._backend, _with_offsets(self._source, self.kernel))[name]
-                self._shifted = twin if twin.num_args > self.kernel.num_args else None
+                self._shifted = build(self._backend, _with_offsets(self._source, self.kernel)).get(_TWIN)
         if self._shifted is None:
             cause = "it is not written out in OpenCL C, or other code calls it"
             raise ArgumentError(f"{name} takes only ranges that start at a multiple of {alignment} bytes: {cause}")
@@ -68,7 +69,7 @@ def _with_offsets(source: str, kernel: cl.Kernel) -> str:
 
     def edit(header: re.Match[str]) -> str:
         parameters = re.sub(r"(\*[\s\w]*?)\bconst\b", r"\1", header[1])
-        return f"{kernel.function_name}({parameters}{added}) {{ {moves}"
+        return f"{_TWIN}({parameters}{added}) {{ {moves}"
 
     uncommented = _COMMENT_OR_STRING.sub(lambda found: found[0] if found[0][0] == '"' else " ", source)
     return re.sub(rf"\b{kernel.function_name}\s*\(([^{{}};]*)\)\s*\{{", edit, uncommented)
@@ -84,6 +85,9 @@ def build(backend: OpenCLBackend, source: str) -> dict[str, cl.Kernel]:
 
 
 def from_source(backend: OpenCLBackend, source: str) -> dict[str, Function]:
+    if "\0" in source:
+        # A driver would stop reading there, and build what came before.
+        raise BuildError("the program is not text: it holds a NUL character")
     kernels = build(backend, source)
     with backend.checked:
         declared = {name: _declared(kernel) for name, kernel in kernels.items()}
@@ -120,9 +124,19 @@ def _kernels(backend: OpenCLBackend, program: Any) -> dict[str, cl.Kernel]:
 
 
 def _function(backend: OpenCLBackend, kernel: cl.Kernel, source: str | None, takes: Iterable[Parameter]) -> Function:
+    _check_local_memory(backend, kernel)
     required = _required_group(backend, kernel)
     largest = kernel.get_work_group_info(cl.kernel_work_group_info.WORK_GROUP_SIZE, backend.device)
     return Function(Entry(backend, kernel, source), tuple(takes), largest, required if any(required) else None)
+
+
+def _check_local_memory(backend: OpenCLBackend, kernel: cl.Kernel) -> None:
+    """A GPU's driver refuses a kernel that declares too much. PoCL launches it, and ends the process."""
+    if backend.shares_host_memory:
+        needed = kernel.get_work_group_info(cl.kernel_work_group_info.LOCAL_MEM_SIZE, backend.device)
+        if needed > (room := backend.device.local_mem_size):
+            cause = f"{kernel.function_name} needs {needed} bytes of local memory, and there are {room}"
+            raise BuildError(f"the program did not build for {backend.description}", cause)
 
 
 def _required_group(backend: OpenCLBackend, kernel: cl.Kernel) -> tuple[int, ...]:
