@@ -190,7 +190,7 @@ def test_the_host_compiles_indented_source_and_a_list_of_callables(host):
 
 
 def test_source_is_not_cut_short_at_a_nul(device):
-    with pytest.raises(offload.BuildError, match="NUL|null"):
+    with pytest.raises(offload.BuildError, match=r"NUL|null"):
         device.compile("\0__kernel void f(void) {}")
 
 
