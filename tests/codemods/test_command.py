@@ -72,6 +72,7 @@ def test_paths_may_stand_on_both_sides_of_a_flag(project):
     assert [project.read(name) for name in ("a.py", "b.py", "c.py")] == [NEW, NEW, OLD]
 
 
+@pytest.mark.usefixtures("needs_git")
 def test_a_diff_applies_byte_for_byte(project):
     saved = b'# coding: latin-1\r\nimport shapes\r\nshapes.calc_area("\xe9", 3)\r\n'
     result = project.write({"a b.py": saved, "left.py": REMOVED}).run("migrate", "--diff", "a b.py", "left.py")

@@ -48,6 +48,7 @@ def test_finding_no_files_is_said(project):
 
 
 @pytest.mark.parametrize("seed", range(12))
+@pytest.mark.usefixtures("needs_git")
 def test_ignore_files_mean_what_they_mean_to_git(project, seed):
     chance = random.Random(seed)
     folders = ["", "a/", "b/", "a/a/", "a/b/", "b/c d/", "a/b/a/"]

@@ -181,6 +181,7 @@ def test_a_result_that_is_not_valid_is_refused(tmp_path, name, data, text):
         document.verified(document.change([Edit(unit.key, 9, 10, text)]))
 
 
+@pytest.mark.usefixtures("needs_git")
 def test_the_diff_is_what_migrate_writes(project):
     lines = b"x = 1\n" * 9
     files = {"a b.py": OLD + lines + OLD.strip(), "crlf.py": OLD.replace(b"\n", b"\r\n"), 'é"\t.py': OLD}
@@ -191,6 +192,7 @@ def test_the_diff_is_what_migrate_writes(project):
     assert project.snapshot() == {name: data.replace(b"calc_area", b"area") for name, data in before.items()}
 
 
+@pytest.mark.usefixtures("needs_git")
 def test_git_applies_the_diff_of_any_patches(project):
     chance, changes, expected = random.Random(4), [creating(project.root / "new")], {"new": NEW}
 

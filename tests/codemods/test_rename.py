@@ -378,6 +378,7 @@ def test_what_a_move_may_break_is_reported(project):
 
 
 @pytest.mark.parametrize("new", ["lib.new", "lib.sub.new"])
+@pytest.mark.usefixtures("needs_git")
 def test_the_diff_is_what_would_be_written(make_project, new):
     files = {**NESTED, "lib/__init__.py": "from .old.a import A\n"}
     shown, written = make_project(files), make_project(files)

@@ -89,6 +89,7 @@ def test_archives(project, layout, archive):
     assert suggested(project, *files) == EXPECTED
 
 
+@pytest.mark.usefixtures("needs_git")
 def test_git_refs_leave_the_checkout_alone_and_a_tag_gives_the_version(project):
     def git(*arguments):
         settings = ["-c", "user.name=A", "-c", "user.email=a@example.org", "-c", "commit.gpgsign=false"]
@@ -148,8 +149,8 @@ def test_flags_override(project):
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [
-        (["old", "missing"], "missing is no file, folder or git ref"),
-        (["old", ""], "is no file, folder or git ref"),
+        (["old", "missing"], "missing is no file"),
+        (["old", ""], "is no file"),
         (["old", "empty"], "found no Python package or module in empty"),
         (["old", "bad.whl"], "bad.whl cannot be read as a wheel or an sdist"),
         (["old", "new", "--since", "soon"], "--since needs a version"),

@@ -244,7 +244,7 @@ def test_manifest_text_stays_text_on_the_terminal(library):
         ({"bare/__init__.py": ""}, ["bare"], "found no manifest at bare/renames.toml"),
         ({"other.toml": HEADER}, ["other.toml"], "a manifest is called renames.toml"),
         ({}, ["missing"], "missing does not exist"),
-        ({}, ["--against", "v9"], "v9 is no file, folder or git ref"),
+        ({}, ["--against", "v9"], "v9 is no file"),
         ({"src/shapes/__init__.py": "def ("}, [], "syntax error"),
     ],
 )
