@@ -23,6 +23,8 @@ FILES = {
     [
         (["tools/report.py", "--record", "--", "-m", "two words"], 3),
         (["-m", "tools.report", "-c", "--", "--help"], 3),
+        (["-Bmtools.report", "-u", "--help"], 3),
+        (["-OO", "-X", "utf8", "-uc", "import sys; print(sys.flags, sys.argv)", "-mx"], 0),
         (["-c", "import os; os.getcdw"], 1),
         (["fails.py"], 1),
         (["killed.py"], -signal.SIGTERM),
@@ -53,6 +55,13 @@ def test_bare_environment_with_its_own_sitecustomize(write, erstwhile_run, tmp_p
     done = erstwhile_run("--python", "bare", "main.py", env={"PYTHONPATH": "extra"})
     assert done.returncode == 0, done.stderr
     assert "dependency.py:1: OldNameWarning: collections.Mapping was renamed to collections.abc.Mapping" in done.stderr
+
+
+@pytest.mark.parametrize(("option", "shown"), [("ignore::ResourceWarning", True), ("ignore", False)])
+def test_only_a_filter_that_matches_hides_a_use(write, erstwhile_run, option, shown):
+    write({"dependency.py": "from collections import Mapping"})
+    done = erstwhile_run("-W", option, "-c", "import dependency")
+    assert (done.returncode, "dependency.py:1: OldNameWarning" in done.stderr) == (0, shown)
 
 
 def test_standard_library(write, erstwhile_run):

@@ -1,6 +1,7 @@
 """The entry point: picks a command, and turns the ways in which it can fail into exit codes.
 
 A command is a module `_cli/NAME.py` with a docstring, `add_arguments(parser)` and `execute(options) -> int`.
+It may have `respell(arguments)`, for forms that argparse cannot read.
 """
 
 from __future__ import annotations
@@ -85,7 +86,7 @@ def _dispatch(arguments: list[str]) -> int:
             prog=f"erstwhile {arguments[0]}", description=command.__doc__, allow_abbrev=False
         )
         command.add_arguments(parser)
-        options = _parse(parser, arguments[1:])
+        options = _parse(parser, getattr(command, "respell", list)(arguments[1:]))
     except SystemExit as stop:  # argparse has printed the help or the fault
         return _FAILED if stop.code else 0
     return int(command.execute(options))

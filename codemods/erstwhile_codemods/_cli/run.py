@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import argparse
 import os
+import re
 import signal
 import sys
 from pathlib import Path
@@ -17,16 +18,36 @@ from .._setup.environment import find_environment
 from .._setup.project import find_root
 
 _OLDEST = (3, 11)
+# Python's own. Not -E, -I or -S, under which nothing could be restored.
+_SWITCHES = "bBiOPsu"
+_TAKE_A_VALUE = ("--record", "--python", "-W", "-X")
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [--record FILE] [--python PATH] [-W FILTER] (SCRIPT | -m MODULE | -c CODE) [ARGUMENT ...]"
+    parser.usage = "%(prog)s [--record FILE] [--python PATH] [OPTION ...] (SCRIPT | -m MODULE | -c CODE) [ARGUMENT ...]"
     parser.add_argument("--record", metavar="FILE", help="note where old names are used, for `migrate --evidence`")
     parser.add_argument("--python", metavar="PATH", help="the interpreter, or its environment's folder")
     parser.add_argument("-W", metavar="FILTER", dest="filters", action="append", default=[], help="as for python")
+    parser.add_argument("-X", metavar="OPTION", dest="settings", action="append", default=[], help="as for python")
+    for switch in (f"-{letter}" for letter in _SWITCHES):
+        parser.add_argument(switch, dest="switches", action="append_const", const=switch, default=[], help="likewise")
     parser.add_argument("-m", dest="module", nargs=argparse.REMAINDER, help="run a module, as python does")
     parser.add_argument("-c", dest="code", nargs=argparse.REMAINDER, help="run a string, as python does")
     parser.add_argument("script", metavar="SCRIPT", nargs=argparse.REMAINDER, help="the script and its arguments")
+
+
+def respell(arguments: list[str]) -> list[str]:
+    """Python takes `-mpytest -q` and `-um pytest -q`. argparse would look at what follows the module."""
+    for index, word in enumerate(arguments):
+        if index and arguments[index - 1] in _TAKE_A_VALUE:
+            continue
+        if joined := re.fullmatch(f"-([{_SWITCHES}]*)([cm])(.*)", word, re.DOTALL):
+            switches, flag, value = joined.groups()
+            words = [*(f"-{letter}" for letter in switches), f"-{flag}", *filter(None, [value])]
+            return [*arguments[:index], *words, *arguments[index + 1 :]]
+        if not word.startswith("-") or word in ("-", "--"):
+            break
+    return arguments
 
 
 def execute(options: argparse.Namespace) -> int:
@@ -46,7 +67,8 @@ def execute(options: argparse.Namespace) -> int:
             variables[RECORD_VARIABLE] = begin_recording(options.record, str(root))
         except ValueError as error:
             raise UsageError(f"--record: {error}") from None
-    return _become([str(environment.interpreter), *(f"-W{text}" for text in options.filters), *program], variables)
+    flags = [*options.switches, *(f"-W{text}" for text in options.filters), *(f"-X{text}" for text in options.settings)]
+    return _become([str(environment.interpreter), *flags, *program], variables)
 
 
 def _program(options: argparse.Namespace) -> list[str]:

@@ -20,8 +20,7 @@ from . import faithful, keywords, remnants
 
 
 def start() -> None:
-    if not sys.warnoptions:  # Python would hide the uses in a dependency, which are what this command is for.
-        warnings.filterwarnings("default", category=OldNameWarning)
+    _show_warnings()
     hooks = ImportHooks(__name__)
     hooks.activate()
     for pack in _manifest.pack_names():
@@ -30,6 +29,14 @@ def start() -> None:
             _restore_pack(pack, hooks)
         else:
             hooks.provide(root, partial(_restore_on_import, [pack], hooks))
+
+
+def _show_warnings() -> None:
+    """Python would hide the uses in a dependency, which are what this command is for. The user's filters come first."""
+    warnings.filterwarnings("default", category=OldNameWarning)
+    filters: Any = warnings.filters
+    ours, pythons = filters.pop(0), ("default", None, DeprecationWarning, "__main__", 0)
+    filters.insert(filters.index(pythons) if pythons in filters else len(filters), ours)
 
 
 def _restore_on_import(pending: list[str], hooks: ImportHooks, root: str, path: Sequence[str] | None) -> None:
