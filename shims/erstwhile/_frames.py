@@ -11,7 +11,7 @@ from typing import Any, TypeVar
 SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
 MOCKS = ("unittest.mock", "mock.mock")
 _OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_callables")
-_OWN_KINDS = ("name", "module", "member", "override", "state", "parameter", "call", "removal")
+_OWN_KINDS = ("name", "module", "member", "override", "state", "setters", "parameter", "call", "removal")
 _SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", "dataclasses", "unittest.loader")
 _PYTEST_SCANNERS = ("_pytest.compat", "_pytest.fixtures", "_pytest.python", "_pytest.unittest", "_pytest.doctest")
 
@@ -23,6 +23,8 @@ INTERMEDIARIES: dict[str, tuple[str, ...] | None] = {
     **dict.fromkeys((f"{__package__}._kinds.{name}" for name in _OWN_KINDS), ()),
     **dict.fromkeys(MOCKS, ("get_original", "_dot_lookup")),
     **dict.fromkeys(("importlib", "pkgutil", "pickle", "copy", "enum", "contextlib", "pytest_mock.plugin")),
+    **dict.fromkeys(("string", "shelve", "logging.config", "importlib.util", "importlib.metadata")),
+    **dict.fromkeys(f"importlib.resources.{name}" for name in ("_common", "_functional", "_legacy")),
     "_pytest.monkeypatch": ("setattr", "delattr", "resolve"),
 }
 

@@ -64,6 +64,11 @@ class Notice:
         elif not _frames.only_looks(frame, writing=True):
             self.give(frame)
 
+    def written_by(self, frame: FrameType) -> None:
+        """Like `written`, for a shim that is further from the writer."""
+        if not _frames.ends_augmented_assignment(frame) and not _frames.only_looks(frame, writing=True):
+            self.give(frame)
+
     def passed(self) -> None:
         """For a transparent shim that was handed an old argument."""
         caller = _getframe(1).f_back

@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from types import FrameType
 from typing import Any
 
 from ._frames import MOCKS, module_of
 from ._paths import MISSING, inherited, is_data_descriptor, own
+
+#: Stands in for `setattr` or `delattr`.
+Writer = Callable[..., None]
 
 
 class Writes:
@@ -15,22 +19,22 @@ class Writes:
     def __init__(self) -> None:
         self._undo: dict[int, list[Any]] = {}
 
-    def set(self, holder: object, name: str, value: object, frame: FrameType) -> None:
+    def set(self, holder: object, name: str, value: object, frame: FrameType, store: Writer = setattr) -> None:
         if module_of(frame) not in MOCKS or frame.f_code.co_name == "__exit__":
-            setattr(holder, name, value)
+            store(holder, name, value)
             return
         managed = is_data_descriptor(inherited(type(holder), name))
         previous = getattr(holder, name, MISSING) if managed else own(holder, name)
-        setattr(holder, name, value)
+        store(holder, name, value)
         self._undo.setdefault(id(holder), []).append(previous)  # The patcher keeps `holder` alive.
 
-    def delete(self, holder: object, name: str, frame: FrameType) -> None:
+    def delete(self, holder: object, name: str, frame: FrameType, remove: Writer = delattr) -> None:
         previous = MISSING
         if module_of(frame) in MOCKS and (stack := self._undo.get(id(holder))):
             previous = stack.pop()
             if not stack:
                 del self._undo[id(holder)]
         if previous is MISSING:
-            delattr(holder, name)
+            remove(holder, name)
         else:
             setattr(holder, name, previous)

@@ -24,6 +24,14 @@ class Lookalike:
             raise AttributeError(name)
         return getattr(self._original, name)
 
+    def __reduce_ex__(self, protocol: object) -> Any:
+        # cloudpickle and dill copy a script's classes with all that we put on them. The default believes `__class__`.
+        return object.__new__, (type(self),), vars(self), None, None, _fill
+
+
+def _fill(lookalike: Lookalike, attributes: dict[str, Any]) -> None:
+    vars(lookalike).update(attributes)
+
 
 class Intercepted(Lookalike):
     """A callable whose calls go to `call`. It equals the original, so tables keyed by that still find it."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import argparse
 import contextlib
 import os
 import warnings
@@ -10,6 +11,8 @@ from collections.abc import Callable, Iterator
 import pytest
 
 from ._notice import RECORD_VARIABLE, OldNameWarning, listeners
+
+_STARTED = pytest.StashKey[bool]()
 
 
 def pytest_addoption(parser: pytest.Parser) -> None:
@@ -22,16 +25,26 @@ def pytest_addoption(parser: pytest.Parser) -> None:
 @pytest.hookimpl(tryfirst=True)
 def pytest_load_initial_conftests(early_config: pytest.Config) -> None:
     """The earliest hook that has the options: a conftest.py may use old names too."""
-    options = early_config.known_args_namespace
+    _start(early_config, early_config.known_args_namespace)
+
+
+def pytest_configure(config: pytest.Config) -> None:
+    """Loaded through a conftest.py's `pytest_plugins`, the plugin has missed the earlier hook."""
+    if _STARTED not in config.stash:
+        _start(config, config.option)
+
+
+def _start(config: pytest.Config, options: argparse.Namespace) -> None:
+    config.stash[_STARTED] = True
     if options.erstwhile_record:
-        _record(early_config, options.erstwhile_record)
+        _record(config, options.erstwhile_record)
     if options.erstwhile_report or options.erstwhile_fail:
         from ._pytest_report import Report
 
-        report = Report(early_config.rootpath, fail=options.erstwhile_fail)
-        early_config.pluginmanager.register(report, "erstwhile-report")
+        report = Report(config.rootpath, fail=options.erstwhile_fail)
+        config.pluginmanager.register(report, "erstwhile-report")
         listeners.append(report.note)
-        early_config.add_cleanup(lambda: listeners.remove(report.note))
+        config.add_cleanup(lambda: listeners.remove(report.note))
 
 
 def _record(config: pytest.Config, file: str) -> None:

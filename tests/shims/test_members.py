@@ -72,7 +72,18 @@ USES = {
         [2, 3, 4, 5],
     ),
     "slot": ("slim = lib.Slim()\nslim.length = 2\nassert slim.size == 2", [2]),
-    "frozen field": ("with pytest.raises(AttributeError): lib.Record().length = 1", []),
+    "frozen field": ("with pytest.raises(AttributeError): lib.Record().length = 1", [1]),
+    "frozen field, set on purpose": (
+        "record = lib.Record()\nobject.__setattr__(record, 'length', 2)\nassert record.size == 2",
+        [2],
+    ),
+    "format string": ("import string\nassert string.Formatter().format('{0.length}', lib.Box()) == '1'", [2]),
+    "enum's members": (
+        "assert 'QUICK' in lib.Mode.__members__\nassert lib.Mode.__members__.get('QUICK') is lib.Mode.FAST\n"
+        "assert 'FAST' in lib.Mode.__members__ and lib.Mode.__members__.get('SLOW', 5) == 5\n"
+        "with pytest.raises(AttributeError): lib.Mode.QUICK = 2",
+        [1, 2, 4],
+    ),
     "class pattern": ("match lib.Record(3):\n case lib.Record(length=n): pass\nassert n == 3", [2]),
     "enum": (
         "assert lib.Mode.QUICK is lib.Mode.FAST\nassert lib.Mode['QUICK'] is lib.Mode.FAST\n"
@@ -81,6 +92,11 @@ USES = {
     ),
     "old pickle": (f"assert vars({old_pickle('Box')}) == vars({old_pickle('Record')}) == {{'size': 7}}", [1, 1]),
     "old pickle with slots": (f"assert {old_pickle('Slim')}.size == 7", [1]),
+    "old pickle of a slot": (
+        "slim = lib.Slim(); slim.size = 4; data = pickle.dumps(slim, 2)\n"
+        "assert pickle.loads(data.replace(b'\\4\\0\\0\\0size', b'\\6\\0\\0\\0length')).size == 4",
+        [2],
+    ),
     "old pickle with __setstate__": (f"assert {old_pickle('Restoring')}.size == 14", [1]),
     "copies": (
         """
@@ -252,6 +268,45 @@ OVERRIDES = {
         "assert dataclasses.asdict(Sub()) == {'size': 5}",
         [2],
     ),
+    "dataclass field without a default": (
+        "@dataclasses.dataclass(frozen=True)\nclass Sub(lib.Record):\n length: float\n"
+        "assert dataclasses.asdict(Sub(2)) == {'size': 2}",
+        [2],
+    ),
+    "cached property": (
+        """
+        class Sub(lib.Box):
+            @functools.cached_property
+            def surface(self): return [self.size]
+        sub = Sub(); assert sub.area is sub.surface
+        sub.area = 7; assert sub.surface == sub.area == 7
+        del sub.area; sub.size = 2; assert sub.surface == sub.area == [2]
+        del sub.area; pytest.raises(AttributeError, delattr, sub, "area")
+        """,
+        [1],
+    ),
+    "partial method": (
+        "class Sub(lib.Box):\n def times(self, n, x): return n * self.add(x)\n"
+        " put = functools.partialmethod(times, 3)\nassert Sub().use_add(1) == 6",
+        [1],
+    ),
+    "a bridge is copied with its class, as by cloudpickle": (
+        """
+        class Sub(lib.Box):
+            surface = property(lambda self: 7)
+        Sub.area = pickle.loads(pickle.dumps(vars(Sub)["area"]))
+        assert Sub().describe()[1] == 7
+        """,
+        [1],
+    ),
+    "own __setattr__": (
+        """
+        class Sub(lib.Box):
+            def __setattr__(self, name, value): super().__setattr__(name, value * 2)
+        sub = Sub(); sub.length = 2; assert sub.size == 4
+        """,
+        [2],
+    ),
     "dataclass with slots": (
         """
         warnings.simplefilter("ignore")
@@ -294,6 +349,35 @@ def test_use(run, code, lines):
 @pytest.mark.parametrize(("code", "lines"), OVERRIDES.values(), ids=list(OVERRIDES))
 def test_override(run, code, lines):
     assert run(code) == lines
+
+
+@pytest.mark.parametrize("cls", ["Base", "Model", "Deeper"])
+def test_class_that_stores_its_attributes_itself(library, run, cls):
+    library(
+        """
+        class Store:
+            def __setattr__(self, name, value):
+                if name != "size": raise ValueError(name)
+                vars(self)[name] = abs(value)
+            def __delattr__(self, name): del vars(self)[name]
+        class Base(Store):
+            size = 0
+        class Model(Base):
+            def __setattr__(self, name, value): Store.__setattr__(self, name, value)
+        class Deeper(Model): ...
+        """,
+        ("member", "length", "size", {"of": "lib.Base"}),
+        ("member", "extent", "size", {"of": "lib.Base"}),
+    )
+    assert run(f"""
+        made = lib.{cls}(); made.length = -2
+        made.extent += 1
+        with mock.patch.object(made, "length", 5):
+            with mock.patch.object(made, "length", 6): assert made.size == 6
+            assert made.size == 5
+        assert vars(made) == dict(size=3); pytest.raises(ValueError, setattr, made, "other", 1)
+        del made.length; assert not vars(made)
+    """) == [1, 2, 3, 4, 7]
 
 
 def test_class_that_the_package_exports_lazily(library, run):

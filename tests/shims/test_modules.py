@@ -37,6 +37,7 @@ CASES = {
     "as": ("import lib.pieces as pieces\nassert pieces.__spec__.name == 'lib.parts'", [1]),
     "attribute": ("assert lib.pieces.COUNT == 1", [1]),
     "import_module": ("importlib.import_module('lib.pieces')", [1]),
+    "resources": ("import importlib.resources\nassert importlib.resources.files('lib.pieces').name == 'parts'", [2]),
     "chain": ("import lib.bits.gears\nassert lib.bits.gears.__name__ == 'lib.parts.gears'", [1]),
     "children run once": (
         "import lib.pieces.gears, lib.parts.gears\nassert lib.pieces.gears is lib.parts.gears\n"

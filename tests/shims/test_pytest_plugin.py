@@ -57,6 +57,12 @@ def test_fail(run_pytest):
     assert "2 failed, 2 passed" in done.stdout
 
 
+def test_loaded_by_a_conftest(run_pytest, write, python):
+    write({"conftest.py": "pytest_plugins = ['erstwhile._pytest_plugin']", "test_it.py": TESTS})
+    done = python("-m", "pytest", "--erstwhile-fail", env={"PYTEST_DISABLE_PLUGIN_AUTOLOAD": "1"})
+    assert "1 failed, 2 passed" in done.stdout
+
+
 def test_fail_on_a_use_at_import(run_pytest, write):
     write({"conftest.py": "from lib import old"})
     done = run_pytest("def test_new(): assert True", "--erstwhile-fail")

@@ -1,1 +1,1 @@
-"""One module for each kind of entry, with `apply(entry, site)`; `override` and `state` serve `member`."""
+"""One module for each kind of entry, with `apply(entry, site)`; `override`, `setters` and `state` serve `member`."""

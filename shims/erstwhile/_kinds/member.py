@@ -11,11 +11,11 @@ from .. import _subclasses
 from .._frames import INTERMEDIARIES
 from .._manifest import Entry
 from .._notice import Notice, OldNameWarning
-from .._patching import Writes
+from .._patching import Writer, Writes
 from .._paths import MISSING, bind, inherited, own, put
 from .._proxy import Lookalike
 from .._site import Site
-from . import override, state
+from . import override, setters, state
 
 
 class Alias(override.Shim):
@@ -51,11 +51,20 @@ class Alias(override.Shim):
 
     def __set__(self, instance: object, value: object) -> None:
         self._notice.written()
-        self._writes.set(instance, self._new, value, _getframe(1))
+        self._writes.set(instance, self._new, value, _getframe(1), setters.set_past_hooks)
 
     def __delete__(self, instance: object) -> None:
         self._notice.written()
         self._writes.delete(instance, self._new, _getframe(1))
+
+    def write(self, instance: object, value: object, frame: FrameType, hook: Writer) -> None:
+        """`__set__` for a class whose `hook` comes before any descriptor."""
+        self._notice.written_by(frame)
+        self._writes.set(instance, self._new, value, frame, hook)
+
+    def erase(self, instance: object, frame: FrameType, hook: Writer) -> None:
+        self._notice.written_by(frame)
+        self._writes.delete(instance, self._new, frame, hook)
 
 
 class MethodAlias(Alias, Lookalike):
@@ -94,6 +103,18 @@ class _EnumMembers(dict[str, Any]):
         notice.read()
         return self[new]
 
+    def __contains__(self, name: object) -> bool:
+        if isinstance(name, str) and name in self.renamed:
+            self.renamed[name][1].read()
+            return True
+        return super().__contains__(name)
+
+    def get(self, name: str, default: Any = None, /) -> Any:
+        if name in self.renamed:
+            name, notice = self.renamed[name]
+            notice.read()
+        return super().get(name, default)
+
 
 def apply(entry: Entry, site: Site) -> None:
     site.with_owner(entry, lambda _, owner: _attach(owner, entry, site))
@@ -127,6 +148,9 @@ def _attach(owner: Any, entry: Entry, site: Site) -> None:
             notice.give(frame, exact=False)
         if not is_method(new) and "__setstate__" in vars(cls):
             state.rename_on_load(cls, entry, notice)
+        # A user's own `__setattr__` may still look for the old name.
+        if not is_method(new) and cls.__module__.partition(".")[0] == entry.of.partition(".")[0]:
+            setters.rename_in_hooks(cls, entry.old, Alias, inherited_too=False)
 
     give_alias(owner)
     if entry.new in getattr(owner, "_member_map_", ()):
@@ -134,6 +158,7 @@ def _attach(owner: Any, entry: Entry, site: Site) -> None:
         return
     if not is_method(new) and not hasattr(owner, "_member_map_"):
         state.rename_on_load(owner, entry, notice)
+        setters.rename_in_hooks(owner, entry.old, Alias, inherited_too=True)
     _subclasses.watch(owner, f"member {entry.old}", visit)
 
 

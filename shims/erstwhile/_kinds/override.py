@@ -6,7 +6,7 @@ Each class that defines one of the two names gets the other as well, so `super()
 from __future__ import annotations
 
 from collections.abc import Callable
-from functools import cache, cached_property
+from functools import cache, cached_property, partialmethod
 from sys import _getframe
 from types import CodeType, FrameType, FunctionType
 from typing import Any
@@ -101,6 +101,18 @@ class DataBridge(Bridge):
         self._original.__delete__(instance)
 
 
+class CachedBridge(Bridge):
+    """For an override that is a `cached_property`, which keeps its value in the instance under the old name."""
+
+    def __set__(self, instance: object, value: object) -> None:
+        vars(instance)[self._old if self._owner in type(instance).__mro__ else self._new] = value
+
+    def __delete__(self, instance: object) -> None:
+        # Through `super()`, the inherited property has cached a value too.
+        if not [vars(instance).pop(name) for name in (self._old, self._new) if name in vars(instance)]:
+            raise AttributeError(self._new)
+
+
 def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> bool:
     """Make both names mean the same on `cls`. Returns whether that bridged an override of the old name."""
     for name in (entry.old, entry.new):
@@ -121,7 +133,18 @@ def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type],
     if entry.old not in vars(cls) and (hidden or inherited(cls, entry.old) is MISSING):
         give_alias(cls)
     _settle_abstract(cls, entry.new)
-    return bridged
+    return _rename_field(cls, owner, entry) or bridged
+
+
+def _rename_field(cls: type, owner: type, entry: Entry) -> bool:
+    """A dataclass's subclass that declares the old name, with a default or without, means the inherited field."""
+    if not hasattr(owner, "__dataclass_fields__") or _defines(cls, entry.old):
+        return False
+    annotations = annotations_of(cls) or {}
+    if entry.old not in annotations or entry.new in annotations:
+        return False
+    cls.__annotations__ = {entry.new if name == entry.old else name: kind for name, kind in annotations.items()}
+    return True
 
 
 def _settle_abstract(cls: type, name: str) -> None:
@@ -134,15 +157,12 @@ def _settle_abstract(cls: type, name: str) -> None:
 def _bridge(cls: type, source: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> None:
     raw = vars(source)[entry.old]
     if hasattr(type(raw), "__get__"):
-        kind = DataBridge if is_data_descriptor(raw) else Bridge
+        kind = DataBridge if is_data_descriptor(raw) else CachedBridge if isinstance(raw, cached_property) else Bridge
         put(cls, entry.new, kind(cls, source, owner, entry))
     elif owner in cls.__mro__:
         # A plain value is a default for the attribute, which instances store under its new name.
         put(cls, entry.new, raw)
         give_alias(cls)
-        if hasattr(owner, "__dataclass_fields__") and entry.old in (annotations := annotations_of(cls) or {}):
-            renamed = {entry.new if name == entry.old else name: kind for name, kind in annotations.items()}
-            cls.__annotations__ = renamed
 
 
 def _is_bridged(source: type, ahead: tuple[type, ...], entry: Entry) -> bool:
@@ -170,7 +190,9 @@ def codes_of(raw: Any) -> list[CodeType]:
     """The code behind a method or property, under any decorators."""
     if _is_shim(raw):
         return []
-    parts = (raw.fget, raw.fset) if isinstance(raw, property) else (raw.func if type(raw) is cached_property else raw,)
+    if type(raw) in (cached_property, partialmethod):
+        raw = raw.func
+    parts = (raw.fget, raw.fset) if isinstance(raw, property) else (raw,)
     functions = (
         unwrap(part) for part in parts if isinstance(part, FunctionType | classmethod | staticmethod | _CACHED)
     )

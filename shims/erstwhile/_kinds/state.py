@@ -57,20 +57,24 @@ def rename_on_load(cls: Any, entry: Entry, notice: Notice) -> None:
 
 def _rename(instance: object, state: Any, renames: _Renames) -> tuple[Any, list[str]]:
     """The state with new keys, and those of them that have since become properties or slots."""
-    cls = type(instance)
-    paired = type(state) is tuple and len(state) == 2
-    stored = state[0] if paired else state
+    if type(state) is not tuple or len(state) != 2:
+        return _rename_keys(type(instance), state, renames)
+    (stored, managed), (slots, _) = (_rename_keys(type(instance), part, renames) for part in state)
+    return (stored, slots), managed
+
+
+def _rename_keys(cls: type, stored: Any, renames: _Renames) -> tuple[Any, list[str]]:
     if not isinstance(stored, dict):
-        return state, []
+        return stored, []
     # A subclass that defines the old name itself keeps its own state under it.
     found = {old: renames[old] for old in renames if old in stored and issubclass(type(inherited(cls, old)), Shim)}
     if not found:
-        return state, []
+        return stored, []
     for _, notice in found.values():
         notice.give(sys._getframe(), exact=False)
     stored = {found[key][0] if key in found else key: value for key, value in stored.items()}
     managed = [new for new, _ in found.values() if is_data_descriptor(inherited(cls, new))]
-    return ((stored, state[1]) if paired else stored), managed
+    return stored, managed
 
 
 def _restore(instance: object, state: Any, managed: list[str]) -> None:

@@ -1,0 +1,57 @@
+"""Classes with a `__setattr__` or `__delattr__` of their own, which sees a name before any descriptor does."""
+
+from __future__ import annotations
+
+from functools import partial
+from sys import _getframe
+from types import FunctionType, WrapperDescriptorType
+from typing import Any
+
+from .._frames import leave_traceback, transparent
+from .._paths import MISSING, inherited, own, put
+
+
+def set_past_hooks(instance: object, name: str, value: object) -> None:
+    """A write that reaches a descriptor has been through the class's `__setattr__`, or round it on purpose."""
+    for base in type(instance).__mro__:
+        if type(raw := vars(base).get("__setattr__")) is WrapperDescriptorType:
+            raw(instance, name, value)
+            return
+
+
+def rename_in_hooks(cls: type, old: str, alias: type, *, inherited_too: bool) -> None:
+    """Let the hooks of `cls` see the new name for `old`, wherever that is an instance of `alias`."""
+    for hook in ("__setattr__", "__delattr__"):
+        if (known := own(own(cls, hook), "_erstwhile_names")) is not MISSING:
+            known[old] = alias
+            continue
+        raw = inherited(cls, hook) if inherited_too else own(cls, hook)
+        # attrs knows a frozen class by the identity of its hook, which has another name and refuses everything.
+        if type(raw) is FunctionType and raw.__name__ == hook:
+            put(cls, hook, _translating(cls, raw, {old: alias}))
+
+
+def _translating(cls: Any, raw: FunctionType, names: dict[str, type]) -> Any:
+    hook, is_own = raw.__name__, own(cls, raw.__name__) is raw
+
+    @transparent
+    def translate(self: Any, name: str, /, *value: object) -> None:
+        try:
+            if name not in names or not issubclass(type(alias := inherited(type(self), name)), names[name]):
+                proceed(self, name, *value)
+            else:
+                (alias.write if value else alias.erase)(self, *value, _getframe(1), proceed)
+        except BaseException:
+            leave_traceback()
+            raise
+
+    proceed = raw if is_own else partial(_call_next, cls, hook)
+    translate.__name__, translate.__qualname__, translate.__doc__ = hook, f"{cls.__qualname__}.{hook}", raw.__doc__
+    translate.__module__ = cls.__module__
+    vars(translate).update(__wrapped__=raw, _erstwhile_names=names)
+    return translate
+
+
+@transparent
+def _call_next(cls: Any, hook: str, instance: object, *arguments: object) -> None:
+    getattr(super(cls, instance), hook)(*arguments)
