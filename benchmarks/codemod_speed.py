@@ -79,7 +79,9 @@ def memory(process: psutil.Process) -> tuple[float, float]:
     return sizes[False], sizes[True]
 
 
-def measure(command: list, tree: Path) -> Run:
+def measure(command: list, tree: Path, *, watch: bool = False) -> Run:
+    """To `watch` memory takes a core of its own, so the times of such a run are not used for a ratio to ruff."""
+
     def cpu() -> float:
         return sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
 
@@ -87,9 +89,10 @@ def measure(command: list, tree: Path) -> Run:
         copy = Path(shutil.copytree(tree, Path(scratch) / "tree"))
         before, start, peaks = cpu(), time.perf_counter(), [(0.0, 0.0)]
         process = psutil.Popen(command, cwd=copy, stdout=subprocess.DEVNULL, stderr=subprocess.DEVNULL)
-        while process.poll() is None:
+        while watch and process.poll() is None:
             peaks.append(memory(process))
             time.sleep(0.1)
+        process.wait()
         spent, wall = cpu() - before, time.perf_counter() - start
         changed = sum(p.read_bytes() != (copy / p.relative_to(tree)).read_bytes() for p in tree.rglob("*.py"))
     return Run(spent, wall, *map(max, zip(*peaks, strict=True)), changed)
@@ -171,7 +174,8 @@ def compare(tree: Path, scratch: Path, rounds: int) -> dict[str, float]:
     for name, ratio in ratios.items():
         runs = [each[name] for each in results if name in each]
         run = sorted(runs, key=lambda run: run.cpu)[len(runs) // 2]
-        sizes = f"{run.megabytes:.0f} | {run.ty_megabytes:.0f}"
+        watched = measure(todo[name], tree, watch=True) if name.startswith(("ruff", "Erst")) else None
+        sizes = f"{watched.megabytes:.0f} | {watched.ty_megabytes:.0f}" if watched else " | "
         print(f"| {name} | {run.cpu:.1f} | {ratio:.1f} | {run.wall:.1f} | {sizes} | {run.changed} |", flush=True)
     seconds = libcst_seconds(tree, scratch)
     ratio = ratios["LibCST's rename, one name"] = seconds / statistics.median(each[RUFF].cpu for each in results)
@@ -183,7 +187,7 @@ def scale(tree: Path, scratch: Path) -> None:
     large = scratch / "large"
     for number in range(10):
         shutil.copytree(tree, large / f"copy_{number}")
-    once, tenfold = (measure([*MIGRATE, "--pack", "numpy"], each) for each in (tree, large))
+    once, tenfold = (measure([*MIGRATE, "--pack", "numpy"], each, watch=True) for each in (tree, large))
     print(
         f"Ten times the tree: {tenfold.cpu / once.cpu:.1f}x the CPU time, {tenfold.megabytes / once.megabytes:.1f}x "
         f"the memory ({tenfold.megabytes:.0f} MB, and {tenfold.ty_megabytes:.0f} MB in ty)"

@@ -26,11 +26,11 @@ __kernel void diffuse(__global float *next, __global const float *now, int width
 """
 
 
-def diffuse(size: tuple[int, int], next_: Plate, now: Plate, width: int, first: int, rate: float) -> None:
-    around = now[first - 1 : first + size[1] + 1]
+def diffuse(global_size: tuple[int, int], next_: Plate, now: Plate, width: int, first: int, rate: float) -> None:
+    around = now[first - 1 : first + global_size[1] + 1]
     centre = around[1:-1, 1:-1]
     neighbours = around[:-2, 1:-1] + around[2:, 1:-1] + around[1:-1, :-2] + around[1:-1, 2:]
-    next_[first : first + size[1], 1:-1] = centre + rate * (neighbours - 4 * centre)
+    next_[first : first + global_size[1], 1:-1] = centre + rate * (neighbours - 4 * centre)
 
 
 class Half:

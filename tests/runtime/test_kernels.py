@@ -133,7 +133,7 @@ def test_a_program_lists_its_kernels(tools, device):
 
 
 def test_source_as_windows_saves_it(tools, device):
-    source = "def f(size):\r\n    pass" if device.backend == "host" else "// é\r\n__kernel void f(\\\r\nvoid) {}"
+    source = "def f(global_size):\r\n    pass" if device.backend == "host" else "// é\r\n__kernel void f(\\\r\nvoid) {}"
     program = device.compile("\ufeff" + source)
     assert list(program) == ["f"]
     tools.run(device, tools.commands("dispatch", program["f"], 1, []))
@@ -142,8 +142,8 @@ def test_source_as_windows_saves_it(tools, device):
 def test_a_host_kernel_gets_the_size_and_arrays_typed_as_its_views(tools, host):
     seen, buffer = [], host.allocate(24)
 
-    def look(size, raw, typed, value):
-        seen.append((size, raw.dtype, raw.shape, typed.dtype, typed.shape, value))
+    def look(global_size, raw, typed, value):
+        seen.append((global_size, raw.dtype, raw.shape, typed.dtype, typed.shape, value))
 
     for kernel in (look, host.compile(look)["look"], host.compile({"named": look})["named"]):
         tools.run(host, tools.commands("dispatch", kernel, (2, 3), [buffer, buffer.view("f4", (2, 3)), 7]))

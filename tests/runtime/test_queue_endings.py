@@ -51,7 +51,7 @@ def test_a_failure_runs_down_a_long_chain(tools, queue):
 
 def test_a_host_kernels_error_fails_its_work_only(tools, host, caplog):
     counter, failing, dependent, unrelated = tools.counter(host), Semaphore(), Semaphore(), Semaphore()
-    broken = tools.commands("dispatch", lambda size: 1 / 0, 1, [])
+    broken = tools.commands("dispatch", lambda global_size: 1 / 0, 1, [])
     with DeferredWorkQueue(host) as queue:
         queue.enqueue([broken, tools.increment(counter)], signal=[(failing, 1)])
         queue.enqueue([tools.increment(counter)], [(failing, 1)], [(dependent, 1)])

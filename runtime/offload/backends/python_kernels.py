@@ -30,7 +30,7 @@ class PythonKernel:
         except (TypeError, ValueError):
             self._signature = None
         names = list(self._signature.parameters) if self._signature else []
-        self._size_first = names[:1] in (["global_size"], ["size"])
+        self._size_first = names[:1] == ["global_size"]
         self._size_by_keyword = "global_size" in names[1:]
 
     def check_count(self, count: int) -> None:
