@@ -10,9 +10,11 @@ from typing import Any, TypeVar
 # `warnings` and `logging` skip frames whose file name has these two words, so a shim shifts nobody's `stacklevel`.
 SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
 MOCKS = ("unittest.mock", "mock.mock")
+#: Their `replace` and `evolve` call a constructor with each field that they were not given, under its new name.
+COPIERS = ("dataclasses", "attr._make", "attr._funcs")
 _OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_callables")
 _OWN_KINDS = ("name", "module", "member", "override", "state", "setters", "parameter", "call", "removal")
-_SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", "dataclasses", "unittest.loader")
+_SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", *COPIERS, "unittest.loader")
 _PYTEST_SCANNERS = ("_pytest.compat", "_pytest.fixtures", "_pytest.python", "_pytest.unittest", "_pytest.doctest")
 
 # Modules that touch names for someone else. Each has the functions in which reading a name is a use by their caller;

@@ -380,6 +380,31 @@ def test_class_that_stores_its_attributes_itself(library, run, cls):
     """) == [1, 2, 3, 4, 7]
 
 
+def test_dictionary_whose_keys_are_attributes(library, run):
+    source = "class Bag(dict):\n __getattr__, __setattr__, __delattr__ = dict.get, dict.__setitem__, dict.__delitem__"
+    library(source, ("member", "length", "size", {"of": "lib.Bag"}))
+    assert run("bag = lib.Bag(); bag.length = 2\nassert bag == {'size': 2}\ndel bag.length; assert not bag") == [1, 3]
+
+
+def test_attrs_classes(library, run):
+    library(
+        "import attrs\n@attrs.define\nclass Model: size: int = attrs.field(default=0, converter=int)\n"
+        "@attrs.frozen\nclass Cold: size: int = 0",
+        *((kind, "length", "size", {"of": of}) for kind in ("member", "parameter") for of in ("lib.Model", "lib.Cold")),
+    )
+    assert run("""
+        import attrs
+        @attrs.define
+        class Sub(lib.Model): extra: int = 0
+        @attrs.define
+        class Colder(lib.Cold): extra: int = 0
+        made = Sub(length="1"); assert made.size == 1
+        made.length = "2"; assert made.size == 2
+        assert attrs.evolve(made, length=3) == Sub(3)
+        with pytest.raises(attrs.exceptions.FrozenInstanceError): Colder().extra = 1
+    """) == [6, 7, 8]
+
+
 def test_class_that_the_package_exports_lazily(library, run):
     library(
         """

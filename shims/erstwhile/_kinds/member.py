@@ -148,8 +148,9 @@ def _attach(owner: Any, entry: Entry, site: Site) -> None:
             notice.give(frame, exact=False)
         if not is_method(new) and "__setstate__" in vars(cls):
             state.rename_on_load(cls, entry, notice)
-        # A user's own `__setattr__` may still look for the old name.
-        if not is_method(new) and cls.__module__.partition(".")[0] == entry.of.partition(".")[0]:
+        # A `__setattr__` that a user wrote may still look for the old name.
+        is_users = cls.__module__.partition(".")[0] != entry.of.partition(".")[0] and "__attrs_attrs__" not in vars(cls)
+        if not is_method(new) and not is_users:
             setters.rename_in_hooks(cls, entry.old, Alias, inherited_too=False)
 
     give_alias(owner)

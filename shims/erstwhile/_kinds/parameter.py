@@ -9,7 +9,7 @@ from typing import Any
 
 from .. import _callables, _subclasses
 from .._callables import Parameters
-from .._frames import behind_shims, module_of, transparent
+from .._frames import COPIERS, behind_shims, module_of, transparent
 from .._gate import Check, Gate
 from .._manifest import Entry
 from .._notice import Notice
@@ -69,8 +69,8 @@ def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[
 
 
 def _is_made(cls: type) -> bool:
-    """Whether `dataclass` wrote the constructor, from fields that it inherits."""
-    return "__dataclass_fields__" in vars(cls)
+    """Whether `dataclass` or attrs wrote the constructor, from fields that it inherits."""
+    return "__dataclass_fields__" in vars(cls) or "__attrs_attrs__" in vars(cls)
 
 
 def _before_first_instance(cls: Any, action: Callable[[type], None]) -> None:
@@ -109,8 +109,7 @@ def accept(function: FunctionType, alias: str, real: str, notice: Notice | None)
 
     @transparent
     def refuse() -> None:
-        # `dataclasses.replace` adds each field that it was not given, under its new name.
-        if module_of(behind_shims(_getframe())) != "dataclasses":
+        if module_of(behind_shims(_getframe())) not in COPIERS:
             message = f"got both {real!r} and {alias!r}, which are two names for one argument"
             raise TypeError(f"{function.__qualname__}() {message}")
 

@@ -14,9 +14,13 @@ from .._paths import MISSING, inherited, own, put
 def set_past_hooks(instance: object, name: str, value: object) -> None:
     """A write that reaches a descriptor has been through the class's `__setattr__`, or round it on purpose."""
     for base in type(instance).__mro__:
-        if type(raw := vars(base).get("__setattr__")) is WrapperDescriptorType:
+        if _is_built_in(raw := own(base, "__setattr__"), "__setattr__"):
             raw(instance, name, value)
             return
+
+
+def _is_built_in(raw: Any, hook: str) -> bool:
+    return type(raw) is WrapperDescriptorType and raw.__name__ == hook  # Unlike `__setattr__ = dict.__setitem__`.
 
 
 def rename_in_hooks(cls: type, old: str, alias: type, *, inherited_too: bool) -> None:
@@ -26,14 +30,14 @@ def rename_in_hooks(cls: type, old: str, alias: type, *, inherited_too: bool) ->
             known[old] = alias
             continue
         raw = inherited(cls, hook) if inherited_too else own(cls, hook)
-        # attrs knows a frozen class by the identity of its hook, which has another name and refuses everything.
-        if type(raw) is FunctionType and raw.__name__ == hook:
-            put(cls, hook, _translating(cls, raw, {old: alias}))
+        if type(raw) not in (FunctionType, WrapperDescriptorType) or _is_built_in(raw, hook):
+            continue
+        # attrs knows a frozen class by the identity of these, and they refuse everything anyway.
+        if raw.__name__ not in ("_frozen_setattrs", "_frozen_delattrs"):
+            put(cls, hook, _translating(cls, hook, raw, {old: alias}))
 
 
-def _translating(cls: Any, raw: FunctionType, names: dict[str, type]) -> Any:
-    hook, is_own = raw.__name__, own(cls, raw.__name__) is raw
-
+def _translating(cls: Any, hook: str, raw: Any, names: dict[str, type]) -> Any:
     @transparent
     def translate(self: Any, name: str, /, *value: object) -> None:
         try:
@@ -45,7 +49,7 @@ def _translating(cls: Any, raw: FunctionType, names: dict[str, type]) -> Any:
             leave_traceback()
             raise
 
-    proceed = raw if is_own else partial(_call_next, cls, hook)
+    proceed = raw if own(cls, hook) is raw else partial(_call_next, cls, hook)
     translate.__name__, translate.__qualname__, translate.__doc__ = hook, f"{cls.__qualname__}.{hook}", raw.__doc__
     translate.__module__ = cls.__module__
     vars(translate).update(__wrapped__=raw, _erstwhile_names=names)
