@@ -25,7 +25,7 @@ INTERMEDIARIES: dict[str, tuple[str, ...] | None] = {
     **dict.fromkeys((f"{__package__}._kinds.{name}" for name in _OWN_KINDS), ()),
     **dict.fromkeys(MOCKS, ("get_original", "_dot_lookup")),
     **dict.fromkeys(("importlib", "pkgutil", "pickle", "copy", "enum", "contextlib", "pytest_mock.plugin")),
-    **dict.fromkeys(("string", "shelve", "logging.config", "importlib.util", "importlib.metadata")),
+    **dict.fromkeys(("functools", "string", "shelve", "logging.config", "importlib.util", "importlib.metadata")),
     **dict.fromkeys(f"importlib.resources.{name}" for name in ("_common", "_functional", "_legacy")),
     "_pytest.monkeypatch": ("setattr", "delattr", "resolve"),
 }
