@@ -37,19 +37,19 @@ PYTHON = """
 import math, time
 import numpy as np
 
-def scale(size, x, factor):
-    x.view(np.float32).reshape(-1)[: size[0]] *= factor
+def scale(global_size, x, factor):
+    x.view(np.float32).reshape(-1)[: global_size[0]] *= factor
 
-def blend(size, out, a, b, salt):
-    out, a, b = (each.view(np.uint32)[: size[0]] for each in (out, a, b))
+def blend(global_size, out, a, b, salt):
+    out, a, b = (each.view(np.uint32)[: global_size[0]] for each in (out, a, b))
     out[:] = a * 31 + b * 7 + np.uint32(salt)
 
-def count(size, visits):
-    visits.view(np.int32)[: math.prod(size)] += 1
+def count(global_size, visits):
+    visits.view(np.int32)[: math.prod(global_size)] += 1
 
-def dawdle(size, x, rounds):
+def dawdle(global_size, x, rounds):
     time.sleep(rounds / 4e8)
-    x.view(np.uint32)[: size[0]] += 1
+    x.view(np.uint32)[: global_size[0]] += 1
 """
 
 

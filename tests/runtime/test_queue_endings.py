@@ -228,7 +228,7 @@ def test_ctrl_c_at_any_moment_leaves_a_queue_that_works_and_closes(tools, device
 def test_exit_does_not_wait_for_a_host_kernel_that_never_ends(tools, host):
     source = """
         commands, queue = offload.CommandBuffer(), offload.DeferredWorkQueue(device)
-        commands.dispatch(lambda size: threading.Event().wait(), 1, [])
+        commands.dispatch(lambda global_size: threading.Event().wait(), 1, [])
         queue.enqueue([commands])
         queue.enqueue([], cleanup=lambda: print("cleaned"))
     """
