@@ -176,9 +176,9 @@ def test_the_journal_never_overwrites_a_later_edit(project):
 )
 def test_a_result_that_is_not_valid_is_refused(tmp_path, name, data, text):
     document = Document(tmp_path / name, data)
-    unit = [document.main(), *document.doctests(bool)][-1]
+    key = [0, *document.doctests(bool)][-1]
     with pytest.raises(FileError, match="would not be valid"):
-        document.verified(document.change([Edit(unit.key, 9, 10, text)]))
+        document.verified(document.change([Edit(key, 9, 10, text)]))
 
 
 @pytest.mark.usefixtures("needs_git")

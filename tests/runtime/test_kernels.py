@@ -113,6 +113,8 @@ def test_a_failed_build_carries_the_log(device):
 def test_too_much_local_memory_is_a_build_error(driven):
     if offload.clGetGenVersionIntel(driven):
         pytest.skip("a GPU's compiler makes this check itself")
+    if any("PoCL 5." in platform.version for platform in pytest.importorskip("pyopencl").get_platforms()):
+        pytest.xfail("PoCL 5 reports that the kernel needs no local memory")
     with pytest.raises(offload.BuildError, match="local memory"):
         driven.compile("__kernel void f(__global int *x) { __local volatile int t[1 << 26]; *x = t[*x]; }")
 
