@@ -114,7 +114,7 @@ def commands(tree: Path, scratch: Path) -> dict[str, list]:
         "Erstwhile, one library": [*MIGRATE, "--manifest", scratch / "renames.toml", "--target", "shapes=2.0"],
         NUMPY_PACK: [*MIGRATE, "--pack", "numpy"],
         "Erstwhile, every pack": MIGRATE,
-        "ast-grep, NumPy's plain renames": [BIN / "ast-grep", "scan", "--rule", scratch / "rules.yml", "-U", "."],
+        "ast-grep, plain renames": [BIN / "ast-grep", "scan", "--rule", scratch / "rules.yml", "-U", "."],
         "pyupgrade, its own rules": [BIN / "pyupgrade", "--py311-plus", *files],
     }
 

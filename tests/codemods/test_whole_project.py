@@ -136,3 +136,9 @@ def test_a_store_waits_only_for_reads_that_may_see_it(project, store, holds_the_
     project.write({"store.py": f"import shapes\n{store}", "read.py": "def count(x):\n    return x.nlayers\n"})
     assert project.run("migrate").code == 1
     assert ("nlayers" in project.read("store.py")) == holds_the_other_file
+
+
+def test_an_endless_chain_far_from_the_use_is_refused_and_ends_nothing(project):
+    text = f"import shapes\nshapes.calc_area(2, 3)\ndef far():\n    return {'+'.join('a' * 100_000)}\n"
+    result = project.write({"main.py": text}).run("migrate")
+    assert (result.code, project.read("main.py")) == (2, text)

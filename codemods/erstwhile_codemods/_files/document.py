@@ -210,7 +210,7 @@ class Document:
         return patch and self._decoded.lift(patch)
 
     def _check_against(self, original: Document) -> None:
-        if not syntax.binds(self.code(0)):
+        if not syntax.is_plainly_valid(self.code(0)) and not syntax.binds(self.code(0)):
             self.main()
             if syntax.binds(original.code(0)):
                 raise FileError("it would not compile")
