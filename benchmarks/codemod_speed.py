@@ -187,7 +187,10 @@ def scale(tree: Path, scratch: Path) -> None:
     large = scratch / "large"
     for number in range(10):
         shutil.copytree(tree, large / f"copy_{number}")
-    once, tenfold = (measure([*MIGRATE, "--pack", "numpy"], each, watch=True) for each in (tree, large))
+    # The short run is the noisy one, so it is repeated on both sides of the long one.
+    runs = [measure([*MIGRATE, "--pack", "numpy"], each, watch=True) for each in (tree, large, tree, tree)]
+    tenfold = runs.pop(1)
+    once = sorted(runs, key=lambda run: run.cpu)[1]
     print(
         f"Ten times the tree: {tenfold.cpu / once.cpu:.1f}x the CPU time, {tenfold.megabytes / once.megabytes:.1f}x "
         f"the memory ({tenfold.megabytes:.0f} MB, and {tenfold.ty_megabytes:.0f} MB in ty)"
