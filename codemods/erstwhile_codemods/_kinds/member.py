@@ -13,7 +13,7 @@ from .._resolve.bindings import FUNCTIONS
 from .._resolve.classes import enclosing_class, member_definitions
 from .._resolve.flow import enclosing_scopes
 from .._resolve.meanings import Definition, only
-from .._resolve.program import Cursor, Site
+from .._resolve.program import Site
 from .._rulebook import Route
 from .._uses import Obstacle, Use
 from . import call
@@ -105,11 +105,7 @@ def _is_fallback(site: Site, route: Route) -> bool:
 
     def is_counterpart(other: Site) -> bool:
         if isinstance(site.node, ast.Attribute) and isinstance(other.node, ast.Attribute) and route.is_plain:
-            return _text(site, site.node.value) == _text(other, other.node.value)
+            return site.program.text(site.node.value) == other.program.text(other.node.value)
         return isinstance(other.node, (ast.Attribute, *FUNCTIONS))
 
     return bool(new_word) and is_word_fallback(site, new_word, is_counterpart)
-
-
-def _text(cursor: Cursor, node: ast.AST) -> str:
-    return cursor.program.text(node)

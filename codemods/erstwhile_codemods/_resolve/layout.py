@@ -79,7 +79,7 @@ class Layout:
             if location.is_relative_to(top) and name in self._libraries:
                 return ".".join((name, *location.relative_to(top).parts))
         for top in (location, *location.parents):
-            if top.parent in self._installed and (self._is_foreign(top.parent) or top.name in self._libraries):
+            if top.parent in self._installed and (top.parent in self._foreign_folders or top.name in self._libraries):
                 return ".".join(location.relative_to(top.parent).parts)
         for top in (location, *location.parents):
             if top.name in self._libraries and self.import_root(top) == top.parent and self._is_library(top):
@@ -116,9 +116,6 @@ class Layout:
 
         return list(filter(is_foreign, self._installed))
 
-    def _is_foreign(self, folder: Path) -> bool:
-        return folder in self._foreign_folders
-
     def _search_project(self, name: str, importer: Path) -> Path | None:
         if self.is_foreign(importer) or name in sys.builtin_module_names:
             return None
@@ -138,7 +135,11 @@ class Layout:
 
     @cached_property
     def _source_roots(self) -> list[Path]:
-        return [self._root, self._root / "src", *(path for path in self._installed if not self._is_foreign(path))]
+        return [
+            self._root,
+            self._root / "src",
+            *(path for path in self._installed if path not in self._foreign_folders),
+        ]
 
     @cached_property
     def _top_level_modules(self) -> dict[str, set[Path]]:
