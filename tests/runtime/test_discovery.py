@@ -1,7 +1,6 @@
 """Finding devices, and what is said when a backend is absent."""
 
 import pickle
-import shutil
 import subprocess
 import sys
 
@@ -62,10 +61,21 @@ def test_cuda_without_a_driver_or_a_gpu(tools):
     assert "CUDA driver" in result.stderr.splitlines()[-1]
 
 
-def test_pocl_gives_two_devices_and_is_left_out_without_a_linker(tools):
-    pytest.importorskip("pocl_binary_distribution")
-    if not shutil.which("ld"):
-        pytest.skip("PoCL needs a system linker")
+@pytest.fixture
+def only_pocl():
+    found = [each for each in offload.devices() if each.backend == "opencl"]
+    if not found or any("Portable Computing Language" not in each.description for each in found):
+        pytest.skip("needs a working PoCL, and no other OpenCL driver")
+
+
+def test_pocl_gives_two_devices_and_is_left_out_without_a_linker(tools, only_pocl):
     assert offload.device("opencl:1") is not offload.device("opencl")
     assert "Portable Computing Language" not in (listing := tools.script(LIST, PATH="/nonexistent").stdout)
     assert "install binutils" in listing
+
+
+def test_a_device_that_builds_no_kernel_is_passed_over_with_advice(tools, only_pocl):
+    source = "print(offload.device().backend); offload.device('opencl')"
+    result = tools.script(source, OFFLOAD_DEVICE="", POCL_EXTRA_BUILD_FLAGS="-Dtrial=0")
+    assert result.stdout.strip() in ("host", "cuda")
+    assert all(part in result.stderr.splitlines()[-1] for part in ("UnavailableError", "no kernel", "newer PoCL"))
