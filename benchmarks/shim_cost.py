@@ -27,6 +27,8 @@ import deprecated.params
 from debtcollector import moves, renames
 
 import erstwhile
+from erstwhile._compiling import compiled_text
+from erstwhile._entry import COMPILED_NAME
 
 if sys.version_info >= (3, 13):
     from warnings import deprecated as pep_702
@@ -63,6 +65,7 @@ old = "colour"
 new = "color"
 since = "2.0"
 """
+INSTALL_TARGETS = {"large": ("import and 100 entries", 2), "compiled": ("the same, with the manifest compiled", 0.5)}
 TIMED = "import time, {package}; start = time.process_time(); {work}; print(time.process_time() - start)"
 
 
@@ -177,25 +180,33 @@ def measure_install(folder: Path) -> bool:
     venv.create(folder / "bare", symlinks=sys.platform != "win32")
     python = folder / "bare" / ("Scripts/python.exe" if sys.platform == "win32" else "bin/python")
     variables = {"PYTHONPATH": str(Path(erstwhile.__file__).parents[1]), "PYTHONPYCACHEPREFIX": str(folder / "cache")}
+    source = (folder / "compiled" / "renames.toml").read_bytes()
+    (folder / "compiled" / f"{COMPILED_NAME}.py").write_text(compiled_text(source))
     works = [
-        "import tomllib; tomllib.load(open('large/renames.toml', 'rb'))",
-        "import erstwhile; erstwhile.install('large')",
+        ("large", "import tomllib; tomllib.load(open('large/renames.toml', 'rb'))"),
+        *((package, f"import erstwhile; erstwhile.install('{package}')") for package in INSTALL_TARGETS),
     ]
 
-    def seconds(work: str) -> float:
-        command = [str(python), "-c", TIMED.format(package="large", work=work)]
-        return float(subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True).stdout)
+    def seconds(package: str, work: str) -> float:
+        command = [str(python), "-c", TIMED.format(package=package, work=work)]
+        done = subprocess.run(command, cwd=folder, env=variables, capture_output=True, check=True)
+        if done.stderr:
+            sys.exit(done.stderr.decode())
+        return float(done.stdout)
 
-    baseline, ours = map(min, zip(*([seconds(work) for work in works] for _ in range(PROCESSES)), strict=True))
-    print(f"import and 100 entries / tomllib: {ours / baseline:.2f}x of {baseline * 1e3:.1f} ms; target 2x")
-    return ours <= 2 * baseline
+    baseline, *costs = map(min, zip(*([seconds(*work) for work in works] for _ in range(PROCESSES)), strict=True))
+    met = True
+    for (title, target), ours in zip(INSTALL_TARGETS.values(), costs, strict=True):
+        print(f"{title} / tomllib: {ours / baseline:.2f}x of {baseline * 1e3:.1f} ms; target {target}x")
+        met &= ours <= target * baseline
+    return met
 
 
 def main() -> int:
     print(f"Python {platform.python_version()} on {platform.machine()}")
     warnings.simplefilter("ignore")
     with tempfile.TemporaryDirectory() as scratch:
-        for package, units in (("plain", 1), ("shimmed", 1), ("large", 25)):
+        for package, units in (("plain", 1), ("shimmed", 1), ("large", 25), ("compiled", 25)):
             write_library(Path(scratch), package, units)
         return int(not all([measure_calls(Path(scratch)), measure_install(Path(scratch))]))
 

@@ -1,12 +1,14 @@
 """Finds the Python function behind a callable, or puts one there, and reads its parameters."""
 
-import sys
-from types import FunctionType
-from typing import Any, NamedTuple
+from __future__ import annotations
 
-from ._frames import leave_traceback, transparent
+import sys
+from types import CellType, CodeType, FunctionType
+
+from ._frames import SHIM_FILE, leave_traceback, transparent
 from ._paths import MISSING, bind, inherited, own
 from ._proxy import Intercepted
+from ._typing import Any, Iterable, NamedTuple
 
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
 
@@ -21,7 +23,7 @@ class Parameters(NamedTuple):
     kwargs: str
 
     @classmethod
-    def of(cls, function: FunctionType) -> "Parameters":
+    def of(cls, function: FunctionType) -> Parameters:
         code = function.__code__
         named = code.co_argcount + code.co_kwonlyargcount
         rest = iter(code.co_varnames[named:])
@@ -30,7 +32,7 @@ class Parameters(NamedTuple):
         return cls(positional, code.co_posonlyargcount, keyword_only, args, kwargs)
 
     @classmethod
-    def declared(cls, function: Any) -> "Parameters":
+    def declared(cls, function: Any) -> Parameters:
         """Those of the function under any decorators; for one that is not written in Python, anything goes."""
         innermost = unwrap(function)
         return cls.of(innermost) if type(innermost) is FunctionType else cls((), 0, (), "args", "kwargs")
@@ -40,12 +42,43 @@ class Parameters(NamedTuple):
         return self.positional[self.positional_only :] + self.keyword_only
 
 
+def is_method(raw: object) -> bool:
+    if isinstance(raw, FunctionType | classmethod | staticmethod):
+        return True
+    return (callable(raw) and hasattr(raw, "__get__")) or type(raw).__name__ == "singledispatchmethod"
+
+
+def layers(function: Any) -> list[Any]:
+    """A function and all that it wraps, outermost first."""
+    found = [function]
+    while len(found) < 100 and hasattr(found[-1], "__wrapped__"):  # A mock has every attribute.
+        found.append(found[-1].__wrapped__)
+    return found
+
+
 def unwrap(function: Any) -> Any:
-    for _ in range(100):  # A mock has every attribute.
-        if not hasattr(function, "__wrapped__"):
-            break
-        function = function.__wrapped__
-    return function
+    return layers(function)[-1] if hasattr(function, "__wrapped__") else function
+
+
+def strings_in(values: Iterable[object], depth: int = 4) -> set[str]:
+    """The strings among a function's constants or variables, and in the containers and the code among them."""
+    found = set()
+    for value in values:
+        if type(value) is str:
+            found.add(value)
+        elif depth and type(value) in (tuple, list, set, frozenset, dict, CodeType):
+            found |= strings_in(value.co_consts if type(value) is CodeType else value, depth - 1)  # type: ignore[arg-type]
+    return found
+
+
+def mentions(function: Any, word: str) -> bool:
+    """Whether a function has the string `word`, or a table with it, in its code or in a variable that it reads."""
+    if type(function) is not FunctionType or function.__code__.co_filename == SHIM_FILE:
+        return False
+    code, variables = function.__code__, function.__globals__
+    cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+    names = [name for each in (code, *code.co_consts) if type(each) is CodeType for name in each.co_names]
+    return word in strings_in([*code.co_consts, *cells, *map(variables.get, names)], depth=2)
 
 
 def python_function(raw: Any) -> FunctionType | None:

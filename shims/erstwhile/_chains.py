@@ -2,10 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
-from itertools import takewhile
-
-from ._manifest import Entry
+from ._entry import Entry
+from ._typing import Iterable
 
 
 class Chains:
@@ -48,6 +46,8 @@ class Chains:
 
 def release(version: str) -> tuple[int, ...]:
     """The leading numbers of a version, without trailing zeros. `packaging` is not at hand in the shims."""
+    from itertools import takewhile
+
     numbers = [int(digits) for part in version.split(".") if (digits := "".join(takewhile(str.isdecimal, part)))]
     while numbers and not numbers[-1]:
         numbers.pop()

@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
 from types import FrameType
-from typing import Any, TypeVar
+
+from ._typing import TYPE_CHECKING, Any, Callable
 
 # `warnings` and `logging` skip frames whose file name has these two words, so a shim shifts nobody's `stacklevel`.
 SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
 MOCKS = ("unittest.mock", "mock.mock")
 #: Their `replace` and `evolve` call a constructor with each field that they were not given, under its new name.
 COPIERS = ("dataclasses", "attr._make", "attr._funcs")
-_OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_callables")
+_OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_callables", "_absent")
 _OWN_KINDS = ("name", "module", "member", "override", "state", "setters", "parameter", "call", "removal")
 _SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", *COPIERS, "unittest.loader")
 _PYTEST_SCANNERS = ("_pytest.compat", "_pytest.fixtures", "_pytest.python", "_pytest.unittest", "_pytest.doctest")
@@ -27,10 +27,14 @@ INTERMEDIARIES: dict[str, tuple[str, ...] | None] = {
     **dict.fromkeys(("importlib", "pkgutil", "pickle", "copy", "enum", "contextlib", "pytest_mock.plugin")),
     **dict.fromkeys(("functools", "string", "shelve", "logging.config", "importlib.util", "importlib.metadata")),
     **dict.fromkeys(f"importlib.resources.{name}" for name in ("_common", "_functional", "_legacy")),
+    **dict.fromkeys(("importlib.resources", "importlib._common")),  # where Python 3.10 has them
     "_pytest.monkeypatch": ("setattr", "delattr", "resolve"),
 }
 
-_Function = TypeVar("_Function", bound=Callable[..., Any])
+if TYPE_CHECKING:
+    from typing import TypeVar
+
+    _Function = TypeVar("_Function", bound=Callable[..., Any])
 
 
 def transparent(function: _Function) -> _Function:
@@ -39,11 +43,17 @@ def transparent(function: _Function) -> _Function:
     return function
 
 
-def leave_traceback() -> None:
-    """Called in a shim's `except`, before a bare `raise`: the traceback then reads as it would without the shim."""
-    error = sys.exception()
-    if error and error.__traceback__:
-        error.with_traceback(error.__traceback__.tb_next)
+def leave_traceback(*, every_shim: bool = False) -> None:
+    """Called in a shim's `except`, before a bare `raise`: the traceback then reads as it would without the shim.
+
+    Python 3.10 keeps a traceback of its own, so there the shim's frame stays.
+    """
+    _, error, traceback = sys.exc_info()
+    if error and traceback:
+        rest = traceback.tb_next
+        while every_shim and rest and _is_ours(rest.tb_frame):
+            rest = rest.tb_next
+        error.with_traceback(rest)
 
 
 def module_of(frame: FrameType) -> str:
@@ -56,14 +66,29 @@ def only_looks(frame: FrameType, writing: bool) -> bool:
     return uses is not None and (writing or frame.f_code.co_name not in uses)
 
 
+def is_patching(frame: FrameType) -> bool:
+    """Whether the frame is `mock.patch` or `monkeypatch`, reading the name that it was given."""
+    return frame.f_code.co_name in (INTERMEDIARIES.get(module_of(frame)) or ())
+
+
 def behind_shims(frame: FrameType) -> FrameType:
     while frame.f_code.co_filename == SHIM_FILE and frame.f_back:
         frame = frame.f_back
     return frame
 
 
+def outside_shims(frame: FrameType) -> FrameType:
+    while frame.f_back and _is_ours(frame):
+        frame = frame.f_back
+    return frame
+
+
+def _is_ours(frame: FrameType) -> bool:
+    return frame.f_code.co_filename == SHIM_FILE or module_of(frame).startswith(f"{__package__}.")
+
+
 def user_of(frame: FrameType) -> FrameType:
-    while frame.f_back and (frame.f_code.co_filename == SHIM_FILE or module_of(frame) in INTERMEDIARIES):
+    while frame.f_back and (module_of(frame) in INTERMEDIARIES or _is_ours(frame)):
         frame = frame.f_back
     return frame
 
@@ -109,6 +134,9 @@ def is_from_import(frame: FrameType) -> bool:
 
 def ends_augmented_assignment(frame: FrameType) -> bool:
     """Whether the frame is storing the result of `x.name += y`, whose read has already warned."""
+    if sys.version_info < (3, 11):
+        operations = [name.partition("_")[0] for name, _ in instructions(frame, 3)]
+        return operations == ["STORE", "ROT", "INPLACE"]
     if frame.f_code.co_code[frame.f_lasti - 1] != 2:  # The argument of SWAP: most stores are told apart at once.
         return False
     match instructions(frame, 3):

@@ -4,12 +4,12 @@ from __future__ import annotations
 
 import sys
 from _thread import get_ident
-from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
 from ._frames import leave_traceback, transparent
+from ._lazy import pending_spec
+from ._typing import Any, Callable, Sequence
 
 Action = Callable[[ModuleType], None]
 Provider = Callable[[str, Sequence[str] | None], ModuleSpec | None]
@@ -35,6 +35,11 @@ class ImportHooks:
         """Run `action` each time a matching module has been executed. It replaces an earlier one with that `key`."""
         self._actions.setdefault(pattern, {})[key] = action
         self._roots.add(pattern.partition(".")[0])
+
+    def watch_pending(self, module: object) -> None:
+        """Make `after` hold for a module that `LazyLoader` has yet to run, though another finder found it."""
+        if (spec := pending_spec(module)) and getattr(spec.loader, "_loaded", None) != self._loaded:
+            spec.loader = _WatchedLoader(spec, self._loaded)  # type: ignore[assignment]
 
     def provide(self, pattern: str, provider: Provider) -> None:
         """Ask `provider` for a matching module before any other finder. The most specific pattern wins."""

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import os
 import sys
-from collections.abc import Iterable
+from types import ModuleType
 
-from . import _manifest
+from ._entry import COMPILED_FORMAT, COMPILED_NAME, FILE_NAME, KINDS, Entry, Manifest, checksum
 from ._hooks import ImportHooks
-from ._kinds import name
-from ._manifest import Entry, Manifest
+from ._installation import Installation
 from ._notice import complain
 from ._paths import import_module
-from ._site import Site
+from ._typing import Any, Iterable
 
 
 def install_package(package: str) -> None:
@@ -21,34 +20,93 @@ def install_package(package: str) -> None:
         complain(problem, manifest.path)
     hooks = ImportHooks(package)
     hooks.activate()
-    site = Site(manifest, hooks)
+    installation = Installation(manifest, hooks)
     entries = []
     for entry in manifest.entries:
         root = (entry.of or entry.old).partition(".")[0]
         if root in sys.stdlib_module_names and root != package.partition(".")[0]:
-            site.skip(entry, "it names the standard library")
-        elif entry.has_shim:
-            entries.append(site.chains.newest(entry))
-    apply(entries, site)
-    name.follow_exports([entry for entry in entries if entry.kind == "name"], package, site)
+            installation.skip(entry, "it names the standard library")
+        elif entry.has_shim or entry.has_ended:
+            entries.append(installation.chains.newest(entry))
+    apply(entries, installation)
+    if names := [entry for entry in entries if entry.kind == "name" and entry.has_shim]:
+        installation.attempt(names[0], lambda: _shim("name").follow_exports(names, package, installation))
 
 
-def apply(entries: Iterable[Entry], site: Site) -> None:
+def apply(entries: Iterable[Entry], installation: Installation) -> None:
+    shims: dict[str, Any] = {}
+
+    def apply_one(entry: Entry) -> None:
+        if (name := shim_name(entry)) not in shims:
+            shims[name] = _shim(name)
+        shims[name].apply(entry, installation)
+
     # A keyword's shim must find the overrides that a member's shim has bridged.
-    for entry in sorted(entries, key=lambda entry: _manifest.KINDS.index(entry.kind)):
-        kind = import_module(f"{__package__}._kinds.{entry.kind}")  # A library pays only for the kinds that it has.
-        site.attempt(entry, kind.apply, entry, site)
+    for entry in sorted(entries, key=lambda entry: KINDS.index(entry.kind)):
+        installation.attempt(entry, apply_one, entry)
+
+
+def shim_name(entry: Entry) -> str:
+    """The module of `_kinds` that serves an entry."""
+    return "ended" if entry.has_ended else entry.kind
+
+
+def _shim(name: str) -> Any:
+    """A library pays only for the kinds that it has. These are import statements so that freezers follow them."""
+    shim: ModuleType
+    match name:
+        case "module":
+            from ._kinds import module as shim
+        case "name":
+            from ._kinds import name as shim
+        case "member":
+            from ._kinds import member as shim
+        case "parameter":
+            from ._kinds import parameter as shim
+        case "value":
+            from ._kinds import value as shim
+        case "call":
+            from ._kinds import call as shim
+        case "removal":
+            from ._kinds import removal as shim
+        case _:
+            from ._kinds import ended as shim
+    return shim
 
 
 def _read_manifest(package: str) -> Manifest:
     library = sys.modules.get(package) if isinstance(package, str) else None
     if library is None:
         raise ValueError(f"install() takes the name of an imported module, as in install(__name__), not {package!r}")
-    path = os.path.join(os.path.dirname(getattr(library, "__file__", None) or ""), _manifest.FILE_NAME)
+    path = os.path.join(os.path.dirname(getattr(library, "__file__", None) or ""), FILE_NAME)
+    compiled, source_checksum = _read_compiled(package, path) if "__path__" in vars(library) else (None, 0)
+    try:
+        data = _read_file(library, path)
+    except OSError as error:  # A frozen application may hold only modules.
+        return compiled or Manifest(path, "", (), (f"{path}: cannot be read: {error.strerror}",))
+    if compiled and source_checksum == checksum(data):
+        return compiled
+    try:
+        from ._manifest import parse
+    except ImportError:  # A vendored copy has no parser.
+        problem = f"{path}: its changes have no effect until `erstwhile vendor` is run again"
+        return Manifest(path, "", compiled.entries if compiled else (), (problem,))
+    return parse(data, path)
+
+
+def _read_file(library: ModuleType, path: str) -> bytes:
     loader = getattr(library.__spec__, "loader", None)
     if loader and hasattr(loader, "get_data") and not os.path.exists(path):
-        try:  # The library may be in a zip file.
-            return _manifest.parse(loader.get_data(path), path)
-        except OSError:
-            pass
-    return _manifest.load_leniently(path)
+        return bytes(loader.get_data(path))  # The library may be in a zip file.
+    with open(path, "rb") as file:
+        return file.read()
+
+
+def _read_compiled(package: str, path: str) -> tuple[Manifest | None, int]:
+    try:
+        table = import_module(f"{package}.{COMPILED_NAME}")
+        if table.FORMAT == COMPILED_FORMAT:
+            return Manifest(path, table.PACKAGE, tuple(Entry(**fields) for fields in table.ENTRIES)), table.CHECKSUM
+    except (ImportError, TypeError):  # There is none, or a later release wrote it.
+        pass
+    return None, 0

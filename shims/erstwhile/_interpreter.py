@@ -9,7 +9,7 @@ import operator
 from collections.abc import Callable, Iterator
 from typing import Any
 
-from ._manifest import Entry
+from ._entry import Entry
 from ._paths import MISSING, resolve
 from ._template import RECEIVER, Template
 
@@ -44,7 +44,7 @@ _OPERATORS: dict[type, Callable[..., Any]] = {
 }
 
 
-class Recipe:
+class OldCall:
     """With `of`, the first positional argument is the receiver."""
 
     def __init__(self, entry: Entry) -> None:

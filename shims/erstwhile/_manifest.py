@@ -4,15 +4,25 @@ import codecs
 import keyword
 import os
 import re
-import tomllib
-from typing import Any, NamedTuple
+import sys
+from typing import Any
+
+from ._entry import FILE_NAME as FILE_NAME
+from ._entry import KINDS as KINDS
+from ._entry import MANUAL
+from ._entry import Entry as Entry
+from ._entry import Manifest as Manifest
+
+if sys.version_info >= (3, 11):
+    import tomllib
+else:
+    import tomli as tomllib
 
 FORMAT = 1
-FILE_NAME = "renames.toml"
 PACKS = os.path.join(os.path.dirname(__file__), "packs")
-KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")  # in the order of application
 
-_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias"}
+_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category"}
+_CATEGORIES = ("DeprecationWarning", "FutureWarning", "PendingDeprecationWarning")
 # For each kind: the keys that it needs, and those that it may have besides the common ones.
 _KEYS = {
     "name": (("old", "new", "since"), ()),
@@ -23,79 +33,13 @@ _KEYS = {
     "call": (("old", "new", "since"), ("of", "parameters", "ambiguous")),
     "removal": (("old", "advice", "since"), ("of", "keyword", "parameters", "ambiguous")),
 }
-_TYPES = {"alias": bool, "ambiguous": bool, "keyword": bool, "position": int}
+_TYPES = {"ambiguous": bool, "keyword": bool, "position": int}
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", str: "a quoted string"}
 VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*([-_.]?(a|b|rc)\d*)?([-_.]?post\d*)?([-_.]?dev\d*)?\Z", re.ASCII)
 
 
 class ManifestError(ValueError):
     """A manifest, or one of its entries, cannot be used. The message names the file, the entry and the cause."""
-
-
-class Entry(NamedTuple):
-    """One rename. Paths are dotted; where the manifest wrote `module:attribute`, `*_module` keeps the module."""
-
-    kind: str
-    old: str
-    since: str
-    package: str
-    new: str = ""
-    of: str = ""
-    removed: str = ""
-    reused: str = ""
-    reason: str = ""
-    unsafe: str = ""
-    alias: bool = True
-    ambiguous: bool = False
-    parameter: str = ""
-    position: int | None = None
-    parameters: str | None = None
-    advice: str = ""
-    keyword: bool = False
-    old_module: str = ""
-    new_module: str = ""
-    of_module: str = ""
-
-    @property
-    def subject(self) -> str:
-        """The old spelling in full, as warnings and findings show it."""
-        return self._spell(self.old)
-
-    @property
-    def subject_as_called(self) -> str:
-        """With its old parameters, where the entry has them."""
-        return self.subject if self.parameters is None else f"{self.subject}({' '.join(self.parameters.split())})"
-
-    @property
-    def removes_form(self) -> bool:
-        """Whether the name stays, and only the calls that fit `parameters` are removed."""
-        return self.kind == "removal" and self.parameters is not None
-
-    @property
-    def has_shim(self) -> bool:
-        """A name that came back, or that stays, is left as the library has it."""
-        return self.alias and not self.reused and not self.removes_form
-
-    @property
-    def replacement(self) -> str:
-        """The new spelling in full; empty for a removal."""
-        return self.new if self.kind in ("call", "removal") else self._spell(self.new)
-
-    def _spell(self, name: str) -> str:
-        if self.kind == "value":
-            return f"{self.of}({self.parameter}={name!r})"
-        if self.kind == "parameter" or self.keyword:
-            return f"{self.of}({name}=)"
-        return f"{self.of}.{name}" if self.of else name
-
-
-class Manifest(NamedTuple):
-    """The usable entries of one file, and a message for each part of it that is not usable."""
-
-    path: str
-    package: str
-    entries: tuple[Entry, ...]
-    problems: tuple[str, ...] = ()
 
 
 def pack_names() -> list[str]:
@@ -149,7 +93,7 @@ def parse(data: bytes, path: str) -> Manifest:
     entries: dict[str, Entry] = {}
     labels: dict[str, str] = {}
     for kind, items in table.items():
-        if kind in ("format", "package"):
+        if kind in ("format", "package", "category"):
             continue
         if kind not in _KEYS:
             problems.append(f"{path}: unknown key `{kind}`; the kinds of entry are {', '.join(_KEYS)}")
@@ -160,7 +104,7 @@ def parse(data: bytes, path: str) -> Manifest:
         for number, item in enumerate(items, 1):
             label = f"[[{kind}]] {number}" + (f" ({item['old']})" if isinstance(item.get("old"), str) else "")
             try:
-                entry = _entry(kind, item, package)
+                entry = _entry(kind, item, {"package": package, "category": table.get("category", "")})
                 subject = entry.subject
                 if subject in entries:
                     raise ManifestError(f"a duplicate of {labels[subject]}")
@@ -183,16 +127,24 @@ def _check_header(table: dict[str, Any]) -> str:
         raise ManifestError(f"format {version} is newer than this Erstwhile reads ({FORMAT}); upgrade Erstwhile")
     if not isinstance(package, str) or not is_distribution(package):
         raise ManifestError('needs `package = "NAME"`, the distribution that its versions refer to')
+    _check_category(table)
     return package
 
 
-def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
+def _check_category(table: dict[str, Any]) -> None:
+    if "category" in table and table["category"] not in _CATEGORIES:
+        raise ManifestError(f"`category` must be one of {', '.join(_CATEGORIES)}, not {table['category']!r}")
+
+
+def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
     required, optional = _KEYS[kind]
     for key, value in item.items():
         if key not in _COMMON and key not in required and key not in optional:
             raise ManifestError(f"unknown key `{key}`")
-        expected = _TYPES.get(key, str)
-        if type(value) is not expected:
+        if key == "alias":
+            if type(value) is not bool and value != MANUAL:
+                raise ManifestError(f'`alias` must be true, false or "{MANUAL}"')
+        elif type(value) is not (expected := _TYPES.get(key, str)):
             raise ManifestError(f"`{key}` must be {_TYPE_NAMES[expected]}")
     for key in required:
         if key not in item:
@@ -202,6 +154,7 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
             raise ManifestError(f'`{key}` must be a version such as "2.0", not {item[key]!r}')
     if "package" in item and not is_distribution(item["package"]):
         raise ManifestError(f"`package` must be a distribution's name, not {item['package']!r}")
+    _check_category(item)
     if "unsafe" in item and not item["unsafe"].strip():
         raise ManifestError("`unsafe` must say how the two differ")
     if item.get("position", 0) < 0:
@@ -211,7 +164,7 @@ def _entry(kind: str, item: dict[str, Any], package: str) -> Entry:
     if item.get("keyword") and "parameters" in item:
         raise ManifestError("`keyword` removes one argument and `parameters` one form of call; give only one")
 
-    fields = {"package": package, **item}
+    fields: dict[str, Any] = header | item
     names = {"value": ("parameter",), "call": ("old",), "removal": ("old",)}.get(kind, ("old", "new"))
     if "of" in item:
         _split_path(fields, "of", least=2)

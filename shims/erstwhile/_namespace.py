@@ -2,15 +2,13 @@
 
 from __future__ import annotations
 
-import builtins
 import importlib
-from collections.abc import Callable
 from sys import _getframe
-from types import ModuleType
-from typing import Any
+from types import FrameType, ModuleType
 
 from . import _frames
 from ._paths import MISSING, own
+from ._typing import Any
 
 
 class OldAttribute:
@@ -21,7 +19,7 @@ class OldAttribute:
     #: Whether merely reading it imports a module, and warns.
     imports = False
 
-    def is_exported(self, names: list[str]) -> bool:
+    def is_exported(self, names: list[str], importer: FrameType) -> bool:
         """Whether a star import that gives `names` should give this one too."""
         return False
 
@@ -49,6 +47,9 @@ def define(module: ModuleType, name: str, attribute: OldAttribute) -> None:
         base = type(module)
         members: dict[str, object] = {"_erstwhile_namespace": __name__, "__slots__": (), "__module__": base.__module__}
         members |= {"__all__": property(_get_all, _set_all, _delete_all), "__dir__": _dir, "__reduce__": _reduce}
+        if base.__name__ == "_LazyModule":  # While the module runs, `LazyLoader` looks for this very class.
+            lazy = module.__class__
+            members["__class__"] = property(lambda _: lazy, _end_lazy_load)
         module.__class__ = type(base.__name__, (base,), members)
     setattr(type(module), name, attribute)
 
@@ -57,32 +58,12 @@ def defines(module: ModuleType, name: str) -> bool:
     return isinstance(own(type(module), name), OldAttribute)
 
 
-def on_missing(module: ModuleType, name: str, fail: Callable[[], Exception]) -> None:
-    """Raise `fail()` where the module lacks `name`. A descriptor cannot: a module discards its `AttributeError`."""
-    previous = vars(module).get("__getattr__")
-    if hasattr(previous, "failures"):
-        vars(previous)["failures"][name] = fail
-        return
-    failures = {name: fail}
-
-    @_frames.transparent
-    def __getattr__(wanted: str) -> Any:
-        try:
-            try:
-                if previous:
-                    return previous(wanted)
-            except AttributeError:
-                if wanted not in failures:
-                    raise
-            if wanted in failures:
-                raise failures[wanted]()
-            raise AttributeError(f"module {module.__name__!r} has no attribute {wanted!r}")
-        except BaseException:
-            _frames.leave_traceback()
-            raise
-
-    vars(__getattr__)["failures"] = failures
-    vars(module)["__getattr__"] = __getattr__
+def _end_lazy_load(module: ModuleType, cls: type) -> None:
+    """`LazyLoader` gives a module its usual class back once it has run. The old names must outlast that."""
+    old = {} if issubclass(cls, type(module)) else _old_attributes(module)
+    vars(object)["__class__"].__set__(module, cls)
+    for name, attribute in old.items():
+        define(module, name, attribute)
 
 
 def _old_attributes(module: ModuleType) -> dict[str, OldAttribute]:
@@ -93,7 +74,7 @@ def _old_attributes(module: ModuleType) -> dict[str, OldAttribute]:
 def _get_all(module: ModuleType) -> Any:
     """The module's own `__all__`, except that a star import also gets the old names that it used to get."""
     names = own(module, "__all__")
-    if not _frames.is_star_import(_getframe(1)):
+    if not _frames.is_star_import(importer := _getframe(1)):
         if names is MISSING:
             raise AttributeError("__all__")
         return names
@@ -106,8 +87,8 @@ def _get_all(module: ModuleType) -> Any:
     old = _old_attributes(module)
     for attribute in old.values():
         attribute.starred = True
-    public = (name for name in old if not name.startswith("_") and name not in names and name not in vars(builtins))
-    return names + [name for name in public if old[name].is_exported(names)]
+    public = (name for name in old if not name.startswith("_") and name not in names)
+    return names + [name for name in public if old[name].is_exported(names, importer)]
 
 
 def _set_all(module: ModuleType, names: object) -> None:

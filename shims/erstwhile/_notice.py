@@ -5,16 +5,13 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Callable
 from sys import _getframe
 from types import FrameType
-from typing import TYPE_CHECKING
 
 from . import _frames
+from ._entry import Entry
 from ._frames import INTERMEDIARIES, SHIM_FILE
-
-if TYPE_CHECKING:
-    from ._manifest import Entry
+from ._typing import TYPE_CHECKING, Callable
 
 RECORD_VARIABLE = "ERSTWHILE_RECORD"
 
@@ -34,24 +31,28 @@ if not TYPE_CHECKING:  # Every copy of the shims uses the first one's class, so 
     OldNameWarning = vars(sys).setdefault("_erstwhile_warning", OldNameWarning)
 
 
+_CATEGORIES: dict[str, type[Warning]] = {kind.__name__: kind for kind in (FutureWarning, PendingDeprecationWarning)}
+
+
 class Notice:
     """The warning of one entry. `read`, `written` and `passed` must be called straight from the shim.
 
-    While `detour` is false and the reader is no intermediary, `read` is just `warnings.warn`. The two shims whose cost
-    is promised do that themselves: the extra frame would add a quarter to it.
+    While `needs_frame` is false and the reader is no intermediary, `read` is just `warnings.warn`. The two shims whose
+    cost is promised do that themselves: the extra frame would add a quarter to it.
     """
 
-    __slots__ = ("detour", "message", "replacement", "subject")
+    __slots__ = ("category", "message", "needs_frame", "replacement", "subject")
 
     def __init__(self, entry: Entry) -> None:
         self.subject, self.replacement = entry.subject, entry.replacement
         self.message = describe(entry)
-        self.detour: object = listeners
+        self.category = _CATEGORIES.get(entry.category, OldNameWarning)
+        self.needs_frame: object = listeners
 
     def read(self) -> None:
         frame = _getframe(2)
-        if not self.detour and frame.f_globals.get("__name__") not in INTERMEDIARIES:
-            warnings.warn(self.message, OldNameWarning, 3)
+        if not self.needs_frame and frame.f_globals.get("__name__") not in INTERMEDIARIES:
+            warnings.warn(self.message, self.category, 3)
         elif not _frames.only_looks(frame, writing=False):
             self.give(frame)
 
@@ -59,8 +60,8 @@ class Notice:
         frame = _getframe(2)
         if _frames.ends_augmented_assignment(frame):
             return
-        if not self.detour and frame.f_globals.get("__name__") not in INTERMEDIARIES:
-            warnings.warn(self.message, OldNameWarning, 3)
+        if not self.needs_frame and frame.f_globals.get("__name__") not in INTERMEDIARIES:
+            warnings.warn(self.message, self.category, 3)
         elif not _frames.only_looks(frame, writing=True):
             self.give(frame)
 
@@ -73,17 +74,25 @@ class Notice:
         """For a transparent shim that was handed an old argument."""
         caller = _getframe(1).f_back
         if caller and (
-            self.detour
+            self.needs_frame
             or caller.f_globals.get("__name__") in INTERMEDIARIES
             or (code := caller.f_code).co_filename == SHIM_FILE
             or code.co_name == "__call__"
         ):
-            caller = _frames.behind_shims(caller)
-            while caller.f_back and _frames.constructs(caller):
-                caller = caller.f_back
-            self.give(caller)
+            self.passed_by(caller)
         else:
-            warnings.warn(self.message, OldNameWarning, 2)
+            warnings.warn(self.message, self.category, 2)
+
+    def passed_by(self, caller: FrameType) -> None:
+        caller = _frames.behind_shims(caller)
+        while caller.f_back and _frames.constructs(caller):
+            caller = caller.f_back
+        self.give(caller)
+
+    def read_by(self, frame: FrameType) -> None:
+        """Like `read`, for a shim that is further from the reader."""
+        if not _frames.only_looks(frame, writing=False):
+            self.give(frame)
 
     def give(self, frame: FrameType, *, exact: bool = True) -> None:
         """Warn at `frame`, or at the user behind it. `exact` is false where its instruction is not the use itself."""
@@ -96,30 +105,11 @@ class Notice:
         registry = user.f_globals.setdefault("__warningregistry__", {})
         line = user.f_lineno or user.f_code.co_firstlineno
         module = _frames.module_of(user)
-        warnings.warn_explicit(self.message, OldNameWarning, user.f_code.co_filename, line, module, registry)
-
-
-class SparingNotice(Notice):
-    """Warns once for each line, however often the filters are reset.
-
-    It is for code that its user cannot edit, and whose own tests may count warnings.
-    """
-
-    __slots__ = ("_warned",)
-
-    def __init__(self, entry: Entry) -> None:
-        super().__init__(entry)
-        self.detour = True
-        self._warned: set[tuple[str, int | None]] = set()
-
-    def _emit(self, user: FrameType) -> None:
-        if (place := (user.f_code.co_filename, user.f_lineno)) not in self._warned:
-            super()._emit(user)  # Under an `error` filter this raises, each time.
-            self._warned.add(place)
+        warnings.warn_explicit(self.message, self.category, user.f_code.co_filename, line, module, registry)
 
 
 def describe(entry: Entry, *, gone: bool = False) -> str:
-    """What a user reads about an entry. `gone` is for a removal whose name no longer exists."""
+    """What a user reads about an entry. `gone` is for an old name that no longer exists."""
     if entry.kind == "removal" and gone:
         news = f"was removed in {entry.package} {entry.removed or entry.since}"
     elif entry.kind == "removal":

@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from types import FrameType
-from typing import Any
 
 from ._frames import MOCKS, module_of
 from ._paths import MISSING, inherited, is_data_descriptor, own
+from ._typing import Any, Callable
 
 #: Stands in for `setattr` or `delattr`.
 Writer = Callable[..., None]

@@ -1,8 +1,12 @@
 """Follows dotted paths to objects, with or without importing."""
 
+from __future__ import annotations
+
 import sys
 from types import ModuleType
-from typing import Any, NamedTuple
+
+from ._lazy import import_target, pending_spec
+from ._typing import Any, NamedTuple
 
 
 class _Missing:
@@ -29,11 +33,15 @@ def walk(path: str, module: str = "") -> Walk:
         return Walk(None, MISSING, reached, tuple(path.split(".")))
     holder = None
     rest = tuple(path[len(reached) :].split(".")[1:])
-    while rest:
+    while rest and not pending_spec(value):
         child = own(value, rest[0]) if isinstance(value, ModuleType) else getattr(value, rest[0], MISSING)
         submodule = sys.modules.get(f"{reached}.{rest[0]}")
+        if import_target(child):
+            child = MISSING
         # A function often hides the submodule that it comes from.
-        if submodule is not None and (child is MISSING or (rest[1:] and not hasattr(child, rest[1]))):
+        if submodule is not None and (
+            child is MISSING or (rest[1:] and child is not submodule and not hasattr(child, rest[1]))
+        ):
             child = submodule
         if child is MISSING:
             break

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 import operator
-from collections.abc import Callable
-from typing import Any
 
 from ._frames import leave_traceback, transparent
 from ._paths import bind, peek
+from ._typing import Any, Callable
 
 
 class Lookalike:

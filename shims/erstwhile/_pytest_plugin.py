@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterator
 
 import pytest
 
-from ._notice import RECORD_VARIABLE, OldNameWarning, listeners
+from ._notice import RECORD_VARIABLE, listeners
 
 _STARTED = pytest.StashKey[bool]()
 
@@ -60,7 +60,7 @@ def _record(config: pytest.Config, file: str) -> None:
     patch.setenv(RECORD_VARIABLE, settings)
     config.add_cleanup(patch.undo)
     if recorder := join_recording(settings, listeners):
-        config.add_cleanup(lambda: listeners.remove(recorder))
+        config.add_cleanup(lambda: listeners.remove(recorder))  # type: ignore[arg-type]
 
 
 @pytest.fixture
@@ -83,7 +83,8 @@ def _warns_old_name(subject: str) -> Iterator[None]:
 
     listeners[:] = [pass_on_the_rest]
     try:
-        with warnings.catch_warnings(record=True, action="always") as caught:
+        with warnings.catch_warnings(record=True) as caught:
+            warnings.simplefilter("always")
             yield
     finally:
         listeners[:] = others
@@ -95,4 +96,4 @@ def _warns_old_name(subject: str) -> Iterator[None]:
 
 
 def _is_about(warning: warnings.WarningMessage, subject: str) -> bool:
-    return issubclass(warning.category, OldNameWarning) and str(warning.message).startswith(f"{subject} ")
+    return str(warning.message).startswith(f"{subject} ")

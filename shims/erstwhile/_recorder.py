@@ -8,13 +8,9 @@ import sys
 import time
 from itertools import islice
 from types import CodeType, FrameType
-from typing import TYPE_CHECKING
+from typing import Any
 
-from . import _evidence
-from ._evidence import Place
-
-if TYPE_CHECKING:
-    from ._notice import Listener
+from ._evidence import HEADER, Place, digest, encode
 
 
 def begin_recording(file: str, root: str) -> str:
@@ -22,10 +18,10 @@ def begin_recording(file: str, root: str) -> str:
     try:
         if os.path.isfile(file) and os.path.getsize(file):
             with open(file, "rb") as existing:
-                if _evidence.HEADER[:20] not in existing.read(64):
+                if HEADER[:20] not in existing.read(64):
                     raise ValueError(f"{file} exists and is not a recording, so it was not overwritten")
         with open(file, "wb") as fresh:
-            fresh.write(_evidence.HEADER)
+            fresh.write(HEADER)
     except OSError as error:
         raise ValueError(f"{file} cannot be written: {error.strerror}") from None
     # The file system's clock, which may not be ours, is the one that dates the sources.
@@ -33,9 +29,12 @@ def begin_recording(file: str, root: str) -> str:
     return json.dumps({"file": os.path.abspath(file), "root": os.path.realpath(root), "since": since})
 
 
-def join_recording(settings: str, listeners: list[Listener]) -> Listener | None:
+def join_recording(settings: str, listeners: list[Any]) -> object:
     """Listen for uses, unless another copy of the shims already does. Returns the new listener."""
     if any(getattr(listener, "settings", None) == settings for listener in listeners):
+        return None
+    if not hasattr(CodeType, "co_positions"):
+        print("erstwhile: nothing is recorded in this process: that needs Python 3.11 or later", file=sys.stderr)
         return None
     try:
         recorder = _Recorder(settings)
@@ -94,7 +93,7 @@ class _Recorder:
         changed = status.st_ctime_ns > self._since or (os.name == "nt" and status.st_mtime_ns > self._since)
         if changed or _ends_use(source, place):
             relative = os.path.relpath(path, self._root).replace(os.sep, "/")
-            self._append(_evidence.encode(relative, "" if changed else _evidence.digest(source), place))
+            self._append(encode(relative, "" if changed else digest(source), place))
 
     def _append(self, line: bytes) -> None:
         try:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from sys import _getframe
 from types import FrameType
-from typing import Any
 
 from ._frames import SHIM_FILE, module_of, transparent
 from ._paths import MISSING, bind, own, put
+from ._typing import Any, Callable
 
 # Given a subclass, and the frame of its `class` statement unless it is older than the shim.
 Visitor = Callable[[type, FrameType | None], None]

@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import ast
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
-if TYPE_CHECKING:
-    from ._manifest import Entry
+from ._entry import Entry
 
 RECEIVER = "self"
 # Nothing that binds a name, defers work or evaluates an argument only sometimes.

@@ -5,7 +5,7 @@ def test_example(library, run):
     assert run("assert lib.old() == 1") == [1]  # the lines that warned
 """
 
-import importlib
+import importlib.machinery
 import os
 import subprocess
 import sys
@@ -45,8 +45,8 @@ def library(write, tmp_path, monkeypatch):
     monkeypatch.setattr(sys, "meta_path", list(sys.meta_path))
     monkeypatch.setattr(sys, "dont_write_bytecode", True)
 
-    def make(source, *entries, files=None):
-        manifest = HEADER
+    def make(source, *entries, files=None, header=""):
+        manifest = HEADER + header
         for kind, old, new, *extra in entries:
             keys = {"old": old, "advice" if kind == "removal" else "new": new, "since": "2.0", **dict(*extra)}
             manifest += f"[[{kind}]]\n" + "".join(f"{key} = {toml(value)}\n" for key, value in keys.items())
@@ -63,7 +63,9 @@ def run(library):
 
     def run_code(code):
         user = sys.modules["user"] = type(sys)("user")
-        with warnings.catch_warnings(record=True, action="always") as seen:
+        user.__spec__ = importlib.machinery.ModuleSpec("user", importlib.machinery.BuiltinImporter)
+        with warnings.catch_warnings(record=True) as seen:
+            warnings.simplefilter("always")
             exec(PRELUDE, vars(user))
             exec(compile(textwrap.dedent(code).removeprefix("\n"), "user.py", "exec"), vars(user))
         run_code.messages = [str(warning.message) for warning in seen]

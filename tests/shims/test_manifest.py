@@ -31,6 +31,10 @@ FAULTY = {
     "unquoted version": (HEADER + NAME.replace('"2.0"', "2.0"), "`since` must be a quoted string"),
     "no version": (HEADER + NAME.replace("2.0", "soon"), "`since` must be a version"),
     "no path": (HEADER + NAME.replace("shapes.b", "shapes.b()"), "`new` must be a dotted path"),
+    "no way to keep a name": (HEADER + NAME + 'alias = "yes"', '`alias` must be true, false or "manual"'),
+    "alias as a number": (HEADER + NAME + "alias = 1", "`alias` must be true"),
+    "no category": (HEADER + NAME + 'category = "Future"', "`category` must be one of DeprecationWarning, "),
+    "no category in the header": (HEADER + "category = 1\n" + NAME, "`category` must be one of"),
     "duplicate": (HEADER + NAME + NAME, "[[name]] 2 (shapes.a): a duplicate of [[name]] 1"),
     "cycle": (
         HEADER + NAME + '[[name]]\nold = "shapes.b"\nnew = "shapes.a"\nsince = "3"',

@@ -150,7 +150,17 @@ USES = {
         fake = mock.create_autospec(lib.Box, instance=True); fake.put(1); fake.read(1); fake.make()
         pytest.raises(TypeError, fake.put, 1, 2)
         """,
-        [],
+        [1, 2],
+    ),
+    "patches of the class reach the library": (
+        """
+        before = dict(vars(lib.Box)), dict(vars(lib.Crate))
+        with mock.patch.object(lib.Box, "put", return_value=8): assert lib.Box().use_add(1) == 8
+        with mock.patch("lib.Box.colour", "blue"): assert lib.Box().describe()[0] == "blue"
+        with mock.patch.object(lib.Crate, "read", staticmethod(str)): assert lib.Crate().describe()[3] == "1"
+        assert (vars(lib.Box), vars(lib.Crate)) == before
+        """,
+        [2, 3, 4],
     ),
 }
 

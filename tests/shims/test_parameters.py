@@ -2,6 +2,7 @@
 
 import inspect
 import random
+import sys
 
 import pytest
 
@@ -19,6 +20,10 @@ def cached(mode="fast"): return mode
 def loose(**options): return options
 async def send(x): return x + 1
 def items(x): yield x
+async def echo(x):
+    try: yield (yield 0)
+    except KeyError: yield "caught"
+    finally: x.append("closed")
 def noisy(x=0): warnings.warn("the library's own", UserWarning, 2)
 def failing(x=0): raise KeyError(x)
 class Base:
@@ -41,7 +46,7 @@ KEYWORDS = [
     ("scale", "times", "by"),
     ("scale", "shift", "offset"),
     *((function, "style", "mode") for function in ("decorated", "cached", "loose")),
-    *((function, "value", "x") for function in ("send", "items", "noisy", "failing")),
+    *((function, "value", "x") for function in ("send", "items", "echo", "noisy", "failing")),
     *((function, "height", "level") for function in ("Box", "Box.fill", "Box.create")),
     *((cls, "length", "size") for cls in ("Record", "Point")),
 ]
@@ -64,6 +69,7 @@ def renamed(library):
     )
 
 
+WARNS_LATE = sys.version_info < (3, 11)  # at the first step, not at the call
 CASES = {
     "new": ("assert lib.scale(1, 2, 3) == lib.scale(1, factor=2, c=3) == (1, 2, 3, [])", []),
     "old": ("assert lib.scale(1, by=2, c=3, shift=4) == (1, 2, 3, 4)\nlib.scale(1, times=2, c=3)", [1, 1, 2]),
@@ -101,12 +107,23 @@ CASES = {
     ),
     "any keyword": ("assert lib.loose(style=1, other=2) == {'mode': 1, 'other': 2}", [1]),
     "coroutine": (
-        "work = lib.send(value=1)\nassert asyncio.run(work) == 2 and inspect.iscoroutinefunction(lib.send)",
-        [1],
+        "async def go():\n work = lib.send(value=1)\n return await work\n"
+        "assert asyncio.run(go()) == 2 and inspect.iscoroutinefunction(lib.send)",
+        [2 + WARNS_LATE],
     ),
     "generator": (
         "made = lib.items(value=1)\nassert list(made) == [1] and inspect.isgeneratorfunction(lib.items)",
-        [1],
+        [1 + WARNS_LATE],
+    ),
+    "asynchronous generator": (
+        """
+        async def go():
+            log = []; made = lib.echo(value=log)
+            assert [await anext(made), await made.asend(5), await made.athrow(KeyError())] == [0, 5, "caught"]
+            await made.aclose(); assert log == ["closed"] and len([item async for item in lib.echo([])]) == 2
+        asyncio.run(go()); assert inspect.isasyncgenfunction(lib.echo)
+        """,
+        [2 + WARNS_LATE],
     ),
     "under a debugger": (
         """
@@ -123,7 +140,8 @@ CASES = {
         for _ in 1, 2:
             try: lib.failing()
             except KeyError as error: frames = traceback.extract_tb(error.__traceback__)
-            assert [frame.name for frame in frames] == ["<module>", "failing"]
+            shown = [frame.name for frame in frames if sys.version_info >= (3, 11) or frame.filename[0] != "<"]
+            assert shown == ["<module>", "failing"]
         """,
         [],
     ),

@@ -6,7 +6,7 @@ import venv
 import pytest
 
 from erstwhile import _manifest
-from erstwhile._run import faithful
+from erstwhile._run import old_behaviour
 
 REPORT = "import sys; print(sys.argv, sys.path, __name__, sorted(globals()), sys.stdin.read()); sys.exit(3)"
 FILES = {
@@ -149,4 +149,4 @@ def test_packs_agree_with_what_run_assumes_of_them():
         subjects |= {entry.subject for entry in entries}
         if pack != "python":
             assert {entry.subject.partition(".")[0] for entry in entries} == {pack.partition("-")[0]}
-    assert faithful.FUNCTIONS.keys() <= subjects
+    assert old_behaviour.FUNCTIONS.keys() <= subjects

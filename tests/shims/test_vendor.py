@@ -63,11 +63,11 @@ def test_copies_work_without_us_and_record(package, write, erstwhile_run, tmp_pa
 def test_update_replaces_an_older_copy(package):
     copy = package("one", "") / "_erstwhile"
     main(["vendor"])
-    current = (copy / "_site.py").read_text()
-    for name in ("_site.py", "_dropped.py"):
+    current = (copy / "_install.py").read_text()
+    for name in ("_install.py", "_dropped.py"):
         (copy / name).write_text(current.splitlines()[0])
     assert main(["vendor"]) == 0
-    assert (copy / "_site.py").read_text() == current
+    assert (copy / "_install.py").read_text() == current
     assert not (copy / "_dropped.py").exists()
 
 

@@ -1,1 +1,1 @@
-"""One module for each kind of entry, with `apply(entry, site)`; `override`, `setters` and `state` serve `member`."""
+"""A module with `apply(entry, installation)` for each kind of entry and for `ended` ones, and those that serve them."""

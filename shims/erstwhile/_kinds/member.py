@@ -4,18 +4,18 @@ from __future__ import annotations
 
 import warnings
 from sys import _getframe
-from types import FrameType, FunctionType
-from typing import Any
+from types import FrameType
 
-from .. import _subclasses
-from .._frames import INTERMEDIARIES
-from .._manifest import Entry
-from .._notice import Notice, OldNameWarning
+from .. import _listing, _subclasses
+from .._callables import is_method, mentions
+from .._entry import Entry
+from .._installation import Installation
+from .._notice import Notice
 from .._patching import Writer, Writes
-from .._paths import MISSING, bind, inherited, own, put
+from .._paths import MISSING, inherited, own, put
 from .._proxy import Lookalike
-from .._site import Site
-from . import override, setters, state
+from .._typing import Any
+from . import override, patches, setters, state
 
 
 class Alias(override.Shim):
@@ -32,26 +32,30 @@ class Alias(override.Shim):
     def __get__(self, instance: object, cls: type | None = None) -> Any:
         home, old, new, notice = self._facts
         subject: Any = cls if instance is None else instance
-        if cls is not home:
-            # Where an earlier class has the old name, only `super()` leads here, and it must not start over.
-            passed = None
-            for base in (cls or type(instance)).__mro__:
-                if base is home:
-                    break
-                if old in base.__dict__:
-                    passed = base
-            if passed:
-                subject = super(passed, subject)
-        value = getattr(subject, new)
-        if notice.detour or _getframe(1).f_globals.get("__name__") in INTERMEDIARIES:
+        try:
+            if cls is not home and (skipped := override.last_skipped(subject, cls, home, old, new, _getframe(1))):
+                value = override.read_past(skipped, subject, new)
+            else:
+                value = getattr(subject, new)
+        except AttributeError:
+            # Only instances have it, yet what a class lists must be readable. A field's default is not this.
+            if instance is None and _listing.is_scan(_getframe(1), old) and not override.declares(subject, old):
+                return self
+            raise
+        if not notice.needs_frame and old in _getframe(1).f_code.co_names:
+            warnings.warn(notice.message, notice.category, 2)
+        elif not _listing.is_scan(_getframe(1), old):
             notice.read()
-        else:
-            warnings.warn(notice.message, OldNameWarning, 2)
         return value
 
     def __set__(self, instance: object, value: object) -> None:
-        self._notice.written()
-        self._writes.set(instance, self._new, value, _getframe(1), setters.set_past_hooks)
+        home, _, new, notice = self._facts
+        notice.written()
+        cls = type(instance)
+        if cls is not home and (running := override.running_override(instance, cls.__mro__, new, _getframe(1))):
+            override.write_past(running, instance, new, value)
+        else:
+            self._writes.set(instance, new, value, _getframe(1), setters.set_past_hooks)
 
     def __delete__(self, instance: object) -> None:
         self._notice.written()
@@ -82,15 +86,15 @@ class MethodAlias(Alias, Lookalike):
         return getattr(self._original, "__func__", self._original)
 
 
-class Restored:
-    """A method that someone else's class has lost. Like the `old = new` that it was, it ignores overrides."""
+def _patched_name(raw: object) -> str:
+    if not issubclass(type(raw), Alias):
+        return ""
+    _, _, new, notice = vars(raw)["_facts"]
+    notice.give(_getframe(), exact=False)
+    return str(new)
 
-    def __init__(self, raw: object, notice: Notice) -> None:
-        self._raw, self._notice = raw, notice
 
-    def __get__(self, instance: object, cls: type | None = None) -> Any:
-        self._notice.read()
-        return bind(self._raw, instance, cls)
+patches.redirect_class_patches(_patched_name)
 
 
 class _EnumMembers(dict[str, Any]):
@@ -116,26 +120,22 @@ class _EnumMembers(dict[str, Any]):
         return super().get(name, default)
 
 
-def apply(entry: Entry, site: Site) -> None:
-    site.with_owner(entry, lambda _, owner: _attach(owner, entry, site))
+def apply(entry: Entry, installation: Installation) -> None:
+    installation.with_owner(entry, lambda _, owner: _attach(owner, entry, installation))
 
 
-def _attach(owner: Any, entry: Entry, site: Site) -> None:
+def _attach(owner: Any, entry: Entry, installation: Installation) -> None:
     if not isinstance(owner, type):
         raise TypeError(f"{entry.of} is not a class")
-    notice = site.notice(entry)
-    old, new = inherited(owner, entry.old), inherited(owner, entry.new)
-    if site.restoring:
-        if old is MISSING and new is not MISSING:
-            alias = Restored(new, notice) if is_method(new) else Alias(owner, entry, notice)
-            put(owner, entry.old, alias)
-        return
+    notice = installation.notice(entry)
+    new = inherited(owner, entry.new)
     kept = own(owner, entry.old)
-    if kept is not MISSING and kept is not new and not isinstance(kept, override.Shim):
+    is_kept = kept is not MISSING and kept is not new and not isinstance(kept, override.Shim)
+    if is_kept or mentions(inherited(owner, "__getattr__"), entry.old):
         return  # The library has its own shim.
     if new is MISSING and not state.may_hold(owner, entry.new):
         # The alias goes in all the same, since anyone may set an attribute.
-        site.skip(entry, f"{entry.of} has no `{entry.new}`; if instances do, annotate it in the class")
+        installation.skip(entry, f"{entry.of} has no `{entry.new}`; if instances do, annotate it in the class")
 
     def give_alias(cls: type) -> None:
         # On a protocol, the old name would be one more that implementers must have.
@@ -154,6 +154,8 @@ def _attach(owner: Any, entry: Entry, site: Site) -> None:
             setters.rename_in_hooks(cls, entry.old, Alias, inherited_too=False)
 
     give_alias(owner)
+    if own(owner, "_is_protocol") is not True:
+        _listing.hide(owner, entry.old, Alias)
     if entry.new in getattr(owner, "_member_map_", ()):
         _rename_enum_member(owner, entry, notice)
         return
@@ -161,10 +163,6 @@ def _attach(owner: Any, entry: Entry, site: Site) -> None:
         state.rename_on_load(owner, entry, notice)
         setters.rename_in_hooks(owner, entry.old, Alias, inherited_too=True)
     _subclasses.watch(owner, f"member {entry.old}", visit)
-
-
-def is_method(raw: object) -> bool:
-    return isinstance(raw, FunctionType | classmethod | staticmethod) or (callable(raw) and hasattr(raw, "__get__"))
 
 
 def _rename_enum_member(owner: Any, entry: Entry, notice: Notice) -> None:

@@ -3,50 +3,52 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable, Sequence
 from importlib.machinery import ModuleSpec
 from types import ModuleType
-from typing import Any
 
-from .. import _namespace
-from .._manifest import Entry
+from .. import _frames, _namespace
+from .._entry import Entry
+from .._installation import Installation, Work
 from .._notice import Notice
 from .._paths import import_module
-from .._site import Site, Work
+from .._typing import Any, Callable, Sequence
 
 
-def apply(entry: Entry, site: Site) -> None:
-    notice = Notice(entry)
+def apply(entry: Entry, installation: Installation) -> None:
+    notice = installation.notice(entry)
     parent, _, name = entry.old.rpartition(".")
 
     def find_moved(old: str, path: Sequence[str] | None) -> ModuleSpec | None:
         # Under a moved parent, the search path is the new package's, so what lies there is not the old module.
-        if site.chains.module_today(parent) == parent and site.hooks.find_elsewhere(old, path):
+        if installation.chains.module_today(parent) == parent and installation.hooks.find_elsewhere(old, path):
+            return None
+        is_probe = installation.restoring and not _frames.importer(sys._getframe())
+        if is_probe or not installation.would_fail(ModuleNotFoundError):
             return None
         spec = _redirect(old, entry.new, notice)
         if spec is None:
-            site.skip(entry, f"there is no module {entry.new}")
+            installation.skip(entry, f"there is no module {entry.new}")
         return spec
 
     def find_below(old: str, path: Sequence[str] | None) -> ModuleSpec | None:
         if getattr(sys.modules.get(entry.old), "__name__", entry.old) == entry.old:
             return None  # The old package still exists.
-        return _redirect(old, site.chains.module_today(old), None)
+        return _redirect(old, installation.chains.module_today(old), None)
 
     def attach(_: object, package: Any) -> None:
         _namespace.define(package, name, _Submodule(entry.old))
 
-    site.hooks.provide(entry.old, find_moved)
-    site.hooks.provide(f"{entry.old}.*", find_below)
-    if parent and not site.restoring:
-        site.with_parent(entry, attach, lambda path: provide_empty(path, entry, attach, site))
+    installation.hooks.provide(entry.old, find_moved)
+    installation.hooks.provide(f"{entry.old}.*", find_below)
+    if parent and not installation.restoring:
+        installation.with_parent(entry, attach, lambda path: provide_empty(path, entry, attach, installation))
 
 
-def provide_empty(path: str, entry: Entry, attach: Work, site: Site) -> None:
+def provide_empty(path: str, entry: Entry, attach: Work, installation: Installation) -> None:
     """Let the module `path`, which is gone, be imported for the old names that `attach` gives it."""
-    site.hooks.after(path, entry.subject, lambda module: site.attempt(entry, attach, None, module))
+    installation.hooks.after(path, entry.subject, lambda module: installation.attempt(entry, attach, None, module))
     while path not in sys.modules and "." in path:
-        site.hooks.provide_last(path, lambda name, _: ModuleSpec(name, None, is_package=True))
+        installation.hooks.provide_last(path, lambda name, _: ModuleSpec(name, None, is_package=True))
         child, (path, _, name) = path, path.rpartition(".")
         if isinstance(package := sys.modules.get(path), ModuleType):
             _namespace.define(package, name, _Submodule(child))
@@ -83,6 +85,29 @@ def _redirect(old: str, new: str, notice: Notice | None) -> ModuleSpec | None:
     return spec
 
 
+def _stand_for(placeholder: ModuleType, real: ModuleType) -> None:
+    """Writes reach the real module, as reads do."""
+    for name in vars(real).keys() - vars(placeholder).keys():
+        if not name.startswith("__"):
+            _namespace.define(placeholder, name, _Forwarded(real, name))
+    vars(placeholder).update(__doc__=real.__doc__, __dir__=real.__dir__)
+
+
+class _Forwarded(_namespace.OldAttribute):
+    def __init__(self, real: ModuleType, name: str) -> None:
+        self._real, self._name = real, name
+
+    def __get__(self, module: object, cls: type | None = None) -> Any:
+        return getattr(self._real, self._name)
+
+    def __set__(self, module: object, value: object) -> None:
+        setattr(self._real, self._name, value)
+
+    def __delete__(self, module: object) -> None:
+        """`mock` ends a patch so, and then writes the original back if that is gone."""
+        delattr(self._real, self._name)
+
+
 class _Redirect:
     """Loads nothing itself: it swaps the real module into `sys.modules`, and the import system returns that."""
 
@@ -92,13 +117,24 @@ class _Redirect:
     def create_module(self, spec: ModuleSpec) -> ModuleType:
         if self._notice:
             self._notice.give(sys._getframe(), exact=False)
-        real = import_module(self._new)
+        if type(spec.loader).__name__ != "LazyLoader":
+            import_module(self._new)
         placeholder = ModuleType(spec.name)
-        vars(placeholder)["__getattr__"] = lambda name: getattr(real, name)  # Another thread may be handed this one.
+        vars(placeholder)["__getattr__"] = self._forward  # Another thread may be handed this one.
         return placeholder
 
     def exec_module(self, placeholder: ModuleType) -> None:
-        sys.modules[placeholder.__name__] = sys.modules[self._new]
+        real = import_module(self._new)
+        # Whoever loads by hand, as with `LazyLoader`, keeps the placeholder and would refuse another in its place.
+        if getattr(placeholder.__spec__, "_initializing", False):
+            sys.modules[placeholder.__name__] = real
+        else:
+            _stand_for(placeholder, real)
+
+    def _forward(self, name: str) -> Any:
+        if name.startswith("__") and self._new not in sys.modules:
+            raise AttributeError(name)  # The import system is filling in a lazy module.
+        return getattr(import_module(self._new), name)
 
     def __getattr__(self, name: str) -> Callable[..., Any]:
         """`runpy` and `pkgutil` ask a loader for a module's code and data."""

@@ -4,36 +4,41 @@ from __future__ import annotations
 
 import sys
 import warnings
-from collections.abc import Callable
 from sys import _getframe
-from types import BuiltinFunctionType, FunctionType, MethodType, ModuleType
-from typing import Any
+from types import BuiltinFunctionType, FrameType, FunctionType, MethodType, ModuleType
 
 from .. import _frames, _namespace, _paths
+from .._callables import mentions
+from .._entry import Entry
 from .._frames import INTERMEDIARIES
-from .._manifest import Entry
-from .._notice import Notice, OldNameWarning
+from .._installation import Installation, Work
+from .._lazy import import_target, pending_spec
+from .._notice import Notice
 from .._patching import Writes
 from .._paths import MISSING, own
 from .._proxy import Intercepted
-from .._site import Site, loaded_modules
-from .module import provide_empty
+from .._typing import Any, Callable
 
 
 class Supplied(_namespace.OldAttribute):
     """An old name whose value comes from `fetch`. Assigning to it binds that name and no other."""
 
-    def __init__(self, notice: Notice, fetch: Callable[[], Any]) -> None:
-        self._notice, self._fetch = notice, fetch
+    def __init__(self, entry: Entry, installation: Installation, fetch: Callable[[], Any]) -> None:
+        self._entry, self._installation, self._notice = entry, installation, installation.notice(entry)
+        self._fetch = fetch
 
     def __get__(self, module: object, cls: type | None = None) -> Any:
-        value = self._fetch()
         if self.starred and _frames.is_star_import(_getframe(1)):
-            return warning_on_call(value, self._notice)
+            return warning_on_call(self._fetch(), self._notice)
+        if not self._installation.would_fail(AttributeError):
+            raise AttributeError(self._entry.old)  # The module goes on as if we were not here.
+        value = self._fetch()
         self._notice.read()
         return value
 
-    def is_exported(self, names: list[str]) -> bool:
+    def is_exported(self, names: list[str], importer: FrameType) -> bool:
+        if not self._installation.star_gives(self._entry.old.rpartition(".")[2], importer):
+            return False
         try:
             self._fetch()
         except (ImportError, AttributeError):
@@ -44,9 +49,9 @@ class Supplied(_namespace.OldAttribute):
 class Alias(Supplied):
     """An old name that reads and writes the new one, so that a patch of it reaches the library."""
 
-    def __init__(self, entry: Entry, site: Site, holder: Any = None) -> None:
-        super().__init__(site.notice(entry), lambda: getattr(self._holder or self._find_holder(), self._name))
-        self._entry, self._site, self._holder = entry, site, holder
+    def __init__(self, entry: Entry, installation: Installation, holder: Any = None) -> None:
+        super().__init__(entry, installation, lambda: getattr(self._holder or self._find_holder(), self._name))
+        self._holder = holder
         self._name = entry.new.rpartition(".")[2]
         self._writes = Writes()
 
@@ -56,10 +61,10 @@ class Alias(Supplied):
         value, notice = getattr(self._holder or self._find_holder(), self._name), self._notice
         if self.starred and _frames.is_star_import(_getframe(1)):
             return warning_on_call(value, notice)
-        if notice.detour or _getframe(1).f_globals.get("__name__") in INTERMEDIARIES:
+        if notice.needs_frame or _getframe(1).f_globals.get("__name__") in INTERMEDIARIES:
             notice.read()
         else:
-            warnings.warn(notice.message, OldNameWarning, 2)
+            warnings.warn(notice.message, notice.category, 2)
         return value
 
     def __set__(self, module: object, value: object) -> None:
@@ -73,16 +78,16 @@ class Alias(Supplied):
         self._notice.written()
         self._writes.delete(self._holder or self._find_holder(), self._name, _getframe(1))
 
-    def is_exported(self, names: list[str]) -> bool:
+    def is_exported(self, names: list[str], importer: FrameType) -> bool:
         stayed = self._entry.old.rpartition(".")[0] == self._entry.new.rpartition(".")[0]
-        return (self._name in names or not stayed) and super().is_exported(names)
+        return (self._name in names or not stayed) and super().is_exported(names, importer)
 
     def _find_holder(self) -> Any:
         path = self._entry.new.rpartition(".")[0]
         try:
             _paths.resolve(self._entry.new, self._entry.new_module)
         except AttributeError as error:
-            self._site.skip(self._entry, error)
+            self._installation.skip(self._entry, error)
             raise
         self._holder = _paths.walk(self._entry.new, self._entry.new_module).holder
         if not hasattr(self._holder, self._name):
@@ -90,33 +95,63 @@ class Alias(Supplied):
         return self._holder
 
 
-def apply(entry: Entry, site: Site) -> None:
+def apply(entry: Entry, installation: Installation) -> None:
     def attach(_: object, parent: Any) -> None:
         name = entry.old.rpartition(".")[2]
-        foreign = site.restoring or entry.new.partition(".")[0] in sys.stdlib_module_names
+        if not installation.restoring and mentions(own(parent, "__getattr__"), name):
+            return  # The library has its own shim.
+        foreign = installation.restoring or entry.new.partition(".")[0] in sys.stdlib_module_names
         if foreign or not isinstance(parent, ModuleType):
-            supply(parent, entry, lambda: _paths.resolve(entry.new, entry.new_module), site)
+            supply(parent, entry, lambda: _paths.resolve(entry.new, entry.new_module), installation)
         elif own(parent, name) is MISSING or own(parent, name) is _paths.peek(entry.new, entry.new_module):
-            _check_target(entry, site)
-            _namespace.define(parent, name, Alias(entry, site))
+            _check_target(entry, installation)
+            _namespace.define(parent, name, Alias(entry, installation))
 
-    site.with_parent(entry, attach, None if site.restoring else lambda path: provide_empty(path, entry, attach, site))
+    with_old_parent(entry, attach, installation)
 
 
-def supply(parent: Any, entry: Entry, fetch: Callable[[], Any], site: Site) -> None:
+def with_old_parent(entry: Entry, attach: Work, installation: Installation) -> None:
+    """If the module that had the old name is gone too, a library's can still be imported for it."""
+
+    def provide(path: str) -> None:
+        from .module import provide_empty
+
+        provide_empty(path, entry, attach, installation)
+
+    installation.with_parent(entry, attach, None if installation.restoring else provide)
+
+
+def supply(parent: Any, entry: Entry, fetch: Callable[[], Any], installation: Installation) -> None:
     """Give a module or class the entry's old name, with the value that `fetch` gives, unless it has that name."""
-    name, notice = entry.old.rpartition(".")[2], site.notice(entry)
+    name = entry.old.rpartition(".")[2]
     if isinstance(parent, ModuleType):
         if name not in vars(parent):
-            lazy = site.restoring and "__getattr__" in vars(parent)
-            _namespace.define(parent, name, Supplied(notice, _unless_served(parent, name, fetch) if lazy else fetch))
-    elif not isinstance(parent, type):
+            if "__getattr__" in vars(parent) and installation.restoring:
+                fetch = _unless_served(parent, name, fetch)
+            _namespace.define(parent, name, Supplied(entry, installation, fetch))
+    elif isinstance(parent, type):
+        supply_member(parent, entry, lambda instance, cls: fetch(), installation)
+    else:
         raise TypeError(f"{entry.old.rpartition('.')[0]} is neither a module nor a class")
-    elif _paths.inherited(parent, name) is MISSING:
-        _paths.put(parent, name, Supplied(notice, fetch))
 
 
-def follow_exports(entries: list[Entry], package: str, site: Site) -> None:
+def supply_member(owner: type, entry: Entry, fetch: Callable[[Any, type], Any], installation: Installation) -> None:
+    """Like `supply`, with a value that depends on the instance, which is None on the class itself."""
+    from .._absent import answer_for, no_member
+
+    name, notice = entry.old.rpartition(".")[2], installation.notice(entry)
+
+    def answer(instance: object, cls: type) -> Any:
+        if not installation.would_fail(AttributeError):
+            raise no_member(instance, cls, name)
+        value = fetch(instance, cls)
+        notice.read_by(_getframe(2))
+        return value
+
+    answer_for(owner, name, answer)
+
+
+def follow_exports(entries: list[Entry], package: str, installation: Installation) -> None:
     """Give the old name to each module of `package` that has the object under its new name.
 
     That covers re-exports, and the defining module, which is the one that old pickles name.
@@ -128,32 +163,35 @@ def follow_exports(entries: list[Entry], package: str, site: Site) -> None:
     def visit(module: ModuleType) -> None:
         for new in by_name.keys() & getattr(module, "__dict__", {}).keys():
             for entry in by_name[new]:
-                site.attempt(entry, _follow_export, entry, module, vars(module)[new], site)
+                installation.attempt(entry, _follow_export, entry, module, vars(module)[new], installation)
 
     if entries:
-        site.hooks.after(f"{package}.*", "exports", visit)
-        for module in loaded_modules(package):
+        installation.hooks.after(f"{package}.*", "exports", visit)
+        for module in installation.loaded_modules(package):
             visit(module)
 
 
-def _follow_export(entry: Entry, module: ModuleType, value: object, site: Site) -> None:
+def _follow_export(entry: Entry, module: ModuleType, value: object, installation: Installation) -> None:
     old = entry.old.rpartition(".")[2]
-    if old in vars(module) or _namespace.defines(module, old):
+    if old in vars(module) or _namespace.defines(module, old) or mentions(own(module, "__getattr__"), old):
         return
     target = _paths.peek(entry.new, entry.new_module)
     defined_here = target is MISSING and getattr(value, "__module__", None) == module.__name__
-    if (value is target or defined_here) and not site.is_importable(module, f"{module.__name__}.{old}"):
-        _namespace.define(module, old, Alias(entry, site, module))
+    is_same = value is target or defined_here or import_target(value) == entry.new
+    if is_same and not installation.is_importable(module, f"{module.__name__}.{old}"):
+        _namespace.define(module, old, Alias(entry, installation, module))
 
 
-def _check_target(entry: Entry, site: Site) -> None:
+def _check_target(entry: Entry, installation: Installation) -> None:
     """Refuse a new name that is plainly absent. One in a module that has not been imported shows at its first use."""
     _, value, reached, rest = _paths.walk(entry.new, entry.new_module)
-    if not rest or value is MISSING or own(value, "__getattr__") is not MISSING:
+    if not rest or value is MISSING or pending_spec(value):
+        return
+    if own(value, "__getattr__") is not MISSING or import_target(own(value, rest[0])):
         return
     if isinstance(value, ModuleType) and _namespace.defines(value, rest[0]):
         return
-    if not site.is_importable(value, f"{reached}.{rest[0]}") and not site.mentions(entry.new):
+    if not installation.is_importable(value, f"{reached}.{rest[0]}") and not installation.mentions(entry.new):
         raise AttributeError(f"{reached} has no `{rest[0]}`")
 
 
@@ -163,10 +201,11 @@ def _unless_served(module: ModuleType, name: str, fetch: Callable[[], Any]) -> C
 
     def fetch_if_gone() -> Any:
         if not served:
-            with warnings.catch_warnings(action="ignore"):
+            with warnings.catch_warnings():
+                warnings.simplefilter("ignore")
                 try:
                     served.append(vars(module)["__getattr__"](name) is not MISSING)
-                except AttributeError:
+                except (AttributeError, ImportError):
                     served.append(False)
         if served[0]:
             raise AttributeError(name)  # Python turns to `__getattr__` next.

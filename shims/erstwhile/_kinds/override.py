@@ -1,23 +1,20 @@
 """Makes the library call a subclass that overrides a member under its old name.
 
-Each class that defines one of the two names gets the other as well, so `super()` works under either.
+A class that defines the old name gets the new one as well, and `super()` works under either.
 """
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from functools import cache, cached_property, partialmethod
 from sys import _getframe
 from types import CodeType, FrameType, FunctionType
-from typing import Any
 
-from .._callables import unwrap
+from .._callables import is_method, unwrap
+from .._entry import Entry
 from .._frames import SHIM_FILE
-from .._manifest import Entry
+from .._listing import is_scan
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._proxy import Lookalike
-
-_CACHED = type(cache(len))
+from .._typing import Any, Callable
 
 
 class Shim:
@@ -32,6 +29,8 @@ class Bridge(Shim, Lookalike):
     def __init__(self, cls: type, source: type, owner: type, entry: Entry) -> None:
         self.cls, self._source, self._owner = cls, source, owner
         self._old, self._new = entry.old, entry.new
+        # A class decorator that wraps every method finds the override under both names, and must wrap it once in each.
+        self._as_defined = self._original if is_method(self._original) else None
         self.__doc__ = self._original.__doc__
 
     @property
@@ -44,42 +43,22 @@ class Bridge(Shim, Lookalike):
         if self._owner not in cls.__mro__:  # A mixin, here in a class that is none of the library's business.
             return getattr(super(self.cls, subject), self._new)
         if running := self._running_override(subject, cls, _getframe(1)):
-            return self._read_past(running, subject)
+            return read_past(running, subject, self._new)
+        if instance is None and self._as_defined and is_scan(_getframe(1), self._new):
+            return bind(self._as_defined, None, cls)
         if (patched := own(instance, self._old)) is not MISSING and self._is_plain_lookup(cls):
             return patched
         return bind(self._original, instance, cls)
 
     def __call__(self, /, *args: object, **kwargs: object) -> Any:
-        return self._original(*args, **kwargs)
+        return (self._as_defined or self._original)(*args, **kwargs)
 
     def _is_plain_lookup(self, cls: type) -> bool:
         return inherited(cls, self._new) is self and not is_data_descriptor(self._original)
 
-    def _read_past(self, running: type, subject: Any) -> Any:
-        try:
-            return getattr(super(running, subject), self._new)
-        except AttributeError:
-            if (stored := own(subject, self._new)) is MISSING:
-                raise
-            return stored
-
-    def _running_override(self, subject: object, cls: type, frame: FrameType | None) -> type | None:
-        """The class whose override is asking for the new name, itself or through helpers in its module.
-
-        It means the inherited member: leading it back to itself would never end.
-        """
-        namespace = frame and frame.f_globals
+    def _running_override(self, subject: object, cls: type, frame: FrameType) -> type | None:
         # An earlier class's override can only have come here through `super()`.
-        bases = [base for base in cls.__mro__[cls.__mro__.index(self._source) :] if self._old in vars(base)]
-        while frame and (frame.f_globals is namespace or frame.f_code.co_filename == SHIM_FILE):
-            code = frame.f_code
-            for base in bases:
-                if code in codes_of(vars(base)[self._old]):
-                    first = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else subject
-                    static = isinstance(vars(base)[self._old], staticmethod | classmethod)
-                    return base if static or first is subject or subject is cls else None
-            frame = frame.f_back
-        return None
+        return running_override(subject, cls.__mro__[cls.__mro__.index(self._source) :], self._old, frame)
 
 
 class DataBridge(Bridge):
@@ -89,13 +68,8 @@ class DataBridge(Bridge):
         running = self._running_override(instance, type(instance), _getframe(1))
         if not running and self._owner in type(instance).__mro__:
             self._original.__set__(instance, value)
-            return
-        mro = type(instance).__mro__
-        later = (vars(base)[self._new] for base in mro[mro.index(running or self.cls) + 1 :] if self._new in vars(base))
-        if is_data_descriptor(raw := next(later, None)):
-            raw.__set__(instance, value)  # type: ignore[union-attr]
         else:
-            vars(instance)[self._new] = value
+            write_past(running or self.cls, instance, self._new, value)
 
     def __delete__(self, instance: object) -> None:
         self._original.__delete__(instance)
@@ -113,6 +87,64 @@ class CachedBridge(Bridge):
             raise AttributeError(self._new)
 
 
+def running_override(subject: object, bases: tuple[type, ...], name: str, frame: FrameType | None) -> type | None:
+    """The class whose override of `name` is asking for its other name, itself or through helpers in its module.
+
+    It means the inherited member: leading it back to itself would never end.
+    """
+    namespace = frame and frame.f_globals
+    codes = [(base, codes_of(vars(base)[name])) for base in bases if name in vars(base)]
+    while codes and frame and (frame.f_globals is namespace or frame.f_code.co_filename == SHIM_FILE):
+        code = frame.f_code
+        for base, defined in codes:
+            # A decorator may hide the code, but one that calls `super()` knows its class.
+            if code in defined or (code.co_name == name and frame.f_locals.get("__class__") is base):
+                first = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else subject
+                static = isinstance(vars(base)[name], staticmethod | classmethod)
+                return base if static or first is subject or isinstance(subject, type) else None
+        frame = frame.f_back
+    return None
+
+
+def last_skipped(subject: object, cls: type | None, home: type, old: str, new: str, frame: FrameType) -> type | None:
+    """For the alias on `home`, read from a subclass: the class after which the new name is to be looked up, if any."""
+    skipped, overriders = None, []
+    for base in (cls or type(subject)).__mro__:
+        if base is home:
+            break
+        members = base.__dict__
+        # Where an earlier class has the old name, only `super()` leads here, and it must not start over.
+        if old in members or (skipped and new in members and _calls_back(members[new], old)):
+            skipped = base
+        elif new in members:
+            overriders.append(base)
+    if overriders and not skipped and subject is not cls:
+        return running_override(subject, tuple(overriders), new, frame)
+    return skipped
+
+
+def _calls_back(raw: object, old: str) -> bool:
+    return any(old in code.co_names and "super" not in code.co_names for code in codes_of(raw))
+
+
+def read_past(cls: type, subject: Any, name: str) -> Any:
+    try:
+        return getattr(super(cls, subject), name)
+    except AttributeError:
+        if isinstance(subject, type) or (stored := own(subject, name)) is MISSING:
+            raise
+        return stored
+
+
+def write_past(cls: type, instance: object, name: str, value: object) -> None:
+    mro = type(instance).__mro__
+    later = (vars(base)[name] for base in mro[mro.index(cls) + 1 :] if name in vars(base))
+    if is_data_descriptor(raw := next(later, None)):
+        raw.__set__(instance, value)  # type: ignore[union-attr]
+    else:
+        vars(instance)[name] = value
+
+
 def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> bool:
     """Make both names mean the same on `cls`. Returns whether that bridged an override of the old name."""
     for name in (entry.old, entry.new):
@@ -128,12 +160,16 @@ def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type],
             _bridge(cls if source is definers[0] else source, source, owner, entry, give_alias)
             bridged = True
     leads_with_new = bool(definers) and not _defines(definers[0], entry.old)
-    # An inherited alias finds a mixin's new name by itself, unless an override of the old name stands before it.
-    hidden = leads_with_new and (definers[0] is cls or not _is_shim(inherited(cls, entry.old)))
+    # An inherited alias finds the new name by itself, so a class that knows only that name is left as it was written.
+    hidden = leads_with_new and (not _is_shim(inherited(cls, entry.old)) or _asks_super(cls, entry.old))
     if entry.old not in vars(cls) and (hidden or inherited(cls, entry.old) is MISSING):
         give_alias(cls)
     _settle_abstract(cls, entry.new)
     return _rename_field(cls, owner, entry) or bridged
+
+
+def _asks_super(cls: type, old: str) -> bool:
+    return any({old, "super"} <= {*code.co_names} for raw in vars(cls).values() for code in codes_of(raw))
 
 
 def _rename_field(cls: type, owner: type, entry: Entry) -> bool:
@@ -157,7 +193,8 @@ def _settle_abstract(cls: type, name: str) -> None:
 def _bridge(cls: type, source: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> None:
     raw = vars(source)[entry.old]
     if hasattr(type(raw), "__get__"):
-        kind = DataBridge if is_data_descriptor(raw) else CachedBridge if isinstance(raw, cached_property) else Bridge
+        is_cached = any(base.__name__ == "cached_property" for base in type(raw).__mro__)
+        kind = DataBridge if is_data_descriptor(raw) else CachedBridge if is_cached else Bridge
         put(cls, entry.new, kind(cls, source, owner, entry))
     elif owner in cls.__mro__:
         # A plain value is a default for the attribute, which instances store under its new name.
@@ -178,6 +215,10 @@ def _defines(cls: type, name: str) -> bool:
     return name in vars(cls) and not _is_shim(vars(cls)[name])
 
 
+def declares(cls: type, name: str) -> bool:
+    return name in (annotations_of(cls) or ())
+
+
 def annotations_of(cls: type) -> dict[str, object] | None:
     """None where they cannot be read yet: from Python 3.14 on, reading evaluates them."""
     try:
@@ -190,10 +231,9 @@ def codes_of(raw: Any) -> list[CodeType]:
     """The code behind a method or property, under any decorators."""
     if _is_shim(raw):
         return []
-    if type(raw) in (cached_property, partialmethod):
-        raw = raw.func
-    parts = (raw.fget, raw.fset) if isinstance(raw, property) else (raw,)
-    functions = (
-        unwrap(part) for part in parts if isinstance(part, FunctionType | classmethod | staticmethod | _CACHED)
-    )
+    kind = type(raw)
+    if kind.__module__ == "functools":  # Which is too slow to import for its classes' sake.
+        raw = raw.func if kind.__name__ in ("cached_property", "partialmethod") else unwrap(raw)
+    parts = (raw.fget, raw.fset) if issubclass(type(raw), property) else (raw,)
+    functions = (unwrap(part) for part in parts if issubclass(type(part), FunctionType | classmethod | staticmethod))
     return [function.__code__ for function in functions if type(function) is FunctionType]

@@ -2,25 +2,24 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
 from sys import _getframe
 from types import FrameType, FunctionType
-from typing import Any
 
 from .. import _callables, _subclasses
+from .._argument_checks import Check, CheckedFunction
 from .._callables import Parameters
-from .._frames import COPIERS, behind_shims, module_of, transparent
-from .._gate import Check, Gate
-from .._manifest import Entry
+from .._entry import Entry
+from .._frames import COPIERS, SHIM_FILE, behind_shims, module_of, transparent
+from .._installation import Installation
 from .._notice import Notice
-from .._paths import inherited, put
-from .._site import Site
+from .._paths import MISSING, inherited, own, put
+from .._typing import Any, Callable
 
 _CONSTRUCTORS = ("__new__", "__init__")
 
 
-def apply(entry: Entry, site: Site) -> None:
-    site.with_owner(entry, lambda holder, owner: attach(holder, owner, entry, site))
+def apply(entry: Entry, installation: Installation) -> None:
+    installation.with_owner(entry, lambda holder, owner: attach(holder, owner, entry, installation))
 
 
 def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple[Any, str]]:
@@ -33,22 +32,77 @@ def entrances(holder: Any, owner: Any, entry: Entry, keyword: str) -> list[tuple
     return [(owner, name) for name in naming or defined[-1:]]
 
 
-def attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
-    notice = site.notice(entry)
+def attach(holder: Any, owner: Any, entry: Entry, installation: Installation) -> None:
+    notice = installation.notice(entry)
     places = entrances(holder, owner, entry, entry.new)
     if not places:
         raise TypeError(f"{entry.of} takes no arguments")
     for number, (place, name) in enumerate(places):
-        declared = Parameters.declared(getattr(place, name))
-        if entry.old in declared.keywords:
-            continue  # The library still takes it.
-        if entry.new not in declared.keywords and not declared.kwargs:
+        function = getattr(place, name)
+        if still_takes(function, entry.old):
+            continue
+        declared = Parameters.declared(function)
+        if entry.new not in declared.keywords and not declared.kwargs and not _names(function, entry.new):
             raise TypeError(f"{entry.of} has no parameter `{entry.new}`")
-        accept(_callables.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
-        if isinstance(place, type) and not site.restoring:
+        if isinstance(place, type) and hasattr(raw := own(place, name), "dispatcher"):
+            _adapt_generic_method(raw.dispatcher, entry, notice)
+            continue
+        accept(edited := _callables.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
+        if generic := next((layer for layer in _callables.layers(function) if _is_generic(layer)), None):
+            _adapt_generic_function(generic, edited, entry)
+        if isinstance(place, type) and not installation.restoring:
             _subclasses.watch(place, f"parameter {name} {entry.old}", _visitor(place, name, entry, notice))
     if isinstance(owner, type) and entry.new in getattr(owner, "_fields", ()) and "_replace" in vars(owner):
         accept(_callables.editable(owner, "_replace"), entry.old, entry.new, notice)
+
+
+def still_takes(function: Any, keyword: str) -> bool:
+    """Whether the function has that keyword, or a wrapper around it does, or looks for it in its `**kwargs`."""
+    wrappers = (layer for layer in _written(function)[:-1] if Parameters.of(layer).kwargs)
+    return _names(function, keyword) or any(_callables.mentions(wrapper, keyword) for wrapper in wrappers)
+
+
+def _names(function: Any, keyword: str) -> bool:
+    return any(keyword in Parameters.of(layer).keywords for layer in _written(function))
+
+
+def _written(function: Any) -> list[FunctionType]:
+    """The function's layers, less our own."""
+    functions = (getattr(layer, "__func__", layer) for layer in _callables.layers(function))
+    return [each for each in functions if type(each) is FunctionType and each.__code__.co_filename != SHIM_FILE]
+
+
+def _is_generic(function: Any) -> bool:
+    return own(function, "dispatch") is not MISSING and own(function, "registry") is not MISSING
+
+
+def _adapt_generic_function(generic: Any, function: FunctionType, entry: Entry) -> None:
+    """`singledispatch` hands the keyword to an implementation, which a user may have written with the old one."""
+
+    def adapt(first: object) -> None:
+        _adapt(generic.dispatch(first.__class__), entry, None)
+
+    checked = CheckedFunction.of(function)
+    args, kwargs = checked.parameters.args, checked.parameters.kwargs
+    if args and kwargs:
+        line = f"if {args} and {entry.new!r} in {kwargs}: {{adapt}}({args}[0])"
+        checked.add(f"generic {entry.new}", Check([line], {"adapt": adapt}))
+
+
+def _adapt_generic_method(generic: Any, entry: Entry, notice: Notice) -> None:
+    """`singledispatchmethod` makes a new function for each call, so the implementations take the checks."""
+    dispatch = generic.dispatch
+    generic.dispatch = lambda cls: _adapt(dispatch(cls), entry, notice)
+
+
+def _adapt(implementation: Any, entry: Entry, notice: Notice | None) -> Any:
+    if function := _callables.python_function(implementation):
+        keywords = Parameters.declared(function).keywords
+        if entry.old in keywords and entry.new not in keywords:
+            accept(function, entry.new, entry.old, None)
+        elif notice and entry.old not in keywords:
+            accept(function, entry.old, entry.new, notice)
+    return implementation
 
 
 def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[type, FrameType | None], None]:
@@ -60,8 +114,9 @@ def _visitor(owner: type, name: str, entry: Entry, notice: Notice) -> Callable[[
                 # The library now calls this override with the new keyword. A constructor's keywords are its own.
                 if accept(function, entry.new, entry.old, None) and frame and name not in _CONSTRUCTORS:
                     notice.give(frame, exact=False)
-            elif entry.new in keywords and entry.old not in keywords and (name not in _CONSTRUCTORS or _is_made(cls)):
-                accept(function, entry.old, entry.new, notice)
+            elif entry.new in keywords and (name not in _CONSTRUCTORS or _is_made(cls)):
+                if not still_takes(function, entry.old):
+                    accept(function, entry.old, entry.new, notice)
         if frame and name == "__init__" and name not in vars(cls) and _is_made(owner):
             _before_first_instance(cls, lambda finished: visit(finished, None))
 
@@ -103,8 +158,8 @@ class _FirstInstance:
 
 def accept(function: FunctionType, alias: str, real: str, notice: Notice | None) -> bool:
     """Let `function` take `alias` for its keyword `real`. Returns False if it already does."""
-    gate = Gate.of(function)
-    if (key := f"keyword {alias}") in gate.checks:
+    checked = CheckedFunction.of(function)
+    if (key := f"keyword {alias}") in checked.checks or alias in checked.parameters.keywords:
         return False
 
     @transparent
@@ -114,13 +169,13 @@ def accept(function: FunctionType, alias: str, real: str, notice: Notice | None)
             raise TypeError(f"{function.__qualname__}() {message}")
 
     constants = {"warn": notice.passed if notice else lambda: None, "refuse": refuse}
-    if real in gate.parameters.keywords:
+    if real in checked.parameters.keywords:
         lines = [f"if {alias} is not {{missing}}:", f" if {real} is not {{missing}}: {{refuse}}()"]
-        gate.add(key, Check([*lines, " {warn}()", f" {real} = {alias}"], constants, accepts=alias, defers=real))
-    elif kwargs := gate.parameters.kwargs:
+        checked.add(key, Check([*lines, " {warn}()", f" {real} = {alias}"], constants, accepts=alias, defers=real))
+    elif kwargs := checked.parameters.kwargs:
         given = f"{real!r} in {kwargs}"
-        if (index := gate.index_in_args(real)) is not None:
-            given += f" or {gate.parameters.args}[{index}:]"
+        if (index := checked.index_in_args(real)) is not None:
+            given += f" or {checked.parameters.args}[{index}:]"
         lines = [f"if {alias!r} in {kwargs}:", f" if {given}: {{refuse}}()", " {warn}()"]
-        gate.add(key, Check([*lines, f" {kwargs}[{real!r}] = {kwargs}.pop({alias!r})"], constants))
+        checked.add(key, Check([*lines, f" {kwargs}[{real!r}] = {kwargs}.pop({alias!r})"], constants))
     return True

@@ -5,20 +5,19 @@ While it exists it warns. Once it is gone, the usual error carries the advice.
 
 from __future__ import annotations
 
-from collections.abc import Sequence
 from sys import _getframe
 from types import FrameType, ModuleType
-from typing import Any
 
-from .. import _callables, _frames, _namespace
-from .._callables import Parameters
-from .._gate import Check, Gate
-from .._manifest import Entry
+from .. import _callables, _frames, _listing, _namespace
+from .._absent import advise_on_module, advise_on_name, no_member
+from .._argument_checks import Check, CheckedFunction
+from .._callables import Parameters, is_method
+from .._entry import Entry
+from .._installation import Installation
 from .._notice import Notice, describe
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._proxy import Lookalike
-from .._site import Site
-from .member import is_method
+from .._typing import Any
 from .name import warning_on_call
 from .parameter import entrances
 
@@ -29,7 +28,7 @@ class _RetiredName(_namespace.StoredAttribute):
 
     def __get__(self, module: object, cls: type | None = None) -> Any:
         value = self.stored(module)
-        if _is_inside(self._entry, frame := _getframe(1)):
+        if _is_inside(self._entry, frame := _getframe(1)) or _listing.is_scan(frame, self.name):
             return value
         if self.starred and _frames.is_star_import(frame):
             return warning_on_call(value, self._notice)
@@ -46,12 +45,12 @@ class _RetiredMember:
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
         value = MISSING if is_data_descriptor(self._original) else own(instance, self._name)
+        is_scan = _listing.is_scan(_getframe(1), self._name)
         if value is MISSING and self._original is MISSING:
-            what = (
-                f"type object {cls.__name__!r}" if cls and instance is None else f"{type(instance).__name__!r} object"
-            )
-            raise AttributeError(f"{what} has no attribute {self._name!r}: {describe(self._entry, gone=True)}")
-        if not _is_inside(self._entry, _getframe(1)):
+            if is_scan:
+                return self
+            raise no_member(instance, cls or type(instance), self._name, describe(self._entry, gone=True))
+        if not is_scan and not _is_inside(self._entry, _getframe(1)):
             self._notice.read()
         return bind(self._original, instance, cls) if value is MISSING else value
 
@@ -77,65 +76,49 @@ class _RetiredAttribute(_RetiredMember):
             raise AttributeError(self._name)
 
 
-def apply(entry: Entry, site: Site) -> None:
+def apply(entry: Entry, installation: Installation) -> None:
     if entry.keyword:
-        if not site.restoring:  # Advice is not worth a shim in front of someone else's function.
-            site.with_owner(entry, lambda holder, owner: _retire_keyword(holder, owner, entry))
+        if not installation.restoring:  # Advice is not worth a shim in front of someone else's function.
+            installation.with_owner(entry, lambda holder, owner: _retire_keyword(holder, owner, entry))
     elif entry.of:
-        site.with_owner(entry, lambda _, owner: _retire_member(owner, entry, site))
+        installation.with_owner(entry, lambda _, owner: _retire_member(owner, entry, installation))
     else:
-        _retire_module(entry, site)
+        _retire_module(entry, installation)
         if "." in entry.old:
-            site.with_parent(entry, lambda _, parent: _retire_name(parent, entry, site))
+            installation.with_parent(entry, lambda _, parent: _retire_name(parent, entry, installation))
 
 
-def _retire_module(entry: Entry, site: Site) -> None:
-    def refuse(name: str, path: Sequence[str] | None) -> None:
-        if _frames.importer(_getframe()):
-            raise ModuleNotFoundError(f"No module named {name!r}: {describe(entry, gone=True)}", name=name)
-
+def _retire_module(entry: Entry, installation: Installation) -> None:
     def warn(_: ModuleType) -> None:
         if not _is_inside(entry, frame := _frames.user_of(_getframe())):
             Notice(entry).give(frame, exact=False)
 
-    site.hooks.provide_last(entry.old, refuse)
-    if not site.restoring:
-        site.hooks.after(entry.old, entry.subject, warn)
+    advise_on_module(entry.old, describe(entry, gone=True), installation.hooks)
+    if not installation.restoring:
+        installation.hooks.after(entry.old, entry.subject, warn)
 
 
-def _retire_name(parent: Any, entry: Entry, site: Site) -> None:
-    path, _, name = entry.old.rpartition(".")
-
-    def fail() -> Exception:
-        advice = describe(entry, gone=True)
-        if _frames.is_from_import(_frames.user_of(_getframe())):  # It would discard an AttributeError's message.
-            return ImportError(f"cannot import name {name!r} from {path!r}: {advice}", name=path)
-        return AttributeError(f"module {path!r} has no attribute {name!r}: {advice}")
-
-    def fail_for_caller() -> Exception:
-        probing = "importlib" in _frames.module_of(_frames.behind_shims(_getframe(1)))
-        return AttributeError(name) if probing else fail()
-
+def _retire_name(parent: Any, entry: Entry, installation: Installation) -> None:
+    name = entry.old.rpartition(".")[2]
     if not isinstance(parent, ModuleType):
-        _retire_member(parent, entry, site)
+        _retire_member(parent, entry, installation)
     elif name not in vars(parent):
-        _namespace.on_missing(parent, name, fail_for_caller)
-    elif not site.restoring:
+        advise_on_name(parent, name, describe(entry, gone=True))
+    elif not installation.restoring:
         _namespace.define(parent, name, _RetiredName(entry))
 
 
-def _retire_member(owner: Any, entry: Entry, site: Site) -> None:
+def _retire_member(owner: Any, entry: Entry, installation: Installation) -> None:
     if not isinstance(owner, type):
         raise TypeError(f"{entry.subject.rpartition('.')[0]} is not a class")
     name = entry.old.rpartition(".")[2]
     raw = inherited(owner, name)
-    if issubclass(type(raw), _RetiredMember) or (site.restoring and raw is not MISSING):
-        return
-    if raw is MISSING and site.restoring:
-        kind: type[_RetiredMember] = _RetiredMember
-    else:
-        kind = _RetiredMethod if is_method(raw) else _RetiredAttribute
-    put(owner, name, kind(entry, name, raw))
+    if installation.restoring:
+        advise_on_name(owner, name, describe(entry, gone=True))
+    elif not issubclass(type(raw), _RetiredMember):
+        put(owner, name, (_RetiredMethod if is_method(raw) else _RetiredAttribute)(entry, name, raw))
+        if raw is MISSING:
+            _listing.hide(owner, name, _RetiredMember)
 
 
 def _retire_keyword(holder: Any, owner: Any, entry: Entry) -> None:
@@ -148,18 +131,18 @@ def _retire_keyword(holder: Any, owner: Any, entry: Entry) -> None:
 
     for place, attribute in entrances(holder, owner, entry, name)[:1]:
         declared = Parameters.declared(getattr(place, attribute))
-        gate = Gate.of(_callables.editable(place, attribute))
-        message = f"{gate.function.__qualname__}() got an unexpected keyword argument {name!r}"
+        checked = CheckedFunction.of(_callables.editable(place, attribute))
+        message = f"{checked.function.__qualname__}() got an unexpected keyword argument {name!r}"
         message += f": {describe(entry, gone=True)}"
         constants = {"warn": warn, "error": TypeError, "message": message}
         react = "{warn}()" if name in declared.keywords or declared.kwargs else "raise {error}({message})"
-        if name in gate.parameters.keywords:
+        if name in checked.parameters.keywords:
             check = Check([f"if {name} is not {{missing}}: {react}"], constants, defers=name)
-        elif gate.parameters.kwargs:
-            check = Check([f"if {name!r} in {gate.parameters.kwargs}: {react}"], constants)
+        elif checked.parameters.kwargs:
+            check = Check([f"if {name!r} in {checked.parameters.kwargs}: {react}"], constants)
         else:
             check = Check([f"if {name} is not {{missing}}: {react}"], constants, accepts=name)
-        gate.add(f"removal {name}", check)
+        checked.add(f"removal {name}", check)
 
 
 def _is_inside(entry: Entry, frame: FrameType) -> bool:

@@ -2,13 +2,12 @@
 
 from __future__ import annotations
 
-from functools import partial
 from sys import _getframe
 from types import FunctionType, WrapperDescriptorType
-from typing import Any
 
 from .._frames import leave_traceback, transparent
 from .._paths import MISSING, inherited, own, put
+from .._typing import Any
 
 
 def set_past_hooks(instance: object, name: str, value: object) -> None:
@@ -49,13 +48,12 @@ def _translating(cls: Any, hook: str, raw: Any, names: dict[str, type]) -> Any:
             leave_traceback()
             raise
 
-    proceed = raw if own(cls, hook) is raw else partial(_call_next, cls, hook)
+    @transparent
+    def call_next(instance: object, *arguments: object) -> None:
+        getattr(super(cls, instance), hook)(*arguments)
+
+    proceed = raw if own(cls, hook) is raw else call_next
     translate.__name__, translate.__qualname__, translate.__doc__ = hook, f"{cls.__qualname__}.{hook}", raw.__doc__
     translate.__module__ = cls.__module__
     vars(translate).update(__wrapped__=raw, _erstwhile_names=names)
     return translate
-
-
-@transparent
-def _call_next(cls: Any, hook: str, instance: object, *arguments: object) -> None:
-    getattr(super(cls, instance), hook)(*arguments)

@@ -3,15 +3,18 @@
 from __future__ import annotations
 
 import sys
-from types import WrapperDescriptorType
-from typing import Any
+from types import CodeType, WrapperDescriptorType
 
+from .._callables import strings_in
+from .._entry import Entry
 from .._frames import SHIM_FILE, transparent
-from .._manifest import Entry
 from .._notice import Notice
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
+from .._typing import Any
 from .override import Shim, annotations_of, codes_of
 
+_LOADERS = ("__setstate__",)
+_ATTRIBUTE_WISE = {"__dict__", "vars", "setattr", "__setattr__", "__setstate__", "__slots__"}
 _Renames = dict[str, tuple[str, Notice]]
 
 
@@ -43,16 +46,46 @@ def rename_on_load(cls: Any, entry: Entry, notice: Notice) -> None:
 
     @transparent
     def __setstate__(self: Any, state: Any) -> None:
-        state, managed = _rename(self, state, renames)
-        if previous is not MISSING:
-            bind(previous, self, type(self))(state)
-        elif later := getattr(super(cls, self), "__setstate__", None):
-            later(state)
-        else:
+        found = {old: rename for old, rename in renames.items() if _holds_old(type(self), state, old)}
+        later = getattr(super(cls, self), "__setstate__", None)
+        load = later if previous is MISSING else bind(previous, self, type(self))
+        foreign = {old: rename for old, rename in found.items() if not _is_own_key(type(self), old, rename[0])}
+        for _, notice in foreign.values():
+            notice.give(sys._getframe(), exact=False)
+        state, managed = _rename(self, state, foreign if load else found)
+        if not load:
             _restore(self, state, managed)
+            return
+        load(state)
+        # A key that the class has kept for itself may still have gone straight into `__dict__`.
+        for old in found.keys() & getattr(self, "__dict__", {}).keys():
+            vars(self).setdefault(found[old][0], vars(self).pop(old))
 
     vars(__setstate__)["_erstwhile_renames"] = renames
+    if previous is not MISSING:
+        vars(__setstate__)["__wrapped__"] = previous
     put(cls, "__setstate__", __setstate__)
+
+
+def _holds_old(cls: type, state: Any, old: str) -> bool:
+    parts = state if type(state) is tuple and len(state) == 2 else (state,)
+    # A subclass that defines the old name itself keeps its own state under it.
+    return any(isinstance(part, dict) and old in part for part in parts) and issubclass(type(inherited(cls, old)), Shim)
+
+
+def _is_own_key(cls: type, old: str, new: str) -> bool:
+    """Whether `old` is a key of a format that the class writes or reads itself, and not an attribute's name."""
+    savers, loaders = (_codes(cls, hooks) for hooks in (("__getstate__", "__reduce__", "__reduce_ex__"), _LOADERS))
+    if any(old in strings_in(code.co_consts) for code in savers + loaders):
+        return True
+    # A class that saves a state of its own making reads that back, unless it shows that its keys follow the attributes.
+    follows = any(new in strings_in(code.co_consts) or _ATTRIBUTE_WISE & {*code.co_names} for code in loaders)
+    return bool(savers and loaders) and not follows
+
+
+def _codes(cls: type, hooks: tuple[str, ...]) -> list[CodeType]:
+    codes = (code for base in cls.__mro__ for hook in hooks for code in codes_of(vars(base).get(hook)))
+    return [code for code in codes if code.co_filename != SHIM_FILE]
 
 
 def _rename(instance: object, state: Any, renames: _Renames) -> tuple[Any, list[str]]:
@@ -66,12 +99,8 @@ def _rename(instance: object, state: Any, renames: _Renames) -> tuple[Any, list[
 def _rename_keys(cls: type, stored: Any, renames: _Renames) -> tuple[Any, list[str]]:
     if not isinstance(stored, dict):
         return stored, []
-    # A subclass that defines the old name itself keeps its own state under it.
-    found = {old: renames[old] for old in renames if old in stored and issubclass(type(inherited(cls, old)), Shim)}
-    if not found:
+    if not (found := {old: renames[old] for old in renames if old in stored}):
         return stored, []
-    for _, notice in found.values():
-        notice.give(sys._getframe(), exact=False)
     stored = {found[key][0] if key in found else key: value for key, value in stored.items()}
     managed = [new for new, _ in found.values() if is_data_descriptor(inherited(cls, new))]
     return stored, managed

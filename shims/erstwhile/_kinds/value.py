@@ -3,23 +3,23 @@
 from __future__ import annotations
 
 from types import FrameType, FunctionType
-from typing import Any
 
 from .. import _callables, _subclasses
+from .._argument_checks import Check, CheckedFunction
 from .._callables import Parameters
+from .._entry import Entry
 from .._frames import transparent
-from .._gate import Check, Gate
-from .._manifest import Entry
+from .._installation import Installation
 from .._notice import Notice
 from .._paths import inherited
-from .._site import Site
+from .._typing import Any
 from .parameter import entrances
 
 
 class _Spellings(dict[str, tuple[str, Notice]]):
     """The old values of one parameter. One look-up serves them all, however many there are."""
 
-    __hash__ = object.__hash__  # type: ignore[assignment]  # It is a constant of the gate's code.
+    __hash__ = object.__hash__  # type: ignore[assignment]  # It is a constant of the generated code.
 
     @transparent
     def update_value(self, old: str) -> str:
@@ -28,11 +28,11 @@ class _Spellings(dict[str, tuple[str, Notice]]):
         return new
 
 
-def apply(entry: Entry, site: Site) -> None:
-    site.with_owner(entry, lambda holder, owner: _attach(holder, owner, entry, site))
+def apply(entry: Entry, installation: Installation) -> None:
+    installation.with_owner(entry, lambda holder, owner: _attach(holder, owner, entry, installation))
 
 
-def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
+def _attach(holder: Any, owner: Any, entry: Entry, installation: Installation) -> None:
     notice = Notice(entry)
     places = entrances(holder, owner, entry, entry.parameter)
     if not places:
@@ -56,22 +56,22 @@ def _attach(holder: Any, owner: Any, entry: Entry, site: Site) -> None:
 
 
 def _translate(function: FunctionType, entry: Entry, position: int | None, notice: Notice) -> None:
-    gate, name = Gate.of(function), entry.parameter
-    if (key := f"value {name}") not in gate.checks:
-        args, kwargs = gate.parameters.args, gate.parameters.kwargs
+    checked, name = CheckedFunction.of(function), entry.parameter
+    if (key := f"value {name}") not in checked.checks:
+        args, kwargs = checked.parameters.args, checked.parameters.kwargs
         lines = []
-        if name in gate.parameters.positional + gate.parameters.keyword_only:
+        if name in checked.parameters.positional + checked.parameters.keyword_only:
             lines.append(f"if {_is_old(name)}: {name} = {{table}}.update_value({name})")
         else:
             if kwargs:
                 item = f"{kwargs}[{name!r}]"
                 lines.append(f"if {name!r} in {kwargs} and {_is_old(item)}: {item} = {{table}}.update_value({item})")
-            if (index := gate.index_in_args(name, position)) is not None:
+            if (index := checked.index_in_args(name, position)) is not None:
                 item = f"{args}[{index}]"
                 updated = f"(*{args}[:{index}], {{table}}.update_value({item}), *{args}[{index + 1}:])"
                 lines.append(f"if {args}[{index}:] and {_is_old(item)}: {args} = {updated}")
-        gate.add(key, Check(lines, {"table": _Spellings(), "type": type, "str": str}))
-    table: Any = gate.checks[key].constants["table"]
+        checked.add(key, Check(lines, {"table": _Spellings(), "type": type, "str": str}))
+    table: Any = checked.checks[key].constants["table"]
     table[entry.old] = (entry.new, notice)
 
 

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
 from functools import lru_cache
 from sys import _getframe
 from types import CodeType, ModuleType
-from typing import Any
 
 from .. import _callables, _namespace
 from .._chains import release
+from .._entry import Entry
+from .._installation import Installation
 from .._kinds import parameter
-from .._manifest import Entry
 from .._paths import own, peek
 from .._proxy import Intercepted
-from .._site import Site
+from .._typing import Any
 
 
 class _Selective(_namespace.StoredAttribute):
@@ -36,21 +35,21 @@ class _Selective(_namespace.StoredAttribute):
         return value
 
 
-def restore(entry: Entry, site: Site) -> None:
+def restore(entry: Entry, installation: Installation) -> None:
     def attach(holder: Any, owner: Any) -> None:
         declared = _callables.Parameters.declared(owner)
         if entry.new not in declared.keywords and not isinstance(owner, type) and not _has_lost(entry):
             return
         if isinstance(owner, type) or not isinstance(holder, ModuleType) or _callables.python_function(owner):
-            parameter.attach(holder, owner, entry, site)
-        elif entry.old not in declared.keywords:
+            parameter.attach(holder, owner, entry, installation)
+        elif not parameter.still_takes(owner, entry.old):
             name = entry.of.rpartition(".")[2]
             if not isinstance(selective := own(type(holder), name), _Selective):
                 _namespace.define(holder, name, selective := _Selective(name, owner))
             selective.keywords.add(entry.old)
-            parameter.accept(selective.call, entry.old, entry.new, site.notice(entry))
+            parameter.accept(selective.call, entry.old, entry.new, installation.notice(entry))
 
-    site.with_owner(entry, attach)
+    installation.with_owner(entry, attach)
 
 
 def _has_lost(entry: Entry) -> bool:
@@ -61,12 +60,4 @@ def _has_lost(entry: Entry) -> bool:
 
 @lru_cache(maxsize=1024)
 def _words(code: CodeType) -> frozenset[str]:
-    return frozenset(_strings(code.co_consts))
-
-
-def _strings(constants: tuple[object, ...]) -> Iterator[str]:
-    for constant in constants:
-        if isinstance(constant, str):
-            yield constant
-        elif isinstance(constant, tuple | CodeType):
-            yield from _strings(constant if isinstance(constant, tuple) else constant.co_consts)
+    return frozenset(_callables.strings_in(code.co_consts))

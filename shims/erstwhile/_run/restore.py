@@ -5,18 +5,21 @@ from __future__ import annotations
 import os
 import sys
 import warnings
-from collections.abc import Sequence
 from functools import partial
-from typing import Any
 
 from .. import _install, _manifest
+from .._absent import on_missing
+from .._callables import is_method
+from .._entry import Entry
+from .._frames import outside_shims
 from .._hooks import ImportHooks
-from .._kinds import member, name
-from .._manifest import Entry
+from .._installation import Installation
+from .._kinds import name
 from .._notice import OldNameWarning
-from .._paths import MISSING, inherited, put, resolve
-from .._site import Site
-from . import faithful, keywords, remnants
+from .._paths import MISSING, bind, inherited, resolve
+from .._typing import Any, Sequence
+from . import keywords, old_behaviour, removed_modules
+from .restoration import Restoration
 
 
 def start() -> None:
@@ -46,41 +49,62 @@ def _restore_on_import(pending: list[str], hooks: ImportHooks, root: str, path: 
 
 def _restore_pack(pack: str, hooks: ImportHooks) -> None:
     manifest = _manifest.load_leniently(os.path.join(_manifest.PACKS, f"{pack}.toml"))
-    entries = [entry for entry in map(faithful.amend, manifest.entries) if _is_restorable(entry)]
-    site = Site(manifest._replace(entries=tuple(entries)), hooks, restoring=True)
+    entries = [entry for entry in map(old_behaviour.amend, manifest.entries) if _is_restorable(entry)]
+    installation = Restoration(manifest._replace(entries=tuple(entries)), hooks)
     ordinary = []
-    for entry in map(site.chains.newest, entries):
-        if entry.subject in faithful.FUNCTIONS:
-            site.attempt(entry, _restore_function, entry, site)
+    for entry in map(installation.chains.newest, entries):
+        if entry.subject in old_behaviour.FUNCTIONS:
+            installation.attempt(entry, _restore_function, entry, installation)
         elif entry.kind == "parameter":
-            site.attempt(entry, keywords.restore, entry, site)
+            installation.attempt(entry, keywords.restore, entry, installation)
+        elif entry.kind == "member":
+            installation.attempt(entry, installation.with_owner, entry, partial(_restore_member, entry, installation))
         else:
             ordinary.append(entry)
         if entry.kind == "module" and "." in entry.old:
-            site.attempt(entry, site.with_parent, entry, partial(_restore_submodule, entry, site))
-    remnants.provide(entries, site)  # Before the removals, which would refuse the import.
-    _install.apply(ordinary, site)
+            restore = partial(_restore_submodule, entry, installation)
+            installation.attempt(entry, installation.with_parent, entry, restore)
+    removed_modules.provide(entries, installation)  # Before the removals, which would refuse the import.
+    _install.apply(ordinary, installation)
 
 
 def _is_restorable(entry: Entry) -> bool:
     # A value's shim would stand before every call of the likes of `open` and `numpy.dtype`, whose identity matters.
-    exact = not entry.unsafe or entry.subject in faithful.FUNCTIONS
+    exact = not entry.unsafe or entry.subject in old_behaviour.FUNCTIONS
     return exact and entry.has_shim and entry.kind != "value"
 
 
-def _restore_function(entry: Entry, site: Site) -> None:
-    function = faithful.FUNCTIONS[entry.subject]
+def _restore_function(entry: Entry, installation: Installation) -> None:
+    function = old_behaviour.FUNCTIONS[entry.subject]
 
     def attach_method(_: object, owner: Any) -> None:
-        if inherited(owner, entry.old) is MISSING:
-            put(owner, entry.old, member.Restored(function, site.notice(entry)))
+        name.supply_member(owner, entry, partial(bind, function), installation)
 
     if entry.of:
-        site.with_owner(entry, attach_method)
+        installation.with_owner(entry, attach_method)
     else:
-        site.with_parent(entry, lambda _, parent: name.supply(parent, entry, lambda: function, site))
+        installation.with_parent(entry, lambda _, parent: name.supply(parent, entry, lambda: function, installation))
 
 
-def _restore_submodule(entry: Entry, site: Site, _: object, package: Any) -> None:
-    if not site.is_importable(package, entry.old):
-        name.supply(package, entry, lambda: resolve(entry.new), site)
+def _restore_member(entry: Entry, installation: Installation, _: object, owner: Any) -> None:
+    def read(instance: object, cls: type) -> Any:
+        # Like the `old = new` that it was, a method ignores overrides.
+        return bind(new, instance, cls) if is_method(new) else getattr(cls if instance is None else instance, entry.new)
+
+    if (new := inherited(owner, entry.new)) is not MISSING:
+        name.supply_member(owner, entry, read, installation)
+
+
+def _restore_submodule(entry: Entry, installation: Installation, _: object, package: Any) -> None:
+    """The package keeps its class, since `type(os)` is a common way to spell `ModuleType`."""
+    notice = installation.notice(entry)
+
+    def answer(error: AttributeError) -> Any:
+        if not installation.would_fail(AttributeError):
+            raise error
+        module = resolve(entry.new)
+        notice.read_by(outside_shims(sys._getframe()))
+        return module
+
+    if not installation.is_importable(package, entry.old):
+        on_missing(package, entry.old.rpartition(".")[2], answer)

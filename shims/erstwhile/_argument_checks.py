@@ -6,19 +6,37 @@ at the first call, as compiling would cost more than the rest of `install`. It i
 names; all else reaches it as constants.
 """
 
+from __future__ import annotations
+
 import sys
-from collections.abc import Callable, Mapping
-from contextlib import suppress
-from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
 
 from ._callables import Parameters
 from ._frames import SHIM_FILE, leave_traceback
 from ._hooks import ImportHooks
 from ._paths import MISSING, own
+from ._typing import Any, Callable, Mapping, NamedTuple
 
-_SUSPENDS = 0x20 | 0x80 | 0x200  # The flags of a generator, a coroutine and an asynchronous generator.
+_GENERATOR, _COROUTINE, _AWAITABLE_GENERATOR, _ASYNC_GENERATOR = 0x20, 0x80, 0x100, 0x200
+_SUSPENDS = _GENERATOR | _COROUTINE | _ASYNC_GENERATOR
+# From CPython 3.11 on an instruction, not a flag, makes a coroutine: the call can warn at once, and `inspect` is right.
+# Elsewhere the code must be a coroutine or generator itself, and its checks run at its first step.
+_FLAGS_ONLY_DESCRIBE = sys.implementation.name == "cpython" and sys.version_info >= (3, 11)
+_DELEGATIONS = {
+    _GENERATOR: ["return (yield from {call})"],
+    _COROUTINE: ["return await {call}"],
+    _ASYNC_GENERATOR: [
+        "_erstwhile_items = {call}",
+        "_erstwhile_step = _erstwhile_items.asend(None)",
+        "while 1:",
+        " try: _erstwhile_item = await _erstwhile_step",
+        " except {stop}: return",
+        " try: _erstwhile_step = _erstwhile_items.asend((yield _erstwhile_item))",
+        " except {close}: await _erstwhile_items.aclose(); raise",
+        " except {any} as _erstwhile_error: _erstwhile_step = _erstwhile_items.athrow(_erstwhile_error)",
+    ],
+}
+_compiled: dict[tuple[object, ...], CodeType] = {}
 _awaiting_inspect = ImportHooks(__name__)
 
 
@@ -33,7 +51,7 @@ class Check(NamedTuple):
     defers: str = ""
 
 
-class Gate:
+class CheckedFunction:
     """The checks of one function, by key. Changes to their constants take effect at once."""
 
     def __init__(self, function: FunctionType) -> None:
@@ -41,16 +59,16 @@ class Gate:
         self.checks: dict[str, Check] = {}
         self._inner = _hollow_out(function)
         self._ready: FunctionType | None = None
-        call = Check(["return {finish}()(*args, **kwargs)"], {"finish": self._finish})
+        call = _call(function, "{finish}()(*args, **kwargs)", finish=self._finish)
         self._unfinished = _generate(function.__code__, "*args, **kwargs", [call])
 
     @classmethod
-    def of(cls, function: FunctionType) -> "Gate":
-        gate = own(function, "_erstwhile_gate")
+    def of(cls, function: FunctionType) -> CheckedFunction:
+        checked = own(function, "_erstwhile_checked")
         # `functools.wraps` copies the attribute to other functions, and another copy of the shims has its own class.
-        if type(gate) is not cls or gate.function is not function:
-            gate = vars(function)["_erstwhile_gate"] = cls(function)
-        return gate
+        if type(checked) is not cls or checked.function is not function:
+            checked = vars(function)["_erstwhile_checked"] = cls(function)
+        return checked
 
     def index_in_args(self, name: str, position: int | None = None) -> int | None:
         """Where a decorator's `*args` has the parameter `name` of the function under it, or else `position`."""
@@ -84,7 +102,7 @@ class Gate:
         deferred = list(dict.fromkeys(deferred + [name for name in optional if name not in defaults]))
 
         checks = [*self.checks.values(), *(self._fill(name, defaults) for name in deferred)]
-        call = Check([f"return {{inner}}({_spell(parameters, calling=True)})"], {"inner": _worker(inner)})
+        call = _call(inner, f"{{inner}}({_spell(parameters, calling=True)})", inner=_worker(inner))
         accepted = parameters._replace(keyword_only=parameters.keyword_only + extra)
         ready = _copy(inner)
         ready.__code__ = _generate(inner.__code__, _spell(accepted, calling=False), [*checks, call])
@@ -113,9 +131,17 @@ class _Constant:
 
 def intercept(function: FunctionType, handle: Callable[..., Any]) -> None:
     """Send every call of `function` to `handle(original, args, kwargs)`."""
-    call = Check(["return {handle}({inner}, args, kwargs)"], {"handle": handle, "inner": _hollow_out(function)})
+    call = _call(function, "{handle}({inner}, args, kwargs)", handle=handle, inner=_hollow_out(function))
     function.__code__ = _generate(function.__code__, "*args, **kwargs", [call])
-    vars(function).pop("_erstwhile_gate", None)
+    vars(function).pop("_erstwhile_checked", None)
+
+
+def _call(function: FunctionType, expression: str, **constants: object) -> Check:
+    """The last step of the code that is generated for `function`."""
+    if _FLAGS_ONLY_DESCRIBE or not (kind := function.__code__.co_flags & _SUSPENDS):
+        return Check([f"return {expression}"], constants)
+    errors = {"stop": StopAsyncIteration, "close": GeneratorExit, "any": BaseException}
+    return Check([line.replace("{call}", expression) for line in _DELEGATIONS[kind]], constants | errors)
 
 
 def _hollow_out(function: FunctionType) -> FunctionType:
@@ -124,8 +150,10 @@ def _hollow_out(function: FunctionType) -> FunctionType:
 
     def sign(inspect: Any) -> None:
         # `getfullargspec` follows no `__wrapped__`.
-        with suppress(ValueError, TypeError, NameError):
+        try:
             vars(function).setdefault("__signature__", inspect.signature(inner))
+        except (ValueError, TypeError, NameError):
+            return
 
     if hasattr(sys.modules.get("inspect"), "signature"):
         sign(sys.modules["inspect"])
@@ -182,14 +210,13 @@ def _generate(old: CodeType, header: str, checks: list[Check]) -> CodeType:
             spellings[name] = _placeholder(key) + (".value" if type(value) is _Constant else "")
         lines += [f" {line.format_map(spellings)}" for line in check.lines]
     lines += ["except:", f" {_placeholder('@leave')}()", " raise"]
-    code = _compile(header, tuple(lines), len(old.co_freevars))
-    # On CPython an instruction, not this flag, makes a coroutine: the call can warn at once, and `inspect` is right.
-    flags = old.co_flags & _SUSPENDS if sys.implementation.name == "cpython" else 0
+    is_async = not _FLAGS_ONLY_DESCRIBE and bool(old.co_flags & (_COROUTINE | _ASYNC_GENERATOR))
+    code = _compile(header, tuple(lines), len(old.co_freevars), is_async)
+    names: dict[str, Any] = {name: getattr(old, name) for name in ("co_name", "co_qualname") if hasattr(old, name)}
     return code.replace(
         co_consts=tuple(constants.get(constant, constant) for constant in code.co_consts),
-        co_flags=code.co_flags | flags,
-        co_name=old.co_name,
-        co_qualname=old.co_qualname,
+        co_flags=code.co_flags | old.co_flags & (_SUSPENDS | _AWAITABLE_GENERATOR),
+        **names,
     )
 
 
@@ -198,12 +225,14 @@ def _placeholder(key: str) -> str:
     return f"({key!r} if 1 else 0)"
 
 
-@lru_cache(maxsize=256)
-def _compile(header: str, lines: tuple[str, ...], closure_size: int) -> CodeType:
+def _compile(header: str, lines: tuple[str, ...], closure_size: int, is_async: bool = False) -> CodeType:
     """A function's new code must have as many free variables as its closure has cells."""
+    if code := _compiled.get(key := (header, lines, closure_size, is_async)):
+        return code
     cells = ", ".join(_cells(closure_size))
     body = "".join(f"  {line}\n" for line in (f"nonlocal {cells}" if cells else "", *lines))
-    code = compile(f"def outer({cells}):\n def shim({header}):\n{body}", SHIM_FILE, "exec", dont_inherit=True)
-    for _ in ("outer", "shim"):
-        code = next(constant for constant in code.co_consts if isinstance(constant, CodeType))
-    return code
+    source = f"def outer({cells}):\n {'async ' * is_async}def shim({header}):\n{body}"
+    # `compile` would build the classes of `ast`, to ask whether it was given a tree, and take a millisecond for it.
+    exec(source, made := {})  # type: ignore[var-annotated]
+    code = next(constant for constant in made["outer"].__code__.co_consts if isinstance(constant, CodeType))
+    return _compiled.setdefault(key, code.replace(co_filename=SHIM_FILE))

@@ -1,20 +1,21 @@
 """Lets code import a removed module, if all that it wants from it has been restored.
 
-`from pipes import quote` then works, while `try: import imp` in code that needs the rest of `imp` still fails.
+`from pipes import quote` then works, while `import imp` in code that needs the rest of `imp` still fails.
 """
 
 from __future__ import annotations
 
 import sys
-from collections.abc import Iterator, Sequence
 from functools import partial
 from importlib.machinery import ModuleSpec
 from itertools import pairwise
 from types import CodeType, ModuleType
 
+from .._entry import Entry
 from .._frames import importer
-from .._manifest import Entry
-from .._site import Site
+from .._installation import Installation
+from .._typing import Sequence
+from .fallbacks import would_fail
 
 
 class _PassingSpec(ModuleSpec):
@@ -34,22 +35,24 @@ class _EmptyLoader:
         """The entries that wait for this module fill it."""
 
 
-def provide(entries: list[Entry], site: Site) -> None:
+def provide(entries: list[Entry], installation: Installation) -> None:
     for gone in (entry.old for entry in entries if entry.kind == "removal" and "." not in entry.subject):
         paths = (entry.old.partition(".") for entry in entries if entry.kind in ("name", "call") and not entry.of)
         if restored := {name for module, _, name in paths if module == gone}:
-            site.hooks.provide_last(gone, partial(_find, restored))
+            installation.hooks.provide_last(gone, partial(_find, restored))
 
 
 def _find(restored: set[str], name: str, path: Sequence[str] | None) -> ModuleSpec | None:
     frame = importer(sys._getframe())
-    wanted = _wanted(frame.f_code, name) if frame else None
+    wanted = _wanted(frame.f_code, name) if frame and would_fail(ModuleNotFoundError) else None
     return _PassingSpec(name, _EmptyLoader()) if wanted and wanted <= restored else None  # type: ignore[arg-type]
 
 
 def _wanted(code: CodeType, module: str) -> set[str]:
     """The names that `code` takes from `module`, by `from` or as attributes."""
-    steps = list(_steps(code))
+    from .bytecode import steps as steps_of
+
+    steps = list(steps_of(code))
     wanted, bound, importing = set(), set(), None
     for (operation, name), (following, next_name) in pairwise(steps):
         if operation == "IMPORT_NAME":
@@ -62,18 +65,3 @@ def _wanted(code: CodeType, module: str) -> set[str]:
         if operation.startswith("LOAD_") and name in bound and following in ("LOAD_ATTR", "LOAD_METHOD"):
             wanted.add(next_name)
     return wanted
-
-
-def _steps(code: CodeType) -> Iterator[tuple[str, str]]:
-    import dis
-
-    for instruction in dis.get_instructions(code):
-        if instruction.opname not in ("EXTENDED_ARG", "PUSH_NULL"):
-            # From 3.13 on, one instruction may stand for two, each with a variable.
-            names = instruction.argval if "_FAST_" in instruction.opname else None
-            first, *second = names if isinstance(names, tuple) else [instruction.argval]
-            yield instruction.opname, first if isinstance(first, str) else ""
-            yield from (("LOAD_FAST", name) for name in second)
-    for constant in code.co_consts:
-        if isinstance(constant, CodeType):
-            yield from _steps(constant)

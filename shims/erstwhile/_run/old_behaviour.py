@@ -7,11 +7,10 @@ from __future__ import annotations
 
 import os
 import time
-from collections.abc import Callable, Mapping
-from typing import Any, NamedTuple
 
-from .._manifest import Entry
+from .._entry import Entry
 from .._paths import import_module
+from .._typing import Any, Callable, Mapping, NamedTuple
 
 # NumPy 2 made these modules private. Its public names are elsewhere, but the modules still exist whole.
 _HIDDEN_IN_LIB = "arraypad arraysetops function_base histograms index_tricks nanfunctions polynomial shape_base"

@@ -3,39 +3,45 @@
 from __future__ import annotations
 
 import sys
-from collections.abc import Callable
-from types import ModuleType
-from typing import Any
+from types import FrameType, ModuleType
 
 from . import _paths
 from ._chains import Chains
+from ._entry import Entry, Manifest
 from ._hooks import ImportHooks
-from ._manifest import Entry, Manifest
-from ._notice import Notice, SparingNotice, complain
+from ._lazy import import_target, pending_spec
+from ._notice import Notice, complain
+from ._typing import Any, Callable
 
 # Given what holds the object (None for a top-level module) and the object.
 Work = Callable[[Any, Any], None]
 
 
-class Site:
-    """`restoring` is for `erstwhile run`: the names are someone else's, and only what is gone may be touched."""
+class Installation:
+    #: True under `erstwhile run`: the names are someone else's, and only what is gone may be touched.
+    restoring = False
 
-    def __init__(self, manifest: Manifest, hooks: ImportHooks, *, restoring: bool = False) -> None:
-        self.chains = Chains(manifest.entries)
-        self.hooks, self.restoring = hooks, restoring
+    def __init__(self, manifest: Manifest, hooks: ImportHooks) -> None:
+        self.chains, self.hooks = Chains(manifest.entries), hooks
         self._path, self._entries = manifest.path, manifest.entries
 
     def notice(self, entry: Entry) -> Notice:
-        return SparingNotice(entry) if self.restoring else Notice(entry)
+        return Notice(entry)
+
+    def would_fail(self, error: type[Exception]) -> bool:
+        """Whether the running code needs an old name. A library's own old names exist for all who ask."""
+        return True
+
+    def star_gives(self, name: str, importer: FrameType) -> bool:
+        """Whether a star import may bind an old name. It never replaces what the importer has."""
+        return name not in importer.f_locals and name not in importer.f_builtins
 
     def mentions(self, path: str) -> bool:
         """Whether `path` is itself an old name, which another entry may supply."""
         return any(entry.subject == path for entry in self._entries)
 
     def skip(self, entry: Entry, cause: object) -> None:
-        # A pack covers many releases, so most of its entries do not fit the installed one.
-        if not self.restoring:
-            complain(f"{self._path}: [[{entry.kind}]] {entry.subject} cannot be applied: {cause}", self._path)
+        complain(f"{self._path}: [[{entry.kind}]] {entry.subject} cannot be applied: {cause}", self._path)
 
     def attempt(self, entry: Entry, work: Callable[..., None], *arguments: object) -> None:
         try:
@@ -64,11 +70,16 @@ class Site:
 
         holder, value, reached, rest = _paths.walk(path, module)
         key = f"{entry.subject} {path}"
-        if not rest:
+        if pending_spec(value):
+            self.hooks.watch_pending(value)
+            self.hooks.after(reached, key, again)
+        elif not rest:
             work(holder, value)
             self._repeat_on_reload(entry, value, work)
         elif value is _paths.MISSING:
             self.hooks.after(reached, key, again)
+        elif target := import_target(_paths.own(value, rest[0])):
+            self._await_lazy_import(entry, ".".join([target, *rest[1:]]), work, absent)
         elif self.is_importable(value, submodule := f"{reached}.{rest[0]}"):
             self.hooks.after(submodule, key, again)
         elif isinstance(value, ModuleType) and "__getattr__" in vars(value) and not absent:
@@ -77,6 +88,16 @@ class Site:
             absent(path)
         else:
             self.skip(entry, f"{reached} has no `{rest[0]}`")
+
+    def _await_lazy_import(self, entry: Entry, path: str, work: Work, absent: Callable[[str], None] | None) -> None:
+        """Go where the import leads. A package that imports its own submodule leads back to itself."""
+        parts = path.split(".")
+        module = parts[0]
+        for name in parts[1:]:
+            if module not in sys.modules or not self.is_importable(sys.modules[module], f"{module}.{name}"):
+                break
+            module = f"{module}.{name}"
+        self._await(entry, path, module, work, absent)
 
     def _repeat_on_reload(self, entry: Entry, value: Any, work: Work) -> None:
         if isinstance(value, ModuleType):
@@ -105,11 +126,13 @@ class Site:
 
         root = exporter.partition(".")[0]
         self.hooks.after(f"{root}.*", f"{entry.subject} {path}", check)
-        for loaded in loaded_modules(root):
+        for loaded in self.loaded_modules(root):
             check(loaded)
 
-
-def loaded_modules(package: str) -> list[ModuleType]:
-    prefix = f"{package}."
-    found = [module for name, module in sys.modules.copy().items() if name == package or name.startswith(prefix)]
-    return [module for module in found if isinstance(module, ModuleType)]
+    def loaded_modules(self, package: str) -> list[ModuleType]:
+        """Those that `LazyLoader` has yet to run are left to the hooks."""
+        prefix = f"{package}."
+        found = [module for name, module in sys.modules.copy().items() if name == package or name.startswith(prefix)]
+        for module in found:
+            self.hooks.watch_pending(module)
+        return [module for module in found if not pending_spec(module) and isinstance(module, ModuleType)]

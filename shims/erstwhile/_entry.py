@@ -1,0 +1,93 @@
+"""What a manifest holds, however it was read."""
+
+from __future__ import annotations
+
+from ._typing import NamedTuple
+
+FILE_NAME = "renames.toml"
+KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")  # in the order of application
+MANUAL = "manual"
+#: The module beside a manifest that holds its entries as Python, and the version of that module's layout.
+COMPILED_NAME, COMPILED_FORMAT = "_erstwhile_renames", 1
+
+
+class Entry(NamedTuple):
+    """One rename. Paths are dotted; where the manifest wrote `module:attribute`, `*_module` keeps the module."""
+
+    kind: str
+    old: str
+    since: str
+    package: str
+    new: str = ""
+    of: str = ""
+    removed: str = ""
+    reused: str = ""
+    reason: str = ""
+    unsafe: str = ""
+    alias: bool | str = True
+    ambiguous: bool = False
+    parameter: str = ""
+    position: int | None = None
+    parameters: str | None = None
+    advice: str = ""
+    keyword: bool = False
+    old_module: str = ""
+    new_module: str = ""
+    of_module: str = ""
+    category: str = ""
+
+    @property
+    def subject(self) -> str:
+        """The old spelling in full, as warnings and findings show it."""
+        return self._spell(self.old)
+
+    @property
+    def subject_as_called(self) -> str:
+        """With its old parameters, where the entry has them."""
+        return self.subject if self.parameters is None else f"{self.subject}({' '.join(self.parameters.split())})"
+
+    @property
+    def removes_form(self) -> bool:
+        """Whether the name stays, and only the calls that fit `parameters` are removed."""
+        return self.kind == "removal" and self.parameters is not None
+
+    @property
+    def has_shim(self) -> bool:
+        """A name that came back, or that stays, is left as the library has it."""
+        return self.alias is True and not self.reused and not self.removes_form
+
+    @property
+    def is_manual(self) -> bool:
+        """Whether the library keeps the old name by hand."""
+        return self.alias == MANUAL
+
+    @property
+    def has_ended(self) -> bool:
+        """Whether the old name is gone, and the error for it should give the new one."""
+        return self.alias is False and not self.reused and self.kind in ("module", "name", "member", "call")
+
+    @property
+    def replacement(self) -> str:
+        """The new spelling in full; empty for a removal."""
+        return self.new if self.kind in ("call", "removal") else self._spell(self.new)
+
+    def _spell(self, name: str) -> str:
+        if self.kind == "value":
+            return f"{self.of}({self.parameter}={name!r})"
+        if self.kind == "parameter" or self.keyword:
+            return f"{self.of}({name}=)"
+        return f"{self.of}.{name}" if self.of else name
+
+
+class Manifest(NamedTuple):
+    """The usable entries of one file, and a message for each part of it that is not usable."""
+
+    path: str
+    package: str
+    entries: tuple[Entry, ...]
+    problems: tuple[str, ...] = ()
+
+
+def checksum(data: bytes) -> int:
+    """Ties a compiled manifest to its source, whichever line endings a checkout has. It needs no import."""
+    return int.from_bytes(data.replace(b"\r\n", b"\n"), "big") % (2**64 - 59)

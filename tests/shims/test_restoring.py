@@ -1,0 +1,89 @@
+"""Under `erstwhile run`, a name is restored only for code that would otherwise fail."""
+
+import sys
+
+import pytest
+
+from erstwhile._run import BOOT_FOLDER
+
+pytestmark = pytest.mark.skipif(sys.version_info < (3, 11), reason="`run` needs Python 3.11")
+
+PRELUDE = "import collections, contextlib, fractions, importlib.util, os, sys, threading, unittest\n"
+FILES = {"dependency.py": "from collections import Mapping", "stars.py": "from fractions import *"}
+WORKING = {
+    "an import": "try: from cgi import escape\nexcept ImportError: from html import escape\nprint(escape('\"'))",
+    "attribute with a fallback": "try: collections.Set\nexcept (KeyError, AttributeError): print('none')",
+    "a later clause": "try: collections.Set\nexcept KeyError: raise\nexcept AttributeError as e: print(e)",
+    "bare except": "try: from time import clock\nexcept: print('none')",
+    "except Exception": "def f():\n try: return fractions.gcd(4, 6)\n except Exception: return 'none'\nprint(f())",
+    "inside finally and with": (
+        "try:\n with open(os.devnull):\n  try: collections.Set\n  finally: pass\nexcept AttributeError: print('none')"
+    ),
+    "a fallback on some paths": "try: collections.Set\nexcept AttributeError:\n if not os.sep: raise\n print('none')",
+    "errors in a variable": (
+        "def f(errors):\n try: collections.Set\n except errors: print('none')\nf((AttributeError,))"
+    ),
+    "suppress": "with contextlib.suppress(\n AttributeError,\n):\n print(collections.Set)",
+    "a caller's fallback": "def f(): return collections.Set\ntry: f()\nexcept AttributeError: print('none')",
+    "an optional dependency": "try: import dependency\nexcept Exception: print('none')",
+    "import_module": "try: importlib.import_module('dependency')\nexcept ImportError: print('none')",
+    "a test of absence": "unittest.TestCase().assertRaises(AttributeError, lambda: collections.Set)",
+    "probes": (
+        "for _ in range(100): found = [hasattr(collections, 'Set'), getattr(threading.Thread(), 'isAlive', None)]\n"
+        "print(found, hasattr(os, 'errno'), getattr(fractions, 'g' + 'cd', len([])))"
+    ),
+    "a moved module": "print(type(os) is type(sys))\ntry: os.errno\nexcept AttributeError: print('none')",
+    "star import": "from math import gcd\nfrom fractions import *\nprint(gcd(4, -6))",
+    "star import of a star import": "from math import gcd\nfrom stars import *\nprint(gcd(4, -6))",
+    "names after a star import": "from fractions import *\nprint(sorted(globals()))",
+    "a test after a star import": "from fractions import *\ntry: gcd\nexcept NameError: print('none')",
+    "a mixin has the name": (
+        "class Mixin:\n def isAlive(self): return 'own'\nclass T(threading.Thread, Mixin): pass\nprint(T().isAlive())"
+    ),
+    "what an instance lists": "made = threading.Thread()\nprint([n for n in dir(made) if 'live' in n])",
+    "a wrapper's own keyword": "from importlib import resources\nprint(resources.files('json').name)",
+    "a keyword with a fallback": (
+        "import configparser\ntry: configparser.ConfigParser().read_file(fp=[])\nexcept TypeError: print('none')"
+    ),
+}
+FAILING = {
+    "plain": "collections.Set; getattr(collections, 'Set'); import dependency; os.errno",
+    "another error's handler": "try: collections.Set\nexcept KeyError: pass",
+    "a handler that raises": "try: import dependency\nexcept ImportError as e: raise RuntimeError from e",
+    "a handler that exits": "try: import dependency\nexcept ImportError: print('install it'); sys.exit(1)",
+    "in the fallback": "try: from collections import Absent\nexcept ImportError: from collections import Set",
+    "in else": "try: pass\nexcept AttributeError: pass\nelse: collections.Set",
+    "finally": "try: collections.Set\nfinally: pass",
+    "with": "with open(os.devnull), contextlib.suppress(KeyError): collections.Set",
+    "a main loop": "def f(): collections.Set\nfailed = 0\ntry: f()\nexcept Exception: failed = 1\nsys.exit(failed)",
+    "a report": "failed = 0\ntry: collections.Set\nexcept Exception as error: failed = str(error)\nsys.exit(failed)",
+    "a caller that tells errors apart": (
+        "try: importlib.import_module('dependency')\nexcept ImportError as e:\n if e.name != 'dependency': raise"
+    ),
+    "unittest's loader": "unittest.main(None, argv=['', 'dependency', '-k', 'x'], exit=False).result.errors and 1 / 0",
+    "a patch": "from unittest import mock\nwith mock.patch('fractions.gcd'): pass",
+    "an old pickle": "import pickle; pickle.loads(b'ccollections\\nSet\\n.')",
+    "star import": "from fractions import *\ndef f(): return gcd(4, -6)\nassert f() == -2",
+    "a keyword": "import configparser\nconfigparser.ConfigParser().read_file(fp=[])",
+}
+
+
+@pytest.fixture
+def both(write, python):
+    write(FILES)
+    return lambda code: [python("-c", PRELUDE + code, env=env) for env in ({}, {"PYTHONPATH": BOOT_FOLDER})]
+
+
+@pytest.mark.parametrize("code", WORKING.values(), ids=list(WORKING))
+def test_working_code_gives_the_same(both, code):
+    plain, restored = both(code)
+    assert plain.returncode == 0
+    assert (restored.returncode, restored.stdout, restored.stderr) == (0, plain.stdout, plain.stderr)
+
+
+@pytest.mark.parametrize("code", FAILING.values(), ids=list(FAILING))
+def test_failing_code_gets_the_name(both, code):
+    plain, restored = both(code)
+    assert plain.returncode == 1
+    assert restored.returncode == 0, restored.stderr
+    assert "OldNameWarning" in restored.stderr
