@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 from sys import _getframe
-from types import ModuleType
 
 from . import _frames, _listing
 from ._hooks import ImportHooks
 from ._paths import MISSING, bind, inherited, own, put
-from ._typing import Any, Callable, Sequence
+from ._typing import Any, Callable, ModuleType, Sequence
 
 #: Given the instance (None on the class) and the class, it returns the value or raises `AttributeError`.
 Answer = Callable[[Any, type], Any]

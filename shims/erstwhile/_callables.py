@@ -3,14 +3,26 @@
 from __future__ import annotations
 
 import sys
-from types import CellType, CodeType, FunctionType
 
 from ._frames import SHIM_FILE, leave_traceback, transparent
 from ._paths import MISSING, bind, inherited, own
 from ._proxy import Intercepted
-from ._typing import Any, Iterable, NamedTuple
+from ._typing import Any, CellType, CodeType, FunctionType, Iterable, Mapping, NamedTuple
 
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
+GENERATOR, COROUTINE, _AWAITABLE_GENERATOR, ASYNC_GENERATOR = 0x20, 0x80, 0x100, 0x200
+SUSPENDS = GENERATOR | COROUTINE | ASYNC_GENERATOR
+
+
+class Check(NamedTuple):
+    """Lines that run before the function. `{name}` in them is one of the `constants`, and `{missing}` is MISSING."""
+
+    lines: list[str]
+    constants: Mapping[str, object]
+    #: A keyword that the function is to take besides its own.
+    accepts: str = ""
+    #: A parameter that holds MISSING, not its default, while the checks run.
+    defers: str = ""
 
 
 class Parameters(NamedTuple):
@@ -26,10 +38,10 @@ class Parameters(NamedTuple):
     def of(cls, function: FunctionType) -> Parameters:
         code = function.__code__
         named = code.co_argcount + code.co_kwonlyargcount
-        rest = iter(code.co_varnames[named:])
-        args, kwargs = (next(rest) if code.co_flags & flag else "" for flag in (_VARARGS, _VARKEYWORDS))
-        positional, keyword_only = code.co_varnames[: code.co_argcount], code.co_varnames[code.co_argcount : named]
-        return cls(positional, code.co_posonlyargcount, keyword_only, args, kwargs)
+        names, flags = code.co_varnames, code.co_flags
+        args = names[named] if flags & _VARARGS else ""
+        kwargs = names[named + bool(args)] if flags & _VARKEYWORDS else ""
+        return cls(names[: code.co_argcount], code.co_posonlyargcount, names[code.co_argcount : named], args, kwargs)
 
     @classmethod
     def declared(cls, function: Any) -> Parameters:
@@ -148,3 +160,25 @@ def _forward_to_base(cls: Any, name: str) -> FunctionType:
     call.__module__, vars(call)["__wrapped__"] = cls.__module__, original
     setattr(cls, name, type(raw)(call) if isinstance(raw, classmethod | staticmethod) else call)
     return call  # type: ignore[return-value]
+
+
+def copy_function(function: FunctionType) -> FunctionType:
+    copy = FunctionType(function.__code__, function.__globals__, None, function.__defaults__, function.__closure__)
+    for name in ("__name__", "__qualname__", "__module__", "__doc__", "__kwdefaults__"):
+        setattr(copy, name, getattr(function, name))
+    # From 3.14 on, reading `__annotations__` evaluates them.
+    lazy = getattr(function, "__annotate__", None)
+    setattr(copy, "__annotate__" if lazy else "__annotations__", lazy or function.__annotations__)
+    vars(copy).update(vars(function))
+    return copy
+
+
+def adopt_code(code: CodeType, old: CodeType, constants: dict[object, object]) -> CodeType:
+    """`code`, with its constants filled in, passing for `old`."""
+    names: dict[str, Any] = {"co_qualname": old.co_qualname} if sys.version_info >= (3, 11) else {}
+    return code.replace(
+        co_consts=tuple(map(constants.get, code.co_consts, code.co_consts)),
+        co_name=old.co_name,
+        co_flags=code.co_flags | old.co_flags & (SUSPENDS | _AWAITABLE_GENERATOR),
+        **names,
+    )

@@ -15,6 +15,8 @@ class Chains:
         """`entry`, with its `new` as it is spelt after every later rename."""
         if entry.kind in ("call", "removal"):
             return entry
+        if not self._modules and entry.replacement not in self._entries:
+            return entry
         for _ in self._entries:  # Bounded, as moved modules can form a cycle that no two entries show.
             later = self._entries.get(entry.replacement)
             if later and not (later.reused and release(entry.since) >= release(later.reused)):

@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     @property
     def subject(self) -> str:
         """The old spelling in full, as warnings and findings show it."""
-        return self._spell(self.old)
+        return self._spell(self.old) if self.of else self.old
 
     @property
     def subject_as_called(self) -> str:
@@ -69,7 +69,7 @@ class Entry(NamedTuple):
     @property
     def replacement(self) -> str:
         """The new spelling in full; empty for a removal."""
-        return self.new if self.kind in ("call", "removal") else self._spell(self.new)
+        return self.new if self.kind in ("call", "removal") or not self.of else self._spell(self.new)
 
     def _spell(self, name: str) -> str:
         if self.kind == "value":

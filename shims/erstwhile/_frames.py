@@ -3,9 +3,8 @@
 from __future__ import annotations
 
 import sys
-from types import FrameType
 
-from ._typing import TYPE_CHECKING, Any, Callable
+from ._typing import TYPE_CHECKING, Any, Callable, CodeType, FrameType
 
 # `warnings` and `logging` skip frames whose file name has these two words, so a shim shifts nobody's `stacklevel`.
 SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
@@ -13,7 +12,7 @@ MOCKS = ("unittest.mock", "mock.mock")
 #: Their `replace` and `evolve` call a constructor with each field that they were not given, under its new name.
 COPIERS = ("dataclasses", "attr._make", "attr._funcs")
 _OWN = ("_paths", "_hooks", "_proxy", "_patching", "_interpreter", "_namespace", "_subclasses", "_callables", "_absent")
-_OWN_KINDS = ("name", "module", "member", "override", "state", "setters", "parameter", "call", "removal")
+_OWN_KINDS = ("name", "module", "member", "override", "inheritance", "state", "setters", "parameter", "call", "removal")
 _SCANNERS = ("inspect", "pydoc", "doctest", "abc", "typing", "rlcompleter", *COPIERS, "unittest.loader")
 _PYTEST_SCANNERS = ("_pytest.compat", "_pytest.fixtures", "_pytest.python", "_pytest.unittest", "_pytest.doctest")
 
@@ -31,6 +30,8 @@ INTERMEDIARIES: dict[str, tuple[str, ...] | None] = {
     "_pytest.monkeypatch": ("setattr", "delattr", "resolve"),
 }
 
+_hidden: dict[int, tuple[CodeType, CodeType]] = {}  # Most shims are closures, which share their code.
+
 if TYPE_CHECKING:
     from typing import TypeVar
 
@@ -39,7 +40,10 @@ if TYPE_CHECKING:
 
 def transparent(function: _Function) -> _Function:
     """Hide a function's frame from `stacklevel`, for one that stands between a caller and a library."""
-    function.__code__ = function.__code__.replace(co_filename=SHIM_FILE)
+    code = function.__code__
+    if id(code) not in _hidden:
+        _hidden[id(code)] = (code, code.replace(co_filename=SHIM_FILE))
+    function.__code__ = _hidden[id(code)][1]
     return function
 
 

@@ -4,15 +4,14 @@ from __future__ import annotations
 
 import sys
 from _thread import get_ident
-from importlib.machinery import ModuleSpec
-from types import ModuleType
 
 from ._frames import leave_traceback, transparent
-from ._lazy import pending_spec
-from ._typing import Any, Callable, Sequence
+from ._paths import pending_spec
+from ._typing import TYPE_CHECKING, Any, Callable, ModuleSpec, ModuleType, Sequence
 
-Action = Callable[[ModuleType], None]
-Provider = Callable[[str, Sequence[str] | None], ModuleSpec | None]
+if TYPE_CHECKING:
+    Action = Callable[[ModuleType], None]
+    Provider = Callable[[str, Sequence[str] | None], ModuleSpec | None]
 
 
 class ImportHooks:
@@ -20,7 +19,7 @@ class ImportHooks:
 
     def __init__(self, owner: str) -> None:
         self.owner = owner
-        self._actions: dict[str, dict[str, Action]] = {}
+        self._actions: dict[str, dict[object, Action]] = {}
         self._providers: dict[str, Provider] = {}
         self._last_resorts: dict[str, list[Provider]] = {}
         self._roots: set[str] = set()
@@ -31,10 +30,12 @@ class ImportHooks:
         others = [hooks for hooks in sys.meta_path if not (type(hooks) is ImportHooks and hooks.owner == self.owner)]
         sys.meta_path[:] = [self, *others]
 
-    def after(self, pattern: str, key: str, action: Action) -> None:
+    def after(self, pattern: str, key: object, action: Action) -> None:
         """Run `action` each time a matching module has been executed. It replaces an earlier one with that `key`."""
-        self._actions.setdefault(pattern, {})[key] = action
-        self._roots.add(pattern.partition(".")[0])
+        if pattern not in self._actions:
+            self._actions[pattern] = {}
+            self._roots.add(pattern.partition(".")[0])
+        self._actions[pattern][key] = action
 
     def watch_pending(self, module: object) -> None:
         """Make `after` hold for a module that `LazyLoader` has yet to run, though another finder found it."""
@@ -86,6 +87,19 @@ class ImportHooks:
         for pattern in _patterns(name):
             for action in tuple(self._actions.get(pattern, {}).values()):
                 action(sys.modules.get(name, module))
+
+
+_watchers = ImportHooks(__name__)
+
+
+def when_imported(name: str, action: Action) -> None:
+    """Run `action` on a module of someone else's, now or once it is imported. We do not import it ourselves."""
+    if module := sys.modules.get(name):
+        action(module)
+        return
+    _watchers.after(name, action, action)
+    if _watchers not in sys.meta_path:
+        _watchers.activate()
 
 
 def _patterns(name: str) -> list[str]:

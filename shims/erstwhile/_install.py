@@ -4,14 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
-from types import ModuleType
 
 from ._entry import COMPILED_FORMAT, COMPILED_NAME, FILE_NAME, KINDS, Entry, Manifest, checksum
 from ._hooks import ImportHooks
 from ._installation import Installation
 from ._notice import complain
 from ._paths import import_module
-from ._typing import Any, Iterable
+from ._typing import Any, Iterable, ModuleType
 
 
 def install_package(package: str) -> None:
@@ -29,7 +28,7 @@ def install_package(package: str) -> None:
         elif entry.has_shim or entry.has_ended:
             entries.append(installation.chains.newest(entry))
     apply(entries, installation)
-    if names := [entry for entry in entries if entry.kind == "name" and entry.has_shim]:
+    if names := [entry for entry in entries if entry.kind == "name" and entry.alias]:
         installation.attempt(names[0], lambda: _shim("name").follow_exports(names, package, installation))
 
 
@@ -48,7 +47,7 @@ def apply(entries: Iterable[Entry], installation: Installation) -> None:
 
 def shim_name(entry: Entry) -> str:
     """The module of `_kinds` that serves an entry."""
-    return "ended" if entry.has_ended else entry.kind
+    return entry.kind if entry.alias else "ended"
 
 
 def _shim(name: str) -> Any:

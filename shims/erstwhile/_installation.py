@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import sys
-from types import FrameType, ModuleType
 
 from . import _paths
 from ._chains import Chains
 from ._entry import Entry, Manifest
 from ._hooks import ImportHooks
-from ._lazy import import_target, pending_spec
 from ._notice import Notice, complain
-from ._typing import Any, Callable
+from ._paths import import_target, pending_spec
+from ._typing import Any, Callable, FrameType, ModuleType
 
 # Given what holds the object (None for a top-level module) and the object.
 Work = Callable[[Any, Any], None]
@@ -69,7 +68,7 @@ class Installation:
             self.attempt(entry, self._await, entry, path, module, work, absent)
 
         holder, value, reached, rest = _paths.walk(path, module)
-        key = f"{entry.subject} {path}"
+        key = (id(entry), path)
         if pending_spec(value):
             self.hooks.watch_pending(value)
             self.hooks.after(reached, key, again)
@@ -106,12 +105,12 @@ class Installation:
             home = getattr(value, "__module__", None) or ""
             path = f"{home}.{getattr(value, '__qualname__', '')}"
 
-        def again(_: ModuleType) -> None:
-            found = _paths.walk(path, home)
-            if not found.rest:
-                self.attempt(entry, work, found.holder, found.value)
+        def again(module: ModuleType) -> None:
+            holder, value, _, rest = _paths.walk(path, home)
+            if not rest:
+                self.attempt(entry, work, holder, value)
 
-        self.hooks.after(home, f"{entry.subject} {path}", again)
+        self.hooks.after(home, (id(entry), path), again)
 
     def _await_lazy_export(self, entry: Entry, path: str, exporter: str, name: str, work: Work) -> None:
         """Asking a module's `__getattr__` would import early, so wait until some submodule has defined the name."""
@@ -125,7 +124,7 @@ class Installation:
                 self.attempt(entry, fetch)
 
         root = exporter.partition(".")[0]
-        self.hooks.after(f"{root}.*", f"{entry.subject} {path}", check)
+        self.hooks.after(f"{root}.*", (id(entry), path), check)
         for loaded in self.loaded_modules(root):
             check(loaded)
 

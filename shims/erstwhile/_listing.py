@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from sys import _getframe
-from types import FrameType
 
 from ._frames import MOCKS, is_patching, module_of, transparent
 from ._paths import MISSING, bind, inherited, own, put
-from ._typing import Any
+from ._typing import Any, FrameType
 
 _LISTERS = frozenset(("dir", "vars", "__dict__"))
 _COMPREHENSIONS = ("<listcomp>", "<setcomp>", "<dictcomp>", "<genexpr>")

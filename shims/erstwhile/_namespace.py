@@ -2,13 +2,11 @@
 
 from __future__ import annotations
 
-import importlib
 from sys import _getframe
-from types import FrameType, ModuleType
 
 from . import _frames
 from ._paths import MISSING, own
-from ._typing import Any
+from ._typing import Any, FrameType, ModuleType
 
 
 class OldAttribute:
@@ -111,5 +109,7 @@ def _dir(module: ModuleType) -> list[str]:
 
 
 def _reduce(module: ModuleType) -> tuple[Any, ...]:
+    from importlib import import_module
+
     # cloudpickle and dill know a module by its exact class.
-    return importlib.import_module, (module.__name__,)
+    return import_module, (module.__name__,)

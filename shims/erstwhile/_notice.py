@@ -4,21 +4,19 @@ from __future__ import annotations
 
 import os
 import sys
-import warnings
+from _warnings import warn, warn_explicit  # What `warnings` exports, without its import time.
 from sys import _getframe
-from types import FrameType
 
 from . import _frames
 from ._entry import Entry
 from ._frames import INTERMEDIARIES, SHIM_FILE
-from ._typing import TYPE_CHECKING, Callable
+from ._typing import TYPE_CHECKING, Callable, FrameType
 
 RECORD_VARIABLE = "ERSTWHILE_RECORD"
 
 # Called with the old spelling, the new one, the user's frame, and whether that frame's own instruction is the use.
 # The list lives on `sys` because vendored copies of any version share it: this signature can never change.
-Listener = Callable[[str, str, FrameType, bool], None]
-listeners: list[Listener] = vars(sys).setdefault("_erstwhile_listeners", [])
+listeners: list[Callable[[str, str, FrameType, bool], None]] = vars(sys).setdefault("_erstwhile_listeners", [])
 
 
 class OldNameWarning(DeprecationWarning):
@@ -41,18 +39,21 @@ class Notice:
     cost is promised do that themselves: the extra frame would add a quarter to it.
     """
 
-    __slots__ = ("category", "message", "needs_frame", "replacement", "subject")
+    __slots__ = ("category", "entry", "message", "needs_frame")
 
     def __init__(self, entry: Entry) -> None:
-        self.subject, self.replacement = entry.subject, entry.replacement
-        self.message = describe(entry)
-        self.category = _CATEGORIES.get(entry.category, OldNameWarning)
+        self.entry, self.category = entry, _CATEGORIES.get(entry.category, OldNameWarning)
+        self.message = ""  # Most are never needed.
         self.needs_frame: object = listeners
+
+    def word(self) -> str:
+        self.message = describe(self.entry)
+        return self.message
 
     def read(self) -> None:
         frame = _getframe(2)
         if not self.needs_frame and frame.f_globals.get("__name__") not in INTERMEDIARIES:
-            warnings.warn(self.message, self.category, 3)
+            warn(self.message or self.word(), self.category, 3)
         elif not _frames.only_looks(frame, writing=False):
             self.give(frame)
 
@@ -61,7 +62,7 @@ class Notice:
         if _frames.ends_augmented_assignment(frame):
             return
         if not self.needs_frame and frame.f_globals.get("__name__") not in INTERMEDIARIES:
-            warnings.warn(self.message, self.category, 3)
+            warn(self.message or self.word(), self.category, 3)
         elif not _frames.only_looks(frame, writing=True):
             self.give(frame)
 
@@ -81,7 +82,7 @@ class Notice:
         ):
             self.passed_by(caller)
         else:
-            warnings.warn(self.message, self.category, 2)
+            warn(self.message or self.word(), self.category, 2)
 
     def passed_by(self, caller: FrameType) -> None:
         caller = _frames.behind_shims(caller)
@@ -98,14 +99,14 @@ class Notice:
         """Warn at `frame`, or at the user behind it. `exact` is false where its instruction is not the use itself."""
         user = _frames.user_of(frame)
         for listener in tuple(listeners):
-            listener(self.subject, self.replacement, user, exact and user is _frames.behind_shims(frame))
+            listener(self.entry.subject, self.entry.replacement, user, exact and user is _frames.behind_shims(frame))
         self._emit(user)
 
     def _emit(self, user: FrameType) -> None:
         registry = user.f_globals.setdefault("__warningregistry__", {})
         line = user.f_lineno or user.f_code.co_firstlineno
         module = _frames.module_of(user)
-        warnings.warn_explicit(self.message, self.category, user.f_code.co_filename, line, module, registry)
+        warn_explicit(self.message or self.word(), self.category, user.f_code.co_filename, line, module, registry)
 
 
 def describe(entry: Entry, *, gone: bool = False) -> str:
@@ -125,9 +126,11 @@ def describe(entry: Entry, *, gone: bool = False) -> str:
 def complain(problem: str, path: str) -> None:
     """Warn of a fault in the manifest at `path`. An `error` filter only shows it: it must not break an import."""
     try:
-        warnings.warn_explicit(problem, RuntimeWarning, path, 1, __package__)
+        warn_explicit(problem, RuntimeWarning, path, 1, __package__)
     except RuntimeWarning as warning:
-        warnings.showwarning(warning, RuntimeWarning, path, 1)
+        from warnings import showwarning
+
+        showwarning(warning, RuntimeWarning, path, 1)
 
 
 if RECORD_VARIABLE in os.environ:

@@ -1,12 +1,10 @@
-"""Follows dotted paths to objects, with or without importing."""
+"""Follows dotted paths to objects, with or without importing. What is loaded lazily stays unloaded."""
 
 from __future__ import annotations
 
 import sys
-from types import ModuleType
 
-from ._lazy import import_target, pending_spec
-from ._typing import Any, NamedTuple
+from ._typing import Any, ModuleSpec, ModuleType
 
 
 class _Missing:
@@ -17,41 +15,46 @@ class _Missing:
 MISSING: Any = _Missing()
 
 
-class Walk(NamedTuple):
-    """How far a path leads without importing. `rest` is empty when `value` is its end."""
+def walk(path: str, module: str = "") -> tuple[Any, Any, str, list[str]]:
+    """How far a path leads without importing: a holder, its value, that value's path, and the names that are left.
 
-    holder: Any
-    value: Any
-    reached: str
-    rest: tuple[str, ...]
-
-
-def walk(path: str, module: str = "") -> Walk:
-    """`module` is the part of `path` that is known to be a module, if any."""
+    `module` is the part of `path` that is known to be a module, if any.
+    """
     reached = module or path.partition(".")[0]
     if (value := sys.modules.get(reached)) is None:
-        return Walk(None, MISSING, reached, tuple(path.split(".")))
-    holder = None
-    rest = tuple(path[len(reached) :].split(".")[1:])
+        return None, MISSING, reached, path.split(".")
+    holder, rest = None, path[len(reached) :].split(".")[1:]
     while rest and not pending_spec(value):
-        child = own(value, rest[0]) if isinstance(value, ModuleType) else getattr(value, rest[0], MISSING)
-        submodule = sys.modules.get(f"{reached}.{rest[0]}")
+        name, longer = rest[0], f"{reached}.{rest[0]}"
+        child = vars(value).get(name, MISSING) if isinstance(value, ModuleType) else getattr(value, name, MISSING)
         if import_target(child):
             child = MISSING
         # A function often hides the submodule that it comes from.
-        if submodule is not None and (
-            child is MISSING or (rest[1:] and child is not submodule and not hasattr(child, rest[1]))
-        ):
-            child = submodule
+        if (submodule := sys.modules.get(longer)) is not None and submodule is not child:
+            if child is MISSING or (rest[1:] and not hasattr(child, rest[1])):
+                child = submodule
         if child is MISSING:
             break
-        holder, value, reached, rest = value, child, f"{reached}.{rest[0]}", rest[1:]
-    return Walk(holder, value, reached, rest)
+        holder, value, reached, rest = value, child, longer, rest[1:]
+    return holder, value, reached, rest
+
+
+def pending_spec(module: object) -> ModuleSpec | None:
+    """The spec of a module that `LazyLoader` will run as soon as anyone reads an attribute of it."""
+    if type(module).__name__ != "_LazyModule":
+        return None
+    spec: ModuleSpec = object.__getattribute__(module, "__spec__")
+    return None if spec.loader_state.get("is_loading") else spec
+
+
+def import_target(value: object) -> str:
+    """The path that a `lazy import` stands for, if `value` is one. Only its `repr` gives that away."""
+    return repr(value).split("'")[1] if type(value).__name__ == "lazy_import" else ""
 
 
 def peek(path: str, module: str = "") -> Any:
-    found = walk(path, module)
-    return MISSING if found.rest else found.value
+    _, value, _, rest = walk(path, module)
+    return MISSING if rest else value
 
 
 def resolve(path: str, module: str = "") -> Any:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-import operator
+from _operator import getitem
 
 from ._frames import leave_traceback, transparent
 from ._paths import bind, peek
@@ -66,4 +66,4 @@ class Intercepted(Lookalike):
         name = getattr(self._original, "__qualname__", "")
         if peek(f"{self.__module__}.{name}", self.__module__) is self:
             return name
-        return operator.getitem, ((self._original,), 0)  # Loads as the original, and without us.
+        return getitem, ((self._original,), 0)  # Loads as the original, and without us.

@@ -3,11 +3,10 @@
 from __future__ import annotations
 
 from sys import _getframe
-from types import FrameType
 
 from ._frames import SHIM_FILE, module_of, transparent
 from ._paths import MISSING, bind, own, put
-from ._typing import Any, Callable
+from ._typing import Any, Callable, FrameType
 
 # Given a subclass, and the frame of its `class` statement unless it is older than the shim.
 Visitor = Callable[[type, FrameType | None], None]

@@ -1,19 +1,38 @@
-"""The names that the shims take from `typing` and `collections`, which take longer to import than `install` may."""
+"""The names that the shims take from `typing`, `types`, `collections` and `importlib`, without their import time."""
 
 from __future__ import annotations
 
+import sys
+
 TYPE_CHECKING = False
 
-__all__ = ["TYPE_CHECKING", "Any", "Callable", "Iterable", "Iterator", "Mapping", "NamedTuple", "Sequence"]
-
 if TYPE_CHECKING:
-    from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-    from typing import Any, NamedTuple
+    from collections.abc import Callable as Callable
+    from collections.abc import Iterable as Iterable
+    from collections.abc import Iterator as Iterator
+    from collections.abc import Mapping as Mapping
+    from collections.abc import Sequence as Sequence
+    from importlib.machinery import ModuleSpec as ModuleSpec
+    from types import BuiltinFunctionType as BuiltinFunctionType
+    from types import CellType as CellType
+    from types import CodeType as CodeType
+    from types import FrameType as FrameType
+    from types import FunctionType as FunctionType
+    from types import MethodType as MethodType
+    from types import ModuleType as ModuleType
+    from types import WrapperDescriptorType as WrapperDescriptorType
+    from typing import Any as Any
+    from typing import NamedTuple as NamedTuple
 else:
-    from _collections_abc import Callable, Iterable, Iterator, Mapping, Sequence  # `os` has loaded it.
+    from _collections_abc import Callable, Iterable, Iterator, Mapping, Sequence  # noqa: F401
+    from _frozen_importlib import ModuleSpec  # noqa: F401
     from _operator import itemgetter
 
     Any = object
+    BuiltinFunctionType, WrapperDescriptorType = type(len), type(object.__init__)
+    FunctionType, MethodType = type(lambda: None), type((lambda: None).__get__(0))
+    CellType = type((lambda value: lambda: value)(0).__closure__[0])
+    FrameType, CodeType, ModuleType = type(sys._getframe()), type(sys._getframe().f_code), type(sys).__mro__[-2]
 
     class NamedTuple(tuple):
         def __init_subclass__(cls):
@@ -25,7 +44,8 @@ else:
 
         def __new__(cls, /, *values, **named):
             if named or len(values) != len(cls._fields):
-                named.update(zip(cls._fields, values, strict=False))
+                if values:
+                    named.update(zip(cls._fields, values, strict=False))
                 values = (cls._blank | named).values()
                 if len(values) != len(cls._fields):
                     raise TypeError(f"{cls.__name__} has no field {min(named.keys() - cls._fields)!r}")

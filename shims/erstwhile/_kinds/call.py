@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import re
 from functools import cache
-from types import FunctionType, MethodType
 
 from .. import _argument_checks, _callables
 from .._entry import Entry
@@ -12,7 +11,7 @@ from .._frames import leave_traceback, transparent
 from .._installation import Installation
 from .._notice import describe
 from .._paths import MISSING, inherited, own, resolve
-from .._typing import TYPE_CHECKING, Any, Callable
+from .._typing import TYPE_CHECKING, Any, Callable, FunctionType, MethodType
 from .name import supply, supply_member, with_old_parent
 
 if TYPE_CHECKING:

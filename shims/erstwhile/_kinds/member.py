@@ -2,23 +2,23 @@
 
 from __future__ import annotations
 
-import warnings
+from _warnings import warn
 from sys import _getframe
-from types import FrameType
 
 from .. import _listing, _subclasses
 from .._callables import is_method, mentions
 from .._entry import Entry
+from .._frames import MOCKS
+from .._hooks import when_imported
 from .._installation import Installation
 from .._notice import Notice
-from .._patching import Writer, Writes
 from .._paths import MISSING, inherited, own, put
 from .._proxy import Lookalike
-from .._typing import Any
-from . import override, patches, setters, state
+from .._typing import Any, FrameType, ModuleType
+from . import inheritance
 
 
-class Alias(override.Shim):
+class Alias(inheritance.Shim):
     """The old name, on a class that defines the new one."""
 
     __isabstractmethod__ = False
@@ -26,53 +26,57 @@ class Alias(override.Shim):
     def __init__(self, cls: type, entry: Entry, notice: Notice) -> None:
         self.cls, self._new, self._notice = cls, entry.new, notice
         self._facts = (cls, entry.old, entry.new, notice)  # One look-up: a `Lookalike`'s are slow.
-        self._writes = Writes()
-        self.__doc__ = notice.message
+
+    @property
+    def __doc__(self) -> str:  # type: ignore[override]
+        return self._notice.word()
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
         home, old, new, notice = self._facts
         subject: Any = cls if instance is None else instance
         try:
-            if cls is not home and (skipped := override.last_skipped(subject, cls, home, old, new, _getframe(1))):
-                value = override.read_past(skipped, subject, new)
+            if cls is not home and (skipped := inheritance.last_skipped(subject, cls, home, old, new, _getframe(1))):
+                value = inheritance.read_past(skipped, subject, new)
             else:
                 value = getattr(subject, new)
         except AttributeError:
             # Only instances have it, yet what a class lists must be readable. A field's default is not this.
-            if instance is None and _listing.is_scan(_getframe(1), old) and not override.declares(subject, old):
+            if instance is None and _listing.is_scan(_getframe(1), old) and not inheritance.declares(subject, old):
                 return self
             raise
         if not notice.needs_frame and old in _getframe(1).f_code.co_names:
-            warnings.warn(notice.message, notice.category, 2)
+            warn(notice.message or notice.word(), notice.category, 2)
         elif not _listing.is_scan(_getframe(1), old):
             notice.read()
         return value
 
     def __set__(self, instance: object, value: object) -> None:
+        from .. import _patching
+
         home, _, new, notice = self._facts
         notice.written()
         cls = type(instance)
-        if cls is not home and (running := override.running_override(instance, cls.__mro__, new, _getframe(1))):
-            override.write_past(running, instance, new, value)
+        if cls is not home and (running := inheritance.running_override(instance, cls.__mro__, new, _getframe(1))):
+            inheritance.write_past(running, instance, new, value)
         else:
-            self._writes.set(instance, new, value, _getframe(1), setters.set_past_hooks)
+            _patching.write(instance, new, value, _getframe(1), _patching.set_past_hooks)
 
     def __delete__(self, instance: object) -> None:
+        from .. import _patching
+
         self._notice.written()
-        self._writes.delete(instance, self._new, _getframe(1))
+        _patching.delete(instance, self._new, _getframe(1))
 
-    def write(self, instance: object, value: object, frame: FrameType, hook: Writer) -> None:
-        """`__set__` for a class whose `hook` comes before any descriptor."""
+    def written_by(self, frame: FrameType) -> str:
+        """For a class whose `__setattr__` comes before any descriptor. Warns, and returns the new name."""
         self._notice.written_by(frame)
-        self._writes.set(instance, self._new, value, frame, hook)
-
-    def erase(self, instance: object, frame: FrameType, hook: Writer) -> None:
-        self._notice.written_by(frame)
-        self._writes.delete(instance, self._new, frame, hook)
+        return self._new
 
 
 class MethodAlias(Alias, Lookalike):
     """Passes for the method, so that `mock` gives it the method's spec."""
+
+    __doc__ = vars(Alias)["__doc__"]
 
     @property
     def _original(self) -> Any:
@@ -94,7 +98,14 @@ def _patched_name(raw: object) -> str:
     return str(new)
 
 
-patches.redirect_class_patches(_patched_name)
+def _adapt_mock(mock: ModuleType) -> None:
+    from .._patching import redirect_class_patches
+
+    redirect_class_patches(mock, _patched_name)
+
+
+for _name in MOCKS:
+    when_imported(_name, _adapt_mock)
 
 
 class _EnumMembers(dict[str, Any]):
@@ -130,9 +141,12 @@ def _attach(owner: Any, entry: Entry, installation: Installation) -> None:
     notice = installation.notice(entry)
     new = inherited(owner, entry.new)
     kept = own(owner, entry.old)
-    is_kept = kept is not MISSING and kept is not new and not isinstance(kept, override.Shim)
+    is_kept = kept is not MISSING and kept is not new and not isinstance(kept, inheritance.Shim)
     if is_kept or mentions(inherited(owner, "__getattr__"), entry.old):
         return  # The library has its own shim.
+    is_attribute = not is_method(new)
+    if is_attribute:
+        from . import setters, state
     if new is MISSING and not state.may_hold(owner, entry.new):
         # The alias goes in all the same, since anyone may set an attribute.
         installation.skip(entry, f"{entry.of} has no `{entry.new}`; if instances do, annotate it in the class")
@@ -144,13 +158,15 @@ def _attach(owner: Any, entry: Entry, installation: Installation) -> None:
             put(cls, entry.old, kind(cls, entry, notice))
 
     def visit(cls: type, frame: FrameType | None) -> None:
-        if override.reconcile(cls, owner, entry, give_alias) and frame:
+        from .override import reconcile  # Many classes never get a subclass.
+
+        if reconcile(cls, owner, entry, give_alias) and frame:
             notice.give(frame, exact=False)
-        if not is_method(new) and "__setstate__" in vars(cls):
+        if is_attribute and "__setstate__" in vars(cls):
             state.rename_on_load(cls, entry, notice)
         # A `__setattr__` that a user wrote may still look for the old name.
         is_users = cls.__module__.partition(".")[0] != entry.of.partition(".")[0] and "__attrs_attrs__" not in vars(cls)
-        if not is_method(new) and not is_users:
+        if is_attribute and not is_users:
             setters.rename_in_hooks(cls, entry.old, Alias, inherited_too=False)
 
     give_alias(owner)
@@ -159,7 +175,7 @@ def _attach(owner: Any, entry: Entry, installation: Installation) -> None:
     if entry.new in getattr(owner, "_member_map_", ()):
         _rename_enum_member(owner, entry, notice)
         return
-    if not is_method(new) and not hasattr(owner, "_member_map_"):
+    if is_attribute and not hasattr(owner, "_member_map_"):
         state.rename_on_load(owner, entry, notice)
         setters.rename_in_hooks(owner, entry.old, Alias, inherited_too=True)
     _subclasses.watch(owner, f"member {entry.old}", visit)

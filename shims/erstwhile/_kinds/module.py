@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import sys
-from importlib.machinery import ModuleSpec
-from types import ModuleType
 
 from .. import _frames, _namespace
 from .._entry import Entry
 from .._installation import Installation, Work
 from .._notice import Notice
 from .._paths import import_module
-from .._typing import Any, Callable, Sequence
+from .._typing import Any, Callable, ModuleSpec, ModuleType, Sequence
 
 
 def apply(entry: Entry, installation: Installation) -> None:

@@ -3,21 +3,18 @@
 from __future__ import annotations
 
 import sys
-import warnings
+from _warnings import warn
 from sys import _getframe
-from types import BuiltinFunctionType, FrameType, FunctionType, MethodType, ModuleType
 
 from .. import _frames, _namespace, _paths
 from .._callables import mentions
 from .._entry import Entry
 from .._frames import INTERMEDIARIES
 from .._installation import Installation, Work
-from .._lazy import import_target, pending_spec
 from .._notice import Notice
-from .._patching import Writes
-from .._paths import MISSING, own
+from .._paths import MISSING, import_target, own, pending_spec
 from .._proxy import Intercepted
-from .._typing import Any, Callable
+from .._typing import Any, BuiltinFunctionType, Callable, FrameType, FunctionType, MethodType, ModuleType
 
 
 class Supplied(_namespace.OldAttribute):
@@ -53,7 +50,6 @@ class Alias(Supplied):
         super().__init__(entry, installation, lambda: getattr(self._holder or self._find_holder(), self._name))
         self._holder = holder
         self._name = entry.new.rpartition(".")[2]
-        self._writes = Writes()
 
     def __get__(self, module: object, cls: type | None = None) -> Any:
         if module is None:
@@ -64,19 +60,23 @@ class Alias(Supplied):
         if notice.needs_frame or _getframe(1).f_globals.get("__name__") in INTERMEDIARIES:
             notice.read()
         else:
-            warnings.warn(notice.message, notice.category, 2)
+            warn(notice.message or notice.word(), notice.category, 2)
         return value
 
     def __set__(self, module: object, value: object) -> None:
+        from .. import _patching
+
         self._notice.written()
         holder = self._holder or self._find_holder()
         if isinstance(holder, type) and isinstance(value, FunctionType):
             value = staticmethod(value)  # Its callers give it no `self`.
-        self._writes.set(holder, self._name, value, _getframe(1))
+        _patching.write(holder, self._name, value, _getframe(1))
 
     def __delete__(self, module: object) -> None:
+        from .. import _patching
+
         self._notice.written()
-        self._writes.delete(self._holder or self._find_holder(), self._name, _getframe(1))
+        _patching.delete(self._holder or self._find_holder(), self._name, _getframe(1))
 
     def is_exported(self, names: list[str], importer: FrameType) -> bool:
         stayed = self._entry.old.rpartition(".")[0] == self._entry.new.rpartition(".")[0]
@@ -89,7 +89,7 @@ class Alias(Supplied):
         except AttributeError as error:
             self._installation.skip(self._entry, error)
             raise
-        self._holder = _paths.walk(self._entry.new, self._entry.new_module).holder
+        self._holder = _paths.walk(self._entry.new, self._entry.new_module)[0]
         if not hasattr(self._holder, self._name):
             self._holder = _paths.resolve(path, self._entry.new_module)
         return self._holder
@@ -98,12 +98,12 @@ class Alias(Supplied):
 def apply(entry: Entry, installation: Installation) -> None:
     def attach(_: object, parent: Any) -> None:
         name = entry.old.rpartition(".")[2]
-        if not installation.restoring and mentions(own(parent, "__getattr__"), name):
+        if not installation.restoring and mentions(vars(parent).get("__getattr__"), name):
             return  # The library has its own shim.
         foreign = installation.restoring or entry.new.partition(".")[0] in sys.stdlib_module_names
         if foreign or not isinstance(parent, ModuleType):
             supply(parent, entry, lambda: _paths.resolve(entry.new, entry.new_module), installation)
-        elif own(parent, name) is MISSING or own(parent, name) is _paths.peek(entry.new, entry.new_module):
+        elif name not in vars(parent) or own(parent, name) is _paths.peek(entry.new, entry.new_module):
             _check_target(entry, installation)
             _namespace.define(parent, name, Alias(entry, installation))
 
@@ -201,6 +201,8 @@ def _unless_served(module: ModuleType, name: str, fetch: Callable[[], Any]) -> C
 
     def fetch_if_gone() -> Any:
         if not served:
+            import warnings
+
             with warnings.catch_warnings():
                 warnings.simplefilter("ignore")
                 try:

@@ -6,21 +6,14 @@ A class that defines the old name gets the new one as well, and `super()` works 
 from __future__ import annotations
 
 from sys import _getframe
-from types import CodeType, FrameType, FunctionType
 
-from .._callables import is_method, unwrap
+from .._callables import is_method
 from .._entry import Entry
-from .._frames import SHIM_FILE
 from .._listing import is_scan
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._proxy import Lookalike
-from .._typing import Any, Callable
-
-
-class Shim:
-    """A descriptor that we have put on `cls`."""
-
-    cls: type
+from .._typing import Any, Callable, FrameType
+from .inheritance import Shim, annotations_of, codes_of, is_shim, read_past, running_override, write_past
 
 
 class Bridge(Shim, Lookalike):
@@ -87,69 +80,11 @@ class CachedBridge(Bridge):
             raise AttributeError(self._new)
 
 
-def running_override(subject: object, bases: tuple[type, ...], name: str, frame: FrameType | None) -> type | None:
-    """The class whose override of `name` is asking for its other name, itself or through helpers in its module.
-
-    It means the inherited member: leading it back to itself would never end.
-    """
-    namespace = frame and frame.f_globals
-    codes = [(base, codes_of(vars(base)[name])) for base in bases if name in vars(base)]
-    while codes and frame and (frame.f_globals is namespace or frame.f_code.co_filename == SHIM_FILE):
-        code = frame.f_code
-        for base, defined in codes:
-            # A decorator may hide the code, but one that calls `super()` knows its class.
-            if code in defined or (code.co_name == name and frame.f_locals.get("__class__") is base):
-                first = frame.f_locals.get(code.co_varnames[0]) if code.co_argcount else subject
-                static = isinstance(vars(base)[name], staticmethod | classmethod)
-                return base if static or first is subject or isinstance(subject, type) else None
-        frame = frame.f_back
-    return None
-
-
-def last_skipped(subject: object, cls: type | None, home: type, old: str, new: str, frame: FrameType) -> type | None:
-    """For the alias on `home`, read from a subclass: the class after which the new name is to be looked up, if any."""
-    skipped, overriders = None, []
-    for base in (cls or type(subject)).__mro__:
-        if base is home:
-            break
-        members = base.__dict__
-        # Where an earlier class has the old name, only `super()` leads here, and it must not start over.
-        if old in members or (skipped and new in members and _calls_back(members[new], old)):
-            skipped = base
-        elif new in members:
-            overriders.append(base)
-    if overriders and not skipped and subject is not cls:
-        return running_override(subject, tuple(overriders), new, frame)
-    return skipped
-
-
-def _calls_back(raw: object, old: str) -> bool:
-    return any(old in code.co_names and "super" not in code.co_names for code in codes_of(raw))
-
-
-def read_past(cls: type, subject: Any, name: str) -> Any:
-    try:
-        return getattr(super(cls, subject), name)
-    except AttributeError:
-        if isinstance(subject, type) or (stored := own(subject, name)) is MISSING:
-            raise
-        return stored
-
-
-def write_past(cls: type, instance: object, name: str, value: object) -> None:
-    mro = type(instance).__mro__
-    later = (vars(base)[name] for base in mro[mro.index(cls) + 1 :] if name in vars(base))
-    if is_data_descriptor(raw := next(later, None)):
-        raw.__set__(instance, value)  # type: ignore[union-attr]
-    else:
-        vars(instance)[name] = value
-
-
 def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type], None]) -> bool:
     """Make both names mean the same on `cls`. Returns whether that bridged an override of the old name."""
     for name in (entry.old, entry.new):
         # `dataclass(slots=True)` builds a second class from the first one's attributes.
-        if _is_shim(shim := own(cls, name)) and shim.cls is not cls:
+        if is_shim(shim := own(cls, name)) and shim.cls is not cls:
             type.__delattr__(cls, name)
     ahead = cls.__mro__[: cls.__mro__.index(owner)]
     definers = [base for base in ahead if _defines(base, entry.old) or _defines(base, entry.new)]
@@ -161,7 +96,7 @@ def reconcile(cls: type, owner: type, entry: Entry, give_alias: Callable[[type],
             bridged = True
     leads_with_new = bool(definers) and not _defines(definers[0], entry.old)
     # An inherited alias finds the new name by itself, so a class that knows only that name is left as it was written.
-    hidden = leads_with_new and (not _is_shim(inherited(cls, entry.old)) or _asks_super(cls, entry.old))
+    hidden = leads_with_new and (not is_shim(inherited(cls, entry.old)) or _asks_super(cls, entry.old))
     if entry.old not in vars(cls) and (hidden or inherited(cls, entry.old) is MISSING):
         give_alias(cls)
     _settle_abstract(cls, entry.new)
@@ -207,33 +142,5 @@ def _is_bridged(source: type, ahead: tuple[type, ...], entry: Entry) -> bool:
     return any(issubclass(type(shim), Bridge) and shim._source is source for shim in shims)
 
 
-def _is_shim(raw: object) -> bool:
-    return issubclass(type(raw), Shim)
-
-
 def _defines(cls: type, name: str) -> bool:
-    return name in vars(cls) and not _is_shim(vars(cls)[name])
-
-
-def declares(cls: type, name: str) -> bool:
-    return name in (annotations_of(cls) or ())
-
-
-def annotations_of(cls: type) -> dict[str, object] | None:
-    """None where they cannot be read yet: from Python 3.14 on, reading evaluates them."""
-    try:
-        return getattr(cls, "__annotations__", {})
-    except NameError:
-        return None
-
-
-def codes_of(raw: Any) -> list[CodeType]:
-    """The code behind a method or property, under any decorators."""
-    if _is_shim(raw):
-        return []
-    kind = type(raw)
-    if kind.__module__ == "functools":  # Which is too slow to import for its classes' sake.
-        raw = raw.func if kind.__name__ in ("cached_property", "partialmethod") else unwrap(raw)
-    parts = (raw.fget, raw.fset) if issubclass(type(raw), property) else (raw,)
-    functions = (unwrap(part) for part in parts if issubclass(type(part), FunctionType | classmethod | staticmethod))
-    return [function.__code__ for function in functions if type(function) is FunctionType]
+    return name in vars(cls) and not is_shim(vars(cls)[name])

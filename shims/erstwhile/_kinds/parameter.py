@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 from sys import _getframe
-from types import FrameType, FunctionType
 
 from .. import _callables, _subclasses
-from .._argument_checks import Check, CheckedFunction
-from .._callables import Parameters
+from .._argument_checks import CheckedFunction
+from .._callables import Check, Parameters
 from .._entry import Entry
 from .._frames import COPIERS, SHIM_FILE, behind_shims, module_of, transparent
 from .._installation import Installation
 from .._notice import Notice
 from .._paths import MISSING, inherited, own, put
-from .._typing import Any, Callable
+from .._typing import Any, Callable, FrameType, FunctionType
 
 _CONSTRUCTORS = ("__new__", "__init__")
 
@@ -42,13 +41,13 @@ def attach(holder: Any, owner: Any, entry: Entry, installation: Installation) ->
         if still_takes(function, entry.old):
             continue
         declared = Parameters.declared(function)
-        if entry.new not in declared.keywords and not declared.kwargs and not _names(function, entry.new):
+        if entry.new not in declared.keywords and not declared.kwargs and not still_takes(function, entry.new):
             raise TypeError(f"{entry.of} has no parameter `{entry.new}`")
         if isinstance(place, type) and hasattr(raw := own(place, name), "dispatcher"):
             _adapt_generic_method(raw.dispatcher, entry, notice)
             continue
         accept(edited := _callables.editable(place, name), entry.old, entry.new, notice if number == 0 else None)
-        if generic := next((layer for layer in _callables.layers(function) if _is_generic(layer)), None):
+        if generic := next(filter(_is_generic, _callables.layers(function)), None):
             _adapt_generic_function(generic, edited, entry)
         if isinstance(place, type) and not installation.restoring:
             _subclasses.watch(place, f"parameter {name} {entry.old}", _visitor(place, name, entry, notice))
@@ -58,17 +57,18 @@ def attach(holder: Any, owner: Any, entry: Entry, installation: Installation) ->
 
 def still_takes(function: Any, keyword: str) -> bool:
     """Whether the function has that keyword, or a wrapper around it does, or looks for it in its `**kwargs`."""
-    wrappers = (layer for layer in _written(function)[:-1] if Parameters.of(layer).kwargs)
-    return _names(function, keyword) or any(_callables.mentions(wrapper, keyword) for wrapper in wrappers)
-
-
-def _names(function: Any, keyword: str) -> bool:
-    return any(keyword in Parameters.of(layer).keywords for layer in _written(function))
+    written = _written(function)
+    for layer in written:
+        parameters = Parameters.of(layer)
+        is_wrapper = parameters.kwargs and layer is not written[-1]
+        if keyword in parameters.keywords or (is_wrapper and _callables.mentions(layer, keyword)):
+            return True
+    return False
 
 
 def _written(function: Any) -> list[FunctionType]:
     """The function's layers, less our own."""
-    functions = (getattr(layer, "__func__", layer) for layer in _callables.layers(function))
+    functions = [getattr(layer, "__func__", layer) for layer in _callables.layers(function)]
     return [each for each in functions if type(each) is FunctionType and each.__code__.co_filename != SHIM_FILE]
 
 

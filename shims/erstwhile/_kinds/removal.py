@@ -6,18 +6,17 @@ While it exists it warns. Once it is gone, the usual error carries the advice.
 from __future__ import annotations
 
 from sys import _getframe
-from types import FrameType, ModuleType
 
 from .. import _callables, _frames, _listing, _namespace
 from .._absent import advise_on_module, advise_on_name, no_member
-from .._argument_checks import Check, CheckedFunction
-from .._callables import Parameters, is_method
+from .._argument_checks import CheckedFunction
+from .._callables import Check, Parameters, is_method
 from .._entry import Entry
 from .._installation import Installation
 from .._notice import Notice, describe
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._proxy import Lookalike
-from .._typing import Any
+from .._typing import Any, FrameType, ModuleType
 from .name import warning_on_call
 from .parameter import entrances
 
@@ -41,7 +40,7 @@ class _RetiredMember:
 
     def __init__(self, entry: Entry, name: str, raw: Any) -> None:
         self._entry, self._notice, self._name, self._original = entry, Notice(entry), name, raw
-        self.__doc__ = self._notice.message
+        self.__doc__ = self._notice.word()
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
         value = MISSING if is_data_descriptor(self._original) else own(instance, self._name)

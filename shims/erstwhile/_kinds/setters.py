@@ -3,23 +3,11 @@
 from __future__ import annotations
 
 from sys import _getframe
-from types import FunctionType, WrapperDescriptorType
 
 from .._frames import leave_traceback, transparent
+from .._patching import delete, is_built_in, write
 from .._paths import MISSING, inherited, own, put
-from .._typing import Any
-
-
-def set_past_hooks(instance: object, name: str, value: object) -> None:
-    """A write that reaches a descriptor has been through the class's `__setattr__`, or round it on purpose."""
-    for base in type(instance).__mro__:
-        if _is_built_in(raw := own(base, "__setattr__"), "__setattr__"):
-            raw(instance, name, value)
-            return
-
-
-def _is_built_in(raw: Any, hook: str) -> bool:
-    return type(raw) is WrapperDescriptorType and raw.__name__ == hook  # Unlike `__setattr__ = dict.__setitem__`.
+from .._typing import Any, FunctionType, WrapperDescriptorType
 
 
 def rename_in_hooks(cls: type, old: str, alias: type, *, inherited_too: bool) -> None:
@@ -29,7 +17,7 @@ def rename_in_hooks(cls: type, old: str, alias: type, *, inherited_too: bool) ->
             known[old] = alias
             continue
         raw = inherited(cls, hook) if inherited_too else own(cls, hook)
-        if type(raw) not in (FunctionType, WrapperDescriptorType) or _is_built_in(raw, hook):
+        if type(raw) not in (FunctionType, WrapperDescriptorType) or is_built_in(raw, hook):
             continue
         # attrs knows a frozen class by the identity of these, and they refuse everything anyway.
         if raw.__name__ not in ("_frozen_setattrs", "_frozen_delattrs"):
@@ -42,8 +30,10 @@ def _translating(cls: Any, hook: str, raw: Any, names: dict[str, type]) -> Any:
         try:
             if name not in names or not issubclass(type(alias := inherited(type(self), name)), names[name]):
                 proceed(self, name, *value)
+            elif value:
+                write(self, alias.written_by(_getframe(1)), value[0], _getframe(1), proceed)
             else:
-                (alias.write if value else alias.erase)(self, *value, _getframe(1), proceed)
+                delete(self, alias.written_by(_getframe(1)), _getframe(1), proceed)
         except BaseException:
             leave_traceback()
             raise

@@ -3,15 +3,14 @@
 from __future__ import annotations
 
 import sys
-from types import CodeType, WrapperDescriptorType
 
 from .._callables import strings_in
 from .._entry import Entry
 from .._frames import SHIM_FILE, transparent
 from .._notice import Notice
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
-from .._typing import Any
-from .override import Shim, annotations_of, codes_of
+from .._typing import Any, CodeType, WrapperDescriptorType
+from .inheritance import Shim, annotations_of, codes_of
 
 _LOADERS = ("__setstate__",)
 _ATTRIBUTE_WISE = {"__dict__", "vars", "setattr", "__setattr__", "__setstate__", "__slots__"}

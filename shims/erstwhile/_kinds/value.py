@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-from types import FrameType, FunctionType
-
 from .. import _callables, _subclasses
-from .._argument_checks import Check, CheckedFunction
-from .._callables import Parameters
+from .._argument_checks import CheckedFunction
+from .._callables import Check, Parameters
 from .._entry import Entry
 from .._frames import transparent
 from .._installation import Installation
 from .._notice import Notice
 from .._paths import inherited
-from .._typing import Any
+from .._typing import Any, FrameType, FunctionType
 from .parameter import entrances
 
 

@@ -41,19 +41,18 @@ class _SparingNotice(Notice):
     It is for code that its user cannot edit, and whose own tests may count warnings.
     """
 
-    __slots__ = ("_keyword", "_warned")
+    __slots__ = ("_warned",)
 
     def __init__(self, entry: Entry) -> None:
         super().__init__(entry)
         self.needs_frame = True
-        self._keyword = entry if entry.kind == "parameter" else None
         self._warned: set[tuple[str, int | None]] = set()
 
     @transparent
     def passed(self) -> None:
-        if self._keyword and not would_fail(TypeError):
-            function = self._keyword.of.rpartition(".")[2]
-            raise TypeError(f"{function}() got an unexpected keyword argument {self._keyword.old!r}")
+        if self.entry.kind == "parameter" and not would_fail(TypeError):
+            function = self.entry.of.rpartition(".")[2]
+            raise TypeError(f"{function}() got an unexpected keyword argument {self.entry.old!r}")
         self.passed_by(_getframe())
 
     def _emit(self, user: FrameType) -> None:
