@@ -64,7 +64,7 @@ socket.gethostbyname = lambda host: look_up(host, None, socket.AF_INET)[0][4][0]
 def fetch_tests(python: Path, name: str, scratch: Path) -> Path:
     folder = scratch / name
     folder.mkdir()
-    pip = [str(python), "-m", "pip", "--quiet", "--disable-pip-version-check"]
+    pip = [str(python), "-m", "pip", "--quiet", "--quiet", "--disable-pip-version-check"]
     subprocess.run([*pip, "install", "--no-compile", "pytest", name, *SUITES[name].needs.split()], check=True)
     if SUITES[name].modules:
         return folder
@@ -80,7 +80,9 @@ def outcomes(command: list[str], name: str, folder: Path, scratch: Path) -> dict
     variables = {key: value for key, value in os.environ.items() if not key.lower().endswith("_proxy")}
     variables |= {"PYTHONPATH": str(scratch / "plugins"), "PYTHONHASHSEED": "0"}
     arguments = ["-m", "pytest", "-p", "offline", "--tb=no", f"--junitxml={report}", *chosen]
-    subprocess.run([*command, *arguments], cwd=folder, env=variables, stdin=subprocess.DEVNULL, capture_output=True)
+    done = subprocess.run([*command, *arguments], cwd=folder, env=variables, input="", capture_output=True, text=True)
+    if not report.exists():
+        sys.exit(f"{name}'s tests did not start:\n{done.stdout}{done.stderr}")
     found: dict[str, str] = {}
     for number, case in enumerate(ElementTree.parse(report).iter("testcase")):
         # By its number too, as a test's parameters may show an address.

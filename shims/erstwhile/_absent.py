@@ -103,5 +103,6 @@ def on_missing(module: ModuleType, name: str, answer: Callable[[AttributeError],
             _frames.leave_traceback(every_shim=True)
             raise
 
+    __getattr__.__module__, __getattr__.__qualname__ = module.__name__, "__getattr__"  # Tests of an API look at these.
     vars(__getattr__)["_erstwhile_answers"] = answers
     vars(module)["__getattr__"] = __getattr__

@@ -22,6 +22,8 @@ def moved(library):
             "lib/parts/gears.py": COUNTED
             + "def turn(): return 1\nclass Gear: teeth = 3\nif __name__ == '__main__': print('main')",
             "lib/parts/broken.py": "import lib.nowhere",
+            "lib/bits/__init__.pyi": "",
+            "lib/bits/__pycache__/gears.cpython-311.pyc": "",
             "lib/kept.py": "OWN = True",
             "lib/solo_package/solo.py": "VALUE = 1",
             "other/__init__.py": "",

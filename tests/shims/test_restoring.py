@@ -33,6 +33,7 @@ WORKING = {
         "print(found, hasattr(os, 'errno'), getattr(fractions, 'g' + 'cd', len([])))"
     ),
     "a moved module": "print(type(os) is type(sys))\ntry: os.errno\nexcept AttributeError: print('none')",
+    "a module's own names": "print(vars(sys).get('__getattr__', sys.exit).__module__)",
     "star import": "from math import gcd\nfrom fractions import *\nprint(gcd(4, -6))",
     "star import of a star import": "from math import gcd\nfrom stars import *\nprint(gcd(4, -6))",
     "names after a star import": "from fractions import *\nprint(sorted(globals()))",

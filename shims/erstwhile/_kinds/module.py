@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 
 from .. import _frames, _namespace
@@ -18,7 +19,8 @@ def apply(entry: Entry, installation: Installation) -> None:
 
     def find_moved(old: str, path: Sequence[str] | None) -> ModuleSpec | None:
         # Under a moved parent, the search path is the new package's, so what lies there is not the old module.
-        if installation.chains.module_today(parent) == parent and installation.hooks.find_elsewhere(old, path):
+        is_in_place = installation.chains.module_today(parent) == parent
+        if is_in_place and _has_code(installation.hooks.find_elsewhere(old, path)):
             return None
         is_probe = installation.restoring and not _frames.importer(sys._getframe())
         if is_probe or not installation.would_fail(ModuleNotFoundError):
@@ -40,6 +42,14 @@ def apply(entry: Entry, installation: Installation) -> None:
     installation.hooks.provide(f"{entry.old}.*", find_below)
     if parent and not installation.restoring:
         installation.with_parent(entry, attach, lambda path: provide_empty(path, entry, attach, installation))
+
+
+def _has_code(spec: ModuleSpec | None) -> bool:
+    """A folder that holds only stubs, or a `__pycache__` that the move left behind, is found as a namespace package."""
+    if spec is None or spec.origin is not None:
+        return spec is not None
+    trees = (each for folder in spec.submodule_search_locations or () for each in os.walk(folder))
+    return any(name.endswith((".py", ".so", ".pyd")) for _, _, names in trees for name in names)
 
 
 def provide_empty(path: str, entry: Entry, attach: Work, installation: Installation) -> None:
