@@ -1,6 +1,9 @@
-"""The two ways in which a command fails on its input."""
+"""The ways in which a command fails on its input."""
 
 from __future__ import annotations
+
+from dataclasses import dataclass
+from pathlib import Path
 
 
 class UsageError(Exception):
@@ -13,3 +16,14 @@ class FileError(Exception):
     def __init__(self, cause: str, line: int = 1, column: int = 1, cell: int | None = None) -> None:
         super().__init__(cause)
         self.cause, self.line, self.column, self.cell = cause, line, column, cell
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    """A file that may use an old name and cannot be read, parsed or written."""
+
+    path: Path
+    cause: str
+    line: int = 1
+    column: int = 1
+    cell: int | None = None

@@ -8,8 +8,9 @@ from pathlib import Path
 
 from erstwhile._manifest import Entry
 
-from ._files.records import Change, Place
-from ._setup.records import Hold
+from ._errors import Problem
+from ._rules.rule import Hold
+from ._source.edits import Change, Place
 
 
 class Grade(enum.Enum):
@@ -105,17 +106,6 @@ class Finding:
     replacement: str  # the newest spelling allowed, in full; empty for a removal
     reason: str  # why it is not safe; empty if it is
     planned: bool  # the plan's changes rewrite it
-
-
-@dataclass(frozen=True, slots=True)
-class Problem:
-    """A file that may use an old name and cannot be read, parsed or written."""
-
-    path: Path
-    cause: str
-    line: int = 1
-    column: int = 1
-    cell: int | None = None
 
 
 @dataclass(frozen=True, slots=True)

@@ -6,7 +6,8 @@ from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from ._setup.records import Environment, Rule
+from ._project.interpreter import Environment
+from ._rules.rule import Rule
 
 
 @dataclass(frozen=True, slots=True)

@@ -5,9 +5,9 @@ from __future__ import annotations
 from dataclasses import dataclass
 
 from ._findings import Code
-from ._receivers.records import Answer, Question
-from ._resolve.imports_text import Imported
-from ._rulebook import Route
+from ._receivers.questions import Answer, Question
+from ._rules.rulebook import Route
+from ._semantics.imports_text import Imported
 
 Span = tuple[int, int]
 

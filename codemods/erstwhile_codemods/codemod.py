@@ -19,15 +19,15 @@ import libcst
 from libcst.codemod import CodemodCommand, CodemodContext, SkipFile
 
 from ._cli.flags import add_rule_flags, read_flags
-from ._engine import plan
+from ._engine.plan import plan
 from ._errors import FileError
 from ._findings import Code, Plan
 from ._job import Job
-from ._report.records import message
+from ._project.root import find_root
+from ._report.report import message
 from ._report.summary import held_line
-from ._report.text import printable
-from ._setup.job import Setup, set_up
-from ._setup.project import find_root
+from ._setup import Setup, set_up
+from ._text import printable
 
 __all__ = ["MigrateCommand"]
 

@@ -11,10 +11,10 @@ import sys
 import pytest
 
 from erstwhile_codemods._errors import FileError
-from erstwhile_codemods._files.diff import unified_diff
-from erstwhile_codemods._files.document import Document
-from erstwhile_codemods._files.records import Change, Edit, Patch
-from erstwhile_codemods._files.write import finish_interrupted, write
+from erstwhile_codemods._source.document import Document
+from erstwhile_codemods._source.edits import Change, Edit, Patch
+from erstwhile_codemods._write.diff import unified_diff
+from erstwhile_codemods._write.write import finish_interrupted, write
 
 OLD, NEW = b"import shapes\nshapes.calc_area\n", b"import shapes\nshapes.area\n"
 MANIFEST = 'format = 1\npackage = "shapes"\n[[name]]\nold = "shapes.calc_area"\nnew = "shapes.area"\nsince = "2.0"\n'
@@ -22,8 +22,8 @@ MANIFEST = 'format = 1\npackage = "shapes"\n[[name]]\nold = "shapes.calc_area"\n
 FAULTY_WRITE = """
 import hashlib, os, sys
 from pathlib import Path
-from erstwhile_codemods._files.records import Change, Patch
-from erstwhile_codemods._files.write import write
+from erstwhile_codemods._source.edits import Change, Patch
+from erstwhile_codemods._write.write import write
 
 name, nth, number = sys.argv[1], *map(int, sys.argv[2:])
 real, calls = getattr(os, name), []

@@ -9,8 +9,8 @@ from pathlib import Path
 
 from .._dotted import is_within
 from .._errors import FileError
-from .._files.document import Document
-from .._setup.records import Environment
+from .._project.interpreter import Environment
+from .._source.document import Document
 from .definitions import Definition, Kind, read_module
 from .library import Package
 from .syntax import dotted

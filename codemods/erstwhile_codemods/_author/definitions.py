@@ -11,7 +11,7 @@ from typing import Any
 
 import griffe
 
-from .._resolve.bindings import FUNCTIONS
+from .._semantics.bindings import FUNCTIONS
 from .syntax import dotted, last_name, statements_of, strings_in
 
 

@@ -7,19 +7,10 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
-from .._resolve.bindings import FUNCTIONS
+from .._semantics.bindings import FUNCTIONS
 from .api import Api
 from .definitions import Definition, Kind
-from .syntax import (
-    SCOPES,
-    Parameter,
-    decorator_names,
-    docstring,
-    dotted,
-    is_filler,
-    last_name,
-    parameters_of,
-)
+from .syntax import SCOPES, Parameter, decorator_names, docstring, dotted, is_filler, last_name, parameters_of
 
 _RETIRING = re.compile(r"deprecat|obsolete|renamed|replaced|moved|alias", re.IGNORECASE)
 _WARNING = re.compile(r"deprecat|FutureWarning|Removed(In|At)", re.IGNORECASE)

@@ -5,9 +5,9 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
-from .._files.layers import Lines
-from .._files.records import Edit, Unit
-from .._files.walk import VENDORED
+from .._project.files import VENDORED
+from .._source.edits import Edit, Unit
+from .._source.layers import Lines
 
 CALL = "erstwhile.install(__name__)"
 VENDORED_IMPORT = f"from . import {VENDORED} as erstwhile"

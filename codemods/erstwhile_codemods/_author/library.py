@@ -11,10 +11,10 @@ from erstwhile._manifest import FILE_NAME, Manifest, load
 
 from .._dotted import is_within
 from .._errors import UsageError
-from .._files.walk import VENDORED
-from .._report.text import relative, shown_path
-from .._setup.project import find_root
-from .._setup.site_folders import names_in
+from .._project.files import VENDORED
+from .._project.root import find_root
+from .._project.site_folders import names_in
+from .._text import relative, shown_path
 from .metadata import declared_folders, read_identity
 
 _SOURCE_FOLDERS = ("src", "lib", "python")

@@ -13,9 +13,9 @@ from typing import Any
 from packaging.version import InvalidVersion, Version
 
 from .._errors import UsageError
-from .._report.text import shown_path
-from .._setup.project import read_table
-from .._setup.site_folders import read_text
+from .._project.root import read_table
+from .._project.site_folders import read_text
+from .._text import shown_path
 
 _ASSIGNED_VERSION = re.compile(
     r"""^(?:__version__|VERSION|version)\b(?:\s*[:=]\s*\w+)?\s*=\s*["']([^"']+)["']\s*(?:#.*)?$""", re.M

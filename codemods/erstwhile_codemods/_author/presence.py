@@ -6,7 +6,7 @@ import ast
 import builtins
 from dataclasses import dataclass
 
-from .._resolve.bindings import FUNCTIONS
+from .._semantics.bindings import FUNCTIONS
 from .api import Api
 from .definitions import Definition, Kind
 from .forwarding import mentions_deprecation

@@ -7,8 +7,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._dotted import of_node
-from .._resolve.annotations import last_word
-from .._resolve.bindings import FUNCTIONS, statements
+from .._semantics.annotations import last_word
+from .._semantics.bindings import FUNCTIONS, statements
 
 SCOPES = (*FUNCTIONS, ast.ClassDef)
 

@@ -9,10 +9,10 @@ from pathlib import Path
 import erstwhile
 
 from .._errors import FileError, UsageError
-from .._files.document import Document
-from .._files.records import Change, Patch, digest_of
-from .._files.walk import VENDORED
-from .._report.text import shown_path
+from .._project.files import VENDORED
+from .._source.document import Document
+from .._source.edits import Change, Patch, digest_of
+from .._text import shown_path
 from .install_line import install_edits, redirecting_edits
 from .library import Package
 

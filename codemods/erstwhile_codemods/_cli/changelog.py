@@ -14,8 +14,8 @@ from .._author.changelog.release_notes import changes, guide
 from .._author.library import find_library, load_manifests
 from .._author.metadata import as_version
 from .._errors import UsageError
-from .._report.text import tell
-from .._setup.distributions import canonical
+from .._project.distributions import canonical
+from .._text import tell
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

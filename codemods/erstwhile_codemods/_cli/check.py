@@ -5,9 +5,9 @@ from __future__ import annotations
 import argparse
 import sys
 
-from .._report.records import Report
+from .._report.report import Report
 from .._report.show import show
-from .._setup.job import set_up
+from .._setup import set_up
 from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
 from .survey import exit_code, survey
 

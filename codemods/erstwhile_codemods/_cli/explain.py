@@ -12,10 +12,10 @@ from erstwhile._manifest import Entry, pack_names
 
 from .._errors import UsageError
 from .._findings import Code
-from .._report.text import printable, tell
-from .._setup.job import set_up
-from .._setup.rules import load_pack
-from .._setup.settings import Settings
+from .._project.settings import Settings
+from .._rules.selection import load_pack
+from .._setup import set_up
+from .._text import printable, tell
 from .flags import read_flags
 
 

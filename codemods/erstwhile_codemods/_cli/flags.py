@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from dataclasses import fields
 from typing import Any
 
-from .._setup.settings import OUTPUT_FORMATS, Settings
+from .._project.settings import OUTPUT_FORMATS, Settings
 
 
 def add_rule_flags(parser: argparse.ArgumentParser) -> None:

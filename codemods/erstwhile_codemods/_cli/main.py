@@ -18,7 +18,7 @@ from collections.abc import Sequence
 from erstwhile._manifest import ManifestError
 
 from .._errors import UsageError
-from .._report.text import tell
+from .._text import tell
 
 COMMANDS = {
     "check": "report uses of old names; write nothing",

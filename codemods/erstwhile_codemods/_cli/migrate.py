@@ -7,11 +7,12 @@ import sys
 from collections.abc import Sequence
 from dataclasses import replace
 
-from .._files.write import write
-from .._findings import Plan, Problem
-from .._report.records import Report
+from .._errors import Problem
+from .._findings import Plan
+from .._report.report import Report
 from .._report.show import show
-from .._setup.job import set_up
+from .._setup import set_up
+from .._write.write import write
 from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
 from .survey import exit_code, finish_earlier_run, survey
 

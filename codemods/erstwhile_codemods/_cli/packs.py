@@ -9,8 +9,8 @@ from collections.abc import Sequence
 from erstwhile._manifest import Entry, pack_names
 
 from .._findings import Grade
-from .._report.records import retired
-from .._setup.rules import load_pack
+from .._report.report import retired
+from .._rules.selection import load_pack
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

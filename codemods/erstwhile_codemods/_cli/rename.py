@@ -21,10 +21,10 @@ from .._author.renaming.planning import Rename, Request, plan_rename, refuse
 from .._author.renaming.subject import path_of
 from .._errors import UsageError
 from .._findings import Plan
-from .._report.records import Report
+from .._report.report import Report
 from .._report.show import show
-from .._report.text import shown_path, tell
-from .._setup.job import set_up
+from .._setup import set_up
+from .._text import shown_path, tell
 from .flags import add_output_flag, read_flags
 from .survey import finish_earlier_run, survey
 

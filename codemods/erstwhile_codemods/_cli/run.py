@@ -14,8 +14,8 @@ from erstwhile._recorder import begin_recording
 from erstwhile._run import BOOT_FOLDER
 
 from .._errors import UsageError
-from .._setup.environment import find_environment
-from .._setup.project import find_root
+from .._project.environment import find_environment
+from .._project.root import find_root
 
 _OLDEST = (3, 11)
 # Python's own. Not -E, -I or -S, under which nothing could be restored.

@@ -20,8 +20,8 @@ from .._author.releases import open_release
 from .._author.suggest.comparison import compare
 from .._author.suggest.tables import tables_of
 from .._errors import UsageError
-from .._report.text import counted, tell
-from .._setup.project import find_root
+from .._project.root import find_root
+from .._text import counted, tell
 
 _UNKNOWN_VERSION = "0"
 

@@ -6,12 +6,12 @@ from collections.abc import Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from .._engine import plan
+from .._engine.plan import plan
 from .._findings import Plan
-from .._report.records import Report
+from .._report.report import Report
 from .._report.terminal import progress
-from .._report.text import shown_path, tell
-from .._setup.job import Setup
+from .._setup import Setup
+from .._text import shown_path, tell
 
 
 def survey(setup: Setup) -> Plan:
@@ -28,7 +28,7 @@ def survey(setup: Setup) -> Plan:
 
 
 def finish_earlier_run(paths: Sequence[Path]) -> None:
-    from .._files.write import finish_interrupted  # `check` writes nothing, and starts sooner without it
+    from .._write.write import finish_interrupted  # `check` writes nothing, and starts sooner without it
 
     for path in finish_interrupted(paths):
         tell("note", f"{shown_path(path)} now has the edits that an interrupted run had begun")

@@ -9,8 +9,8 @@ from .._author.install_line import CALL, VENDORED_IMPORT
 from .._author.library import Package, find_library
 from .._author.vendoring import plan_vendoring
 from .._errors import UsageError
-from .._files.write import finish_interrupted, write
-from .._report.text import shown_path, tell
+from .._text import shown_path, tell
+from .._write.write import finish_interrupted, write
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:

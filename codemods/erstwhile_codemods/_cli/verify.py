@@ -19,15 +19,14 @@ from .._author.verify.entries import check_install, check_names, check_ownership
 from .._author.verify.faults import Fault
 from .._author.verify.losses import Losses
 from .._author.verify.wheel import Wheel, build_wheel, check_wheel, read_wheel
-from .._errors import UsageError
-from .._findings import Problem
+from .._errors import Problem, UsageError
+from .._project.settings import Settings
 from .._report.human import concise
-from .._report.records import Report
+from .._report.report import Report
 from .._report.terminal import Paint
-from .._report.text import counted, printable, shown_path, tell
-from .._setup.job import Setup, set_up
-from .._setup.records import Rule
-from .._setup.settings import Settings
+from .._rules.rule import Rule
+from .._setup import Setup, set_up
+from .._text import counted, printable, shown_path, tell
 from .survey import survey
 
 

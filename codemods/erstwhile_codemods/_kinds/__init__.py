@@ -1,1 +1,1 @@
-"""One module for each kind of rename: each finds the uses of its rules and proposes their edits."""
+"""One finder for each way in which code spells a rename. `table.py` lists them."""

@@ -8,8 +8,8 @@ from functools import cached_property
 from pathlib import Path
 
 from .classes import Class, Hierarchy
-from .source import Source
-from .workspace import Location, Workspace
+from .ty.copy import Source
+from .ty.workspace import Location, Workspace
 
 _KEPT_BYTES = 64 * 2**20
 _SEARCHES_BEFORE_INDEXING = 12

@@ -7,10 +7,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from .records import Verdict
+from .questions import Verdict
 from .skimming import block_end
-from .source import Spot
-from .workspace import Location, Workspace
+from .ty.copy import Spot
+from .ty.workspace import Location, Workspace
 
 _NOT_LISTED = {"Generic", "Protocol", "NamedTuple", "TypedDict"}  # bases that ty leaves out of the hierarchy
 _FORWARDS = re.compile(rb"def __getattr(?:ibute)?__\((?:(?!\bdef ).)*?(?:\bgetattr\(|(?<!\))\.__getattr__\()", re.S)

@@ -9,17 +9,17 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._errors import FileError
-from .._files.encoding import is_utf8
 from .._job import Job
-from .family import Censuses
-from .judge import Judge
-from .layout import import_roots, modules_of, real
-from .records import Answer, Question, Verdict
-from .renames import Renames
+from .._source.encoding import is_utf8
+from .hints.renames import Renames
+from .origins.family import Censuses
+from .questions import Answer, Question, Verdict
 from .scopes import Scopes
-from .server import Server, TyFault, TyUnavailable
-from .source import NotYet
-from .workspace import Workspace
+from .ty.copy import NotYet
+from .ty.environment import import_roots, modules_of, real
+from .ty.server import Server, TyFault, TyUnavailable
+from .ty.workspace import Workspace
+from .verdict import Judge
 
 _RESTARTS = 2
 _ROUNDS = 25

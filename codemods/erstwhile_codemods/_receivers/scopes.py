@@ -6,9 +6,9 @@ import ast
 import re
 from collections.abc import Iterator
 
-from .._resolve.bindings import COMPREHENSIONS, FUNCTIONS, collect, statements
-from .._resolve.flow import enclosing_scopes
-from .source import Function, Source, Spot
+from .._semantics.bindings import COMPREHENSIONS, FUNCTIONS, collect, statements
+from .._semantics.scopes import enclosing_scopes
+from .ty.copy import Function, Source, Spot
 
 DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Lambda)
 _EAGER_COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp)
@@ -26,9 +26,9 @@ class Scopes:
     def home(self, use: Spot, name: str) -> Spot | None:
         """The scope that a name belongs to; None for a builtin or a star import."""
         for depth, scope in enumerate(_scopes_around(use)):
-            if depth and isinstance(scope.node, ast.ClassDef):
+            if depth and isinstance(scope.syntax, ast.ClassDef):
                 continue
-            kinds = {type(spot.node) for spot in self._table(scope).get(name, ())}
+            kinds = {type(spot.syntax) for spot in self._table(scope).get(name, ())}
             if ast.Global in kinds:
                 return use.source.top
             if kinds and ast.Nonlocal not in kinds:
@@ -53,11 +53,11 @@ class Scopes:
         found = list(self._table(scope).get(name, ()))
         is_module = scope.parent is None
         for spot in matches(scope.source, _GLOBAL if is_module else _NONLOCAL, None if is_module else scope):
-            if isinstance(spot.node, ast.Global | ast.Nonlocal) and name in spot.node.names:
+            if isinstance(spot.syntax, ast.Global | ast.Nonlocal) and name in spot.syntax.names:
                 found += self._table(next(_scopes_around(spot))).get(name, ())
         for spot in found:
-            scope.source.unfold(spot.node)
-        return [spot for spot in dict.fromkeys(found) if not isinstance(spot.node, ast.Global | ast.Nonlocal)]
+            scope.source.unfold(spot.syntax)
+        return [spot for spot in dict.fromkeys(found) if not isinstance(spot.syntax, ast.Global | ast.Nonlocal)]
 
     def _table(self, scope: Spot) -> dict[str, list[Spot]]:
         if scope not in self._tables:
@@ -70,19 +70,21 @@ class Scopes:
 
 def reaching(use: Spot, home: Spot, bindings: list[Spot]) -> list[Spot]:
     """Those bindings whose value may still be there at `use`."""
-    if use.source is not home.source or _function_around(use) != home or isinstance(home.node, COMPREHENSIONS):
+    if use.source is not home.source or _function_around(use) != home or isinstance(home.syntax, COMPREHENSIONS):
         return bindings
     way = [use, *use.ancestors()]
-    loops = {spot for spot in way if isinstance(spot.node, _LOOPS)}
+    loops = {spot for spot in way if isinstance(spot.syntax, _LOOPS)}
     local = [binding for binding in bindings if _function_around(binding) == home]
     start = use.span[0]
     last = max((binding.up.span[0] for binding in local if _always_precedes(binding, way)), default=0)
 
     def reaches(binding: Spot) -> bool:
         holder = binder(binding)
-        takes_effect = holder.span[1] if isinstance(holder.node, ast.Assign) else binding.span[0]
+        takes_effect = holder.span[1] if isinstance(holder.syntax, ast.Assign) else binding.span[0]
         repeats = not loops.isdisjoint(binding.ancestors())
-        return binding.span[0] >= last and (takes_effect <= start or repeats or isinstance(holder.node, ast.NamedExpr))
+        return binding.span[0] >= last and (
+            takes_effect <= start or repeats or isinstance(holder.syntax, ast.NamedExpr)
+        )
 
     return [binding for binding in bindings if binding not in local or reaches(binding)] or bindings
 
@@ -90,22 +92,22 @@ def reaching(use: Spot, home: Spot, bindings: list[Spot]) -> list[Spot]:
 def runs_later(use: Spot) -> bool:
     """Is it in a generator expression that is not used up on the spot?"""
     generator = use.enclosing(ast.GeneratorExp)
-    return generator is not None and not isinstance(generator.up.node, ast.Call | ast.For | ast.Starred)
+    return generator is not None and not isinstance(generator.up.syntax, ast.Call | ast.For | ast.Starred)
 
 
 def _function_around(spot: Spot) -> Spot:
-    return next(scope for scope in _scopes_around(spot) if not isinstance(scope.node, _EAGER_COMPREHENSIONS))
+    return next(scope for scope in _scopes_around(spot) if not isinstance(scope.syntax, _EAGER_COMPREHENSIONS))
 
 
 def _always_precedes(binding: Spot, way: list[Spot]) -> bool:
     """Is it a plain assignment, earlier in a block that leads to the use?"""
     statement = binding.up
-    if not isinstance(statement.node, ast.Assign) or statement.up not in way[1:] or statement in way:
+    if not isinstance(statement.syntax, ast.Assign) or statement.up not in way[1:] or statement in way:
         return False
-    later = way[way.index(statement.up) - 1].node
-    blocks = (getattr(statement.up.node, field, ()) for field in ("body", "orelse", "finalbody"))
+    later = way[way.index(statement.up) - 1].syntax
+    blocks = (getattr(statement.up.syntax, field, ()) for field in ("body", "orelse", "finalbody"))
     return any(
-        statement.node in block and later in block and block.index(statement.node) < block.index(later)
+        statement.syntax in block and later in block and block.index(statement.syntax) < block.index(later)
         for block in blocks
     )
 
@@ -119,7 +121,7 @@ def matches(source: Source, pattern: re.Pattern[bytes], within: Spot | None = No
 def assigned(target: Spot) -> tuple[Spot | None, bool]:
     """The expression that a store takes its value from, and whether that value comes from inside it."""
     holder = target.up
-    match holder.node:
+    match holder.syntax:
         case ast.Assign(value=value) | ast.AnnAssign(value=value) | ast.NamedExpr(value=value):
             return holder.child(value) if value else None, False
         case ast.AugAssign(value=value):
@@ -128,10 +130,10 @@ def assigned(target: Spot) -> tuple[Spot | None, bool]:
             return holder.child(value), True
         case ast.Tuple(targets) | ast.List(targets):
             whole, inside = assigned(holder)
-            if whole and not inside and isinstance(whole.node, ast.Tuple) and len(whole.node.elts) == len(targets):
-                pairs = dict(zip(targets, whole.node.elts, strict=True))
-                if not any(isinstance(node, ast.Starred) for node in (*pairs, *pairs.values())):
-                    return whole.child(next(value for key, value in pairs.items() if key is target.node)), False
+            if whole and not inside and isinstance(whole.syntax, ast.Tuple) and len(whole.syntax.elts) == len(targets):
+                pairs = dict(zip(targets, whole.syntax.elts, strict=True))
+                if not any(isinstance(syntax, ast.Starred) for syntax in (*pairs, *pairs.values())):
+                    return whole.child(next(value for key, value in pairs.items() if key is target.syntax)), False
             return whole, True
         case ast.Starred():
             return assigned(holder)[0], True
@@ -144,9 +146,9 @@ def binder(target: Spot) -> Spot:
 
 
 def annotation(binding: Spot) -> Spot | None:
-    holder = binding if isinstance(binding.node, ast.arg) else binding.up
-    if isinstance(holder.node, ast.arg | ast.AnnAssign) and holder.node.annotation:
-        return holder.child(holder.node.annotation)
+    holder = binding if isinstance(binding.syntax, ast.arg) else binding.up
+    if isinstance(holder.syntax, ast.arg | ast.AnnAssign) and holder.syntax.annotation:
+        return holder.child(holder.syntax.annotation)
     return None
 
 
@@ -157,40 +159,40 @@ def parameters(function: Function) -> list[ast.arg]:
 
 def own_parameter(function: Spot) -> str | None:
     """The name of a method's `self` or `cls`."""
-    node, outer = function.node, function.enclosing(DEFINITIONS)
-    if not isinstance(node, FUNCTIONS) or not outer or not isinstance(outer.node, ast.ClassDef):
+    syntax, outer = function.syntax, function.enclosing(DEFINITIONS)
+    if not isinstance(syntax, FUNCTIONS) or not outer or not isinstance(outer.syntax, ast.ClassDef):
         return None
-    static = any(isinstance(found, ast.Name) and found.id == "staticmethod" for found in node.decorator_list)
-    return None if static else next((found.arg for found in (*node.args.posonlyargs, *node.args.args)), None)
+    static = any(isinstance(found, ast.Name) and found.id == "staticmethod" for found in syntax.decorator_list)
+    return None if static else next((found.arg for found in (*syntax.args.posonlyargs, *syntax.args.args)), None)
 
 
 def _targets_around(target: Spot) -> Iterator[Spot]:
     for spot in target.ancestors():
         yield spot
-        if not isinstance(spot.node, ast.Tuple | ast.List | ast.Starred):
+        if not isinstance(spot.syntax, ast.Tuple | ast.List | ast.Starred):
             return
 
 
 def _written_in(scope: Spot) -> Iterator[tuple[str, Spot]]:
     """A scope's bindings, with its `global` and `nonlocal` statements. `del` and type parameters give no value."""
-    scope.source.unfold(scope.node)
-    type_parameters = getattr(scope.node, "type_params", ())
-    for binding in collect((scope.node,)):
-        if binding.node not in type_parameters and not isinstance(getattr(binding.node, "ctx", None), ast.Del):
+    scope.source.unfold(scope.syntax)
+    type_parameters = getattr(scope.syntax, "type_params", ())
+    for binding in collect((scope.syntax,)):
+        if binding.syntax not in type_parameters and not isinstance(getattr(binding.syntax, "ctx", None), ast.Del):
             yield binding.name, scope.down(binding.trail[1:])
     code = scope.source.code[slice(*scope.span)] if scope.parent else scope.source.code
-    for trail in statements((scope.node,)) if b"global" in code or b"nonlocal" in code else ():
-        if isinstance(node := trail[-1], ast.Global | ast.Nonlocal):
-            yield from ((name, scope.down(trail[1:])) for name in node.names)
-    if b":=" in code and not isinstance(scope.node, COMPREHENSIONS):
+    for trail in statements((scope.syntax,)) if b"global" in code or b"nonlocal" in code else ():
+        if isinstance(syntax := trail[-1], ast.Global | ast.Nonlocal):
+            yield from ((name, scope.down(trail[1:])) for name in syntax.names)
+    if b":=" in code and not isinstance(scope.syntax, COMPREHENSIONS):
         for walrus in scope.find((ast.NamedExpr,), DEFINITIONS):
-            target = vars(walrus.node)["target"]
+            target = vars(walrus.syntax)["target"]
             yield target.id, walrus.child(target)
 
 
 def _scopes_around(use: Spot) -> Iterator[Spot]:
     """Innermost first. A parameter belongs to its function, although its default and annotation do not."""
     way = [use, *use.ancestors()][::-1]
-    if isinstance(use.node, ast.arg):
+    if isinstance(use.syntax, ast.arg):
         yield use.up.up
-    yield from (way[len(scope) - 1] for scope in enclosing_scopes(tuple(spot.node for spot in way)))
+    yield from (way[len(scope) - 1] for scope in enclosing_scopes(tuple(spot.syntax for spot in way)))

@@ -6,8 +6,8 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
-from .records import Report, in_cell, paragraph
-from .text import printable, relative
+from .._text import printable, relative
+from .report import Report, in_cell, paragraph
 
 
 def lines(report: Report) -> Iterator[str]:

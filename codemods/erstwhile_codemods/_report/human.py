@@ -5,11 +5,12 @@ from __future__ import annotations
 import unicodedata
 from collections.abc import Iterator
 
-from .._files.records import Place
-from .._findings import Finding, Grade, Problem
-from .records import Report, explanation, headline, in_cell, message
+from .._errors import Problem
+from .._findings import Finding, Grade
+from .._source.edits import Place
+from .._text import printable, shown_path
+from .report import Report, explanation, headline, in_cell, message
 from .terminal import Paint
-from .text import printable, shown_path
 
 _GRADE_COLOURS = {Grade.SAFE: "green", Grade.UNSAFE: "yellow", Grade.REVIEW: "red"}
 _EXCERPT_MARGIN = 100  # characters kept on each side of a use, for generated files of one long line

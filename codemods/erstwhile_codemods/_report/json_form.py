@@ -5,9 +5,10 @@ from __future__ import annotations
 import json
 from collections.abc import Iterator
 
-from .._findings import Finding, Problem
-from .records import Report, message
-from .text import relative
+from .._errors import Problem
+from .._findings import Finding
+from .._text import relative
+from .report import Report, message
 
 _FORMAT = 1
 

@@ -5,12 +5,11 @@ from __future__ import annotations
 import sys
 from collections.abc import Iterable
 
-from .._errors import FileError
-from .._files.diff import unified_diff
-from .._files.records import Change
-from .._findings import Problem
+from .._errors import FileError, Problem
+from .._source.edits import Change
+from .._text import printable, relative
+from .._write.diff import unified_diff
 from .terminal import Paint
-from .text import printable, relative
 
 _LINE_STYLES = {"+++": "bold", "---": "bold", "@@": "cyan", "+": "green", "-": "red"}
 

@@ -8,10 +8,11 @@ from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
-from .._findings import Code, Finding, Problem
+from .._errors import Problem
+from .._findings import Code, Finding
+from .._text import printable, relative
 from .json_form import as_text
-from .records import Report, in_cell, paragraph
-from .text import printable, relative
+from .report import Report, in_cell, paragraph
 
 _SCHEMA = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
 

@@ -8,7 +8,7 @@ from collections.abc import Iterable
 from typing import TextIO
 
 from . import human
-from .records import Report
+from .report import Report
 from .summary import held_line, summary
 from .terminal import Paint
 

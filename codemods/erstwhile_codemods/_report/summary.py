@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from packaging.version import Version
 
 from .._findings import Finding, Grade
-from .._setup.records import Hold
-from .records import Report, Tally, retired
+from .._rules.rule import Hold
+from .._text import counted, printable
+from .report import Report, Tally, retired
 from .terminal import Paint
-from .text import counted, printable
 
 
 def summary(report: Report, paint: Paint) -> Iterator[str]:

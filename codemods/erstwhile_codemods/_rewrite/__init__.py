@@ -1,1 +1,1 @@
-"""Turns the accepted uses of a file into its new bytes."""
+"""Writes the new code: spellings, imports and calls, as splices."""

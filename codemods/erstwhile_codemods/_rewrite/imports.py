@@ -6,8 +6,8 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 
-from .._resolve.imports_text import Imported
-from .._resolve.program import Cursor, Program
+from .._semantics.imports_text import Imported
+from .._semantics.program import Node, Program
 from .._uses import ImportEdit, Splice
 from .statements import StatementText
 
@@ -18,7 +18,7 @@ _IMPORTS = (ast.Import, ast.ImportFrom)
 class _Outcome:
     """What each clause of a statement becomes, and what is added around it."""
 
-    cursor: Cursor
+    node: Node
     written: list[Imported]
     clauses: list[list[Imported | str]]
     before: list[Imported | str] = field(default_factory=list)
@@ -28,48 +28,50 @@ class _Outcome:
 def import_splices(program: Program, edits: Sequence[ImportEdit]) -> Iterator[Splice]:
     outcomes: dict[ast.AST, _Outcome] = {}
     for edit in sorted(edits, key=lambda edit: edit.offset):
-        cursor = _statement_at(program, edit.offset)
-        outcome = outcomes.setdefault(cursor.node, _unchanged(cursor))
+        node = _statement_at(program, edit.offset)
+        outcome = outcomes.setdefault(node.syntax, _unchanged(node))
         if edit.clause is None:
             (outcome.before if edit.before else outcome.after).extend(edit.becomes)
         else:
             outcome.clauses[edit.clause] = list(edit.becomes)
     for outcome in outcomes.values():
         _drop_repeats(outcome, outcomes)
-    emptied = {node for node, outcome in outcomes.items() if _is_emptied(outcome)}
+    emptied = {syntax for syntax, outcome in outcomes.items() if _is_emptied(outcome)}
     for outcome in outcomes.values():
-        block = _block(outcome.cursor)
-        needs_pass = emptied.issuperset(block) and outcome.cursor.node is block[-1] and len(outcome.cursor.trail) > 2
+        block = _block(outcome.node)
+        needs_pass = emptied.issuperset(block) and outcome.node.syntax is block[-1] and len(outcome.node.trail) > 2
         yield from _splices(outcome, needs_pass)
 
 
-def _statement_at(program: Program, offset: int) -> Cursor:
+def _statement_at(program: Program, offset: int) -> Node:
     """The outermost statement that starts at an offset."""
     trail = program.at(offset).trail
-    depth = next(d for d, node in enumerate(trail, 1) if isinstance(node, ast.stmt) and program.span(node)[0] == offset)
-    return Cursor(program, trail[:depth])
+    depth = next(
+        d for d, syntax in enumerate(trail, 1) if isinstance(syntax, ast.stmt) and program.span(syntax)[0] == offset
+    )
+    return Node(program, trail[:depth])
 
 
-def _unchanged(cursor: Cursor) -> _Outcome:
-    match cursor.node:
+def _unchanged(node: Node) -> _Outcome:
+    match node.syntax:
         case ast.Import(names):
             written = [Imported(alias.name, "", alias.asname or "") for alias in names]
         case ast.ImportFrom(module, names, level):
             written = [Imported("." * level + (module or ""), alias.name, alias.asname or "") for alias in names]
         case _:
             written = []
-    return _Outcome(cursor, written, [[each] for each in written])
+    return _Outcome(node, written, [[each] for each in written])
 
 
-def _block(cursor: Cursor) -> list[ast.stmt]:
-    blocks = (getattr(cursor.parent, name, []) for name in ("body", "orelse", "finalbody"))
-    return next(block for block in blocks if cursor.node in block)
+def _block(node: Node) -> list[ast.stmt]:
+    blocks = (getattr(node.parent, name, []) for name in ("body", "orelse", "finalbody"))
+    return next(block for block in blocks if node.syntax in block)
 
 
 def _drop_repeats(outcome: _Outcome, outcomes: dict[ast.AST, _Outcome]) -> None:
     """A new import is not needed if the run of imports that it joins has it, nor an added one if any above has."""
-    cursor, block = outcome.cursor, _block(outcome.cursor)
-    first = last = at = block.index(cursor.node)  # type: ignore[arg-type]
+    node, block = outcome.node, _block(outcome.node)
+    first = last = at = block.index(node.syntax)  # type: ignore[arg-type]
     while first and isinstance(block[first - 1], _IMPORTS):
         first -= 1
     while last + 1 < len(block) and isinstance(block[last + 1], _IMPORTS):
@@ -79,7 +81,7 @@ def _drop_repeats(outcome: _Outcome, outcomes: dict[ast.AST, _Outcome]) -> None:
         found: set[Imported | str] = set()
         for statement in statements:
             if statement in outcomes or isinstance(statement, _IMPORTS):
-                other = outcomes.get(statement) or _unchanged(cursor.up().down(statement))
+                other = outcomes.get(statement) or _unchanged(node.up().down(statement))
                 found |= {old for old, new in zip(other.written, other.clauses, strict=True) if old in new}
                 if settled:
                     found |= {each for part in (*other.clauses, other.before, other.after) for each in part}
@@ -111,7 +113,7 @@ def _is_emptied(outcome: _Outcome) -> bool:
 
 
 def _splices(outcome: _Outcome, needs_pass: bool) -> Iterator[Splice]:
-    text = StatementText(outcome.cursor)
+    text = StatementText(outcome.node)
     if outcome.before:
         yield text.prepended([line for line, _ in _lines([(item, "") for item in outcome.before])])
     home = _home(outcome)

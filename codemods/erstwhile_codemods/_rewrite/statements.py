@@ -6,8 +6,8 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 
-from .._resolve.imports_text import Imported
-from .._resolve.program import Cursor
+from .._semantics.imports_text import Imported
+from .._semantics.program import Node
 from .._uses import Splice
 
 _MODULE = re.compile(rb"from[\s\\]*(.*?)[\s\\]*\bimport\b", re.DOTALL)
@@ -19,8 +19,8 @@ _DIRECTIVE = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort|doctest:)", re.
 
 
 class StatementText:
-    def __init__(self, statement: Cursor) -> None:
-        self._program, self._code, self._node = statement.program, statement.program.code, statement.node
+    def __init__(self, statement: Node) -> None:
+        self._program, self._code, self._node = statement.program, statement.program.code, statement.syntax
         start, self._end = statement.span
         self._start = self._code.rfind(b"@", 0, start + 1) if getattr(self._node, "decorator_list", None) else start
         self._line_start = self._code.rfind(b"\n", 0, self._start) + 1

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import re
 
-from ..._report.text import printable
+from ..._text import printable
 
 # An underscore inside a word is no markup. `@`, `#` and `:` would start a mention, a reference, a link or an emoji.
 _MARKUP = re.compile(r"[\\`*\[\]<>&|~$@#{}]|(?<![^\W_])_|_(?![^\W_])|:(?=\S)|(?<=www)\.")

@@ -8,12 +8,12 @@ from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
-from ..._files.diff import unified_diff
-from ..._files.records import Change
-from ..._files.write import signals_deferred, write
-from ..._findings import Problem
+from ..._errors import Problem
 from ..._report.patch import show_patch
-from ..._report.text import printable, relative
+from ..._source.edits import Change
+from ..._text import printable, relative
+from ..._write.diff import unified_diff
+from ..._write.write import signals_deferred, write
 from .moving import Move, destination
 
 

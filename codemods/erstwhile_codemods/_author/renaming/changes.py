@@ -8,8 +8,8 @@ from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._errors import UsageError
-from ..._files.records import Change
-from ..._report.text import shown_path
+from ..._source.edits import Change
+from ..._text import shown_path
 from ..install_line import install_edits
 from ..library import Package
 from .drafts import amended

@@ -9,11 +9,11 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._job import Job
-from ..._report.text import shown_path
-from ..._resolve.classes import member_definitions
-from ..._resolve.meanings import Definition as Statement
-from ..._resolve.meanings import External
-from ..._resolve.project import Project
+from ..._semantics.classes import member_definitions
+from ..._semantics.meanings import Definition as Statement
+from ..._semantics.meanings import External
+from ..._semantics.model import Model
+from ..._text import shown_path
 from ..api import Api
 from ..definitions import Definition
 from ..presence import constructor_of, presence_in, signature_of
@@ -33,7 +33,7 @@ def clashes(api: Api, job: Job, subject: Subject, earlier: Sequence[Entry]) -> I
         case "member" if presence_in(api, found, new).present:
             yield f"`{subject.of}.{new}` exists already"
         case "member":
-            yield from _in_relatives(Project(job), subject)
+            yield from _in_relatives(Model(job), subject)
         case _:
             if any(each.name == new for each in signature_of(api, constructor_of(api, found) or found)):
                 yield f"`{subject.of}` has a parameter `{new}` already"
@@ -81,15 +81,15 @@ def _in_module(api: Api, module: Definition, subject: Subject) -> Iterator[str]:
             yield f"`{module.path}` uses another `{new}`, which its star import would hide"
 
 
-def _in_relatives(project: Project, subject: Subject) -> Iterator[str]:
+def _in_relatives(model: Model, subject: Subject) -> Iterator[str]:
     """A subclass, or a mixin of one, that has the new name would come to override the member by accident."""
-    classes = project.classes
+    classes = model.classes
     owner = classes.lineage(External(subject.of))[0].definition
     family = [owner, *classes.offspring(owner).subclasses] if owner else []
     relatives: dict[Statement, None] = {
         ancestor.definition: None for each in family for ancestor in classes.lineage(each) if ancestor.definition
     }
     for relative in relatives:
-        for cursor in member_definitions(relative, subject.new)[:1]:
-            where = f"{shown_path(relative.path)}:{cursor.program.position(cursor.span[0])[0]}"
-            yield f"{where}: `{getattr(relative.cursor.node, 'name', '')}` has its own `{subject.new}`"
+        for node in member_definitions(relative, subject.new)[:1]:
+            where = f"{shown_path(relative.path)}:{node.program.position(node.span[0])[0]}"
+            yield f"{where}: `{getattr(relative.node.syntax, 'name', '')}` has its own `{subject.new}`"

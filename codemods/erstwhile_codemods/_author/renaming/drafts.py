@@ -8,9 +8,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from ..._errors import FileError, UsageError
-from ..._files.document import Document, read_bytes
-from ..._files.records import Change, Edit, Patch, Unit, digest_of
-from ..._report.text import shown_path
+from ..._source.document import Document, read_bytes
+from ..._source.edits import Change, Edit, Patch, Unit, digest_of
+from ..._text import shown_path
 
 
 def drafted(path: Path, changes: Mapping[Path, Change]) -> bytes:

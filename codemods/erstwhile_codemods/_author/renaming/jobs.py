@@ -9,12 +9,12 @@ from pathlib import Path
 from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
-from ..._engine import plan
+from ..._engine.plan import plan
 from ..._errors import FileError
-from ..._files.document import read_bytes
 from ..._findings import Plan
 from ..._job import Job
-from ..._setup.records import Rule
+from ..._rules.rule import Rule
+from ..._source.document import read_bytes
 from ..library import Package
 
 

@@ -11,9 +11,9 @@ from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._errors import FileError
-from ..._files.document import Document
-from ..._files.records import Change
 from ..._job import Job
+from ..._source.document import Document
+from ..._source.edits import Change
 from ..library import Package
 from .drafts import drafted
 from .jobs import is_own_code

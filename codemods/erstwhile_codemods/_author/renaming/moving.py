@@ -11,9 +11,9 @@ from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._errors import UsageError
-from ..._files.layers import Lines
-from ..._files.records import Edit, Unit
-from ..._report.text import shown_path
+from ..._source.edits import Edit, Unit
+from ..._source.layers import Lines
+from ..._text import shown_path
 from ..library import Package
 from .subject import Subject
 

@@ -10,9 +10,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from ... import _dotted as dotted
-from ..._files.records import Change
 from ..._findings import Code, Finding, Plan
-from ..._report.text import shown_path
+from ..._source.edits import Change
+from ..._text import shown_path
 from ..api import Api
 from ..library import Package
 from ..presence import constructor_of, presence_of, signature_of

@@ -10,11 +10,11 @@ from pathlib import Path
 from erstwhile._manifest import Entry, Manifest, load
 
 from ..._errors import UsageError
-from ..._files.records import Change
 from ..._findings import Finding, Plan
 from ..._job import Job
-from ..._report.records import message
-from ..._report.text import relative, shown_path
+from ..._report.report import message
+from ..._source.edits import Change
+from ..._text import relative, shown_path
 from ..api import Api, search_path
 from ..install_call import install_call
 from ..library import Library, Package

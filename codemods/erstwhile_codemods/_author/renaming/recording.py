@@ -15,10 +15,10 @@ from erstwhile._manifest import Entry, Manifest, ManifestError, parse
 
 from ... import _dotted as dotted
 from ..._errors import FileError, UsageError
-from ..._files.document import read_bytes
-from ..._files.encoding import Decoded
-from ..._files.records import Change, digest_of
-from ..._report.text import shown_path
+from ..._source.document import read_bytes
+from ..._source.edits import Change, digest_of
+from ..._source.encoding import Decoded
+from ..._text import shown_path
 from ..api import Api
 from ..definitions import Kind
 from ..entry_text import entry_text, header_text

@@ -15,7 +15,7 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._errors import UsageError
-from ..._resolve.bindings import FUNCTIONS
+from ..._semantics.bindings import FUNCTIONS
 from ..api import Api
 from ..definitions import Definition, Kind
 from ..presence import constructor_of, is_record, signature_of

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
-from ..._resolve.bindings import FUNCTIONS
+from ..._semantics.bindings import FUNCTIONS
 from ..definitions import Definition, Kind
 from ..forwarding import is_warning
 from ..syntax import SCOPES, docstring, is_filler

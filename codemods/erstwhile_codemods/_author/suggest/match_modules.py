@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Iterator, Mapping, Set
 
 from ..._dotted import depth, is_within, last, parent
-from ..._report.text import counted
+from ..._text import counted
 from ..definitions import Definition, Kind
 from ..forwarding import warns
 from ..public import Surface

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
-from ..._resolve.bindings import FUNCTIONS
+from ..._semantics.bindings import FUNCTIONS
 from ..forwarding import mentions_deprecation
 from ..presence import signature_of
 from ..syntax import Parameter, dotted, last_name, statements_of, strings_in

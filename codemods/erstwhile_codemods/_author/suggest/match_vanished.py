@@ -6,7 +6,7 @@ import ast
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
 
-from ..._resolve.bindings import FUNCTIONS
+from ..._semantics.bindings import FUNCTIONS
 from ..api import Api
 from ..definitions import Definition, Kind
 from ..presence import signature_of

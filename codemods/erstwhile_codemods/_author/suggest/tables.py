@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from erstwhile._manifest import KINDS, Entry, parse
 
-from ..._report.text import printable
+from ..._text import printable
 from ..entry_text import entry_text, header_text
 from .proposals import Proposal
 

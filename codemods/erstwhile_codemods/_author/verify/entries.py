@@ -14,7 +14,7 @@ from erstwhile._manifest import Entry, Manifest
 from erstwhile._template import RECEIVER, Template
 
 from ..._dotted import is_within, top
-from ..._setup.distributions import canonical
+from ..._project.distributions import canonical
 from ..api import Api
 from ..definitions import Kind
 from ..install_call import install_call

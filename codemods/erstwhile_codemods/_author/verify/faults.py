@@ -8,7 +8,7 @@ from pathlib import Path
 
 from erstwhile._manifest import Entry, Manifest
 
-from ..._files.encoding import Decoded
+from ..._source.encoding import Decoded
 
 
 @dataclass(frozen=True, slots=True, order=True)

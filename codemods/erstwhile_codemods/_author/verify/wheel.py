@@ -15,7 +15,7 @@ import build
 from erstwhile import _manifest
 
 from ..._errors import UsageError
-from ..._report.text import shown_path
+from ..._text import shown_path
 from ..library import Package
 from ..metadata import as_version, read_headers
 from ..releases import installed_parts

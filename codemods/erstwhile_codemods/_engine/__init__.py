@@ -1,0 +1,1 @@
+"""Runs the finders over a project, and turns their uses into a plan."""

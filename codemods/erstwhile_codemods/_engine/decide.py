@@ -1,0 +1,133 @@
+"""Grades each use, and holds back the edits that need another which cannot be made."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from itertools import groupby
+from pathlib import Path
+
+from .._findings import Code, Grade
+from .._receivers.questions import Answer, Question, Verdict
+from .._rules.rule import Hold
+from .._uses import Obstacle, Use
+from .groups import connected
+
+_DOUBTS = (Code.UNKNOWN_RECEIVER, Code.DOUBTFUL_RECEIVER, Code.PASSED_AS_DATA, Code.DOTTED_STRING)
+
+
+@dataclass(frozen=True, slots=True)
+class Decision:
+    path: Path
+    use: Use
+    code: Code
+    reason: str
+    planned: bool
+    is_shown: bool
+    hold: Hold | None = None  # counted, and no finding
+
+
+@dataclass(frozen=True, slots=True)
+class Decider:
+    root: Path
+    unsafe_fixes: bool
+    answers: Mapping[Question, Answer]
+    has_lookalike: Callable[[str, str], bool]  # by owner and word
+    was_seen: Callable[[Path, Use], bool]
+
+    def decide(self, uses: Sequence[tuple[Path, Use]]) -> tuple[list[Decision], list[set[Path]]]:
+        """The decisions, and the sets of files whose edits need each other. `uses` are sorted."""
+        decisions = [decision for path, use in self._distinct(uses) if (decision := self._alone(path, use))]
+        anchors = {anchor for decision in decisions for anchor in decision.use.anchors}
+        together = []
+        for group in connected([decision.use.ties & anchors for decision in decisions]):
+            blockers = [decisions[index] for index in group if not decisions[index].planned]
+            if not blockers:
+                together.append({decisions[index].path for index in group})
+                continue
+            worst = max(blockers, key=lambda blocker: (blocker.code.grade is not Grade.UNSAFE, blocker.code.number))
+            for index in group:
+                decisions[index] = self._held_by(decisions[index], worst)
+        return [decision for decision in decisions if decision.use.is_editable], together
+
+    def _distinct(self, uses: Sequence[tuple[Path, Use]]) -> Iterator[tuple[Path, Use]]:
+        """A member's word may be old in several classes. One that is proved wins; else they must agree."""
+        for (path, *_), found in groupby(uses, lambda pair: (pair[0], pair[1].unit, pair[1].start)):
+            rivals = [use for _, use in found if self._answer(use).verdict is not Verdict.OTHER]
+            proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
+            seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
+            if proved and not proved[0].route.rules[0].entry.of:
+                yield from ((path, use) for use in proved)
+            elif rivals:
+                chosen = proved[:1] or seen or rivals
+                use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
+                if len({each.route.replacement.rpartition(".")[2] for each in chosen}) > 1:
+                    use = replace(
+                        use, receiver=Answer(Verdict.MIXED, "several classes retired this name, in different ways")
+                    )
+                yield path, use
+
+    def _answer(self, use: Use) -> Answer:
+        if isinstance(use.receiver, Question):
+            return self.answers[use.receiver]
+        return use.receiver or Answer(Verdict.OWNER)
+
+    def _alone(self, path: Path, use: Use) -> Decision | None:
+        last = use.route.last
+        if last.hold and not last.gone:
+            return None if use.suppressed else Decision(path, use, Code.VERSION_GAP, "", False, False, last.hold)
+        obstacles = list(self._obstacles(path, use))
+        reviews = [obstacle for obstacle in obstacles if obstacle.code.grade is Grade.REVIEW]
+        worst = next(iter([*reviews, *obstacles]), Obstacle(Code.OLD_NAME, ""))
+        if worst.code in use.suppressed:
+            # To silence a doubt is to say that it is something else. A proved use stays, and so must its partners.
+            return None if worst.code in _DOUBTS else Decision(path, use, worst.code, "", False, False)
+        is_allowed = worst.code.grade is Grade.SAFE or (worst.code.grade is Grade.UNSAFE and self.unsafe_fixes)
+        return Decision(path, use, worst.code, worst.reason, is_allowed and use.is_editable, use.is_shown)
+
+    def _obstacles(self, path: Path, use: Use) -> Iterator[Obstacle]:
+        first, last = use.route.rules[0], use.route.last
+        answer = self._answer(use)
+        if answer.verdict is not Verdict.OWNER and (doubt := self._doubt(path, use, answer)):
+            yield doubt
+        if last.hold:
+            yield Obstacle(
+                Code.VERSION_GAP, f"it is gone, but {last.hold.bound}; pass `{last.hold.flag}` to rewrite it"
+            )
+        if first.revived:
+            yield Obstacle(
+                Code.VERSION_GAP, f"it has had another meaning since {first.entry.package} {first.entry.reused}"
+            )
+        if use.obstacle:
+            yield use.obstacle
+        yield from (
+            Obstacle(Code.BEHAVES_DIFFERENTLY, rule.entry.unsafe) for rule in use.route.rules if rule.entry.unsafe
+        )
+
+    def _doubt(self, path: Path, use: Use, answer: Answer) -> Obstacle | None:
+        entry = use.route.rules[0].entry
+        reason = answer.reason or "the receiver's type is not known"
+        if answer.verdict is Verdict.MIXED:
+            return Obstacle(Code.DOUBTFUL_RECEIVER, reason)
+        owner, word = entry.of, entry.old
+        if entry.kind in ("parameter", "value") or entry.keyword:
+            owner, _, word = entry.of.rpartition(".")
+            word = use.receiver.member if isinstance(use.receiver, Question) else word
+        if entry.ambiguous or use.route.last.entry.kind == "removal":
+            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have a `{word}` too")
+        if self.has_lookalike(owner, word):
+            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project has its own `{word}`")
+        return None if self.was_seen(path, use) else Obstacle(Code.UNKNOWN_RECEIVER, reason)
+
+    def _held_by(self, decision: Decision, blocker: Decision) -> Decision:
+        if not decision.planned:
+            return decision
+        name = blocker.path.relative_to(self.root) if blocker.path.is_relative_to(self.root) else blocker.path
+        where = "this file" if blocker.path == decision.path else name.as_posix()
+        code = blocker.code if blocker.code.grade is Grade.UNSAFE and blocker.is_shown else Code.NEEDS_OTHER_EDIT
+        if not blocker.use.is_editable and blocker.use.is_shown:
+            code, why = Code.NEEDS_OTHER_EDIT, ", which is outside the paths given"
+        else:
+            why = f" ({blocker.reason.rstrip('.')})" if blocker.reason else ", which stays"
+        reason = f"it goes together with a use in {where}{why}"
+        return replace(decision, code=code, reason=reason, planned=False, is_shown=code not in decision.use.suppressed)

@@ -1,1 +1,0 @@
-"""Finding, reading and writing the files that hold Python code."""

@@ -1,0 +1,1 @@
+"""Methods, attributes, properties and enum members."""

@@ -1,0 +1,125 @@
+"""The project's own members that share a word with a rename: lookalikes of the old name, and holders of the new."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..._errors import FileError
+from ..._findings import Code
+from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_word
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.classes import enclosing_class, member_definitions
+from ..._semantics.meanings import Definition
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._uses import Obstacle, Use
+from ..shared.owners import Member, Receiver
+
+_MAKES_CLASSES = frozenset(
+    {"namedtuple", "NamedTuple", "SimpleNamespace", "Namespace", "make_dataclass", "type", "Enum"}
+)
+
+
+def has_lookalike(model: Model, owner: str, word: str) -> bool:
+    """Whether a class in the project has a member of this name that is not the library's."""
+    member = Member(model, owner, word)
+    for site, holder in _definitions(model, word, in_strings=True):
+        if holder is None:
+            maker = site.enclosing(ast.Call)
+            if maker and last_word(getattr(maker.syntax, "func", None)) in _MAKES_CLASSES:
+                return True
+        elif (found := member.defined_in(holder)) is None or found.doubt:
+            return True
+    return False
+
+
+def obstacles(model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
+    """Subclasses where the new name is taken by something that cannot be an override of it."""
+    member = Member(model, route.rules[0].entry.of, route.old)
+    origin = model.libraries.origin(f"{member.owner}.{route.new}")
+    theirs = origin.node.syntax if isinstance(origin, Definition) else None
+    for site, holder in _definitions(model, route.new, in_strings=False):
+        if not holder or holder.key == member.owner_key or not member.is_inherited_by(holder):
+            continue
+        if is_method(theirs) or is_method(site.syntax):
+            is_alias = last_word(getattr(site.parent, "value", None)) in (route.old, route.new)
+            if theirs is None or is_alias or _can_stand_in(site.syntax, theirs):
+                continue
+            anchors = member.anchors(holder)
+        elif isinstance(site.syntax, ast.Attribute):
+            anchors = frozenset({f"at {holder.key}"})  # its own attribute and the library's would become one
+        else:
+            continue
+        obstacle = Obstacle(Code.CLASH, f"the class has its own `{route.new}`")
+        use = Use(site.program.key, site.start, site.end, route, obstacle=obstacle, is_shown=False)
+        yield site.program.path, Receiver(None, anchors=anchors).attached_to(use)
+
+
+def clashing_relative(model: Model, definition: Definition, override: Site, new_word: str) -> Obstacle | None:
+    """A relative that has the new name with the same shape is an override that was migrated earlier."""
+    classes = model.classes
+    above = [a.definition for a in classes.lineage(definition)[1:] if a.definition and classes.is_own(a.definition)]
+    for relative in (*above, *classes.subclasses(definition)):
+        for other in member_definitions(relative, new_word):
+            if (is_method(other.syntax) or is_method(override.syntax)) and not _can_stand_in(
+                other.syntax, override.syntax
+            ):
+                return Obstacle(Code.CLASH, f"`{getattr(relative.node.syntax, 'name', '')}` has another `{new_word}`")
+    return None
+
+
+def _definitions(model: Model, word: str, *, in_strings: bool) -> Iterator[tuple[Site, Definition | None]]:
+    """Where the project's classes define a word, and (without a class) where a string or a keyword has it."""
+    spelt = re.escape(word).encode()
+    pattern = rb"%b(?:(?<=def %b)|(?<=class %b)|\s*[=:,](?!=)%b)" % (
+        spelt,
+        spelt,
+        spelt,
+        rb"|[ \"']" if in_strings else b"",
+    )
+    for path in model.index.files_with(word):
+        try:
+            if not re.search(pattern, model.sources.read(path).searchable):
+                continue
+        except FileError:
+            continue
+        source = model.sources.imported(path)
+        for site in source.sites(word) if source else ():
+            if holder := _holder(model, site):
+                yield site, holder
+            elif in_strings and isinstance(site.syntax, ast.Constant | ast.keyword):
+                yield site, None
+
+
+def _holder(model: Model, site: Node) -> Definition | None:
+    match site.syntax:
+        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Name(ctx=ast.Store()):
+            return enclosing_class(site)
+        case ast.Attribute(receiver, ctx=ast.Store()):
+            return model.classes.class_of_self(site.down(receiver))
+    return None
+
+
+def is_method(syntax: ast.AST | None) -> bool:
+    if not isinstance(syntax, FUNCTIONS):
+        return False
+    return not any(last_word(each).endswith(("property", "setter", "deleter")) for each in syntax.decorator_list)
+
+
+def _can_stand_in(ours: ast.AST, theirs: ast.AST) -> bool:
+    """Whether two methods can take the same number of arguments."""
+    if not (isinstance(ours, FUNCTIONS) and isinstance(theirs, FUNCTIONS) and is_method(ours) and is_method(theirs)):
+        return False
+    (least, most), (their_least, their_most) = _arity(ours), _arity(theirs)
+    return least <= their_most and their_least <= most
+
+
+def _arity(function: ast.FunctionDef | ast.AsyncFunctionDef) -> tuple[int, float]:
+    arguments = function.args
+    is_static = any(last_word(decorator) == "staticmethod" for decorator in function.decorator_list)
+    count = len(arguments.posonlyargs) + len(arguments.args) - (not is_static)
+    return count - len(arguments.defaults), float("inf") if arguments.vararg else count

@@ -1,0 +1,1 @@
+"""Functions, classes, constants and modules, which code reaches by a dotted path."""

@@ -1,0 +1,155 @@
+"""`from library import old`, with the references to the name that it binds."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._rewrite.spelling import claim, spell
+from ..._semantics.bindings import local_name
+from ..._semantics.imports_text import Imported
+from ..._semantics.meanings import External, Meaning, paths
+from ..._semantics.program import Node, Site
+from ..._uses import ImportEdit, Obstacle, Proposal, Use
+from ..shared import call, removal
+from ..shared.scan import Scan, respelt, use_at
+from .local_names import LocalName, is_librarys_old_name, local_name_of
+from .old_paths import OldPath, lost_path, nesting_clash, old_path
+
+
+def uses(scan: Scan, site: Site) -> Iterator[Use]:
+    """`site` is a word of the module, which may concern every clause, or the name in one clause."""
+    statement = site.enclosing(ast.ImportFrom)
+    assert statement and isinstance(statement.syntax, ast.ImportFrom)
+    syntax = statement.syntax
+    resolver = scan.model.resolver
+    module = resolver.module(syntax.module or "", site.program.path, syntax.level)
+    written = External(module.path, dotted.depth(syntax.module or "")) if isinstance(module, External) else module
+    for index, alias in enumerate(syntax.names):
+        is_star = alias.name == "*"
+        if site.syntax is not syntax and (site.syntax is not alias or site.start != site.span[0]):
+            continue
+        meanings = resolver.follow(frozenset({written}), [] if is_star else [alias.name])
+        if site.syntax is alias and alias.asname and any(map(scan.model.rulebook.signature_route, paths(meanings))):
+            yield from (use for user in scan.source.sites(alias.asname) for use in call.moved_arguments(scan, user))
+        old = old_path(scan.model, meanings) or (None if is_star else lost_path(scan.model, meanings))
+        if not old or (site.syntax is alias) != (old.following == 0 and not is_star):
+            continue
+        if site.syntax is alias or site.word == dotted.last(old.route.old):
+            yield from _Clause(scan, site, statement.down(alias), index, module, old).uses()
+
+
+class _Clause:
+    def __init__(self, scan: Scan, site: Site, node: Node, index: int, module: Meaning, old: OldPath) -> None:
+        assert isinstance(node.syntax, ast.alias) and isinstance(node.parent, ast.ImportFrom)
+        self.scan, self.site, self.node, self.index, self.module, self.old = scan, site, node, index, module, old
+        self.alias, self.statement, self.route = node.syntax, node.parent, old.route
+        self.name = local_name(self.alias)
+        written = [*(self.statement.module or "").split("."), *([] if self.name == "*" else [self.alias.name])]
+        self.target = dotted.join(self.route.new, *written[len(written) - old.following :])
+
+    def uses(self) -> Iterator[Use]:
+        if any(self.scan.is_path_fallback(self.node, path) for path in call.new_paths(self.route)):
+            return
+        if obstacle := self.old.doubt or (None if self.old.following else nesting_clash(self.site, self.route)):
+            yield use_at(self.site, self.route, obstacle)
+        elif self.route.last.entry.kind == "call" and not self.route.last.hold:
+            yield from self._template_uses()
+        elif not self.route.is_plain:
+            yield removal.use(self.site, self.route)
+        elif self.name == "*":
+            yield use_at(self.site, self.route, self._becomes(Imported(self._in_style(self.target), "*")))
+        else:
+            yield self._plain_use()
+
+    def _plain_use(self) -> Use:
+        imported, path, rest = self._new_import()
+        keeps_name = not rest and dotted.top(self.target) != "builtins"
+        if keeps_name and (self.alias.asname or imported.local == self.name or self._keeps_module_name()):
+            if self.alias.asname != self.alias.name or not is_librarys_old_name(self.scan, self.node, self.name):
+                return use_at(self.site, self.route, self._becomes(self._under_old_name(imported)))
+        local = local_name_of(self.scan, self.node, self.name, [self.route.new])
+        edits = None if local.must_stay else self._respelling(local, imported, path, rest)
+        outcome = edits or self._keeping(local, imported, path, rest)
+        return replace(
+            use_at(self.site, self.route, outcome), ties=frozenset({local.tie}), anchors=frozenset({local.tie})
+        )
+
+    def _new_import(self) -> tuple[Imported, str, str]:
+        """The import that gives the target or the class that holds it, the path of that, and the rest."""
+        model, target = self.scan.model, self.target
+        if not isinstance(self.module, External):
+            if paths(model.resolver.follow(frozenset({self.module}), [dotted.last(target)])) == {target}:
+                return Imported(self._written_module(), dotted.last(target)), target, ""
+        elif dotted.parent(target) == model.libraries.newest(self.module.path):
+            return Imported(self._in_style(dotted.parent(target)), dotted.last(target)), target, ""
+        module = model.libraries.module_part(target)
+        if module == target:
+            package = dotted.parent(target)
+            return Imported(self._in_style(package), dotted.last(target)) if package else Imported(target), target, ""
+        head, _, rest = dotted.below(target, module).partition(".")
+        return Imported(self._in_style(module), head), f"{module}.{head}", rest
+
+    def _keeps_module_name(self) -> bool:
+        """`cudart` says more than `runtime` does, once that has lost the package that gave it its sense."""
+        moves = dotted.parent(self.route.old) != dotted.parent(self.target)
+        return moves and self.route.last.entry.kind == "module" and not self.scan.model.job.renaming
+
+    def _respelling(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | None:
+        if imported.module == "builtins":
+            spellings = [spell(self.scan, user, self.target) for user in local.references]
+            if any(isinstance(spelling, Obstacle) or spelling.imports for spelling in spellings):
+                return None
+            becomes = self._becomes()
+        elif claim(self.scan, self.node.program, local.scope, imported.local, path, local.references):
+            is_reexport = self.alias.asname == self.alias.name
+            becomes = self._becomes(imported._replace(alias=imported.local) if is_reexport else imported)
+        else:
+            return None
+        text = dotted.join(imported.local, rest)
+        users = local.references if local.first is self.alias and text != self.name else ()
+        return (*becomes, *(respelt(user, text) for user in users))
+
+    def _keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
+        model, file = self.scan.model, self.node.program.path
+        if model.job.renaming and len(local.scope) == 1 and is_librarys_old_name(self.scan, self.node, self.name):
+            if file.stem == "__init__" or model.is_offered(file, self.name):
+                return Obstacle(Code.CLASH, f"other files take it from here, where it cannot become `{imported.local}`")
+        if not rest:
+            return self._becomes(self._under_old_name(imported))
+        if claim(self.scan, self.node.program, local.scope, imported.local, path, [self.node]):
+            return self._becomes(imported, f"{self.name} = {imported.local}.{rest}")
+        return Obstacle(Code.CLASH, f"`{imported.local}` means something else here")
+
+    def _template_uses(self) -> Iterator[Use]:
+        local = local_name_of(self.scan, self.node, self.name, call.new_paths(self.route))
+        found = [
+            call.use(self.scan, user, self.route, self.name) for user in local.references if local.first is self.alias
+        ]
+        obstacle = Obstacle(Code.NO_REWRITE, f"`{self.name}` must stay bound here, and its replacement is no name")
+        outcome = obstacle if local.must_stay else self._becomes()
+        tie = frozenset({local.tie})
+        yield replace(use_at(self.site, self.route, outcome), ties=tie, anchors=tie)
+        yield from (replace(use, ties=tie) for use in found if use)
+
+    def _under_old_name(self, imported: Imported) -> Imported:
+        return imported._replace(alias=self.name) if self.alias.asname or imported.local != self.name else imported
+
+    def _becomes(self, *parts: Imported | str) -> Proposal:
+        return (ImportEdit(self.node.program.key, self.node.up().span[0], self.index, parts),)
+
+    def _written_module(self) -> str:
+        return "." * self.statement.level + (self.statement.module or "")
+
+    def _in_style(self, module: str) -> str:
+        """A relative import stays relative, as long as the module is in the same top-level package."""
+        if not self.statement.level or not isinstance(self.module, External):
+            return module
+        package = dotted.prefixes(self.module.path)[dotted.depth(self.statement.module or "")]
+        for extra, base in enumerate(dotted.prefixes(package)):
+            if dotted.is_within(module, base):
+                return "." * (self.statement.level + extra) + dotted.below(module, base)
+        return module

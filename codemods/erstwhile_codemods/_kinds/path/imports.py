@@ -1,0 +1,101 @@
+"""`import library.old`, where a module has moved."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator
+from dataclasses import replace
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._rewrite.spelling import claim
+from ..._rules.rulebook import Route
+from ..._semantics.bindings import local_name
+from ..._semantics.imports_text import Imported
+from ..._semantics.meanings import External
+from ..._semantics.program import Site
+from ..._uses import ImportEdit, Obstacle, Proposal, Use
+from ..shared import call, removal
+from ..shared.scan import Scan, respelt, use_at
+from .expressions import outermost, path_tie
+from .local_names import LocalName, local_name_of
+from .old_paths import nesting_clash, old_path
+
+
+def uses(scan: Scan, site: Site) -> Iterator[Use]:
+    alias = site.syntax
+    assert isinstance(alias, ast.alias)
+    module = scan.model.resolver.module(alias.name, site.program.path)
+    route = scan.model.libraries.route(module.path) if isinstance(module, External) else None
+    if not route or b"".join(site.program.code[site.span[0] : site.end].split()) != route.old.encode():
+        return
+    if not route.is_plain:
+        yield _unneeded_import(scan, site, route, local_name(alias)) or removal.use(site, route)
+    elif scan.is_path_fallback(site, route.new):
+        return
+    elif alias.asname:
+        yield use_at(
+            site,
+            route,
+            nesting_clash(site, route) or _becomes(site, Imported(route.applied_to(alias.name), "", alias.asname)),
+        )
+    else:
+        local = local_name_of(scan, site, dotted.top(alias.name), [route.new])
+        is_top_level = "." not in route.old
+        outcome = (_top_level_edits if is_top_level else _submodule_edits)(scan, site, route, alias.name, local)
+        tie = frozenset({local.tie if is_top_level else path_tie(site, route.old)})
+        yield replace(use_at(site, route, outcome), ties=tie, anchors=tie)
+
+
+def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | None:
+    """The import of a removed module goes, if all that the file takes from it has a new home."""
+    if route.last.hold:
+        return None
+    local = local_name_of(scan, site, name, [])
+    ties = set()
+    for user in local.references:
+        whole, _ = outermost(user)
+        old = old_path(scan.model, scan.model.resolver.meanings(whole))
+        new_paths = call.new_paths(old.route) if old and not old.route.last.hold else []
+        if not old or not new_paths or any(scan.is_path_fallback(user, path) for path in new_paths):
+            return None
+        ties.add(path_tie(site, old.route.old))
+    if local.must_stay or not ties:
+        return None
+    return replace(use_at(site, route, _becomes(site)), ties=frozenset(ties), anchors=frozenset(ties))
+
+
+def _submodule_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:
+    """`import a.b` also binds `a`, which stays if anything else needs it. The uses of `a.b` are `name`'s."""
+    new = route.applied_to(module)
+    root = dotted.top(new)
+    if root != dotted.top(module) and not claim(scan, site.program, local.scope, root, root, local.references):
+        return Obstacle(Code.CLASH, f"`{root}` means something else here")
+    others = [dotted.of_node(outermost(user)[0].syntax) for user in local.references]
+    others = [path for path in others if not dotted.is_within(path, route.old)]
+    for package in dotted.prefixes(dotted.parent(route.old)):
+        is_needed = any(dotted.is_within(path, package) for path in others) or (local.must_stay and "." not in package)
+        if is_needed and not dotted.is_within(new, package) and not scan.model.libraries.route(package):
+            return _becomes(site, Imported(package), Imported(new))
+    return _becomes(site, Imported(new))
+
+
+def _top_level_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:
+    new, root = route.applied_to(module), dotted.top(route.new)
+    is_free = claim(scan, site.program, local.scope, root, root, local.references)
+    if is_free and not local.must_stay:
+        users = local.references if local.first is site.syntax else ()
+        return (*_becomes(site, Imported(new)), *(respelt(user, route.new) for user in users))
+    under_old_name = Imported(route.new, "", route.old)
+    if module == route.old:
+        return _becomes(site, under_old_name)
+    if is_free:
+        return _becomes(site, Imported(new), under_old_name)
+    return Obstacle(Code.CLASH, f"`{root}` means something else here")
+
+
+def _becomes(site: Site, *imports: Imported) -> Proposal:
+    statement = site.parent
+    assert isinstance(statement, ast.Import)
+    index = next(index for index, alias in enumerate(statement.names) if alias is site.syntax)
+    return (ImportEdit(site.program.key, site.up().span[0], index, imports),)

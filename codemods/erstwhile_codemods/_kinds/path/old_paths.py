@@ -1,0 +1,66 @@
+"""Whether the words at one place spell an old path, and what they become."""
+
+from __future__ import annotations
+
+import ast
+from dataclasses import dataclass
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._rules.rulebook import Route
+from ..._semantics.meanings import External, Meanings, externals
+from ..._semantics.model import Model
+from ..._semantics.program import Site
+from ..._uses import Obstacle
+
+
+@dataclass(frozen=True, slots=True)
+class OldPath:
+    route: Route
+    following: int  # how many words stand after the old part
+    base: str  # what the words that come with an import or assignment stand for, once that is migrated
+    spelt: int  # how many words of the old part are written at this place
+    doubt: Obstacle | None
+
+
+def old_path(model: Model, meanings: Meanings) -> OldPath | None:
+    """None also where an import or assignment holds the old part: it is migrated there."""
+    libraries = model.libraries
+    for meaning in externals(meanings):
+        route = libraries.route(meaning.path)
+        following = dotted.depth(meaning.path) - dotted.depth(route.old) if route else 0
+        if not route or meaning.spelt <= following:
+            continue
+        target = route.applied_to(meaning.path)
+        if route.is_plain and any(other.path == target for other in externals(meanings)):
+            return None  # a fallback bound the name to the new or the old, whichever exists
+        given = ".".join(meaning.path.split(".")[: -meaning.spelt])
+        base = libraries.newest(given) if given else ""
+        if given and route.is_plain and base + meaning.path[len(given) :] == target:
+            return None
+        agree = all(isinstance(other, External) and libraries.newest(other.path) == target for other in meanings)
+        doubt = None if agree else Obstacle(Code.DOUBTFUL_RECEIVER, "this may also be something of another module")
+        return OldPath(route, following, base, meaning.spelt - following, doubt)
+    return None
+
+
+def nesting_clash(site: Site, route: Route) -> Obstacle | None:
+    """Where `a.b` has moved to `a.b.c`, an import of it may mean the new package, and go on to use its `c`."""
+    inner = dotted.top(dotted.below(route.new, route.old)) if dotted.is_within(route.new, route.old) else ""
+    if inner and any(isinstance(other.syntax, ast.Attribute) for other in site.program.sites(inner)):
+        return Obstacle(
+            Code.CLASH, f"`{route.old}` is now the package that holds `{inner}`, and the file may mean that"
+        )
+    return None
+
+
+def lost_path(model: Model, meanings: Meanings) -> OldPath | None:
+    """A word that its module lacks, and that the library retired under another path."""
+    for meaning in externals(meanings):
+        if meaning.spelt and not model.libraries.route(meaning.path):
+            if (rule := model.libraries.lost_reexport(meaning.path)) and (
+                route := model.libraries.route(rule.entry.old)
+            ):
+                reason = f"`{meaning.path}` does not exist, and may have been another path to it"
+                return OldPath(route, 0, "", 1, Obstacle(Code.DOUBTFUL_RECEIVER, reason))
+    return None

@@ -1,0 +1,189 @@
+"""Whether a call reaches the function, method or constructor that a rule names."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, replace
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._semantics.annotations import last_word
+from ..._semantics.bindings import FUNCTIONS, parameters
+from ..._semantics.classes import Ancestor
+from ..._semantics.meanings import Definition, External, Meaning, paths
+from ..._semantics.model import Model
+from ..._semantics.program import Node
+from ..._uses import Obstacle
+from .owners import PROVED, Member, Receiver, class_behind
+
+_PARTIALS = {"functools.partial", "functools.partialmethod"}
+_CONSTRUCTORS = ("__init__", "__new__")
+_DEEPEST = 6
+
+
+@dataclass(frozen=True, slots=True)
+class Reach:
+    """`shift` is how many of the call's positional arguments come before the first parameter; None if not known."""
+
+    receiver: Receiver = PROVED
+    shift: int | None = 0
+    obstacle: Obstacle | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Callee:
+    model: Model
+    path: str
+    old: str  # the keyword in question, before and after
+    new: str
+    visited: tuple[ast.AST, ...] = ()  # the wrappers on the way here
+
+    @property
+    def owner(self) -> str:
+        """The class, if the path is a method's."""
+        return self.model.libraries.owner_of(self.path)
+
+    def reached_by(self, call: Node, depth: int = 0) -> Reach | None:
+        syntax = call.syntax
+        assert isinstance(syntax, ast.Call)
+        if syntax.args and self._is_partial(call.down(syntax.func)):
+            found = self.named_by(call.down(syntax.args[0]), depth)
+            return found and replace(found, shift=None if found.shift is None else found.shift + 1)
+        return self.named_by(call.down(syntax.func), depth)
+
+    def named_by(self, function: Node, depth: int = 0) -> Reach | None:
+        if depth > _DEEPEST or not self._may_lead_here(function):
+            return None
+        match function.syntax:
+            case ast.Attribute(receiver, "__init__" | "__new__" as method):
+                return self._explicit_constructor(function.down(receiver), method, depth)
+            case ast.Attribute(receiver, word) | ast.Call(ast.Name("getattr"), [receiver, ast.Constant(str(word))]):
+                if self.owner and word in self.model.rulebook.spellings(self.path):
+                    found = Member(self.model, self.owner, word).on(function.down(receiver))
+                    is_unbound = self.model.classes.named_class(function.down(receiver))
+                    return Reach(found, None if is_unbound else 0) if found else None
+            case ast.Call(called) if self._is_partial(function.down(called)):
+                reach = self.reached_by(function, depth + 1)
+                return reach and replace(reach, shift=None)
+        if (own_class := class_behind(self.model, function)) and function.text != "self":
+            return self._constructor(self.model.classes.lineage(own_class), depth)
+        meanings = self.model.resolver.meanings(function)
+        reaches = [self._of_meaning(meaning, function, depth) for meaning in meanings]
+        if not (reach := next(filter(None, reaches), None)) and dotted.last(self.path) == "__call__":
+            found = Member(self.model, self.owner, "__call__").on(function)
+            return Reach(found) if found else None
+        if reach and not all(reaches):
+            return replace(reach, obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else"))
+        return reach
+
+    def _is_partial(self, function: Node) -> bool:
+        return b"partial" in function.program.code and bool(paths(self.model.resolver.nearby(function)) & _PARTIALS)
+
+    def _may_lead_here(self, function: Node) -> bool:
+        """By its word alone, so that no other file has to be parsed for most calls."""
+        word, leads = last_word(function.syntax), self.model.leads
+        if not word or word in _CONSTRUCTORS or word in leads.own(self.path) or dotted.last(self.path) == "__call__":
+            return True
+        if isinstance(function.syntax, ast.Name):
+            bindings = [binding for _, binding in self.model.resolver.lookup(function, word).bindings]
+            if not all(isinstance(it.syntax, ast.alias) and not it.syntax.asname for it in bindings):
+                return True
+        return word == "__class__" or word in leads.derived(self.path)
+
+    def _of_meaning(self, meaning: Meaning, function: Node, depth: int) -> Reach | None:
+        if self.model.libraries.identity(meaning) == self._key:
+            return Reach()
+        if isinstance(meaning, Definition) and isinstance(meaning.node.syntax, FUNCTIONS):
+            return self._forwarded(meaning.node, depth)
+        if isinstance(meaning, Definition) and not meaning.is_class:
+            # A variable that holds a bound method or a partial.
+            assignment = meaning.node.up()
+            if isinstance(assignment.syntax, ast.Assign):
+                return self.named_by(assignment.down(assignment.syntax.value), depth + 1)
+            return None
+        is_class = isinstance(meaning, Definition) or self.model.classes.named_class(function)
+        return self._constructor(self.model.classes.lineage(meaning), depth) if is_class else None
+
+    @property
+    def _key(self) -> str:
+        path = dotted.parent(self.path) if dotted.last(self.path) in _CONSTRUCTORS else self.path
+        return self.model.libraries.identity(External(path))
+
+    def _is_class(self) -> bool:
+        """True also where that is not known."""
+        libraries = self.model.libraries
+        origin = libraries.origin(libraries.present(self.path))
+        is_function = isinstance(origin, Definition) and isinstance(origin.node.syntax, FUNCTIONS)
+        return not is_function or dotted.last(self.path) in _CONSTRUCTORS
+
+    def _explicit_constructor(self, receiver: Node, method: str, depth: int) -> Reach | None:
+        classes = self.model.classes
+        own_class = class_behind(self.model, receiver)
+        if own_class and receiver.text.startswith("super"):
+            if reach := self._constructor(classes.lineage(own_class)[1:], depth):
+                return replace(reach, shift=int(method == "__new__"))
+            # Finding subclasses parses every file that names the class, so the cheap questions come first.
+            if len(classes.lineage(own_class)) > 1 or not self._is_class():
+                return None
+            combined = (classes.lineage(each) for each in classes.subclasses(own_class))
+            if any(self._key in (a.key for a in each) for each in combined):
+                reason = "`super()` reaches the library's class only in some subclasses"
+                return Reach(obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, reason))
+            return None
+        named = own_class or next(iter(self.model.resolver.meanings(receiver)), None)
+        reach = self._constructor(classes.lineage(named), depth)
+        return reach and replace(reach, shift=None)
+
+    def _constructor(self, lineage: Sequence[Ancestor], depth: int) -> Reach | None:
+        keys = [ancestor.key for ancestor in lineage]
+        for ancestor in lineage[: keys.index(self._key)] if self._key in keys else ():
+            if not ancestor.key:
+                return Reach(obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "a base class cannot be resolved"))
+            if constructor := next(_constructors(ancestor), None):
+                return self._forwarded(constructor, depth)
+        if self._key in keys:
+            return Reach()
+        own = (
+            each
+            for ancestor in lineage
+            if self.model.classes.is_own(ancestor.definition)
+            for each in _constructors(ancestor)
+        )
+        return next((self._forwarded(constructor, depth) for constructor in own), None)
+
+    def _forwarded(self, function: Node, depth: int) -> Reach | None:
+        """A function that collects the keyword in `**kwargs` and hands that on."""
+        syntax = function.syntax
+        assert isinstance(syntax, FUNCTIONS)
+        names = [parameter.arg for parameter in parameters(syntax.args)]
+        if not syntax.args.kwarg or self.old in names or syntax in self.visited:
+            return None
+        return replace(self, visited=(*self.visited, syntax))._passed_on(function, names, depth)
+
+    def _passed_on(self, function: Node, names: list[str], depth: int) -> Reach | None:
+        syntax = function.syntax
+        assert isinstance(syntax, FUNCTIONS) and syntax.args.kwarg
+        mentions = function.program.sites(syntax.args.kwarg.arg, within=syntax)
+        mentions = [site for site in mentions if isinstance(site.syntax, ast.Name)]
+        for site in mentions:
+            if (
+                isinstance(site.parent, ast.keyword)
+                and site.parent.arg is None
+                and isinstance(site.trail[-3], ast.Call)
+            ):
+                if reach := self.reached_by(site.up().up(), depth + 1):
+                    is_plain = len(mentions) == 1 and not syntax.decorator_list and self.new not in names
+                    reason = f"`{syntax.name}` passes its keywords on to it, and may look at them too"
+                    obstacle = reach.obstacle if is_plain else Obstacle(Code.PASSED_AS_DATA, reason)
+                    return Reach(reach.receiver, None, obstacle)
+        return None
+
+
+def _constructors(ancestor: Ancestor) -> Iterator[Node]:
+    if ancestor.definition:
+        program = ancestor.definition.node.program
+        table = program.bindings(ancestor.definition.node.trail)
+        for binding in (binding for name in _CONSTRUCTORS for binding in table.get(name, ())[-1:]):
+            if isinstance(binding.syntax, FUNCTIONS):
+                yield Node(program, binding.trail)

@@ -1,0 +1,222 @@
+"""Whose member a word is. Class statements settle `self`, `super()` and class names; the rest is a question for ty."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from ... import _dotted as dotted
+from ..._receivers.questions import Answer, Question, Verdict
+from ..._semantics.annotations import last_word
+from ..._semantics.classes import Ancestor, enclosing_class, member_definitions
+from ..._semantics.meanings import Definition, External, Meaning, OwnModule, only, paths
+from ..._semantics.model import Model
+from ..._semantics.program import Node
+from ..._uses import Use
+
+_LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
+_UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
+_ANYWHERE = "anywhere"
+
+
+@dataclass(frozen=True, slots=True)
+class Receiver:
+    """`doubt` is None if it is proved to be the owner. Its ties lead to the overrides that it may reach."""
+
+    doubt: Question | Answer | None
+    ties: frozenset[str] = frozenset()
+    anchors: frozenset[str] = frozenset()
+
+    def attached_to(self, use: Use) -> Use:
+        subject = use.route.rules[0].entry.subject
+        ties = use.ties | {f"{subject} {tie}" for tie in self.ties | self.anchors}
+        return replace(
+            use, receiver=self.doubt, ties=ties, anchors=use.anchors | {f"{subject} {a}" for a in self.anchors}
+        )
+
+
+PROVED = Receiver(None)
+
+
+@dataclass(frozen=True, slots=True)
+class Member:
+    """A member of the library's class `owner`, by the word that spells it at one place."""
+
+    model: Model
+    owner: str
+    word: str
+
+    def on(self, receiver: Node) -> Receiver | None:
+        """None if the receiver is proved to be something else."""
+        classes = self.model.classes
+        if own_class := class_behind(self.model, receiver):
+            return self._on_self(own_class, skips_own=is_super(receiver.syntax))
+        meanings = self.model.resolver.meanings(receiver)
+        if meanings and all(self._is_module(meaning) for meaning in meanings):
+            return None
+        if isinstance(receiver.syntax, ast.Name) and self._is_plain_import(receiver, receiver.syntax.id):
+            return None
+        if isinstance(receiver.syntax, _LITERALS) and not self.owner.startswith("builtins."):
+            return None
+        if classes.named_class(receiver) or self.model.libraries.identity(only(meanings)) == self.owner_key:
+            lineage = classes.lineage(only(meanings))
+            # A class that neither inherits nor defines the word does not get it from its subclasses.
+            is_bare = self._verdict(lineage) is Verdict.OTHER and not any(map(self._defines, lineage))
+            return None if is_bare else self.on_class(only(meanings))
+        ties = frozenset({_ANYWHERE})
+        for library in {dotted.top(path) for path in paths(meanings)} - {dotted.top(self.owner)}:
+            if not self.model.layout.is_installed(library):
+                return Receiver(Answer(Verdict.MIXED, f"it comes from `{library}`, which is not installed"), ties)
+        if isinstance(receiver.syntax, ast.Call) and (made := classes.named_class(receiver.down(receiver.syntax.func))):
+            lineage = classes.lineage(made)
+            ties = self._ties(lineage)
+            is_overridden = any(classes.is_own(each.definition) and self._defines(each) for each in lineage)
+            if is_overridden and self._verdict(lineage) is Verdict.OWNER:
+                return Receiver(None, ties)  # ty cannot tell a mixin's override from a lookalike
+        program = receiver.program
+        return Receiver(Question(program.path, program.key, *receiver.span, self.owner, self.word), ties)
+
+    def on_class(self, meaning: Meaning) -> Receiver | None:
+        lineage = self.model.classes.lineage(meaning)
+        verdict = self._verdict(lineage)
+        if verdict is Verdict.OTHER:
+            return self._on_mixin(meaning, lineage) if isinstance(meaning, Definition) else None
+        return Receiver(None if verdict is Verdict.OWNER else _UNKNOWN_BASE, self._ties(lineage))
+
+    def defined_in(self, definition: Definition) -> Receiver | None:
+        """For a class that defines the word: None unless that overrides the owner's."""
+        found = self._on_self(definition, skips_own=False, defines=True)
+        if not found:
+            return None
+        # Where the class also stands alone, only its subclasses of the owner can be behind a proved receiver.
+        stands_alone = isinstance(found.doubt, Answer) and found.doubt.verdict is Verdict.MIXED
+        return replace(found, anchors=self.anchors(definition, by_subclasses=stands_alone))
+
+    def anchors(self, definition: Definition, *, by_subclasses: bool = False) -> frozenset[str]:
+        """The ties of all the receivers that may be of this class."""
+        classes = self.model.classes
+        offspring = classes.offspring(definition)
+        family = [definition, *offspring.subclasses]
+        above = {a.key for each in family for a in classes.lineage(each) if classes.is_own(a.definition)}
+        heirs = (
+            [classes.offspring(each) for each in offspring.subclasses if self.is_inherited_by(each)]
+            if by_subclasses
+            else [offspring]
+        )
+        reach = {_ANYWHERE} if any(each.escapes for each in heirs) else set()
+        return frozenset({f"at {definition.key}", *(f"under {key}" for key in above), *reach})
+
+    @property
+    def owner_key(self) -> str:
+        return self.model.libraries.identity(External(self.owner))
+
+    def is_inherited_by(self, definition: Definition) -> bool:
+        return self._verdict(self.model.classes.lineage(definition)) is Verdict.OWNER
+
+    def _on_self(self, definition: Definition, *, skips_own: bool, defines: bool = False) -> Receiver | None:
+        lineage = self.model.classes.lineage(definition)
+        verdict = self._verdict(lineage)
+        if verdict is Verdict.OWNER:
+            return Receiver(None, self._ties(lineage))
+        if found := self._on_mixin(definition, lineage):
+            return found
+        has_own = any(self._defines(ancestor) for ancestor in lineage[skips_own:])
+        if verdict is Verdict.UNKNOWN and (not has_own or self.owner_key in (a.key for a in lineage)):
+            return Receiver(_UNKNOWN_BASE, self._ties(lineage))
+        if defines and (reason := self._may_stand_for_owner(definition, verdict)):
+            return Receiver(Answer(Verdict.MIXED, reason), self._ties(lineage))
+        if has_own or defines:
+            return None
+        if any(self._defines(ancestor, "__getattr__") for ancestor in lineage):
+            doubt = Answer(Verdict.MIXED, "the class's `__getattr__` may pass it on to the library's")
+            return None if self._is_ambiguous else Receiver(doubt, self._ties(lineage))
+        subclasses = self.model.classes.subclasses(definition)
+        if any(member_definitions(subclass, self.word) for subclass in subclasses):
+            return None
+        reason = "the class has no such member, so it may be a mixin for the library's"
+        return Receiver(Answer(Verdict.UNKNOWN, reason), self._ties(lineage))
+
+    def _may_stand_for_owner(self, definition: Definition, verdict: Verdict) -> str:
+        """Why a class that defines the word, and is not known to inherit it, may still mean the owner's."""
+        if self._is_ambiguous:
+            return ""
+        if any(
+            last_word(each) == "runtime_checkable" for each in getattr(definition.node.syntax, "decorator_list", ())
+        ):
+            return "`isinstance` may check the library's class against this protocol"
+        return _UNKNOWN_BASE.reason if verdict is Verdict.UNKNOWN else ""
+
+    @property
+    def _is_ambiguous(self) -> bool:
+        """Whether unrelated classes are known to use the word. A method whose keyword changed keeps a common name."""
+        return all(rule.entry.ambiguous for rule in self.model.rulebook.members.get(self.word, ()))
+
+    def _on_mixin(self, definition: Definition, lineage: Sequence[Ancestor]) -> Receiver | None:
+        """A class that is not the owner's subclass, but that some subclass combines with the owner."""
+        classes = self.model.classes
+        if not classes.is_own(definition):
+            return None
+        lineages = [classes.lineage(subclass) for subclass in classes.subclasses(definition)]
+        combined = [each for each in lineages if self._verdict(each) is Verdict.OWNER]
+        if not combined:
+            return None
+        inherited = {ancestor.key for each in combined for ancestor in each}
+        others = [each for each in lineages if each[0].key not in inherited]
+        if any(self._defines(ancestor) for ancestor in lineage):
+            keys = ([ancestor.key for ancestor in each] for each in combined)
+            comes_first = all(order.index(definition.key) < order.index(self.owner_key) for order in keys)
+            is_mixed = bool(others) or not comes_first or classes.offspring(definition).is_used_directly
+        else:
+            is_mixed = any(not a.key or self._defines(a) for each in others for a in each)
+        doubt = Answer(Verdict.MIXED, "the class is used both with the library's class and without it")
+        return Receiver(doubt if is_mixed else None, self._ties(lineage))
+
+    def _verdict(self, lineage: Sequence[Ancestor]) -> Verdict:
+        is_certain = True
+        for ancestor in lineage:
+            if ancestor.key == self.owner_key:
+                return Verdict.OWNER if is_certain else Verdict.UNKNOWN
+            if not self.model.classes.is_own(ancestor.definition) and self._is_librarys_own(ancestor):
+                return Verdict.OTHER if is_certain else Verdict.UNKNOWN
+            is_certain &= bool(ancestor.key)
+        return Verdict.OTHER if is_certain else Verdict.UNKNOWN
+
+    def _is_librarys_own(self, ancestor: Ancestor) -> bool:
+        """An installed class that still defines the word has not followed the rename."""
+        return self.word in self.model.rulebook.members and self._defines(ancestor)
+
+    def _defines(self, ancestor: Ancestor, word: str = "") -> bool:
+        return bool(ancestor.definition and member_definitions(ancestor.definition, word or self.word))
+
+    def _ties(self, lineage: Sequence[Ancestor]) -> frozenset[str]:
+        own = [ancestor.key for ancestor in lineage if self.model.classes.is_own(ancestor.definition)]
+        return frozenset({*(f"at {key}" for key in own), *(f"under {key}" for key in own[:1])})
+
+    def _is_plain_import(self, receiver: Node, name: str) -> bool:
+        """`import a.b as name` gives a module, installed or not."""
+        found = self.model.resolver.lookup(receiver, name).bindings
+        return bool(found) and all(isinstance(binding.trail[-2], ast.Import) for _, binding in found)
+
+    def _is_module(self, meaning: Meaning) -> bool:
+        if isinstance(meaning, External):
+            return self.model.libraries.is_module(self.model.libraries.newest(meaning.path))
+        return isinstance(meaning, OwnModule)
+
+
+def class_behind(model: Model, receiver: Node) -> Definition | None:
+    """The class for `self`, `cls`, `type(self)`, `self.__class__` and `super()`."""
+    match receiver.syntax:
+        case ast.Call(ast.Name("super"), []):
+            method = receiver.enclosing(ast.FunctionDef, ast.AsyncFunctionDef)
+            return enclosing_class(method) if method else None
+        case ast.Call(ast.Name("super"), [first, _]):
+            named = model.classes.named_class(receiver.down(first))
+            return named if isinstance(named, Definition) else None
+        case ast.Call(ast.Name("type"), [inner]) | ast.Attribute(inner, "__class__"):
+            return class_behind(model, receiver.down(inner))
+    return model.classes.class_of_self(receiver)
+
+
+def is_super(syntax: ast.AST) -> bool:
+    return isinstance(syntax, ast.Call) and getattr(syntax.func, "id", "") == "super"

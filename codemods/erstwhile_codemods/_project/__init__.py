@@ -1,0 +1,1 @@
+"""The project: its root, settings, files, environment and declared versions."""

@@ -1,0 +1,1 @@
+"""Follows a receiver back to where its value comes from: to give ty hints, and to audit its answer."""

@@ -1,0 +1,56 @@
+"""What following a value back to its origins turns up."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from ..ty.copy import Spot
+
+
+@dataclass(frozen=True, slots=True)
+class Step:
+    """An expression on whose type the receiver's depends."""
+
+    spot: Spot
+    inside: bool = False  # what matters is what it holds or yields
+    direct: bool = True  # the receiver is this value or one of its items, and not an attribute of it
+    called: bool = False  # the other two speak of what calling it returns
+
+    def to(self, spot: Spot, *, inside: bool | None = None, direct: bool = True) -> Step:
+        """Without `inside`, a step to the same value under another name."""
+        if inside is None:
+            return Step(spot, self.inside, self.direct and direct, self.called)
+        return Step(spot, inside, self.direct and direct)
+
+    def to_callee(self, spot: Spot) -> Step:
+        return Step(spot, self.inside or self.called, self.direct, called=True)
+
+
+@dataclass(frozen=True, slots=True)
+class Global:
+    """The expression of `step` stands for a name in another module."""
+
+    step: Step
+    module: Spot
+    name: str
+
+
+@dataclass(frozen=True, slots=True)
+class Rival:
+    """A value that can reach the receiver on a way that ty may not see. It has to be like those that ty saw."""
+
+    step: Step
+    seen: tuple[Spot, ...]
+    as_item: bool = False  # `seen` are containers, and the value goes into them
+    declared: bool = False  # an annotation vouches for it, unless it is known to be something else
+
+
+@dataclass(frozen=True, slots=True)
+class Doubt:
+    """A way to the receiver that cannot be followed. It is void if `unless` was followed anyway."""
+
+    reason: str
+    unless: Spot | None = None
+
+
+Fact = Step | Global | Rival | Doubt

@@ -1,0 +1,67 @@
+"""Walks from a receiver back through everything that its type depends on."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+
+from ..._errors import FileError
+from ..ty.copy import NotYet
+from .facts import Doubt, Fact, Global, Rival, Step
+from .family import TooCommon
+from .steps import Flow
+
+_LONGEST = 300  # steps
+
+
+@dataclass(slots=True)
+class Trail:
+    rivals: list[Rival] = field(default_factory=list)
+    doubts: list[Doubt] = field(default_factory=list)
+    waiting: bool = False  # it added splices, so it has to be walked again once ty has them
+
+
+class Walker:
+    """Remembers each step, since the receivers in one file have much in common."""
+
+    def __init__(self, flow: Flow) -> None:
+        self._flow = flow
+        self._known: dict[Step | Global, tuple[list[Fact], bool]] = {}
+
+    def walk(self, starts: Iterable[Step]) -> Trail:
+        trail = Trail()
+        steps: list[Step | Global] = list(starts)
+        seen: set[Fact] = set(steps)
+        for step in steps:
+            facts, waiting = self._facts(step)
+            trail.waiting |= waiting
+            for fact in (fact for fact in facts if fact not in seen):
+                seen.add(fact)
+                if isinstance(fact, Doubt):
+                    trail.doubts.append(fact)
+                elif len(steps) >= _LONGEST:
+                    trail.doubts.append(Doubt("it depends on too much other code to follow"))
+                elif isinstance(fact, Rival):
+                    trail.rivals.append(fact)
+                    steps += [] if fact.declared else [fact.step]
+                else:
+                    steps.append(fact)
+        followed = {step.spot for step in steps if isinstance(step, Step)}
+        trail.doubts = [doubt for doubt in trail.doubts if doubt.unless not in followed]
+        return trail
+
+    def _facts(self, step: Step | Global) -> tuple[list[Fact], bool]:
+        if step not in self._known:
+            facts: list[Fact] = []
+            waiting = False
+            try:
+                for fact in self._flow.facts(step):
+                    facts.append(fact)
+            except NotYet:
+                waiting = True
+            except TooCommon:
+                facts.append(Doubt("it comes from an attribute that is used in too many files to check"))
+            except FileError:
+                facts.append(Doubt("it depends on a file that cannot be parsed"))
+            self._known[step] = facts, waiting
+        return self._known[step]

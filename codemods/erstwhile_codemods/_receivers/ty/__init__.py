@@ -1,0 +1,1 @@
+"""Talks to ty, and reads its types."""

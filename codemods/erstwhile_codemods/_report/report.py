@@ -1,0 +1,87 @@
+"""What a run has to tell, and the words that every format shares."""
+
+from __future__ import annotations
+
+from collections import Counter
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from erstwhile._manifest import Entry
+
+from .._errors import Problem
+from .._findings import Finding
+from .._rules.rule import Hold
+
+
+class Tally(NamedTuple):
+    old: str
+    new: str
+    rewritten: int
+    left: int
+
+
+@dataclass(frozen=True, slots=True)
+class Report:
+    left: tuple[Finding, ...]
+    rewritten: tuple[Finding, ...] = ()
+    problems: tuple[Problem, ...] = ()
+    held: tuple[tuple[Hold, int], ...] = ()
+    files: int = 0  # how many were looked at
+    preview: bool = False  # `rewritten` is only what a diff shows
+
+    def tallies(self) -> list[Tally]:
+        """The uses by rename, most frequent first."""
+        done, left = (
+            Counter((finding.entry.subject, finding.replacement) for finding in findings)
+            for findings in (self.rewritten, self.left)
+        )
+        tallies = [Tally(*rename, done[rename], left[rename]) for rename in done + left]
+        return sorted(tallies, key=lambda tally: (-tally.rewritten - tally.left, tally.old, tally.new))
+
+
+def headline(finding: Finding) -> str:
+    if finding.replacement:
+        return f"`{finding.entry.subject}` is now `{finding.replacement}`"
+    return f"{'the call ' if finding.entry.removes_form else ''}`{retired(finding.entry)}` has no equivalent"
+
+
+def retired(entry: Entry) -> str:
+    """What the entry takes away: a name, or only one form of calling it."""
+    return entry.subject_as_called if entry.removes_form else entry.subject
+
+
+def paragraph(finding: Finding) -> list[str]:
+    """The headline and the explanation, as plain lines."""
+    return [headline(finding), *(f"{label}: {text}" for label, text in explanation(finding))]
+
+
+def message(finding: Finding) -> str:
+    """The headline, why it is not safe, and the advice for a removal."""
+    reason, advice = _flowed(finding.reason), _flowed(finding.entry.advice)
+    details = "; ".join(filter(None, [reason, "" if advice in reason else advice]))
+    return f"{headline(finding)}: {details}" if details else headline(finding)
+
+
+def explanation(finding: Finding) -> list[tuple[str, str]]:
+    """The labelled lines that follow a headline."""
+    entry = finding.entry
+    reason, advice = _flowed(finding.reason), _flowed(entry.advice)
+    gone = f"; {'this form of call' if entry.removes_form else 'the old name'} is gone in {entry.removed}"
+    versions = f"{entry.package} {entry.since}{gone if entry.removed else ''}"
+    lines = [
+        ("why", "" if reason == advice else reason),
+        ("advice", advice if advice not in reason or reason == advice else ""),
+        ("note", _flowed(entry.reason)),
+        ("since", versions),
+        ("help", finding.code.next_step),
+    ]
+    return [(label, text) for label, text in lines if text]
+
+
+def in_cell(cell: int | None, text: str) -> str:
+    return text if cell is None else f"cell {cell}: {text}"
+
+
+def _flowed(text: str) -> str:
+    """Manifests wrap long sentences over several lines."""
+    return " ".join(text.split())

@@ -1,0 +1,1 @@
+"""The renames that apply to a run, weighed against the project's versions."""

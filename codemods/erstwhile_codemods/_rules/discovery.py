@@ -1,0 +1,122 @@
+"""Finds the manifests in the project and its environment, and keeps each to its own distribution's names."""
+
+from __future__ import annotations
+
+import contextlib
+import os
+import sys
+from collections.abc import Iterable, Iterator, Mapping
+from pathlib import Path
+
+from erstwhile._manifest import FILE_NAME, Entry, Manifest, load_leniently
+
+from .._errors import UsageError
+from .._project.distributions import canonical, modules_of
+from .._project.interpreter import Environment
+from .._project.root import PYPROJECT, read_table, up_to_repository
+from .._project.site_folders import names_in
+
+_NAMESPACE_DEPTH = 3  # as in google/cloud/storage
+
+
+def discover(
+    in_project: Iterable[Path], root: Path, environment: Environment, distributions: Mapping[str, Path]
+) -> list[Manifest]:
+    """The project's manifests, then the environment's. A package that an earlier one shadows is left out."""
+    manifests = []
+    seen_files: set[str] = set()
+    seen_packages: set[tuple[str, str]] = set()
+    candidates = [(path, _spellings(path.parent, root), False) for path in in_project]
+    candidates += [(path, [name], "." in name) for name, path in _on_import_path(environment)]
+    for path, names, nested in candidates:
+        if (real := os.path.realpath(path)) in seen_files:
+            continue
+        seen_files.add(real)
+        manifest = load_leniently(path)
+        if nested and _is_stray(manifest, names[0], distributions):
+            continue
+        identities = {(canonical(manifest.package), name) for name in names}
+        if manifest.entries and identities & seen_packages:
+            continue
+        seen_packages |= identities
+        manifests.append(_confined(manifest, names, distributions))
+    return manifests
+
+
+def _spellings(folder: Path, root: Path) -> list[str]:
+    """The names by which a package in the project may be imported: any folder above it may be a namespace."""
+    if not os.path.isfile(folder / "__init__.py") and not os.path.isfile(folder / "__init__.pyi"):
+        return []
+    parts = folder.relative_to(root.parent).parts
+    return [".".join(parts[start:]) for start in reversed(range(len(parts)))]
+
+
+def _on_import_path(environment: Environment) -> Iterator[tuple[str, Path]]:
+    for name, place in environment.mapped:
+        if os.path.isfile(place / FILE_NAME):
+            yield name, place / FILE_NAME
+    for folder in environment.import_paths:
+        yield from _below(os.fspath(folder), ())
+
+
+def _below(folder: str, namespace: tuple[str, ...]) -> Iterator[tuple[str, Path]]:
+    for name in names_in(folder):
+        if not name.isidentifier() or name == "__pycache__":
+            continue
+        child = f"{folder}{os.sep}{name}"
+        if os.path.isfile(f"{child}{os.sep}{FILE_NAME}"):
+            yield ".".join([*namespace, name]), Path(child, FILE_NAME)
+        elif len(namespace) + 1 < _NAMESPACE_DEPTH and not os.path.exists(f"{child}{os.sep}__init__.py"):
+            yield from _below(child, (*namespace, name))
+
+
+def _is_stray(manifest: Manifest, name: str, distributions: Mapping[str, Path]) -> bool:
+    """Test data or a build folder beside an editable install, which only looks like a namespace package."""
+    if any(_subject_path(entry).startswith(f"{name}.") for entry in manifest.entries):
+        return False
+    source_root = Path(manifest.path).parents[name.count(".") + 1]
+    return not any(path.parent == source_root and path.suffix == ".dist-info" for path in distributions.values())
+
+
+def _subject_path(entry: Entry) -> str:
+    return f"{entry.of or entry.old}."
+
+
+def _confined(manifest: Manifest, names: list[str], distributions: Mapping[str, Path]) -> Manifest:
+    own = tuple(f"{name}." for name in names)
+    if all(_subject_path(entry).startswith(own) for entry in manifest.entries):
+        return manifest
+    others = _fellow_modules(manifest, names, distributions) - sys.stdlib_module_names
+    own += tuple(f"{name}." for name in others)
+    kept = tuple(entry for entry in manifest.entries if _subject_path(entry).startswith(own))
+    refusals = tuple(
+        f"{manifest.path}: {entry.subject} is skipped: a discovered manifest may retire only its own "
+        "distribution's names (--manifest lifts this)"
+        for entry in manifest.entries
+        if not _subject_path(entry).startswith(own)
+    )
+    return manifest._replace(entries=kept, problems=manifest.problems + refusals)
+
+
+def _fellow_modules(manifest: Manifest, names: list[str], distributions: Mapping[str, Path]) -> set[str]:
+    """The other packages of the distribution that the manifest names, provided that it really is in that one."""
+    folder = Path(manifest.path).parent
+    if metadata := distributions.get(canonical(manifest.package)):
+        modules = modules_of(metadata)
+        if modules.intersection(names):
+            return modules
+    source_root = folder.parent if names else folder
+    listing = names_in(source_root)
+    if any(name.endswith(".dist-info") for name in listing) or not _is_source_of(source_root, manifest.package):
+        return set()
+    packages = {name for name in listing if os.path.isfile(source_root / name / "__init__.py")}
+    return packages | {name.removesuffix(".py") for name in listing if name.endswith(".py")}
+
+
+def _is_source_of(folder: Path, package: str) -> bool:
+    for above in up_to_repository(folder):
+        if os.path.isfile(above / PYPROJECT):
+            with contextlib.suppress(UsageError):
+                return canonical(str((read_table(above, "project") or {}).get("name", ""))) == canonical(package)
+            break
+    return False

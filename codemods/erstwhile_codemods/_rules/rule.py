@@ -1,0 +1,25 @@
+"""An entry of a manifest, and what the project's versions allow of it."""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+
+from erstwhile._manifest import Entry
+
+
+@dataclass(frozen=True, slots=True)
+class Hold:
+    """Why a new name may not be written yet."""
+
+    bound: str  # such as "requires-python allows 3.8" or "shapes 2.0 is installed"
+    flag: str  # such as "--target shapes=3.0"
+
+
+@dataclass(frozen=True, slots=True)
+class Rule:
+    """A manifest's entry, weighed against the versions that the project must run on."""
+
+    entry: Entry
+    hold: Hold | None = None
+    gone: bool = False  # the installed version no longer has the old name
+    revived: bool = False  # the old name means one thing in the oldest version allowed and another in the installed one

@@ -1,0 +1,165 @@
+"""The rules of a run, as tables by path and by word."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+
+from erstwhile._manifest import Entry, pack_names
+
+from .. import _dotted as dotted
+from .._prefilter.words import longest_word
+from .rule import Rule
+
+_LONGEST_CHAIN = 64  # entries of different manifests can form a cycle that no single one shows
+
+
+@dataclass(frozen=True, slots=True)
+class Route:
+    """Where a chain of rules takes `old`, a prefix of the path that was asked about.
+
+    A last rule that is held back, or is a call or a removal, is not part of `new`: it applies to it.
+    """
+
+    old: str
+    new: str
+    rules: tuple[Rule, ...]
+
+    @property
+    def last(self) -> Rule:
+        return self.rules[-1]
+
+    @property
+    def entry(self) -> Entry:
+        """The one to show: a removal, or the first that retired the last word of `old`."""
+        own = (rule.entry for rule in self.rules if dotted.last(rule.entry.old) == dotted.last(self.old))
+        return self.last.entry if self.last.entry.kind == "removal" else next(own, self.rules[0].entry)
+
+    @property
+    def is_plain(self) -> bool:
+        """Whether `new` simply takes the place of `old`."""
+        return self.last.entry.kind in ("name", "module", "member", "parameter", "value") and self.old != self.new
+
+    @property
+    def replacement(self) -> str:
+        entry = self.last.entry
+        if self.is_plain and not entry.of:
+            return self.new
+        return entry.replacement
+
+    def applied_to(self, path: str) -> str:
+        return self.new + path[len(self.old) :] if self.is_plain else path
+
+
+def is_about_arguments(entry: Entry) -> bool:
+    """Whether the name stays, and only the calls that fit the old signature are old."""
+    if entry.parameters is None:
+        return False
+    return entry.kind == "removal" or entry.new.replace(" ", "").startswith(
+        f"{'self.' if entry.of else ''}{entry.old}("
+    )
+
+
+class Rulebook:
+    def __init__(self, rules: Iterable[Rule]) -> None:
+        self.by_path: dict[str, Rule] = {}
+        self.signatures: dict[str, Rule] = {}  # functions that keep their name, and take other arguments
+        # Each of these is keyed by the word that old code spells.
+        self.paths: dict[str, list[Rule]] = {}
+        self.members: dict[str, list[Rule]] = {}
+        self.keywords: dict[str, list[Rule]] = {}
+        self.values: dict[str, list[Rule]] = {}
+        self.libraries: set[str] = set()
+        self.packed: set[str] = set()
+        self.modules: dict[str, str] = {}  # where a manifest says that the module of a path ends
+        self._by_subject: dict[str, Rule] = {}
+        self._formerly: dict[str, list[str]] = {}
+        packs = pack_names()
+        for rule in rules:
+            if self._by_subject.setdefault(rule.entry.subject, rule) is rule:
+                self._add(rule)
+                library = dotted.top(rule.entry.of or rule.entry.old)
+                self.libraries.add(library)
+                if rule.entry.package in packs:
+                    self.packed.add(library)
+
+    def _add(self, rule: Rule) -> None:
+        entry = rule.entry
+        if entry.kind == "value":
+            self.values.setdefault(longest_word(entry.old), []).append(rule)
+        elif entry.kind == "parameter" or entry.keyword:
+            self.keywords.setdefault(entry.old, []).append(rule)
+        elif entry.of:
+            self.members.setdefault(entry.old, []).append(rule)
+        else:
+            (self.signatures if is_about_arguments(entry) else self.by_path)[entry.old] = rule
+            self.paths.setdefault(dotted.last(entry.old), []).append(rule)
+        if entry.kind in ("name", "member"):
+            self._formerly.setdefault(entry.replacement, []).append(entry.subject)
+        if entry.kind == "module" or entry.new_module:
+            self.modules[entry.new] = entry.new_module or entry.new
+        if entry.of_module:
+            self.modules[entry.of] = entry.of_module
+
+    @property
+    def words(self) -> set[str]:
+        """Code without any of these uses no old name."""
+        return {*self.paths, *self.members, *self.keywords, *self.values}
+
+    def route(self, path: str, reexported: Callable[[str], tuple[Rule, str] | None] = lambda _: None) -> Route | None:
+        """Follow the rules for a dotted path as far as allowed. The most specific one that is not held back wins."""
+        if dotted.top(path) not in self.libraries:
+            return None
+        current, untouched = path, dotted.depth(path)
+        rules: list[Rule] = []
+        held: Route | None = None
+        while len(rules) < _LONGEST_CHAIN:
+            for prefix in dotted.prefixes(current):
+                rule = self.by_path.get(prefix)
+                step = (rule, rule.entry.new) if rule else reexported(prefix)
+                if step and dotted.is_within(step[1], prefix) and dotted.is_within(current, step[1]):
+                    continue  # a module moved into a package of its own name, and this is its new place
+                if step and not step[0].hold and not (rules and step[0].revived):
+                    break
+                if step and not rules and not held:
+                    held = Route(prefix, prefix, (step[0],))
+            else:
+                break
+            rules.append(step[0])
+            untouched = min(untouched, dotted.depth(current) - dotted.depth(prefix))
+            if step[0].entry.kind in ("call", "removal"):
+                break
+            current = step[1] + current[len(prefix) :]
+        if not rules:
+            return held
+        return Route(dotted.prefixes(path)[untouched], dotted.prefixes(current)[untouched], tuple(rules))
+
+    def signature_route(self, path: str) -> Route | None:
+        rule = self.signatures.get(self.newest(path))
+        return Route(rule.entry.old, rule.entry.old, (rule,)) if rule else None
+
+    def newest(self, path: str) -> str:
+        route = self.route(path)
+        return route.applied_to(path) if route else path
+
+    def word_route(self, rule: Rule) -> Route:
+        """Follow a rule for a member, a keyword or a value as far as allowed."""
+        rules, word = [rule], rule.entry.old
+        while not rules[-1].hold and rules[-1].entry.kind not in ("call", "removal") and len(rules) < _LONGEST_CHAIN:
+            word = rules[-1].entry.new
+            following = self._by_subject.get(rules[-1].entry.replacement)
+            if not following or following.hold or following.revived:
+                break
+            rules.append(following)
+        return Route(rule.entry.old, word, tuple(rules))
+
+    def spellings(self, path: str) -> set[str]:
+        """The last word of a function or method, today's and each earlier one."""
+        return {dotted.last(known) for known in self.earlier_paths(path)}
+
+    def earlier_paths(self, path: str) -> list[str]:
+        """A path, and then those that were renamed to it."""
+        paths = [path]
+        for known in paths:
+            paths += [old for old in self._formerly.get(known, ()) if old not in paths]
+        return paths

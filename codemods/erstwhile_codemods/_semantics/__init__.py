@@ -1,0 +1,1 @@
+"""The one model of what code means: scopes, modules, names and classes, across files."""

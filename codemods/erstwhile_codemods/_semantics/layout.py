@@ -1,0 +1,179 @@
+"""Where modules lie: in the project, or in the environment.
+
+A location is a module's path without its suffix, or a package's folder.
+"""
+
+from __future__ import annotations
+
+import os
+import sys
+from collections.abc import Collection
+from functools import cache, cached_property
+from pathlib import Path
+
+from erstwhile._manifest import FILE_NAME
+
+from .._project.interpreter import Environment
+from .word_index import WordIndex
+
+_COMPILED = (".so", ".pyd")
+
+
+class Layout:
+    """`libraries` are the top-level names that rules speak of; no project is taken for one of the `packed` ones."""
+
+    def __init__(
+        self,
+        root: Path,
+        environment: Environment,
+        index: WordIndex,
+        libraries: Collection[str],
+        packed: Collection[str],
+        authored: Collection[Path] = (),
+    ) -> None:
+        self._root, self._index, self._libraries, self._packed = root, index, libraries, packed
+        library = environment.standard_library
+        self._installed = [*([library] if library else []), *environment.import_paths]
+        self._mapped = dict(environment.mapped)
+        self._listing = cache(_listing)
+        # Path arithmetic is slow, and the same few questions come up for every name.
+        self.source_file, self.import_root = cache(self._source_file), cache(self._import_root)
+        self.library_path, self.is_foreign = cache(self._library_path), cache(self._is_installed_file)
+        self._in_project: dict[tuple[str, str], Path | None] = {}
+        self._locations: dict[str, Path | None] = {}
+        self.authored = authored
+
+    def _source_file(self, location: Path, *, prefer_stub: bool = False) -> Path | None:
+        suffixes = (".pyi", ".py") if prefer_stub else (".py", ".pyi")
+        for folder, stem in ((location, "__init__"), (location.parent, location.name)):
+            for suffix in suffixes:
+                if stem + suffix in self._listing(folder):
+                    return folder / (stem + suffix)
+        return None
+
+    def exists(self, location: Path) -> bool:
+        """Whether a module of any sort is there: source, compiled, or a namespace package."""
+        if self.source_file(location) or self._listing(location):
+            return True
+        prefix = f"{location.name}."
+        return any(name.startswith(prefix) and name.endswith(_COMPILED) for name in self._listing(location.parent))
+
+    def _import_root(self, file: Path) -> Path:
+        """The folder above the file's top-level package."""
+        folder = file.parent
+        while folder != folder.parent and not self._listing(folder).isdisjoint(("__init__.py", "__init__.pyi")):
+            folder = folder.parent
+        return folder
+
+    def own_module(self, name: str, importer: Path) -> Path | None:
+        """The project's own module that `import name` gives in a file; None for a library, even one kept here."""
+        key = (name, os.path.dirname(importer))
+        if key not in self._in_project:
+            found = self._search_project(name, importer)
+            self._in_project[key] = None if found is None or self._is_library(found) else found
+        return self._in_project[key]
+
+    def _library_path(self, location: Path) -> str | None:
+        """The dotted path of a module that belongs to a library, installed or kept in the project."""
+        for name, top in self._mapped.items():
+            if location.is_relative_to(top) and name in self._libraries:
+                return ".".join((name, *location.relative_to(top).parts))
+        for top in (location, *location.parents):
+            if top.parent in self._installed and (top.parent in self._foreign_folders or top.name in self._libraries):
+                return ".".join(location.relative_to(top.parent).parts)
+        for top in (location, *location.parents):
+            if top.name in self._libraries and self.import_root(top) == top.parent and self._is_library(top):
+                return ".".join(location.relative_to(top.parent).parts)
+        return None
+
+    def locate(self, module: str) -> Path | None:
+        """Where a library's module lies."""
+        if module not in self._locations:
+            name, *inner = module.split(".")
+            kept = self._kept_library(name)
+            folders = [kept.parent] if kept else self._installed
+            tops = [self._mapped[name]] if name in self._mapped and not kept else [folder / name for folder in folders]
+            found = [place for top in tops if self.exists(place := top.joinpath(*inner))]
+            self._locations[module] = min(found, key=lambda place: not self.source_file(place), default=None)
+        return self._locations[module]
+
+    def is_installed(self, name: str) -> bool:
+        return name in sys.stdlib_module_names or self.locate(name) is not None
+
+    def is_standard(self, path: str) -> bool:
+        return path.partition(".")[0] in sys.stdlib_module_names
+
+    def _is_installed_file(self, file: Path) -> bool:
+        """Whether a file is the environment's and not the project's."""
+        return any(file.is_relative_to(folder) for folder in self._foreign_folders)
+
+    @cached_property
+    def _foreign_folders(self) -> list[Path]:
+        def is_foreign(folder: Path) -> bool:
+            if folder.name in ("site-packages", "dist-packages"):
+                return not self._root.is_relative_to(folder)
+            return not folder.is_relative_to(self._root) and not self._root.is_relative_to(folder)
+
+        return list(filter(is_foreign, self._installed))
+
+    def _search_project(self, name: str, importer: Path) -> Path | None:
+        if self.is_foreign(importer) or name in sys.builtin_module_names:
+            return None
+        nearest = self.import_root(importer)
+        for folder in (nearest, *self._source_roots):
+            if self.source_file(folder / name):
+                return folder / name
+        if name in sys.stdlib_module_names or any(self.exists(folder / name) for folder in self._foreign_folders):
+            return None
+        # Nothing else provides it, so the project must have put it on the path: a test runner's folder, say.
+        above = [folder for folder in nearest.parents if folder.is_relative_to(self._root)]
+        for folder in (nearest, *above, *self._source_roots):
+            if self.source_file(folder / name) or (name not in self._libraries and self.exists(folder / name)):
+                return folder / name
+        elsewhere = self._top_level_modules.get(name, ())
+        return next(iter(elsewhere)) if len(elsewhere) == 1 and name not in self._packed else None
+
+    @cached_property
+    def _source_roots(self) -> list[Path]:
+        return [
+            self._root,
+            self._root / "src",
+            *(path for path in self._installed if path not in self._foreign_folders),
+        ]
+
+    @cached_property
+    def _top_level_modules(self) -> dict[str, set[Path]]:
+        found: dict[str, set[Path]] = {}
+        for file in self._index.files:
+            if file.suffix == ".py" and self.import_root(location := location_of(file)) == location.parent:
+                found.setdefault(location.name, set()).add(location)
+        return found
+
+    def _is_library(self, location: Path) -> bool:
+        """Whether a top-level module in the project is the library that the rules mean, and no namesake."""
+        if location.name not in self._libraries:
+            return False
+        if FILE_NAME in self._listing(location) or location in self.authored:
+            return True
+        if location.name in self._packed:
+            return False
+        return not any(self.exists(folder / location.name) for folder in self._foreign_folders)
+
+    def _kept_library(self, name: str) -> Path | None:
+        if authored := next((path for path in self.authored if path.name == name), None):
+            return authored
+        if name not in self._libraries or name in self._packed:
+            return None
+        found = self._search_project(name, self._root / "_")
+        return found if found and self._is_library(found) else None
+
+
+def location_of(file: Path) -> Path:
+    return file.parent if file.stem == "__init__" else file.with_suffix("")
+
+
+def _listing(folder: Path) -> frozenset[str]:
+    try:
+        return frozenset(os.listdir(folder))
+    except OSError:
+        return frozenset()

@@ -1,0 +1,176 @@
+"""What a library's own source says of a dotted path. The source is read, never imported."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+
+from .. import _dotted as dotted
+from .._rules.rule import Rule
+from .._rules.rulebook import Route, Rulebook
+from .bindings import FUNCTIONS
+from .meanings import UNKNOWN, Definition, External, Meaning, externals
+from .resolver import Resolver
+
+_LONGEST_REEXPORT = 12
+
+
+class Libraries:
+    def __init__(self, resolver: Resolver, rulebook: Rulebook) -> None:
+        self._resolver, self._rulebook, self._layout = resolver, rulebook, resolver.layout
+        self._identities = cache(lambda path: _key(self.origin(path)))
+        self._has, self._existing_module = cache(self._find_name), cache(self._find_module)
+        self.route = cache(self._route)
+
+    def newest(self, path: str) -> str:
+        route = self.route(path)
+        return route.applied_to(path) if route else path
+
+    def origin(self, path: str, hops: int = 0) -> Definition | str:
+        """The definition that a path leads to through re-exports, or the last path on the way if there is none."""
+        module = self._existing_module(path)
+        if (
+            module in ("", path)
+            or hops > _LONGEST_REEXPORT
+            or not (program := self._resolver.program_of(External(module)))
+        ):
+            return path
+        name, *inner = dotted.below(path, module).split(".")
+        found = self._resolver.global_of(program, name)
+        definitions = sorted((m for m in found if isinstance(m, Definition)), key=_best_first)
+        onward = [meaning.path for meaning in externals(found) if meaning.path != f"{module}.{name}"]
+        if onward and not (definitions and isinstance(definitions[0].node.syntax, (*FUNCTIONS, ast.ClassDef))):
+            return self.origin(dotted.join(onward[0], *inner), hops + 1)
+        deeper = self._resolver.follow(frozenset(definitions[:1]), inner)
+        return min((m for m in deeper if isinstance(m, Definition)), key=_best_first, default=path)
+
+    def identity(self, meaning: Meaning) -> str:
+        """Equal for all the paths to one object, old or new."""
+        if not isinstance(meaning, External):
+            return meaning.key if isinstance(meaning, Definition) else ""
+        return self._identities(self.present(meaning.path))
+
+    def present(self, path: str) -> str:
+        """The path under which the installed version has an object: the newest one, unless only the old one exists."""
+        newest = self.newest(path)
+        if newest != path and self._has(newest) is False and self._has(path):
+            return path
+        if newest == path and self._has(path) is False:
+            return next((old for old in self._rulebook.earlier_paths(path) if self._has(old)), path)
+        return newest
+
+    def module_part(self, path: str) -> str:
+        """The module in which a path starts."""
+        if path in self._rulebook.modules:
+            return self._rulebook.modules[path]
+        declared = next(
+            (prefix for prefix in dotted.prefixes(path) if self._rulebook.modules.get(prefix) == prefix), ""
+        )
+        module = max(declared, self._existing_module(path), key=len)
+        if module and module == dotted.parent(path):
+            return module
+        if module and self._has(dotted.join(module, dotted.top(dotted.below(path, module)))):
+            return module
+        # The source is not at hand, so go by convention: classes have capitals, modules do not.
+        words = dotted.parent(path).split(".")
+        size = next((index for index, word in enumerate(words) if index and word[:1].isupper()), len(words))
+        return max(module, ".".join(words[:size]) or path, key=len)
+
+    def owner_of(self, path: str) -> str:
+        """The class, if the path is that of a method other than a constructor."""
+        parent = dotted.parent(path)
+        return "" if dotted.last(path) in ("__init__", "__new__") or self.module_part(path) == parent else parent
+
+    def is_module(self, path: str) -> bool:
+        return "." not in path or self._rulebook.modules.get(path) == path or self._existing_module(path) == path
+
+    def comes_with(self, package: str, module: str) -> bool:
+        """Whether importing `package` surely makes `module`, which lies below it, an attribute."""
+        for child in dotted.prefixes(module):
+            if dotted.is_within(package, child):
+                return True
+            program = self._resolver.program_of(External(dotted.parent(child)))
+            # The standard library differs from one Python to the next, and the project may run on any.
+            if not program or self._layout.is_standard(child):
+                return child == "os.path"
+            if dotted.last(child) not in program.bindings(program.root):
+                return False
+        return True
+
+    def lost_reexport(self, path: str) -> Rule | None:
+        """The rule for a name that its module lacks, where the library retired that word in another module."""
+        rules = self._candidates(path)
+        return rules[0] if rules and self._has(path) is False else None
+
+    def _route(self, path: str) -> Route | None:
+        return self._rulebook.route(path, self._reexported)
+
+    def _candidates(self, path: str) -> list[Rule]:
+        return [
+            rule
+            for rule in self._rulebook.paths.get(dotted.last(path), ())
+            if rule.entry.kind != "module"
+            and rule.entry.old in self._rulebook.by_path
+            and dotted.top(rule.entry.old) == dotted.top(path)
+            and rule.entry.new != path
+        ]
+
+    def _reexported(self, path: str) -> tuple[Rule, str] | None:
+        """The rule for another public path to the same object, and where it leads from this one."""
+        for rule in self._candidates(path):
+            entry = rule.entry
+            is_same = self._has(path) and self._identities(path) == self._identities(entry.old)
+            if entry.kind != "name":
+                if is_same and self._has(entry.old):
+                    return rule, entry.new
+                continue
+            sibling = dotted.join(dotted.parent(path), dotted.last(entry.new))
+            final = self._rulebook.newest(entry.new)  # the sibling may have been renamed in its turn
+            has_sibling = any(
+                self._has(each) and self._identities(each) == self._identities(target)
+                for target in (entry.new, final)
+                for each in [dotted.join(dotted.parent(path), dotted.last(target))]
+            )
+            if sibling == path:
+                if has_sibling:
+                    continue  # the name moved elsewhere, and this is one of its homes today
+            elif has_sibling and (
+                is_same or not self._has(path) or self._identities(path) == self._identities(sibling)
+            ):
+                return rule, sibling
+            if is_same and self._has(entry.old):
+                stays_in_place = dotted.parent(entry.old) == dotted.parent(entry.new) and not self._has(entry.new)
+                return rule, sibling if stays_in_place else entry.new
+        return None
+
+    def _find_module(self, path: str) -> str:
+        """The longest prefix that is a module, unless its package binds that very name to something else."""
+        module = next((prefix for prefix in dotted.prefixes(path) if self._layout.locate(prefix)), "")
+        if module == path and "." in path and (package := self._resolver.program_of(External(dotted.parent(path)))):
+            written = package.bindings(package.root).get(dotted.last(path), ())
+            found = [self._resolver.of_binding(package, binding, binding.name) for binding in written]
+            if any(External(f"{path}.{dotted.last(path)}") in meanings for meanings in found):
+                return dotted.parent(path)
+        return module
+
+    def _find_name(self, path: str) -> bool | None:
+        """Whether the installed library has the first name that the path takes from a module; None if not known."""
+        module = self._existing_module(path)
+        if module == path:
+            return True
+        if not module or not (program := self._resolver.program_of(External(module))):
+            return None
+        name = dotted.top(dotted.below(path, module))
+        found = self._resolver.global_of(program, name)
+        if found - UNKNOWN:
+            # A star import is taken to offer old names, so only the module that it names can tell.
+            return name in program.bindings(program.root) or any(self._has(m.path) for m in externals(found))
+        return None if found or "__getattr__" in program.bindings(program.root) else False
+
+
+def _best_first(definition: Definition) -> tuple[bool, int]:
+    return not isinstance(definition.node.syntax, (*FUNCTIONS, ast.ClassDef)), definition.offset
+
+
+def _key(origin: Definition | str) -> str:
+    return origin.key if isinstance(origin, Definition) else origin

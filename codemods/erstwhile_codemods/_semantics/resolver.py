@@ -1,0 +1,297 @@
+"""Follows names through scopes, assignments and imports, across the project's files."""
+
+from __future__ import annotations
+
+import ast
+import builtins
+import cmath
+import itertools
+import math
+import os.path
+import time
+from collections.abc import Callable, Hashable, Iterable, Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from .. import _dotted as dotted
+from .._rules.rulebook import Rulebook
+from . import dynamic_imports
+from .annotations import last_word
+from .bindings import FUNCTIONS, STAR, Binding
+from .descent import Trail
+from .exports import declared_exports
+from .layout import Layout, location_of
+from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, externals
+from .program import Node, Program
+from .scopes import enclosing_scopes, is_type_parameter, reaching, visible_scopes
+from .source import Sources
+
+_DEEPEST = 60  # of aliases and re-exports
+_MOST_MEANINGS = 16
+# Often star-imported beside a library, and without a source to read.
+_SOURCELESS = {"cmath": cmath, "itertools": itertools, "math": math, "os.path": os.path, "time": time}
+
+
+@dataclass(frozen=True, slots=True)
+class Lookup:
+    """The bindings that a name may have at one place. `is_bound` says that it must have one of them."""
+
+    bindings: tuple[tuple[Program, Binding], ...]
+    is_bound: bool
+
+
+UNBOUND = Lookup((), False)
+
+
+class Resolver:
+    def __init__(self, layout: Layout, sources: Sources, rulebook: Rulebook) -> None:
+        self.layout, self._sources, self._rulebook = layout, sources, rulebook
+        self._answers: dict[Hashable, Meanings] = {}
+        self._depth = 0
+
+    def meanings(self, node: Node) -> Meanings:
+        """`None` as a value is left out: code that goes on to use a name has ruled that out."""
+        match node.syntax:
+            case ast.Name(name):
+                return self.named(node, name)
+            case ast.Attribute():
+                words = []
+                while isinstance(node.syntax, ast.Attribute):
+                    words.append(node.syntax.attr)
+                    node = node.down(node.syntax.value)
+                return self.follow(self.meanings(node), reversed(words))
+            case ast.Constant(None):
+                return NOTHING
+            case ast.NamedExpr(value=value):
+                return bound(self.meanings(node.down(value)))
+            case ast.IfExp(_, body, orelse):
+                return bound(_union(self.meanings(node.down(branch)) for branch in (body, orelse)))
+            case ast.BoolOp(ast.Or(), values):
+                return bound(_union(self.meanings(node.down(value)) for value in values))
+            case ast.Call(ast.Name("getattr"), [receiver, ast.Constant(str(name)), *default]):
+                found = self.follow(self.meanings(node.down(receiver)), [name])
+                return bound(_union([found, *(self.meanings(node.down(value)) for value in default)]))
+            case syntax if argument := dynamic_imports.module_argument(syntax):
+                name = str(argument.value)
+                name = dotted.top(name) if dynamic_imports.returns_top_level(syntax) else name
+                name = dynamic_imports.anchor_package(syntax) + name if name.startswith(".") else name
+                return frozenset({self.module(name, node.program.path)})
+        return UNKNOWN
+
+    def nearby(self, node: Node) -> Meanings:
+        """Like `meanings`, for a path whose first name this file imports from a library. It reads no other file."""
+        first, *rest = dotted.of_node(node.syntax).split(".")
+        found = NOTHING
+        for program, binding in self.lookup(node, first).bindings if first else ():
+            if isinstance(alias := binding.syntax, ast.alias) and not getattr(
+                statement := binding.trail[-2], "level", 0
+            ):
+                if not self.layout.own_module(dotted.top(getattr(statement, "module", alias.name)), program.path):
+                    found |= self.of_binding(program, binding, first)
+        return self.follow(found, rest)
+
+    def named(self, node: Node, name: str) -> Meanings:
+        """What `name` would mean at the cursor."""
+        lookup = self.lookup(node, name)
+        found = _union(self.of_binding(program, binding, name) for program, binding in lookup.bindings)
+        if not lookup.is_bound and hasattr(builtins, name):
+            by_star = all(binding.name == STAR for _, binding in lookup.bindings)
+            return (found - UNKNOWN if by_star else found) | {External(f"builtins.{name}")}
+        return found if lookup.bindings else UNKNOWN
+
+    def lookup(self, node: Node, name: str) -> Lookup:
+        program, found = node.program, list[tuple[Program, Binding]]()
+        if is_type_parameter(name, node.trail):
+            return Lookup((), True)
+        if isinstance(node.syntax, ast.Name) and node.syntax.id == name and isinstance(node.syntax.ctx, ast.Store):
+            tables = (program.bindings(scope).get(name, ()) for scope in enclosing_scopes(node.trail))
+            home = next((table for table in tables if any(each.syntax is node.syntax for each in table)), ())
+            return Lookup(tuple((program, binding) for binding in home), True)
+        for scope in visible_scopes(node.trail):
+            if len(scope) > 1 and (found or program.is_declared_global(scope, name)):
+                break
+            if len(scope) > 1 and (written := program.bindings(scope).get(name)):
+                reached, is_bound = reaching(written, scope, node.trail, lambda _: True)
+                if is_bound or not isinstance(scope[-1], ast.ClassDef):
+                    return Lookup(tuple((program, binding) for binding in reached or written), True)
+                found += [(program, binding) for binding in reached]
+                if not found:
+                    break  # a class body skips the functions around it for a name that it binds later
+        lookup = self._lookup_global(program, name, node.trail)
+        if not lookup.is_bound and program.outer:
+            found += lookup.bindings
+            lookup = self._lookup_global(program.outer, name, program.outer.root)
+        return Lookup((*found, *lookup.bindings), lookup.is_bound)
+
+    def of_binding(self, program: Program, binding: Binding, name: str) -> Meanings:
+        return self._once((binding, name), lambda: self._of_binding(program, binding, name))
+
+    def follow(self, meanings: Meanings, words: Iterable[str]) -> Meanings:
+        for word in words:
+            meanings = _union(self._attribute(meaning, word) for meaning in meanings)
+        return meanings
+
+    def module(self, name: str, importer: Path, level: int = 0) -> Meaning:
+        """The module that an import statement in a file names."""
+        if level:
+            if level > len(importer.parents):
+                return None
+            location = importer.parents[level - 1].joinpath(*name.split("."))
+        elif own := self.layout.own_module(dotted.top(name), importer):
+            location = own.joinpath(*name.split(".")[1:])
+        else:
+            return External(name)
+        return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
+
+    def program_of(self, module: Meaning) -> Program | None:
+        """A module's source. For an installed library that is its stub, which also lists what is compiled."""
+        if isinstance(module, External):
+            location = self.layout.locate(module.path)
+        else:
+            location = module.location if isinstance(module, OwnModule) else None
+        file = location and self.layout.source_file(location, prefer_stub=self.layout.is_foreign(location))
+        source = file and self._sources.imported(file)
+        return source.main if source else None
+
+    def module_of(self, program: Program) -> Meaning:
+        location = location_of(program.path)
+        return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
+
+    def global_of(self, program: Program, name: str) -> Meanings:
+        """What a module's name stands for once the module has run; nothing if it has no such name."""
+        lookup = self._lookup_global(program, name, program.root)
+        return _union(self.of_binding(program, binding, name) for _, binding in lookup.bindings)
+
+    def offers(self, module: Meaning, name: str) -> bool | None:
+        """Whether a star import of the module binds `name`, in the version that has it. None if that is not known."""
+        if isinstance(module, External):
+            if self._was_offered(module.path, name):
+                return True
+            if module.path in _SOURCELESS:
+                return name in vars(_SOURCELESS[module.path]) and not name.startswith("_")
+            if not self.layout.locate(module.path):
+                module = External(self._rulebook.newest(module.path))
+        if not (program := self.program_of(module)):
+            return None
+        names, complete = declared_exports(program) or (set(), False)
+        if name in names or complete or name.startswith("_"):
+            return name in names
+        found = self._once((program.path, name), lambda: self.global_of(program, name))
+        return None if found == UNKNOWN else bool(found)
+
+    def _was_offered(self, module: str, name: str) -> bool:
+        for rule in self._rulebook.paths.get(name, ()):
+            entry = rule.entry
+            if entry.kind == "module" or name.startswith("_") or entry.new == f"builtins.{name}":
+                continue
+            if dotted.parent(entry.old) in (module, self._rulebook.newest(module)):
+                return True
+            if entry.kind == "name" and dotted.top(entry.old) == dotted.top(module) and entry.new != entry.old:
+                return dotted.last(entry.new) != name and bool(self.offers(External(module), dotted.last(entry.new)))
+        return False
+
+    def _lookup_global(self, program: Program, name: str, use: Trail) -> Lookup:
+        if (use[-1], name) not in program.lookups:
+            program.lookups[use[-1], name] = self._reaching_globals(program, name, use)
+        reached, is_bound = program.lookups[use[-1], name]
+        return Lookup(tuple((program, binding) for binding in reached), is_bound)
+
+    def _reaching_globals(self, program: Program, name: str, use: Trail) -> tuple[list[Binding], bool]:
+        table = program.bindings(program.root)
+        stars = {star: self.offers(self._star_module(program, star), name) for star in table.get(STAR, ())}
+        written = [*table.get(name, ()), *(star for star, offers in stars.items() if offers is not False)]
+        reached, is_bound = reaching(written, program.root, use, lambda binding: stars.get(binding, True) is not None)
+        if not reached and not hasattr(builtins, name) and not program.outer:
+            reached = written  # an annotation, a stub or a notebook may use a name above its binding
+        return reached, is_bound
+
+    def _star_module(self, program: Program, star: Binding) -> Meaning:
+        statement = star.trail[-2]
+        assert isinstance(statement, ast.ImportFrom)
+        return self.module(statement.module or "", program.path, statement.level)
+
+    def _of_binding(self, program: Program, binding: Binding, name: str) -> Meanings:
+        node = Node(program, binding.trail)
+        match node.parent, node.syntax:
+            case ast.Import(), ast.alias(module, renamed):
+                return frozenset({self.module(module if renamed else dotted.top(module), program.path)})
+            case ast.ImportFrom(), ast.alias("*"):
+                source = self._star_module(program, binding)
+                return self._attribute(source, name) if self.offers(source, name) else UNKNOWN
+            case ast.ImportFrom(origin, level=level), ast.alias(imported):
+                return bound(self._attribute(self.module(origin or "", program.path, level), imported))
+            case _, ast.Name(ctx=ast.Del()):
+                return NOTHING
+        variable = frozenset({Definition.at(node)})
+        if binding.value:
+            assignment = node.enclosing(ast.stmt, ast.NamedExpr)
+            assert assignment
+            found = bound(self.meanings(assignment.down(binding.value)))
+            return found - UNKNOWN | variable if None in found else found
+        passed = _union(self.nearby(value) for value in self._values_passed(node))
+        return variable | {meaning for meaning in bound(passed) if isinstance(meaning, External)}
+
+    def _values_passed(self, target: Node) -> Iterator[Node]:
+        """Some of what a loop variable or a parameter receives, so that a module passed around is not lost."""
+        match target.parent, target.syntax:
+            case (ast.For(iter=items) | ast.comprehension(iter=items), ast.Name()):
+                yield from (target.up().down(items, item) for item in getattr(items, "elts", ()))
+            case ast.arguments(posonlyargs, args, _, kwonlyargs, kw_defaults, _, defaults), ast.arg(name) as parameter:
+                positional = [*posonlyargs, *args]
+                pairs = [
+                    *zip(positional[::-1], defaults[::-1], strict=False),
+                    *zip(kwonlyargs, kw_defaults, strict=True),
+                ]
+                yield from (target.up().down(value) for key, value in pairs if key is parameter and value)
+                function = target.trail[-3]
+                for site in target.program.sites(function.name) if isinstance(function, FUNCTIONS) else ():
+                    if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
+                        skipped = isinstance(site.syntax, ast.Attribute)
+                        given = [
+                            value
+                            for key, value in zip(positional[skipped:], call.args, strict=False)
+                            if key is parameter
+                        ]
+                        given += [keyword.value for keyword in call.keywords if keyword.arg == name]
+                        yield from (site.up().down(value) for value in given if last_word(value))
+
+    def _attribute(self, owner: Meaning, name: str) -> Meanings:
+        if isinstance(owner, External):
+            return frozenset({External(f"{owner.path}.{name}", owner.spelt + 1)})
+        if isinstance(owner, OwnModule):
+            program = self.program_of(owner)
+            found = self.global_of(program, name) if program else NOTHING
+            if found - UNKNOWN or not self.layout.exists(owner.location / name):
+                return found or UNKNOWN
+            return frozenset({self.module(name, owner.location / "_", level=1)})
+        if isinstance(owner, Definition) and owner.is_class:
+            program = owner.node.program
+            written = program.bindings(owner.node.trail).get(name, ())
+            return _union(self.of_binding(program, binding, name) for binding in written) or UNKNOWN
+        return UNKNOWN
+
+    def _once(self, key: Hashable, compute: Callable[[], Meanings]) -> Meanings:
+        """Modules import each other, and `a = a.b` refers to itself: a question that comes round again adds nothing.
+
+        Answers are kept only until the outermost question has its own, as they hold on to syntax trees.
+        """
+        if key in self._answers:
+            return self._answers[key]
+        if self._depth > _DEEPEST:
+            return UNKNOWN
+        self._answers[key] = NOTHING
+        self._depth += 1
+        try:
+            found = compute()
+            if len(found) > _MOST_MEANINGS:
+                found = UNKNOWN.union(sorted(externals(found), key=lambda it: len(it.path))[: _MOST_MEANINGS // 2])
+            self._answers[key] = found
+            return found
+        finally:
+            self._depth -= 1
+            if not self._depth:
+                self._answers.clear()
+
+
+def _union(parts: Iterable[Meanings]) -> Meanings:
+    return NOTHING.union(*parts)

@@ -1,0 +1,1 @@
+"""A file as the programs that it holds: modules, notebooks and doctests."""

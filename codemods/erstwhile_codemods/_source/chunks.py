@@ -1,0 +1,82 @@
+"""Cells or examples, joined into one program."""
+
+from __future__ import annotations
+
+from bisect import bisect_right
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import accumulate
+
+from .edits import Patch
+from .layers import Layer
+
+# After a chunk's own line end comes a blank line, so that "after this one" and "before the next" are two offsets.
+_SEPARATOR = b"\n\n"
+
+
+@dataclass(frozen=True, slots=True)
+class Chunk:
+    """A cell or an example. Its layers run from the code, which parses on its own, outwards."""
+
+    layers: tuple[Layer, ...]
+    cell: int | None = None
+
+    @property
+    def text(self) -> bytes:
+        return self.layers[0].text
+
+
+@dataclass(frozen=True, slots=True)
+class Skipped:
+    """What may be Python but does not parse."""
+
+    chunk: Chunk
+    start: int
+    end: int
+
+
+class JoinedChunks:
+    def __init__(self, chunks: Sequence[Chunk], skipped: Sequence[Skipped]) -> None:
+        self.skipped = skipped
+        self._chunks = [chunk for chunk in chunks if chunk.text.strip()]
+        texts = [chunk.text.rstrip(b"\n") for chunk in self._chunks]
+        self.code = b"".join(text + _SEPARATOR for text in texts)
+        self._starts = [0, *accumulate(len(text) + len(_SEPARATOR) for text in texts)]
+
+    def find(self, start: int, end: int) -> tuple[Chunk, int, int] | None:
+        """The chunk in which a span starts, and the part of the span that lies in it."""
+        if not self._chunks:
+            return None
+        chunk, offset, length = self._chunk_at(start)
+        return chunk, min(start - offset, length), min(end - offset, length)
+
+    def lift(self, patch: Patch) -> Patch | None:
+        """The same edit, made to the text that the chunks come from."""
+        if not self._chunks:
+            return None
+        chunk, offset, length = self._chunk_at(patch.start)
+        lifted = _within(chunk.text[:length], Patch(patch.start - offset, patch.end - offset, patch.data))
+        for layer in chunk.layers:
+            lifted = lifted and layer.lift(lifted)
+        return lifted
+
+    def _chunk_at(self, offset: int) -> tuple[Chunk, int, int]:
+        index = min(bisect_right(self._starts, offset), len(self._chunks)) - 1
+        start, end = self._starts[index : index + 2]
+        return self._chunks[index], start, end - start - len(_SEPARATOR)
+
+
+def _within(text: bytes, patch: Patch) -> Patch | None:
+    """Restates an edit that involves the line end after a chunk, which the file may not have."""
+    length = len(text)
+    if patch.end <= length:
+        return patch
+    if patch.end > length + len(_SEPARATOR):
+        return None
+    if patch.data.endswith(b"\n"):
+        if patch.start > length:
+            return Patch(length, length, b"\n" + patch.data[:-1])
+        return Patch(patch.start, length, patch.data[:-1])
+    if not patch.data and (patch.start == 0 or text.endswith(b"\n", 0, patch.start)):
+        return Patch(max(patch.start - 1, 0), length, b"")
+    return None

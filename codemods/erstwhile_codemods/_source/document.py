@@ -1,0 +1,270 @@
+"""A file as the programs that it holds, and edits of those programs as patches of its bytes."""
+
+from __future__ import annotations
+
+import os
+import stat
+from collections.abc import Callable, Iterator, Sequence
+from functools import cached_property
+from itertools import groupby, pairwise
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+from .._errors import FileError
+from .chunks import Chunk, JoinedChunks, Skipped
+from .doctests import PROMPT, examples, prompted_text
+from .edits import Change, Edit, Patch, Place, Unit, UnitKind, digest_of
+from .encoding import Decoded
+from .layers import Lines
+from .syntax import lexer
+from .syntax import parse as syntax
+from .syntax.strings import Fields, StringValue
+
+if TYPE_CHECKING:
+    from .notebook import CellSource
+
+SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst")
+
+_MEBIBYTE = 1 << 20
+_LARGEST_FILE = 512 * _MEBIBYTE
+_LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as much memory
+
+_Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
+
+_KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((".md", ".rst", ".txt"), UnitKind.DOCTEST)}
+
+
+class Document:
+    """Decodes and parses nothing until asked. Whatever is wrong with the file raises FileError."""
+
+    def __init__(self, path: Path, data: bytes) -> None:
+        self.path, self.data = path, data
+        self.kind = _KINDS.get(path.suffix.lower(), UnitKind.MODULE)
+        self._units: dict[int, Unit] = {}
+        self._doctests: dict[int, JoinedChunks] = {}
+        self._fields: dict[int, Fields] = {}
+
+    @classmethod
+    def read(cls, path: Path) -> Document:
+        return cls(path, read_bytes(path))
+
+    @cached_property
+    def searchable(self) -> bytes:
+        """Text with every identifier of the file's code; the raw bytes if the file is broken."""
+        try:
+            if self.kind is UnitKind.NOTEBOOK:
+                return _plain(b"\n".join(cell.searchable() for cell in self._cells))
+            return _plain(self._decoded.text if self.kind is UnitKind.MODULE else prompted_text(self._decoded.text))
+        except FileError:
+            return self.data
+
+    def main(self) -> Unit:
+        return self.unit(0)
+
+    def doctests(self, wanted: Callable[[bytes], bool]) -> list[int]:
+        """The key of a unit for each string with examples whose source is wanted."""
+        keys = [self._adopt(run) for run, source in self._prompted_strings if wanted(source)]
+        return [key for key in keys if self._doctests[key].code or self._doctests[key].skipped]
+
+    def unit(self, key: int) -> Unit:
+        if key not in self._units:
+            code = self.code(key)
+            self._units[key] = Unit(key, UnitKind.DOCTEST if key else self.kind, code, syntax.parse(code))
+        return self._units[key]
+
+    def skipped(self, key: int) -> list[tuple[bytes, Place]]:
+        """The cells, examples and magics that may be Python but do not parse, and are not in the unit's code."""
+        return [
+            (
+                _plain(each.chunk.text[each.start : each.end]),
+                self._chunk_place(key, each.chunk, each.start, each.end),
+            )
+            for each in self._skipped(key)
+        ]
+
+    def place(self, unit_key: int, start: int, end: int) -> Place:
+        program = self._program(unit_key)
+        if program is None:
+            return self._lines.place(start, end)
+        found = program.find(start, end)
+        return self._chunk_place(unit_key, *found) if found else Place(1, 1, 1, 1, "")
+
+    def accepts(self, edit: Edit) -> bool:
+        """Whether the edit can be written so that the file then holds just that code."""
+        return self._patch(edit) is not None
+
+    def change(self, edits: Sequence[Edit]) -> Change:
+        patches = sorted((patch for run in _touching(edits) for patch in self._patches(run)), key=_extent)
+        if any(before.end > after.start for before, after in pairwise(patches)):
+            raise FileError("cannot be rewritten: two edits overlap")
+        return Change(self.path, digest_of(self.data), tuple(patches))
+
+    def check_syntax(self) -> None:
+        """Cheaper than `main`, as it builds no tree."""
+        if not syntax.binds(self.code(0)):
+            self.main()
+
+    def verified(self, change: Change) -> Document:
+        """The patched document, if all that parsed before still does."""
+        result = Document(self.path, change.applied_to(self.data))
+        try:
+            result._check_against(self)
+        except FileError as error:
+            cause = f"is left as it is, since its rewritten form would not be valid ({error.cause})"
+            raise FileError(cause, error.line, error.column, error.cell) from None
+        return result
+
+    @cached_property
+    def _decoded(self) -> Decoded:
+        return Decoded(self.data, python=self.kind is UnitKind.MODULE)
+
+    @cached_property
+    def _lines(self) -> Lines:
+        return Lines(self._decoded.text)
+
+    @cached_property
+    def _cells(self) -> list[CellSource]:
+        from .notebook import code_cells
+
+        return code_cells(self._decoded.text) if self._decoded.text.strip() else []
+
+    @cached_property
+    def _own_program(self) -> JoinedChunks | None:
+        """None for a module, whose code is all of its text."""
+        _check_size(len(self.searchable), _LARGEST_PROGRAM, "code")
+        if self.kind is not UnitKind.NOTEBOOK:
+            return examples(self._decoded.text) if self.kind is UnitKind.DOCTEST else None
+        from .magics import cell_chunk
+
+        cells = [cell_chunk(cell, cell.number) for cell in self._cells]
+        return JoinedChunks([chunk for chunk, _ in cells if chunk], [each for _, skipped in cells for each in skipped])
+
+    def _program(self, key: int) -> JoinedChunks | None:
+        if key and key not in self._doctests:
+            self._adopt(next(lexer.joined_literals(self.code(0), key - 1)))
+        return self._doctests[key] if key else self._own_program
+
+    def code(self, key: int) -> bytes:
+        program = self._program(key)
+        return program.code if program else self._decoded.text
+
+    def _skipped(self, key: int) -> Sequence[Skipped]:
+        program = self._program(key)
+        return program.skipped if program else ()
+
+    def _adopt(self, run: list[lexer.Literal]) -> int:
+        """Reads the examples in a string. Their key is one more than its offset."""
+        key = run[0].start + 1
+        if key not in self._doctests:
+            value = StringValue(self.code(0), run)
+            self._doctests[key] = examples(value.text, value)
+        return key
+
+    @cached_property
+    def _prompted_strings(self) -> _Strings:
+        return list(self._find_prompted_strings())
+
+    def _find_prompted_strings(self) -> Iterator[tuple[list[lexer.Literal], bytes]]:
+        if self.kind is UnitKind.DOCTEST:
+            return
+        code = self.code(0)
+        last = code.rfind(PROMPT)
+        try:
+            for run in lexer.joined_literals(code) if last >= 0 else ():
+                if run[0].start > last:
+                    return
+                if code.find(PROMPT, run[0].start, run[-1].end) >= 0 and b"b" not in run[0].prefix:
+                    yield run, code[run[0].start : run[-1].end]
+        except (SyntaxError, RecursionError):
+            self.main()  # raises the parser's own error
+
+    def _chunk_place(self, key: int, chunk: Chunk, start: int, end: int) -> Place:
+        # People see a cell's source, not the JSON around it.
+        for layer in chunk.layers[:-1] if chunk.cell else chunk.layers:
+            start, end = layer.span(start, end)
+        if chunk.cell:
+            return Lines(chunk.layers[-1].text).place(start, end, chunk.cell)
+        return self.place(0, start, end) if key else self._lines.place(start, end)
+
+    def _patches(self, run: list[Edit]) -> Iterator[Patch]:
+        """Edits that touch are lifted as one where they can be, since each may take the line end between them."""
+        whole = Edit(run[0].unit, run[0].start, run[-1].end, "".join(edit.text for edit in run))
+        if patch := self._patch(whole):
+            yield patch
+            return
+        for edit in run:
+            if not (patch := self._patch(edit)):
+                place = self.place(edit.unit, edit.start, edit.end)
+                raise FileError("cannot hold the new text here", place.line, place.column, place.cell)
+            yield patch
+
+    def _patch(self, edit: Edit) -> Patch | None:
+        try:
+            patch: Patch | None = Patch(edit.start, edit.end, edit.text.encode())
+        except UnicodeEncodeError:
+            return None
+        if patch and self._fields.setdefault(edit.unit, Fields(self.code(edit.unit))).refuse(patch):
+            return None
+        for key in (edit.unit, 0) if edit.unit else (0,):
+            if patch and (program := self._program(key)):
+                patch = program.lift(patch)
+        return patch and self._decoded.lift(patch)
+
+    def _check_against(self, original: Document) -> None:
+        if not syntax.is_plainly_valid(self.code(0)) and not syntax.binds(self.code(0)):
+            self.main()
+            if syntax.binds(original.code(0)):
+                raise FileError("it would not compile")
+        pairs = [(self._skipped(0), original._skipped(0))]
+        before, after = original._prompted_strings, self._prompted_strings
+        pairs.append((self._skipped_in(after, before), original._skipped_in(before, after)))
+        if any(len(now) > len(earlier) for now, earlier in pairs):
+            raise FileError("a cell or an example would not parse")
+
+    def _skipped_in(self, strings: _Strings, unless: _Strings) -> list[Skipped]:
+        unchanged = {source for _, source in unless}
+        return [each for run, source in strings if source not in unchanged for each in self._skipped(self._adopt(run))]
+
+
+def read_bytes(path: Path) -> bytes:
+    """Never blocks on a pipe or a device."""
+    try:
+        descriptor = os.open(path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0) | getattr(os, "O_BINARY", 0))
+        try:
+            status = os.fstat(descriptor)
+            if not stat.S_ISREG(status.st_mode):
+                raise FileError("is not a regular file")
+            _check_size(status.st_size, _LARGEST_FILE, "data")
+            with open(descriptor, "rb", buffering=0, closefd=False) as file:
+                return file.readall()
+        finally:
+            os.close(descriptor)
+    except OSError as error:
+        raise FileError(f"cannot be read: {error.strerror}") from None
+
+
+def _plain(text: bytes) -> bytes:
+    """A search in bytes would take a no-break space for part of the word beside it."""
+    return text.replace("\N{NO-BREAK SPACE}".encode(), b"  ") if b"\xa0" in text else text
+
+
+def _check_size(size: int, limit: int, what: str) -> None:
+    if size > limit:
+        raise FileError(
+            f"is too large: {size / _MEBIBYTE:.1f} MiB of {what}, and the limit is {limit // _MEBIBYTE} MiB"
+        )
+
+
+def _touching(edits: Sequence[Edit]) -> Iterator[list[Edit]]:
+    for _, of_unit in groupby(edits, lambda edit: edit.unit):
+        run: list[Edit] = []
+        for edit in of_unit:
+            if run and run[-1].end != edit.start:
+                yield run
+                run = []
+            run.append(edit)
+        yield run
+
+
+def _extent(patch: Patch) -> tuple[int, int]:
+    return patch.start, patch.end

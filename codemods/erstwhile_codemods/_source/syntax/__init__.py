@@ -1,0 +1,1 @@
+"""Parses Python of any version, and only as much of it as is asked for."""
