@@ -108,6 +108,23 @@ class Finding:
     planned: bool  # the plan's changes rewrite it
 
 
+class Fate(enum.Enum):
+    REWRITTEN = "rewritten"
+    REPORTED = "reported"  # or suppressed, or held back by a version
+    CLEARED = "cleared"
+
+
+@dataclass(frozen=True, slots=True)
+class Account:
+    """What became of one occurrence of an old word."""
+
+    path: Path
+    place: Place
+    word: str
+    fate: Fate
+    reason: str
+
+
 @dataclass(frozen=True, slots=True)
 class Plan:
     """Everything is sorted by path and place. The changes of one batch are written together or not at all."""
@@ -117,3 +134,4 @@ class Plan:
     problems: tuple[Problem, ...] = ()
     held: tuple[tuple[Hold, int], ...] = ()  # how many uses each bound holds back
     notices: tuple[str, ...] = ()  # for standard error
+    accounts: tuple[Account, ...] = ()  # only in an audit

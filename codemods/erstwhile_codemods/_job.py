@@ -24,4 +24,4 @@ class Job:
     writing: bool = False  # the plan will be written, so what it leaves is placed in the rewritten text
     sources: Mapping[Path, bytes] = field(default_factory=dict)  # stands in for the disk, where the file may not exist
     authored: Sequence[Path] = ()  # top-level packages that are the rules' library, whatever else is installed
-    renaming: bool = False  # the project defines the old names itself, and the definitions change too
+    audit: bool = False  # take no shortcut, and give a verdict for every occurrence of an old word

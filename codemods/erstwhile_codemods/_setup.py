@@ -28,7 +28,7 @@ class Setup:
     notices: tuple[str, ...]  # for standard error
 
 
-def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = False) -> Setup:
+def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = False, audit: bool = False) -> Setup:
     """Everything that `check` and `migrate` do before they read code. No paths means the working folder."""
     named = tuple(dict.fromkeys(map(_absolute, paths or ["."])))
     root = find_root(_common_folder(named))
@@ -49,6 +49,7 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
         unsafe_fixes=bool(settings.unsafe_fixes),
         evidence=_absolute(settings.evidence) if settings.evidence else None,
         writing=writing,
+        audit=audit,
     )
     return Setup(
         job,

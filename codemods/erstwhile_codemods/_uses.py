@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from ._findings import Code
 from ._receivers.questions import Answer, Question
 from ._rules.rulebook import Route
-from ._semantics.imports_text import Imported
+from ._semantics.imports import Imported
 
 Span = tuple[int, int]
 
@@ -45,6 +45,13 @@ class Obstacle:
 
 
 @dataclass(frozen=True, slots=True)
+class Cleared:
+    """An occurrence of an old word needs no edit, and no finding."""
+
+    reason: str
+
+
+@dataclass(frozen=True, slots=True)
 class Use:
     """Uses that share a tie are rewritten together or not at all, if one of them has it among its `anchors`."""
 
@@ -60,4 +67,8 @@ class Use:
     witness: tuple[int, int] | None = None  # the line and column at which a recorded run would have seen it
     is_shown: bool = True  # false for an obstacle that uses no old name itself
     is_editable: bool = True  # false outside the paths that were given
+    is_suspicion: bool = False  # nothing shows it to be the old name, and nothing rules that out
     suppressed: frozenset[Code] = frozenset()  # the codes that a comment silences here
+
+
+Outcome = Use | Cleared

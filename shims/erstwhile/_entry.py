@@ -35,6 +35,7 @@ class Entry(NamedTuple):
     new_module: str = ""
     of_module: str = ""
     category: str = ""
+    distinct: bool = False
 
     @property
     def subject(self) -> str:

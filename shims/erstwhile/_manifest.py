@@ -21,19 +21,19 @@ else:
 FORMAT = 1
 PACKS = os.path.join(os.path.dirname(__file__), "packs")
 
-_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category"}
+_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category", "ambiguous"}
 _CATEGORIES = ("DeprecationWarning", "FutureWarning", "PendingDeprecationWarning")
 # For each kind: the keys that it needs, and those that it may have besides the common ones.
 _KEYS = {
-    "name": (("old", "new", "since"), ()),
+    "name": (("old", "new", "since"), ("distinct",)),
     "module": (("old", "new", "since"), ()),
-    "member": (("of", "old", "new", "since"), ("ambiguous",)),
+    "member": (("of", "old", "new", "since"), ("distinct",)),
     "parameter": (("of", "old", "new", "since"), ()),
     "value": (("of", "parameter", "old", "new", "since"), ("position",)),
-    "call": (("old", "new", "since"), ("of", "parameters", "ambiguous")),
-    "removal": (("old", "advice", "since"), ("of", "keyword", "parameters", "ambiguous")),
+    "call": (("old", "new", "since"), ("of", "parameters")),
+    "removal": (("old", "advice", "since"), ("of", "keyword", "parameters")),
 }
-_TYPES = {"ambiguous": bool, "keyword": bool, "position": int}
+_TYPES = {"ambiguous": bool, "distinct": bool, "keyword": bool, "position": int}
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", str: "a quoted string"}
 VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*([-_.]?(a|b|rc)\d*)?([-_.]?post\d*)?([-_.]?dev\d*)?\Z", re.ASCII)
 

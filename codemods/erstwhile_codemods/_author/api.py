@@ -1,18 +1,23 @@
-"""Looks names up in a library's source, through imports, aliases and base classes, as Python would."""
+"""A library's API by dotted paths. Scopes, imports and base classes are the model's; this lists and names them."""
 
 from __future__ import annotations
 
 import ast
 import os
 from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
-from .._dotted import is_within
+from .._dotted import is_within, join, parent, prefixes, top
 from .._errors import FileError
+from .._job import Job
 from .._project.interpreter import Environment
-from .._source.document import Document
-from .definitions import Definition, Kind, read_module
+from .._semantics.bindings import STAR
+from .._semantics.meanings import Definition, External
+from .._semantics.model import Model
+from .._semantics.program import Node
 from .library import Package
+from .objects import ApiObject, Kind
 from .syntax import dotted
 
 _COMPILED = (".so", ".pyd")
@@ -24,12 +29,14 @@ class Api:
     def __init__(self, packages: Sequence[Package], import_paths: Sequence[Path] = ()) -> None:
         self.packages = tuple(packages)
         self.unreadable: dict[Path, str] = {}  # the library's own files, with the cause
-        self._import_paths = import_paths
+        tops = [package.source_root / top(package.name) for package in packages]
+        environment = Environment(Path(), "", None, tuple(import_paths))
+        root = packages[0].source_root if packages else Path.cwd()
+        self._model = Model(Job(root, (), tuple, environment, (), authored=tops), shortcuts=False)
         self._files = {name: file for package in packages for name, file in _module_files(package)}
-        self._modules: dict[str, Definition | None] = {}
-        self._bindings: dict[Definition, dict[str, Definition]] = {}
-        self._lineages: dict[Definition, list[Definition]] = {}
-        self._resolving: set[Definition] = set()
+        self._modules: dict[str, ApiObject | None] = {}
+        self._bindings: dict[ApiObject, dict[str, ApiObject]] = {}
+        self._resolving: set[ApiObject] = set()
 
     def owns(self, path: str) -> bool:
         return any(is_within(path, package.name) for package in self.packages)
@@ -40,13 +47,13 @@ class Api:
     def is_package(self, name: str) -> bool:
         return name in self._files and (self._files[name].stem == "__init__" or self._files[name].is_dir())
 
-    def module(self, name: str) -> Definition | None:
+    def module(self, name: str) -> ApiObject | None:
         if name and name not in self._modules:
             file = self._files.get(name) if self.owns(name) else self._file_elsewhere(name)
             self._modules[name] = self._read(name, file) if file else None
         return self._modules.get(name)
 
-    def find(self, path: str) -> Definition | None:
+    def find(self, path: str) -> ApiObject | None:
         """What a dotted path refers to. An import that leads out of sight is returned as it is."""
         parts = path.split(".")
         for end in range(len(parts), 0, -1):
@@ -56,10 +63,10 @@ class Api:
                 return self.descend(found, parts[end:])
         return None
 
-    def member(self, scope: Definition, name: str) -> Definition | None:
+    def member(self, scope: ApiObject, name: str) -> ApiObject | None:
         """An attribute of a module or class, inherited or star-imported if need be."""
         if scope.kind is Kind.IMPORT:
-            return Definition(f"{scope.path}.{name}", Kind.IMPORT, scope.module, target=f"{scope.target}.{name}")
+            return ApiObject(f"{scope.path}.{name}", Kind.IMPORT, scope.module, target=f"{scope.target}.{name}")
         if scope.kind is Kind.MODULE:
             found = self.bindings(scope).get(name)
             if found is None or found.target == f"{scope.path}.{name}":
@@ -68,18 +75,20 @@ class Api:
             found = next((owner.members[name] for owner in self.lineage(scope) if name in owner.members), None)
         return found and self.imported(found)
 
-    def bindings(self, module: Definition) -> dict[str, Definition]:
+    def bindings(self, module: ApiObject) -> dict[str, ApiObject]:
         """A module's own names, and those that its star imports bring."""
         if module not in self._bindings:
             found = self._bindings[module] = dict(module.members)
             for source in filter(None, map(self.module, module.stars)):
                 for name, each in list(self.bindings(source).items()):
-                    exported = name in source.exports or not (source.exports_complete or name.startswith("_"))
-                    if exported and name not in module.members:
+                    if (
+                        name not in module.members
+                        and self._model.resolver.offers(External(source.path), name) is not False
+                    ):
                         found[name] = each
         return self._bindings[module]
 
-    def imported(self, found: Definition) -> Definition:
+    def imported(self, found: ApiObject) -> ApiObject:
         """Follow an import, or an assignment such as `Canvas = core.Canvas` that does an import's work."""
         if (found.kind is not Kind.IMPORT and not dotted(found.value)) or found in self._resolving:
             return found
@@ -89,14 +98,14 @@ class Api:
                 other = self.evaluate(found.value, found)
                 same = other and other.name == found.name and other.kind is not Kind.IMPORT
                 return other if other and same and not self.owner(found) and not self.owner(other) else found
-            parent, _, name = found.target.rpartition(".")
-            if isinstance(found.node, ast.ImportFrom) and (source := self.module(parent)):
+            home, _, name = found.target.rpartition(".")
+            if isinstance(found.node, ast.ImportFrom) and (source := self.module(home)):
                 return self.member(source, name) or found
             return self.module(found.target) or found
         finally:
             self._resolving.remove(found)
 
-    def evaluate(self, expression: ast.AST | None, beside: Definition) -> Definition | None:
+    def evaluate(self, expression: ast.AST | None, beside: ApiObject) -> ApiObject | None:
         """What a chain of names means where `beside` is defined."""
         first, *rest = dotted(expression).split(".")
         module = self.module(beside.module)
@@ -108,66 +117,83 @@ class Api:
         found = self.bindings(module).get(first) or self.module(f"{module.path}.{first}")
         return self.descend(self.imported(found), rest) if found else None
 
-    def original(self, found: Definition) -> Definition:
+    def original(self, found: ApiObject) -> ApiObject:
         """Follow `name = other_name` to its end."""
         seen = {found}
         while (other := self.evaluate(found.value, found)) and other not in seen:
             seen.add(found := other)
         return found
 
-    def owner(self, found: Definition) -> Definition | None:
+    def owner(self, found: ApiObject) -> ApiObject | None:
         """The class whose body defines it."""
         scope = self.module(found.module)
         for name in found.path.removeprefix(found.module).split(".")[1:-1]:
             scope = scope.members.get(name) if scope else None
         return scope if scope and scope.kind is Kind.CLASS else None
 
-    def bases(self, found: Definition) -> Iterator[tuple[str, Definition | None]]:
+    def bases(self, found: ApiObject) -> Iterator[tuple[str, ApiObject | None]]:
         """Each base class as it is written, and what that refers to."""
         for base in found.node.bases if isinstance(found.node, ast.ClassDef) else ():
             written = base.value if isinstance(base, ast.Subscript) else base
-            parent = self.evaluate(written, found)
-            yield dotted(written), parent and self.original(parent)
+            named = self.evaluate(written, found)
+            yield dotted(written), named and self.original(named)
 
-    def lineage(self, found: Definition) -> list[Definition]:
+    def lineage(self, found: ApiObject) -> list[ApiObject]:
         """A class and its known ancestors, each before its own bases."""
-        if found not in self._lineages:
-            self._lineages[found] = [found]  # ends a cycle
-            parents = [parent for _, parent in self.bases(found) if parent and parent.kind is Kind.CLASS]
-            every = [ancestor for parent in parents for ancestor in self.lineage(parent) if ancestor is not found]
-            self._lineages[found] = [found, *reversed(dict.fromkeys(reversed(every)))]
-        return self._lineages[found]
+        if not found.binding or found.kind is not Kind.CLASS:
+            return [found]
+        ancestors = (each.definition for each in self._model.classes.lineage(Definition.at(found.binding))[1:])
+        return [
+            found,
+            *(known for each in ancestors if each and (known := self._object_at(each)) and known is not found),
+        ]
 
-    def descend(self, found: Definition | None, names: Sequence[str]) -> Definition | None:
+    def descend(self, found: ApiObject | None, names: Sequence[str]) -> ApiObject | None:
         for name in names:
             found = found and self.member(self.original(found), name)
         return found
 
-    def _hiding(self, module: Definition) -> Definition | None:
+    def _hiding(self, module: ApiObject) -> ApiObject | None:
         """`from .render import render` hides the submodule behind its function."""
         package = self.module(module.parent) if module.parent else None
         found = package and self.member(package, module.name)
         return found if found and found.kind not in (Kind.MODULE, Kind.IMPORT) else None
 
-    def _file_elsewhere(self, name: str) -> Path | None:
-        places = [folder.joinpath(*name.split(".")) for folder in self._import_paths]
-        for place in places:
-            sources = [Path(f"{stem}{suffix}") for stem in (place / "__init__", place) for suffix in (".pyi", ".py")]
-            compiled = (file for suffix in _COMPILED for file in place.parent.glob(f"{place.name}.*{suffix[1:]}"))
-            if file := next(filter(os.path.isfile, sources), None) or next(compiled, None):
-                return file
-        return next(filter(os.path.isdir, places), None)
+    def _object_at(self, definition: Definition) -> ApiObject | None:
+        scope = self.module(self._model.layout.module_path(definition.path) or "")
+        inside = self._model.libraries.identity(definition).removeprefix(f"{scope.path}." if scope else "")
+        for name in inside.split("."):
+            scope = scope.members.get(name) if scope else None
+        return scope if scope and scope.kind is Kind.CLASS else None
 
-    def _read(self, name: str, file: Path) -> Definition:
+    def _file_elsewhere(self, name: str) -> Path | None:
+        layout = self._model.layout
+        location = layout.locate(name)
+        return location and (layout.source_file(location, prefer_stub=True) or location)
+
+    def _read(self, name: str, file: Path) -> ApiObject:
         if file.is_dir():
-            return Definition(name, Kind.MODULE, name, ast.Module([], []))
+            return ApiObject(name, Kind.MODULE, name, ast.Module([], []))
         if file.suffix in (".py", ".pyi"):
             try:
-                return read_module(name, file, Document.read(file).main().tree)
+                source = self._model.sources.open(file)
+                source.document.check_syntax()
+                root = source.main.top
+                return ApiObject(name, Kind.MODULE, name, root.syntax, root, target_of=partial(self._target, name))
             except (FileError, RecursionError) as error:
                 if self.owns(name):
                     self.unreadable[file] = error.cause if isinstance(error, FileError) else "it is nested too deeply"
-        return Definition(name, Kind.MODULE, name)
+        return ApiObject(name, Kind.MODULE, name)
+
+    def _target(self, importer: str, clause: Node) -> str:
+        """The dotted path that an import's clause names."""
+        alias, statement = clause.syntax, clause.parent
+        assert isinstance(alias, ast.alias)
+        if not isinstance(statement, ast.ImportFrom):
+            return alias.name if alias.asname else top(alias.name)
+        packages = prefixes(importer if clause.program.path.stem == "__init__" else parent(importer))
+        base = packages[statement.level - 1 : statement.level] if statement.level else []
+        return join(*base, statement.module or "", alias.name.strip(STAR))
 
 
 def search_path(environment: Environment) -> list[Path]:
@@ -175,7 +201,7 @@ def search_path(environment: Environment) -> list[Path]:
     return [*filter(None, [environment.standard_library]), *environment.import_paths]
 
 
-def _on_instance(found: Definition) -> bool:
+def _on_instance(found: ApiObject) -> bool:
     """In `self.size = size` the name is the method's, not the class's."""
     match found.node:
         case ast.Assign([ast.Attribute(), *_]) | ast.AnnAssign(ast.Attribute()):

@@ -7,10 +7,11 @@ import re
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 
+from .._semantics.annotations import last_name
 from .._semantics.bindings import FUNCTIONS
 from .api import Api
-from .definitions import Definition, Kind
-from .syntax import SCOPES, Parameter, decorator_names, docstring, dotted, is_filler, last_name, parameters_of
+from .objects import ApiObject, Kind
+from .syntax import SCOPES, Parameter, decorator_names, docstring, dotted, is_filler, parameters_of
 
 _RETIRING = re.compile(r"deprecat|obsolete|renamed|replaced|moved|alias", re.IGNORECASE)
 _WARNING = re.compile(r"deprecat|FutureWarning|Removed(In|At)", re.IGNORECASE)
@@ -21,7 +22,7 @@ _TRANSPARENT = {"staticmethod", "classmethod"}
 
 @dataclass(frozen=True, slots=True)
 class Forward:
-    target: Definition
+    target: ApiObject
     form: str  # "an alias", "a wrapper" or "a subclass"
     deprecated: bool
     doubt: str = ""  # how using the target instead may differ
@@ -57,7 +58,7 @@ def warns(node: ast.AST | None) -> bool:
     return any(map(is_warning, node.body)) or (isinstance(node, ast.ClassDef) and any(map(warns, constructors)))
 
 
-def forward_of(api: Api, found: Definition) -> Forward | None:
+def forward_of(api: Api, found: ApiObject) -> Forward | None:
     if isinstance(found.node, FUNCTIONS):
         forward = _wrapper(api, found, found.node)
     elif isinstance(found.node, ast.ClassDef):
@@ -67,7 +68,7 @@ def forward_of(api: Api, found: Definition) -> Forward | None:
     return forward if forward and forward.target is not found and forward.target.kind is not Kind.MODULE else None
 
 
-def served_forward(api: Api, scope: Definition, name: str) -> Forward | None:
+def served_forward(api: Api, scope: ApiObject, name: str) -> Forward | None:
     """What a `__getattr__`, or a table of deprecated names, gives for a name that the scope no longer defines."""
     hook = scope.members.get("__getattr__")
     tables = [each for each in scope.members.values() if hook or _RETIRING.search(each.name)]
@@ -77,7 +78,7 @@ def served_forward(api: Api, scope: Definition, name: str) -> Forward | None:
         nodes += [each for each in assignments if _RETIRING.search(last_name(each.targets[0]))]
     if not any(map(mentions_deprecation, nodes)):
         return None
-    beside = hook or Definition(f"{scope.path}.{name}", Kind.ATTRIBUTE, scope.module)
+    beside = hook or ApiObject(f"{scope.path}.{name}", Kind.ATTRIBUTE, scope.module)
     for answer in (answer for node in nodes for answer in _answers(node, name)):
         parts = (
             answer.args if isinstance(answer, ast.Call) else answer.elts if isinstance(answer, ast.Tuple) else [answer]
@@ -99,7 +100,7 @@ def _answers(node: ast.AST, name: str) -> Iterator[ast.expr]:
                     yield value
 
 
-def _named_by(api: Api, expression: ast.expr, beside: Definition) -> Definition | None:
+def _named_by(api: Api, expression: ast.expr, beside: ApiObject) -> ApiObject | None:
     """What an expression, or a string that holds a name, refers to."""
     if isinstance(expression, ast.Constant) and isinstance(expression.value, str):
         text = expression.value
@@ -112,7 +113,7 @@ def _named_by(api: Api, expression: ast.expr, beside: Definition) -> Definition 
     return api.evaluate(expression, beside)
 
 
-def _alias(api: Api, found: Definition, value: ast.expr | None) -> Forward | None:
+def _alias(api: Api, found: ApiObject, value: ast.expr | None) -> Forward | None:
     if not isinstance(value, ast.Call):
         target = api.evaluate(value, found)
         return Forward(target, "an alias", deprecated=False) if target else None
@@ -121,7 +122,7 @@ def _alias(api: Api, found: Definition, value: ast.expr | None) -> Forward | Non
     return _handed_over(api, found, value)
 
 
-def _handed_over(api: Api, found: Definition, call: ast.Call) -> Forward | None:
+def _handed_over(api: Api, found: ApiObject, call: ast.Call) -> Forward | None:
     """`deprecated_alias("old", new)`, as a value or as the decorator of an empty function."""
     if not _RETIRING.search(last_name(call)):
         return None
@@ -131,7 +132,7 @@ def _handed_over(api: Api, found: Definition, call: ast.Call) -> Forward | None:
     return Forward(target, "an alias", deprecated=True) if target else None
 
 
-def _subclass(api: Api, found: Definition, node: ast.ClassDef) -> Forward | None:
+def _subclass(api: Api, found: ApiObject, node: ast.ClassDef) -> Forward | None:
     bases = [base for _, base in api.bases(found)]
     if len(bases) != 1 or not bases[0]:
         return None
@@ -149,7 +150,7 @@ def _added_by(statement: ast.stmt) -> str:
     return "it has code of its own"
 
 
-def _wrapper(api: Api, found: Definition, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Forward | None:
+def _wrapper(api: Api, found: ApiObject, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Forward | None:
     if len(node.body) > _LONGEST_WRAPPER:
         return None
     match _work_of(node):
@@ -187,7 +188,7 @@ def _work_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]
     return list(filter(is_work, function.body))
 
 
-def _imported_within(api: Api, found: Definition, function: ast.AST, callee: ast.expr) -> Definition | None:
+def _imported_within(api: Api, found: ApiObject, function: ast.AST, callee: ast.expr) -> ApiObject | None:
     for node in ast.walk(function):
         for each in node.names if isinstance(node, ast.ImportFrom) else ():
             if isinstance(node, ast.ImportFrom) and (each.asname or each.name) == dotted(callee):
@@ -197,7 +198,7 @@ def _imported_within(api: Api, found: Definition, function: ast.AST, callee: ast
     return None
 
 
-def _parameters(api: Api, target: Definition) -> list[Parameter] | None:
+def _parameters(api: Api, target: ApiObject) -> list[Parameter] | None:
     function = api.member(target, "__init__") if target.kind is Kind.CLASS else target
     if function and isinstance(function.node, FUNCTIONS):
         return parameters_of(function.node, bool(api.owner(function)))

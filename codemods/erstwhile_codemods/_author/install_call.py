@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import ast
 
+from .._semantics.annotations import last_name
 from .api import Api
-from .definitions import Definition
 from .library import Package
-from .syntax import dotted, last_name, statements_of
+from .objects import ApiObject
+from .syntax import dotted, statements_of
 
 
-def install_call(api: Api, package: Package) -> Definition | None:
+def install_call(api: Api, package: Package) -> ApiObject | None:
     """The `install` that the package calls for itself as it is imported: Erstwhile's own, or a vendored copy's."""
     module = api.module(package.name)
     if not module or not module.node:
@@ -27,13 +28,13 @@ def install_call(api: Api, package: Package) -> Definition | None:
     return None
 
 
-def _callee(api: Api, module: Definition, callee: ast.expr) -> Definition | None:
+def _callee(api: Api, module: ApiObject, callee: ast.expr) -> ApiObject | None:
     first, *rest = dotted(callee).split(".")
     found = module.deleted.get(first)  # tidy authors follow the call with `del erstwhile`
     return api.descend(api.imported(found) if found else api.member(module, first), rest)
 
 
-def _is_install(api: Api, found: Definition) -> bool:
+def _is_install(api: Api, found: ApiObject) -> bool:
     if "erstwhile.install" in (found.target, found.path):
         return True
     return found.name == "install" and all(api.module(f"{found.module}.{name}") for name in ("_manifest", "_install"))

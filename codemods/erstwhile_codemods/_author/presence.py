@@ -8,8 +8,8 @@ from dataclasses import dataclass
 
 from .._semantics.bindings import FUNCTIONS
 from .api import Api
-from .definitions import Definition, Kind
 from .forwarding import mentions_deprecation
+from .objects import ApiObject, Kind
 from .syntax import Parameter, decorator_names, parameters_of, strings_in
 
 _PLAIN_BASES = {"ABC", "Generic", "NamedTuple", "Protocol", "TypedDict", "Enum", "Flag", "IntEnum", "StrEnum"}
@@ -43,7 +43,7 @@ def presence_of(api: Api, path: str) -> Presence:
     return Presence(False, presence_of(api, parent).unknown_because if parent else "")
 
 
-def presence_in(api: Api, scope: Definition, name: str) -> Presence:
+def presence_in(api: Api, scope: ApiObject, name: str) -> Presence:
     if scope.kind is Kind.IMPORT:
         return Presence(False, f"the source of {scope.target} was not found")
     if api.member(scope, name):
@@ -55,7 +55,7 @@ def presence_in(api: Api, scope: Definition, name: str) -> Presence:
     return Presence(False, f"{scope.path} is made at run time" if scope.kind is Kind.ATTRIBUTE else "")
 
 
-def constructor_of(api: Api, owner: Definition) -> Definition | None:
+def constructor_of(api: Api, owner: ApiObject) -> ApiObject | None:
     for each in api.lineage(owner):
         if found := each.members.get("__init__") or each.members.get("__new__"):
             return found
@@ -64,18 +64,18 @@ def constructor_of(api: Api, owner: Definition) -> Definition | None:
     return None
 
 
-def is_record(api: Api, owner: Definition) -> bool:
+def is_record(api: Api, owner: ApiObject) -> bool:
     """Whether its constructor is made from its fields."""
     bases = {written.rpartition(".")[2] for written, _ in api.bases(owner)}
     return bool((decorator_names(owner.node) | bases) & _RECORD_MAKERS)
 
 
-def signature_of(api: Api, function: Definition) -> list[Parameter]:
+def signature_of(api: Api, function: ApiObject) -> list[Parameter]:
     node = function.node
     return parameters_of(node, bool(api.owner(function))) if isinstance(node, FUNCTIONS) else []
 
 
-def presence_of_parameter(api: Api, taker: Definition, name: str, by_keyword: bool = True) -> Presence:
+def presence_of_parameter(api: Api, taker: ApiObject, name: str, by_keyword: bool = True) -> Presence:
     """`taker` is a function, or a class for its constructor."""
     taker = api.original(taker)
     if taker.kind is not Kind.CLASS:
@@ -91,7 +91,7 @@ def presence_of_parameter(api: Api, taker: Definition, name: str, by_keyword: bo
     return Presence(False, found.unknown_because or _unread_base(api, taker))
 
 
-def _taken_by(api: Api, function: Definition, name: str, by_keyword: bool) -> Presence:
+def _taken_by(api: Api, function: ApiObject, name: str, by_keyword: bool) -> Presence:
     if not isinstance(function.node, FUNCTIONS):
         return Presence(False, f"the signature of {function.target or function.path} is not in the source")
     if any(each.name == name and (each.by_keyword or not by_keyword) for each in signature_of(api, function)):
@@ -109,7 +109,7 @@ def _only_for_typing(api: Api, path: str) -> bool:
     return module.members[name].for_typing and "__getattr__" not in module.members
 
 
-def _made_by_module(api: Api, module: Definition, name: str) -> Presence:
+def _made_by_module(api: Api, module: ApiObject, name: str) -> Presence:
     if module.node is None:
         return Presence(False, f"{module.path} is compiled, or its source cannot be read")
     if hook := module.members.get("__getattr__"):
@@ -129,7 +129,7 @@ def _made_by_module(api: Api, module: Definition, name: str) -> Presence:
     return Presence(False)
 
 
-def _made_by_class(api: Api, owner: Definition, name: str) -> Presence:
+def _made_by_class(api: Api, owner: ApiObject, name: str) -> Presence:
     lineage = api.lineage(owner)
     if any(hasattr(getattr(builtins, written, object), name) for each in lineage for written, _ in api.bases(each)):
         return Presence(True)
@@ -140,7 +140,7 @@ def _made_by_class(api: Api, owner: Definition, name: str) -> Presence:
     return Presence(False, _unread_base(api, owner))
 
 
-def _unread_base(api: Api, owner: Definition) -> str:
+def _unread_base(api: Api, owner: ApiObject) -> str:
     for each in api.lineage(owner):
         for written, base in api.bases(each):
             plain = hasattr(builtins, written) or written.rpartition(".")[2] in _PLAIN_BASES

@@ -6,7 +6,7 @@ import ast
 from collections.abc import Iterator
 
 from .api import Api
-from .definitions import Definition, Kind
+from .objects import ApiObject, Kind
 
 _NOT_API = {"tests", "conftest", "vendored"}
 
@@ -21,40 +21,40 @@ class Surface:
     def __init__(self, api: Api) -> None:
         self.api = api
         self.modules = [found for name in api.module_names() if self._is_public(name) and (found := api.module(name))]
-        self.names: dict[str, Definition] = {}  # every public path to a function, class or constant
-        self._paths: dict[Definition, list[str]] = {}
+        self.names: dict[str, ApiObject] = {}  # every public path to a function, class or constant
+        self._paths: dict[ApiObject, list[str]] = {}
         for module in self.modules:
             for name, found in self.offered_by(module):
                 self.names[f"{module.path}.{name}"] = found
                 self._paths.setdefault(found, []).append(f"{module.path}.{name}")
 
-    def offered_by(self, module: Definition) -> Iterator[tuple[str, Definition]]:
+    def offered_by(self, module: ApiObject) -> Iterator[tuple[str, ApiObject]]:
         for name, binding in self.api.bindings(module).items():
             if not name.startswith("_") and self._offers(module, name, binding):
                 found = self.api.imported(binding)
                 if found.kind is not Kind.MODULE:
                     yield name, found
 
-    def paths(self, found: Definition) -> list[str]:
+    def paths(self, found: ApiObject) -> list[str]:
         """Its public paths, the one that users would write first."""
         paths = self._paths.get(found, [])
         if not paths and not found.name.startswith("_") and (owner := self.api.owner(found)):
             paths = [f"{path}.{found.name}" for path in self.paths(owner)]
         return sorted(paths, key=lambda path: (path.count("."), path != found.path, path))
 
-    def path(self, found: Definition) -> str:
+    def path(self, found: ApiObject) -> str:
         """Its best public path, or else where it is defined."""
         return next(iter(self.paths(found)), found.path)
 
-    def classes(self) -> Iterator[Definition]:
+    def classes(self) -> Iterator[ApiObject]:
         pending = [found for found in self._paths if found.kind is Kind.CLASS]
         for found in pending:
             yield found
             pending += [each for each in found.members.values() if each.kind is Kind.CLASS and self.paths(each)]
 
-    def members(self, owner: Definition) -> dict[str, Definition]:
+    def members(self, owner: ApiObject) -> dict[str, ApiObject]:
         """A class's public members, but for those that it inherits from another public class."""
-        found: dict[str, Definition] = {}
+        found: dict[str, ApiObject] = {}
         lineage = self.api.lineage(owner)
         shared = {each for base in lineage[1:] if self.paths(base) for each in self.api.lineage(base)}
         for each in reversed(lineage):
@@ -65,7 +65,7 @@ class Surface:
     def _is_public(self, module: str) -> bool:
         return not any(part.startswith(("_", "test_")) or part in _NOT_API for part in module.split("."))
 
-    def _offers(self, module: Definition, name: str, binding: Definition) -> bool:
+    def _offers(self, module: ApiObject, name: str, binding: ApiObject) -> bool:
         if name in module.exports or module.exports_complete:
             return name in module.exports
         if binding.kind is not Kind.IMPORT:
@@ -79,7 +79,7 @@ class Surface:
         found = self.api.imported(binding)
         return self._gathers(module) and self._gathers(binding) and self.api.owns(found.target or found.path)
 
-    def _gathers(self, found: Definition) -> bool:
+    def _gathers(self, found: ApiObject) -> bool:
         """Whether its module exists to offer others' names: a package, or one with no code of its own."""
         module = self.api.module(found.module)
         kinds = {each.kind for name, each in module.members.items() if name[0] != "_"} if module else set()

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .._dotted import of_node
-from .._semantics.annotations import last_word
+from .._semantics.annotations import last_name
 from .._semantics.bindings import FUNCTIONS, statements
 
 SCOPES = (*FUNCTIONS, ast.ClassDef)
@@ -24,13 +24,6 @@ class Parameter:
 
 def dotted(node: ast.AST | None) -> str:
     return of_node(node) if node else ""
-
-
-def last_name(node: ast.AST | None) -> str:
-    """`c` for `a.b.c`, and for a call of it."""
-    while isinstance(node, ast.Call):
-        node = node.func
-    return last_word(node)
 
 
 def strings_in(node: ast.AST) -> set[str]:

@@ -33,6 +33,12 @@ def add_file_flags(parser: argparse.ArgumentParser) -> None:
     add("--force-exclude", action=argparse.BooleanOptionalAction, help="apply exclusions to named paths too")
 
 
+def add_audit_flag(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--audit", action="store_true", help="take no shortcut, and list what became of every occurrence of an old word"
+    )
+
+
 def add_output_flag(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--output-format", choices=OUTPUT_FORMATS, help="how findings are printed (default: full)")
 

@@ -13,19 +13,20 @@ from .._report.report import Report
 from .._report.show import show
 from .._setup import set_up
 from .._write.write import write
-from .flags import add_file_flags, add_output_flag, add_rule_flags, read_flags
+from .flags import add_audit_flag, add_file_flags, add_output_flag, add_rule_flags, read_flags
 from .survey import exit_code, finish_earlier_run, survey
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("--diff", action="store_true", help="print the changes as a patch, and write nothing")
     add_output_flag(parser)
+    add_audit_flag(parser)
     add_rule_flags(parser)
     add_file_flags(parser)
 
 
 def execute(options: argparse.Namespace) -> int:
-    setup = set_up(options.paths, read_flags(vars(options)), writing=not options.diff)
+    setup = set_up(options.paths, read_flags(vars(options)), writing=not options.diff, audit=options.audit)
     if options.diff:
         from .._report.patch import show_patch
 
@@ -49,4 +50,5 @@ def _report(plan: Plan, failures: Sequence[Problem], *, files: int, preview: boo
         held=plan.held,
         files=files,
         preview=preview,
+        accounts=plan.accounts,
     )

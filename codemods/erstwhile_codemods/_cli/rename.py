@@ -15,6 +15,7 @@ from erstwhile._manifest import VERSION
 from .._author.install_line import CALL
 from .._author.library import Library, Package, find_library
 from .._author.renaming.applying import apply, preview
+from .._author.renaming.finders import OWN_FINDERS
 from .._author.renaming.mentions import Mentions
 from .._author.renaming.moving import Move, destination
 from .._author.renaming.planning import Rename, Request, plan_rename, refuse
@@ -53,7 +54,9 @@ def execute(options: argparse.Namespace) -> int:
     package = _package_of(library, path_of(options.old))
     setup = set_up([library.root], read_flags(vars(options)), writing=not options.diff)
     request = Request(options.old, options.new, options.since, options.removed, options.reason)
-    rename = plan_rename(request, library, package, setup.job, lambda job: survey(replace(setup, job=job, notices=())))
+    rename = plan_rename(
+        request, library, package, setup.job, lambda job: survey(replace(setup, job=job, notices=()), OWN_FINDERS)
+    )
     changes, moves = rename.changes, rename.moves
     failures = preview(changes, moves) if options.diff else apply(changes, moves, library.root)
     refuse(f"{shown_path(problem.path)}: {problem.cause}" for problem in failures)

@@ -8,20 +8,22 @@ from pathlib import Path
 
 from .._engine.plan import plan
 from .._findings import Plan
+from .._kinds.shared.finder import Finder
+from .._kinds.table import FINDERS
 from .._report.report import Report
 from .._report.terminal import progress
 from .._setup import Setup
 from .._text import shown_path, tell
 
 
-def survey(setup: Setup) -> Plan:
+def survey(setup: Setup, finders: Sequence[Finder] = FINDERS) -> Plan:
     """Plan the job, with a progress bar, and with warnings on standard error."""
     for notice in setup.notices:
         tell("warning", notice)
     if not (setup.job.files or setup.problems or setup.settings.force_exclude):
         tell("warning", "no Python files were found under the given paths")
     with progress(len(setup.job.files)) as advance:
-        planned = plan(setup.job, advance)
+        planned = plan(setup.job, advance, finders)
     for notice in planned.notices:
         tell("warning", notice)
     return replace(planned, problems=setup.problems + planned.problems)

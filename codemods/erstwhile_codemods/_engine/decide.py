@@ -54,13 +54,17 @@ class Decider:
         """A member's word may be old in several classes. One that is proved wins; else they must agree."""
         for (path, *_), found in groupby(uses, lambda pair: (pair[0], pair[1].unit, pair[1].start)):
             rivals = [use for _, use in found if self._answer(use).verdict is not Verdict.OTHER]
+            rivals = [use for use in rivals if not use.is_suspicion] or rivals
             proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
             seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
-            if proved and not proved[0].route.rules[0].entry.of:
+            if proved and not proved[0].route.first.of:
                 yield from ((path, use) for use in proved)
             elif rivals:
                 chosen = proved[:1] or seen or rivals
                 use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
+                if use.is_suspicion:
+                    use = replace(use, anchors=frozenset().union(*(each.anchors for each in rivals)))
+                    use = replace(use, ties=use.ties | use.anchors)
                 if len({each.route.replacement.rpartition(".")[2] for each in chosen}) > 1:
                     use = replace(
                         use, receiver=Answer(Verdict.MIXED, "several classes retired this name, in different ways")
@@ -105,15 +109,15 @@ class Decider:
         )
 
     def _doubt(self, path: Path, use: Use, answer: Answer) -> Obstacle | None:
-        entry = use.route.rules[0].entry
+        entry = use.route.first
         reason = answer.reason or "the receiver's type is not known"
         if answer.verdict is Verdict.MIXED:
             return Obstacle(Code.DOUBTFUL_RECEIVER, reason)
         owner, word = entry.of, entry.old
-        if entry.kind in ("parameter", "value") or entry.keyword:
+        if use.route.is_argument:
             owner, _, word = entry.of.rpartition(".")
             word = use.receiver.member if isinstance(use.receiver, Question) else word
-        if entry.ambiguous or use.route.last.entry.kind == "removal":
+        if entry.ambiguous or use.route.is_removal:
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have a `{word}` too")
         if self.has_lookalike(owner, word):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project has its own `{word}`")

@@ -7,13 +7,13 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._errors import FileError, Problem
-from .._findings import Finding
+from .._findings import Account, Finding
 from .._rewrite.splices import edits_of
 from .._rules.rule import Hold
 from .._semantics.source import Source
 from .._source.edits import Change
 from .decide import Decision
-from .places import moved
+from .places import Moves
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,6 +23,7 @@ class Rewritten:
     change: Change | None = None
     problems: tuple[Problem, ...] = ()
     held: tuple[Hold, ...] = ()
+    accounts: tuple[Account, ...] = ()
     has_failed: bool = False  # edits were planned, and cannot be made
 
     def withdrawn(self, problem: Problem) -> Rewritten:
@@ -52,6 +53,8 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
     result = Rewritten(source.path, tuple(findings.values()), held=held)
     edits = edits_of(source, (edit for decision in decisions if decision.planned for edit in decision.use.edits))
     if not edits:
+        if findings:
+            document.check_syntax()
         return result
     try:
         change = document.change(edits)
@@ -60,7 +63,7 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
         document.check_syntax()
         return result.withdrawn(problem_of(source.path, error))
     if writing and not all(finding.planned for finding in result.findings):
-        places = [(document.place(edit.unit, edit.start, edit.end), edit.text) for edit in edits]
-        left = (each if each.planned else replace(each, place=moved(each.place, places)) for each in result.findings)
+        moves = Moves([(document.place(edit.unit, edit.start, edit.end), edit.text) for edit in edits])
+        left = (each if each.planned else replace(each, place=moves.moved(each.place)) for each in result.findings)
         result = replace(result, findings=tuple(left))
     return replace(result, change=change)

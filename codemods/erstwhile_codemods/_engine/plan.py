@@ -1,9 +1,9 @@
-"""The engine's entry. It finds the files that hold a retired word, and loads the other stages only if there are any."""
+"""The engine's entry. It finds the files that hold a retired word, and hands them to the stages."""
 
 from __future__ import annotations
 
 import gc
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
@@ -11,16 +11,21 @@ from pathlib import Path
 from .._errors import FileError
 from .._findings import Plan
 from .._job import Job
-from .._prefilter.words import words_of
+from .._kinds.shared.finder import Finder
+from .._kinds.table import FINDERS
+from .._rules.rule import Rule
 from .._semantics.model import Model
-from .._semantics.word_index import vocabulary
+from .._semantics.word_index import vocabulary, words_in
 from .parallel import in_order
+from .stages import Stages
+from .survey import Searches
 
 
-def plan(job: Job, advance: Callable[[int], object] = int) -> Plan:
+def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Finder] = FINDERS) -> Plan:
     """Find every use of an old name and plan its edits. Writes nothing. `advance` is told of files done."""
-    model = Model(job)
-    retired = {word.encode() for word in model.rulebook.words}
+    model = Model(job, shortcuts=not job.audit)
+    searches = _by_word(finders, model.rulebook.rules)
+    retired = {word.encode() for word in searches}
     hits: dict[Path, list[str]] = {}
     with _fewer_collections():
         found = in_order(partial(_words, model, retired), job.files, worth_a_process=128)
@@ -30,17 +35,22 @@ def plan(job: Job, advance: Callable[[int], object] = int) -> Plan:
                 hits[path] = words or []
             else:
                 advance(1)
-        if not hits and not job.evidence:
-            return Plan()
-        from .stages import plan_hits
+        return Stages(model, searches).plan(hits, advance)
 
-        return plan_hits(model, hits, advance)
+
+def _by_word(finders: Sequence[Finder], rules: Sequence[Rule]) -> dict[str, Searches]:
+    found: dict[str, dict[Finder, list[Rule]]] = {}
+    for finder in finders:
+        for rule in rules:
+            if word := finder.word_of(rule.entry):
+                found.setdefault(word, {}).setdefault(finder, []).append(rule)
+    return {word: list(by_finder.items()) for word, by_finder in found.items()}
 
 
 def _words(model: Model, retired: set[bytes], path: Path) -> tuple[bytes, list[str] | None]:
     """A file's vocabulary and the retired words in it; None if it cannot be read, which a later stage reports."""
     try:
-        words = words_of(model.sources.read(path).searchable)
+        words = words_in(model.sources.read(path))
     except FileError:
         return b"", None
     return vocabulary(words), sorted(word.decode() for word in words & retired)

@@ -20,7 +20,7 @@ class Recorded:
     def saw(self, path: Path, use: Use) -> bool:
         if use.unit or not use.witness:
             return False
-        return (path, use.route.rules[0].entry.subject, *use.witness) in self._places
+        return (path, use.route.first.subject, *use.witness) in self._places
 
     def _load(self, file: Path, root: Path, sources: Sources) -> None:
         from erstwhile import _evidence

@@ -1,89 +1,108 @@
-"""Finds the uses of old names in one file, by handing each place to the kind that it may be."""
+"""The front end for Python: gives every occurrence of an old word in one file to its finders, and weighs their uses."""
 
 from __future__ import annotations
 
-import ast
-from collections.abc import Collection, Iterator
-from dataclasses import replace
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 
-from .._author.renaming import definitions as definition
-from .._errors import Problem
+from .. import _dotted as dotted
+from .._errors import FileError, Problem
 from .._findings import Code
-from .._kinds import parameter, value
-from .._kinds.member import finder as member
-from .._kinds.path import expressions as name
-from .._kinds.path import from_imports as from_import
-from .._kinds.path import imports as module
-from .._kinds.path import strings, type_comments
-from .._kinds.shared.scan import Scan
-from .._prefilter.screen import Screen
+from .._kinds.shared.finder import Finder
+from .._kinds.shared.scan import Scan, suspicion
+from .._prefilter.positions import shows
+from .._prefilter.words import occurrences
 from .._rewrite.splices import edits_of
+from .._rules.rule import Rule
+from .._rules.rulebook import Route
 from .._semantics.model import Model
 from .._semantics.program import Site
 from .._semantics.source import Source
-from .._uses import Obstacle, Use
+from .._source.edits import UnitKind
+from .._uses import Cleared, Obstacle, Outcome, Use
+from .audit import Occurrence
+
+Searches = Sequence[tuple[Finder, Sequence[Rule]]]  # for one word
 
 
-def find_uses(model: Model, source: Source, screen: Screen, words: Collection[str]) -> list[Use]:
-    """In the order of the text. Raises `FileError`."""
-    scan = Scan(model, source, screen.sketch)
-    uses = [use for word in sorted(words) for use in _uses_of(scan, screen, word)]
-    if error := source.main.folded.error:
-        raise error
-    checked = []
-    for use in sorted(uses, key=lambda use: (use.unit, use.start)):
-        if use.edits and not all(map(source.document.accepts, edits_of(source, use.edits))):
-            use = replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, "the new text cannot be written here"))
-        suppressed = source.suppressions(use.unit).at(use.start) | source.suppressions(0).everywhere
-        if model.job.renaming and use.route.rules[0].entry.of:
-            # The new shim joins the two names, so no unproved use need hold back the definition.
-            use = replace(use, ties=frozenset(), anchors=frozenset())
-        checked.append(replace(use, suppressed=suppressed))
-    return checked
+@dataclass(slots=True)
+class Survey:
+    uses: list[Use] = field(default_factory=list)  # in the order of the text
+    problems: list[Problem] = field(default_factory=list)
+    occurrences: list[Occurrence] = field(default_factory=list)  # only in an audit
 
 
-def unparsed_pieces(source: Source, screen: Screen, words: Collection[str]) -> list[Problem]:
+def survey(model: Model, source: Source, words: Mapping[str, Searches]) -> Survey:
+    """Raises `FileError` if the file may use an old name and does not parse."""
+    scan, found = Scan(model, source), Survey()
+    try:
+        for word, searches in words.items():
+            _search(scan, word, searches, found)
+    except FileError:
+        if any(_may_be_used(scan, word, searches, source.document.searchable) for word, searches in words.items()):
+            raise
+        return Survey()
+    found.uses.sort(key=lambda use: (use.unit, use.start))
+    return found
+
+
+def _search(scan: Scan, word: str, searches: Searches, found: Survey) -> None:
+    source, given = scan.source, dict[tuple[int, int], list[Outcome]]()
+    for finder, rules in searches:
+        wanted = finder.places(scan, word, rules)
+        for site in source.sites(word, wanted):
+            outcomes = [_weighed(scan, each) for each in finder.outcomes(scan, site, rules)] or [_unproved(site, rules)]
+            given.setdefault((site.program.key, site.start), []).extend(outcomes)
+            found.uses += [each for each in outcomes if isinstance(each, Use)]
+        found.uses += [use for each in finder.outside_code(scan, word) if isinstance(use := _weighed(scan, each), Use)]
+        source.check_bodies(word, wanted)
+    if b">>>" in source.document.searchable or source.document.kind is not UnitKind.MODULE:
+        found.problems += _unparsed_pieces(scan, word, searches)
+    if scan.model.job.audit:
+        for program in source.programs(word):
+            for start in occurrences(program.code, word.encode()):
+                found.occurrences.append(Occurrence.of(word, program.key, start, given.get((program.key, start), ())))
+
+
+def _unproved(site: Site, rules: Sequence[Rule]) -> Use:
+    entry = rules[0].entry
+    route = Route(entry.old, entry.new or entry.old, (rules[0],))
+    return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "nothing proves that this is something else")
+
+
+def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
+    """A use as its position, its file's format and the comments on it leave it."""
+    if isinstance(use := outcome, Cleared):
+        return use
+    source, program = scan.source, scan.source.program(use.unit)
+    verdict = scan.positions.weigh(program.at(use.start), use.route)
+    if isinstance(verdict, Cleared):
+        return verdict
+    if use.edits and not verdict and not all(map(source.document.accepts, edits_of(source, use.edits, tidy=False))):
+        verdict = Obstacle(Code.NO_REWRITE, "the new text cannot be written here")
+    if verdict and use.edits:
+        use = replace(use, edits=(), obstacle=verdict)
+    suppressed = scan.suppressions(program).at(use.start) | scan.suppressions(source.main).everywhere
+    return replace(use, suppressed=suppressed) if suppressed else use
+
+
+def _unparsed_pieces(scan: Scan, word: str, searches: Searches) -> Iterator[Problem]:
     """The cells and examples that may use an old name and do not parse."""
-    places = {
-        place: word
-        for word in sorted(words)
-        for text, place in source.skipped(word)
-        if b"erstwhile: ignore" not in text and screen.passes(word, text)
-    }
-    return [
-        Problem(
-            source.path, f"this code may use the old name `{word}`, and does not parse", at.line, at.column, at.cell
-        )
-        for at, word in places.items()
-    ]
+    if _may_be_used(scan, word, searches, scan.source.document.searchable):
+        for text, at in scan.source.skipped(word):
+            if b"erstwhile: ignore" not in text and _may_be_used(scan, word, searches, text):
+                cause = f"this code may use the old name `{word}`, and does not parse"
+                yield Problem(scan.source.path, cause, at.line, at.column, at.cell)
 
 
-def _uses_of(scan: Scan, screen: Screen, word: str) -> Iterator[Use]:
-    rulebook = scan.model.rulebook
-    if word in rulebook.paths:
-        for site in scan.source.sites(word, None if scan.model.job.renaming else screen.path_filter(word)):
-            yield from _path_uses(scan, site)
-        yield from type_comments.uses(scan, word)
-    is_only_a_path = not any(word in table for table in (rulebook.members, rulebook.keywords, rulebook.values))
-    sites = [] if is_only_a_path else scan.source.sites(word)
-    for route in map(rulebook.word_route, rulebook.members.get(word, ())):
-        for site in sites:
-            yield from member.uses(scan, site, route)
-    for route in map(rulebook.word_route, rulebook.keywords.get(word, ())):
-        yield from parameter.uses(scan, sites, route)
-    for route in map(rulebook.word_route, rulebook.values.get(word, ())):
-        for site in sites:
-            yield from value.uses(scan, site, route)
-
-
-def _path_uses(scan: Scan, site: Site) -> Iterator[Use]:
-    if scan.model.job.renaming and (found := list(definition.uses(scan, site))):
-        yield from found
-    elif isinstance(site.syntax, ast.Name | ast.Attribute):
-        yield from name.uses(scan, site)
-    elif isinstance(site.syntax, ast.Constant | ast.JoinedStr | ast.keyword):
-        yield from strings.uses(scan, site)
-    elif isinstance(site.parent, ast.Import):
-        yield from module.uses(scan, site)
-    elif isinstance(site.syntax, ast.alias | ast.ImportFrom):
-        yield from from_import.uses(scan, site)
+def _may_be_used(scan: Scan, word: str, searches: Searches, text: bytes) -> bool:
+    """For code without a tree. An everyday word counts only in a file that names its library."""
+    for finder, rules in searches:
+        libraries = {dotted.top(rule.entry.of or rule.entry.old) for rule in rules}
+        if not all(rule.entry.ambiguous for rule in rules) or scan.holds(*libraries):
+            try:
+                if shows(text, word, finder.places(scan, word, rules)):
+                    return True
+            except FileError:
+                return True
+    return False

@@ -3,39 +3,175 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
+from erstwhile._manifest import Entry
+
+from .. import _dotted as dotted
 from .._findings import Code
-from .._rules.rulebook import Route
+from .._prefilter.positions import Filter, may_be_code_or_path, may_be_parameter, may_be_whole_string
+from .._rules.rule import Rule
+from .._rules.rulebook import Route, names_keyword
 from .._semantics.annotations import last_word
 from .._semantics.bindings import FUNCTIONS
 from .._semantics.classes import enclosing_class
 from .._semantics.meanings import Definition, External
 from .._semantics.program import Node, Site
-from .._uses import Obstacle, Proposal, Use
-from .parameter_data import may_be_data, stand_in_uses, uses_as_data
+from .._uses import Cleared, Obstacle, Outcome, Proposal, Use
 from .path.local_names import is_echoed
-from .shared import removal
-from .shared.callees import Callee, Reach
-from .shared.owners import PROVED, Member
-from .shared.scan import Scan, is_word_fallback, respelt, respelt_string, use_at
+from .shared.callees import CONSTRUCTORS, Callee, Reach
+from .shared.exposure import exposure_of
+from .shared.finder import Finder
+from .shared.loose_arguments import as_data, keeps_keyword
+from .shared.owners import Member, Receiver
+from .shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
+
+_CALLS = "called"  # ties every call to a stand-in for the function
+_CHECKS_CALLS = re.compile(r"call|assert_any_(call|await)|assert_(called|awaited)(_once)?_with")
 
 
-def uses(scan: Scan, sites: list[Site], route: Route) -> Iterator[Use]:
-    callee = Callee(scan.model, route.rules[0].entry.of, route.old, route.new)
-    loose: list[Site] = []
-    for site in sites:
-        if isinstance(site.syntax, ast.arg):
-            yield from _definition(scan, site, route, callee)
-            yield from stand_in_uses(scan, site, route, callee)
-        elif (isinstance(site.syntax, ast.keyword) or site.string == site.word) and not _is_fallback(site, route):
-            call = _call_given(site)
-            if call and (reach := callee.reached_by(call)):
-                yield _keyword_use(site, call, route, reach)
-            elif may_be_data(scan, site, call):
-                loose.append(site)
-    yield from uses_as_data(scan, loose, route, callee)
+class ParameterFinder(Finder):
+    def word_of(self, entry: Entry) -> str | None:
+        return entry.old if names_keyword(entry) else None
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        def may_concern() -> bool:
+            callees = (_callee(scan, scan.model.rulebook.word_route(rule)) for rule in rules)
+            return not all(rule.entry.ambiguous for rule in rules) or any(_is_named(scan, each) for each in callees)
+
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            may_be = may_be_parameter(text, start, end) or may_be_whole_string(text, start, end)
+            return may_be and scan.once((ParameterFinder, word), may_concern)
+
+        return is_wanted
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        for route in map(scan.model.rulebook.word_route, rules):
+            callee = _callee(scan, route)
+            if route.first.ambiguous and not _is_named(scan, callee):
+                yield Cleared("it is an everyday word, and nothing in the file leads to the function")
+            elif isinstance(site.syntax, ast.arg):
+                yield self.in_signature(scan, site, route, callee)
+            elif isinstance(site.syntax, ast.keyword) or site.string == site.word:
+                yield from _given(scan, site, route, callee)
+            elif _is_field(site):
+                yield from as_data(scan, site, route, exposure_of(callee), at_opening=True)
+            else:
+                yield Cleared("it is no keyword")
+
+    def in_signature(self, scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
+        """The library passes the new keyword to an override too, and so does the code that calls a stand-in."""
+        function, model = site.up().up(), scan.model
+        syntax = function.syntax
+        if not route.is_plain or not can_be_keyword(site):
+            return Cleared("it is a parameter that no caller gives as the new keyword")
+        owner = enclosing_class(function)
+        if is_original(scan, function, callee):
+            return Cleared("it is the library's own parameter")
+        if (
+            isinstance(syntax, FUNCTIONS)
+            and owner
+            and callee.owner
+            and syntax.name in model.rulebook.spellings(callee.path)
+        ):
+            if found := Member(model, callee.owner, syntax.name).defined_in(owner):
+                return found.attached_to(use_at(site, route, renamed_parameter(scan, site, function, route.new)))
+        if word := _stands_in(scan, function, callee):
+            use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, f"the function takes the place of `{word}`"))
+            return Receiver(None, anchors=frozenset({_CALLS})).attached_to(use)
+        return Cleared("it is a parameter of another function")
+
+
+def _callee(scan: Scan, route: Route) -> Callee:
+    return Callee(scan.model, route.first.of, route.old, route.new)
+
+
+def _is_named(scan: Scan, callee: Callee) -> bool:
+    """Whether the file has a word by which the function may be called."""
+
+    def search() -> bool:
+        if dotted.last(callee.path) == "__call__" or scan.holds(*scan.model.rulebook.spellings(callee.called_path)):
+            return True
+        exposure = exposure_of(callee)
+        return scan.holds(*exposure.names, *exposure.holders)
+
+    return scan.once((_is_named, callee.path), search)
+
+
+def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Outcome]:
+    model, call = scan.model, _call_given(site)
+    if call and (reach := callee.reached_by(call)):
+        yield _keyword_use(site, call, route, reach)
+    elif reach := _handed_over_with(site, callee):
+        reason = "the function is passed along with it, and may be called with it"
+        yield reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
+    elif site.string and (receiver := _read_by_override(scan, site, callee)):
+        reason = "an override looks for it among its keywords"
+        yield receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
+    elif (
+        call and not _checks_a_mock(call) and keeps_keyword(model, call, site.word, callee.owner or callee.called_path)
+    ):
+        yield Cleared("it is a keyword of another function")
+    elif not call and site.string and model.strings.is_spent(site):
+        yield Cleared("the string is used up where it stands")
+    else:
+        yield from as_data(scan, site, route, exposure_of(callee), at_opening=True)
+
+
+def _is_field(site: Site) -> bool:
+    """`asdict` and `vars` turn a class's fields into keywords."""
+    holder = site.parent
+    return isinstance(holder, ast.AnnAssign) and holder.target is site.syntax and bool(enclosing_class(site))
+
+
+def _checks_a_mock(call: Node) -> bool:
+    return bool(_CHECKS_CALLS.fullmatch(last_word(getattr(call.syntax, "func", None))))
+
+
+def _stands_in(scan: Scan, function: Node, callee: Callee) -> str:
+    """The name of the library's function, if this one is assigned or patched over it."""
+    name = getattr(function.syntax, "name", "")
+    targets = scan.once((_stands_in, callee.path), lambda: list(_replacements(scan, callee)))
+    for word, statement in targets:
+        if any(part is function.syntax or (name and last_word(part) == name) for part in ast.walk(statement)):
+            return word
+    return ""
+
+
+def _replacements(scan: Scan, callee: Callee) -> Iterator[tuple[str, ast.AST]]:
+    """The assignments and patches in a file that replace the function."""
+    lookups = scan.model.lookups
+    for word in sorted(scan.model.rulebook.spellings(callee.called_path)):
+        for target in scan.source.sites(word, may_be_code_or_path):
+            if target.string and (lookups.is_patched(target) or getattr(lookups.attribute(target), "writes", False)):
+                yield word, (target.enclosing(ast.Call) or target).syntax
+            elif isinstance(target.syntax, ast.Attribute) and isinstance(target.syntax.ctx, ast.Store):
+                yield from [(word, target.statement.syntax)] if callee.named_by(target) else ()
+
+
+def _handed_over_with(site: Site, callee: Callee) -> Reach | None:
+    """`submit(function, old=1)`, or `Thread(target=function, kwargs={"old": 1})`."""
+    holder = site.up()
+    if isinstance(holder.syntax, ast.Dict) or last_word(getattr(holder.syntax, "func", None)) == "dict":
+        holder = holder.up().up() if isinstance(holder.parent, ast.keyword) else holder.up()
+    elif site.string:
+        return None
+    if not isinstance(call := holder.syntax, ast.Call):
+        return None
+    given = [*holder.children(call.args), *(holder.down(each, each.value) for each in call.keywords)]
+    return next(filter(None, (callee.named_by(each) for each in given if last_word(each.syntax))), None)
+
+
+def _read_by_override(scan: Scan, key: Site, callee: Callee) -> Receiver | None:
+    function = key.enclosing(*FUNCTIONS)
+    if not function or not isinstance(syntax := function.syntax, FUNCTIONS) or not syntax.args.kwarg:
+        return None
+    if syntax.name not in scan.model.rulebook.spellings(callee.path) or not callee.owner:
+        return None
+    owner = enclosing_class(function) if key.program.names(syntax.args.kwarg.arg, key.parent) else None
+    return Member(scan.model, callee.owner, syntax.name).defined_in(owner) if owner else None
 
 
 def _call_given(site: Site) -> Node | None:
@@ -57,40 +193,23 @@ def _keyword_use(site: Site, call: Node, route: Route, reach: Reach) -> Use:
         outcome = respelt_string(site, route.new)
     if any(_call_given(other) == call for other in site.program.sites(route.new, within=call.syntax)):
         outcome = Obstacle(Code.CLASH, f"the call gives both `{route.old}` and `{route.new}`")
-    use = use_at(site, route, reach.obstacle or outcome) if route.is_plain else removal.use(site, route)
-    return reach.receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
+    use = replace(word_use(site, route, reach.obstacle or outcome), witness=site.program.position(call.span[1]))
+    return replace(reach.receiver, ties=reach.receiver.ties | {_CALLS}).attached_to(use)
 
 
-def _definition(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Use]:
-    """The library passes the new keyword to an override too."""
-    function = site.up().up()
-    if not isinstance(syntax := function.syntax, FUNCTIONS) or not route.is_plain:
-        return
-    if site.syntax not in (*syntax.args.args, *syntax.args.kwonlyargs):
-        return
-    owner, model = enclosing_class(function), scan.model
-    is_original = _is_original(scan, function, owner, callee)
-    if is_original and not model.job.renaming:
-        return
-    found = PROVED if is_original else None
-    if owner and callee.owner and syntax.name in model.rulebook.spellings(callee.path):
-        found = Member(model, callee.owner, syntax.name).defined_in(owner)
-    if found:
-        yield found.attached_to(use_at(site, route, _renamed_parameter(scan, site, function, route.new)))
+def can_be_keyword(parameter: Site) -> bool:
+    holder = parameter.parent
+    return isinstance(holder, ast.arguments) and parameter.syntax in (*holder.args, *holder.kwonlyargs)
 
 
-def _is_original(scan: Scan, function: Node, owner: Definition | None, callee: Callee) -> bool:
-    identity = scan.model.libraries.identity
-    wanted = identity(External(callee.path))
-    name = getattr(function.syntax, "name", "")
-    if owner and name in ("__init__", "__new__") and owner.key == wanted:
-        return True
-    namesakes = function.program.bindings(function.up().trail if owner else function.program.root).get(name, ())
-    keys = {Definition.at(Node(function.program, binding.trail)).key for binding in namesakes}
-    return wanted in keys and Definition.at(function).key in keys  # overloads too
+def is_original(scan: Scan, function: Node, callee: Callee) -> bool:
+    """Whether a definition is the library's function itself, one of its overloads, or its class's constructor."""
+    identity, definition = scan.model.libraries.identity, Definition.at(function)
+    owner = enclosing_class(function) if definition.name in CONSTRUCTORS else None
+    return identity(External(callee.path)) in {identity(each) for each in (definition, owner) if each}
 
 
-def _renamed_parameter(scan: Scan, site: Site, function: Node, new: str) -> Proposal | Obstacle:
+def renamed_parameter(scan: Scan, site: Site, function: Node, new: str) -> Proposal | Obstacle:
     def within(word: str) -> list[Site]:
         return [other for other in site.program.sites(word, function.syntax) if other.syntax is not function.syntax]
 
@@ -112,11 +231,3 @@ def _renamed_parameter(scan: Scan, site: Site, function: Node, new: str) -> Prop
             if any(binding in own for _, binding in scan.model.resolver.lookup(other, site.word).bindings):
                 edits.append(respelt(other, new))
     return tuple(edits)
-
-
-def _is_fallback(site: Site, route: Route) -> bool:
-    def is_counterpart(other: Site) -> bool:
-        called = [getattr(each.parent, "func", None) for each in (site, other)]
-        return isinstance(other.syntax, ast.keyword) and last_word(called[0]) == last_word(called[1])
-
-    return route.is_plain and is_word_fallback(site, route.new, is_counterpart)

@@ -1,138 +1,130 @@
-"""How a word stands in a text, judged by the bytes around it."""
+"""What the bytes around a word rule out. Each test errs towards "it may", and `--audit` does without them all."""
 
 from __future__ import annotations
 
-import enum
 import re
-from collections.abc import Iterator
+from bisect import bisect_right
+from collections.abc import Callable
+from functools import lru_cache
 
 from .words import occurrences
 
-WORD = rb"[\w\x80-\xff]+"
-_WINDOW = 240
-_QUOTES = (b'"', b"'")
-_GAP = rb"(?:\n[^\n]*?#|[\s\\])*?"
-_DOT = rb"%b\.%b(?![\s\\])" % (_GAP, _GAP)
+Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
 
-# These read the text before a word, backwards.
-_QUALIFIER = re.compile(
-    rb"(?:%b|:(?=[\w.]+['\"]))(?:(%b(?:[.:]%b)*)(%b|['\"])?|(\)\(%b))?" % (_DOT, WORD, WORD, _DOT, WORD)
-)
-_FIRST_ARGUMENT = re.compile(rb"(?:['\"]+[rRuU]?)?\s*(?:=\w+\s*)?,\s*(%b(?:\.%b)*)" % (WORD, WORD))
-_STARTS_LINE = re.compile(rb"[\w.\x80-\xff]*(?=[ \t]+\.\.\.|[ \t]*\n\s*\.|[ \t]*\n[^\n]*#)")
-_BEFORE_VALUE = re.compile(rb"\s*(?:[=(\[,:]|nruter\b|esle\b|ro\b)")
-_BEFORE_DEFINITION = re.compile(rb"[\s\\]+(?:fed|ssalc)\b|['\"]")
-_BEFORE_PARAMETER = re.compile(rb"%b[(,]" % _GAP)
-
-# These read on from a word.
-_AFTER_VALUE = re.compile(rb"[ \t]*(?:[,)\]}\n;#]|if\b|or\b|$)")
-_AFTER_BOUND_NAME = re.compile(rb" *(?:[,:)=]|in\b)")
-_AFTER_TARGET = re.compile(rb"\s*(?:=(?!=)|:[^\n]*\w|,[\w, ]*=)")
-_AFTER_PARAMETER = re.compile(rb"\s*(?:=(?!=)|[,:)#])")
+_QUOTES = b"\"'"
+_STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
+_PROSE = re.compile(rb" (?!%b)[A-Za-z]" % _STATEMENT_WORDS)
+_EQUALS = re.compile(rb"[ \t]*+(?:=(?!=)|[\n#\\])")
+_ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
+_STRING_END = re.compile(rb"""\.?["']|\.\{""")
+_DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
+_PLAIN_CALL = re.compile(rb"""\((?:[^()"'#*]++|\*(?!\*)|\((?:[^()"'#]++)*+\)|"[\w ]++"|'[\w ]++')*+\)""")
+_CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#])*+|(?:[^\n;#\\]|\\[^\n]|\\\n)*+)")
 
 
-class Stands(enum.IntEnum):
-    BARE = enum.auto()
-    AFTER_NAMES = enum.auto()  # `a.b.word`
-    AFTER_CALL = enum.auto()  # `a().word`
-    IN_PATH = enum.auto()  # `"a.b.word"`
-    QUOTED = enum.auto()  # `"word"`, perhaps after a first argument `a.b`
-
-
-Position = tuple[Stands, str]  # with the dotted names before the word, where there are some
-_BARE = (Stands.BARE, "")
-
-
-def positions(text: bytes, word: str) -> list[Position]:
-    found: set[Position] = set()
-    for at in occurrences(text, word.encode()):
-        # Most places are told by the two bytes before them.
-        if text[at - 1] in b"([=" or (text[at - 1] == ord(" ") and text[at - 2] not in b" .\\\n\t"):
-            found.add(_BARE)
-        else:
-            found.update(map(_position, _readings(text, at)))
-    return sorted(found)
-
-
-def is_qualified_or_quoted(text: bytes, at: int) -> bool:
-    before = _before(text, at)
-    return before[:1] in _QUOTES or bool(_QUALIFIER.match(before))
-
-
-def receivers(text: bytes, word: str) -> Iterator[str]:
-    """For each place where the word may be a member: the plain name before its dot, or else an empty string."""
-    for before, end in _places(text, word):
-        if qualifier := _QUALIFIER.match(before):
-            yield "" if qualifier[2] or b"." in (qualifier[1] or b"") else _forwards(qualifier[1])
-        elif _BEFORE_DEFINITION.match(before) or _AFTER_TARGET.match(text, end):
-            yield ""
-
-
-def is_quoted(text: bytes, value: str) -> bool:
-    return any(quote + value.encode() + quote in text for quote in _QUOTES)
-
-
-def may_be_keyword(text: bytes, word: str) -> bool:
+def shows(text: bytes, word: str, wanted: Filter) -> bool:
     spelt = word.encode()
-    for at in occurrences(text, spelt):
-        if text[at - 1 : at] in _QUOTES and text[at + len(spelt) : at + len(spelt) + 1] in _QUOTES:
-            return True
-        if _AFTER_PARAMETER.match(text, at + len(spelt)) and any(map(_BEFORE_PARAMETER.match, _readings(text, at))):
-            return True
-    return False
+    return any(wanted(text, at, at + len(spelt)) for at in occurrences(text, spelt))
 
 
-def may_be_bound_again(text: bytes, name: str) -> bool:
-    """As an imported `queue` is, by a parameter or a loop variable."""
-    return any(_AFTER_BOUND_NAME.match(text, end) for _, end in _undotted(text, name))
+def anywhere(text: bytes, start: int, end: int) -> bool:
+    return True
 
 
-def may_be_value(text: bytes, name: str) -> bool:
-    """Whether a name is assigned, passed or returned as it is."""
-    places = _undotted(text, name)
-    return any(_AFTER_VALUE.match(text, end) and _BEFORE_VALUE.match(_before(text, at)) for at, end in places)
+def may_be_code(text: bytes, start: int, end: int) -> bool:
+    """In code, only a keyword can follow a name and a space."""
+    return not _PROSE.match(text, end)
 
 
-def _undotted(text: bytes, name: str) -> Iterator[tuple[int, int]]:
-    """Where a name stands with no attribute after it, outside imports and comments."""
-    for found in re.finditer(rb"%b(?![\w.])(?<![\w.]%b)" % ((re.escape(name.encode()),) * 2), text):
-        line = text[text.rfind(b"\n", 0, found.start()) + 1 : found.start()]
-        if not line.lstrip().startswith((b"import ", b"from ", b"#")):
-            yield found.span()
+def may_be_code_or_path(text: bytes, start: int, end: int) -> bool:
+    return may_be_code(text, start, end) or may_start_string(text, start, end)
 
 
-def _places(text: bytes, word: str) -> Iterator[tuple[bytes, int]]:
-    spelt = word.encode()
-    return ((before, at + len(spelt)) for at in occurrences(text, spelt) for before in _readings(text, at))
+def may_be_defined(text: bytes, start: int, end: int) -> bool:
+    """By `def` or `class`, or as a target."""
+    return text[max(start - 200, 0) : start].rstrip(b" \t\\\n").endswith((b"def", b"class")) or (
+        may_be_stored(text, start, end)
+    )
 
 
-def _before(text: bytes, at: int) -> bytes:
-    return text[max(at - _WINDOW, 0) : at][::-1]
+def may_end_string(text: bytes, start: int, end: int) -> bool:
+    """Or the part of it before a field, as in `f"package.{name}"`."""
+    return bool(_STRING_END.match(text, end))
 
 
-def _readings(text: bytes, at: int) -> list[bytes]:
-    """After a comment, a full stop or a doctest's `...`, a path may also start a statement or an argument."""
-    path = _STARTS_LINE.match(before := _before(text, at))
-    return [before, path[0] + b"("] if path else [before]
+def may_follow_dot(text: bytes, start: int, end: int) -> bool:
+    """At the start of a line, the dot may stand above, before a comment."""
+    return _before(text, start) in b".\n"
 
 
-def _position(before: bytes) -> Position:
-    if qualifier := _QUALIFIER.match(before):
-        if qualifier[3]:
-            return Stands.AFTER_CALL, _forwards(qualifier[3][2:])
-        if not qualifier[1] or (qualifier[2] and qualifier[2] not in _QUOTES):
-            return (Stands.QUOTED if before[1:2] in _QUOTES else Stands.AFTER_NAMES), ""
-        names = _forwards(qualifier[1])
-        return (
-            (Stands.IN_PATH, names.replace(":", "."))
-            if qualifier[2]
-            else (Stands.AFTER_NAMES, names.rpartition(":")[2])
-        )
-    if before[:1] not in _QUOTES:
-        return _BARE
-    argument = _FIRST_ARGUMENT.match(before)
-    return Stands.QUOTED, _forwards(argument and argument[1])
+def may_start_string(text: bytes, start: int, end: int) -> bool:
+    return start > 0 and text[start - 1] in _QUOTES
 
 
-def _forwards(backwards: bytes | None) -> str:
-    return (backwards or b"")[::-1].decode(errors="replace")
+def may_follow_colon(text: bytes, start: int, end: int) -> bool:
+    """As in `"module:name"`."""
+    return text.endswith(b":", 0, start)
+
+
+def is_plainly_imported(text: bytes, start: int, end: int) -> bool:
+    """A line that is `import word`, and so names a top-level module."""
+    return text.endswith(b"\nimport ", 0, start) and not text.endswith(b"\\\nimport ", 0, start)
+
+
+def may_be_whole_string(text: bytes, start: int, end: int) -> bool:
+    return start > 0 and text[start - 1] in _QUOTES and text[end : end + 1] in b"\"'\\"
+
+
+def may_be_keyword(text: bytes, start: int, end: int) -> bool:
+    return _before(text, start) in b"(,.\n" and bool(_EQUALS.match(text, end))
+
+
+def may_be_parameter(text: bytes, start: int, end: int) -> bool:
+    return _before(text, start) in b"(,.\n" and bool(_ENDS_PARAMETER.match(text, end))
+
+
+def may_be_imported(text: bytes, start: int, end: int) -> bool:
+    """In the module or among the names of an import."""
+    if text[max(start - 200, 0) : start].rstrip(b" \t").endswith(b"from"):
+        return True
+    starts, ends = _import_clauses(text)
+    index = bisect_right(starts, start) - 1
+    return index >= 0 and start < ends[index]
+
+
+def may_be_a_value(text: bytes, start: int, end: int) -> bool:
+    """Not where an attribute is taken from it, unless that is a special one such as `__dict__`."""
+    return not _DEREFERENCED.match(text, end) and may_be_code(text, start, end)
+
+
+def may_be_uncalled(text: bytes, start: int, end: int) -> bool:
+    return text[end : end + 1] != b"(" and may_be_a_value(text, start, end)
+
+
+def may_be_stored(text: bytes, start: int, end: int) -> bool:
+    return text[end : end + 1] != b"[" and may_be_uncalled(text, start, end)
+
+
+def may_be_more_than_called(text: bytes, start: int, end: int) -> bool:
+    """Not a call without `**`."""
+    return not _PLAIN_CALL.match(text, end) and may_be_code(text, start, end)
+
+
+def _before(text: bytes, start: int) -> bytes:
+    """The last byte on the line that is no space; else a line end."""
+    while start and text[start - 1] in b" \t\f":
+        start -= 1
+    return text[start - 1 : start] or b"\n"
+
+
+@lru_cache(maxsize=4)
+def _import_clauses(text: bytes) -> tuple[list[int], list[int]]:
+    """What follows each word `import`. One in prose must not hide the next, so each is matched by itself."""
+    starts, ends = [], [0]
+    at = text.find(b"import")
+    while at >= 0:
+        if found := _CLAUSES.match(text, at):
+            starts.append(at)
+            ends.append(max(found.end(), ends[-1]))
+        at = text.find(b"import", at + 1)
+    return starts, ends[1:]

@@ -9,35 +9,33 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from .._errors import FileError
-from .._job import Job
-from .._source.encoding import is_utf8
+from .._semantics.layout import real
+from .._semantics.model import Model
 from .hints.renames import Renames
-from .origins.family import Censuses
 from .questions import Answer, Question, Verdict
-from .scopes import Scopes
 from .ty.copy import NotYet
-from .ty.environment import import_roots, modules_of, real
+from .ty.environment import import_roots
 from .ty.server import Server, TyFault, TyUnavailable
 from .ty.workspace import Workspace
-from .verdict import Judge
+from .verdict import Verdicts
 
 _RESTARTS = 2
 _ROUNDS = 25
 _BATCH_BYTES = 3 * 2**20  # of the files asked about; each batch gets a new ty, which keeps memory flat
 
 
-def prove(questions: Sequence[Question], job: Job) -> list[Answer]:
+def prove(questions: Sequence[Question], model: Model) -> list[Answer]:
     """One answer for each question, in order. Whatever goes wrong with ty makes an answer UNKNOWN."""
-    prover = _Prover(job, import_roots(questions, job))
+    prover = _Prover(model, import_roots(questions, model))
     for batch in _batches(questions):
         prover.settle(batch)
     return [prover.answers[question] for question in questions]
 
 
 class _Prover:
-    def __init__(self, job: Job, roots: Sequence[Path]) -> None:
+    def __init__(self, model: Model, roots: Sequence[Path]) -> None:
         self.answers: dict[Question, Answer] = {}
-        self._job, self._roots = job, roots
+        self._model, self._roots = model, roots
         self._faults = 0
         self._given_up: Answer | None = None
         self._current: Question | None = None
@@ -62,23 +60,18 @@ class _Prover:
             try:
                 folder = real(Path(stack.enter_context(tempfile.TemporaryDirectory(prefix="erstwhile-"))))
                 stack.callback((server := Server(folder)).stop)
-                workspace = Workspace(self._job, self._roots, folder, server)
+                workspace = Workspace(self._model, self._roots, folder, server)
             except OSError as error:
                 raise TyUnavailable(f"ty could not be set up ({error.strerror})") from None
             yield workspace
 
     def _rounds(self, batch: list[Question], workspace: Workspace) -> None:
-        stand_ins = {s.path for q in batch if (s := workspace.unit(q.path, q.unit)).path != real(q.path)}
-        scopes, renames = Scopes(), Renames(self._job.rules, workspace)
-        censuses = Censuses(workspace, lambda: [*modules_of(self._job), *sorted(stand_ins)])
-        # ty takes a module that is not in UTF-8 to be empty, until the workspace has shown it the decoded text.
-        for path in censuses.project.paths_where(lambda data: not is_utf8(data)):
-            workspace.source(real(path))
+        renames = Renames(workspace)
         for _ in range(_ROUNDS):
-            judge = Judge(workspace, scopes, renames, censuses)
+            verdicts = Verdicts(workspace, renames)
             for question in batch:
                 self._current = question
-                if answer := _try(judge, question):
+                if answer := _try(verdicts, question):
                     self.answers[question] = answer
             batch = [question for question in batch if question not in self.answers]
             if not batch or not workspace.flush():
@@ -86,9 +79,9 @@ class _Prover:
         self.answers |= dict.fromkeys(batch, Answer(Verdict.UNKNOWN, "it depends on too much other code to follow"))
 
 
-def _try(judge: Judge, question: Question) -> Answer | None:
+def _try(verdicts: Verdicts, question: Question) -> Answer | None:
     try:
-        return judge.answer(question)
+        return verdicts.answer(question)
     except NotYet:
         return None
     except (FileError, RecursionError):

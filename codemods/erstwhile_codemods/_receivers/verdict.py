@@ -5,60 +5,61 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Sequence
 
-from .classes import Class
+from .._semantics.annotations import last_name
+from .._semantics.meanings import Definition
+from .._semantics.program import Node
 from .hints.guards import open_guards
 from .hints.renames import Renames
 from .origins.bindings import Bindings
-from .origins.facts import Rival, Step
-from .origins.family import Censuses
-from .origins.steps import Flow
-from .origins.walk import Walker
+from .origins.facts import OtherValue, Step
+from .origins.steps import Steps
+from .origins.walk import OriginWalker
 from .questions import Answer, Question, Verdict
-from .scopes import Scopes
-from .ty.copy import NotYet, Spot, last_name
+from .stores import place_of
+from .ty.copy import NotYet
 from .ty.hover import Form, words
-from .ty.types import Member, Reader, Type
+from .ty.types import Member, Type, Types
 from .ty.workspace import Workspace
 
 _LONGEST_TYPE = 60  # characters in a reason
 _CERTAIN = (Verdict.OWNER, Verdict.OTHER)
 
 
-class Judge:
+class Verdicts:
     """Serves for one round: until ty is next shown a change."""
 
-    def __init__(self, workspace: Workspace, scopes: Scopes, renames: Renames, censuses: Censuses) -> None:
-        self._scopes, self._renames, self._censuses = scopes, renames, censuses
-        self._reader = Reader(workspace)
-        self._bindings = Bindings(self._reader, scopes, renames, censuses, auditing=False)
-        self._improver = Walker(Flow(self._bindings))
-        self._auditor = Walker(Flow(Bindings(self._reader, scopes, renames, censuses, auditing=True)))
+    def __init__(self, workspace: Workspace, renames: Renames) -> None:
+        self._workspace, self._renames = workspace, renames
+        self._types = Types(workspace)
+        self._bindings = Bindings(self._types, renames, auditing=False)
+        self._improver = OriginWalker(Steps(self._bindings))
+        self._auditor = OriginWalker(Steps(Bindings(self._types, renames, auditing=True)))
 
     def answer(self, question: Question) -> Answer:
         """Raises `NotYet` if the question has to be asked again in the next round."""
-        source = self._reader.workspace.unit(question.path, question.unit)
-        spot = source.spot_at(question.start, question.end)
-        if not isinstance(spot.syntax, ast.expr) or spot.text.strip("() \n") != _text(spot, question):
+        source = self._workspace.unit(question.path, question.unit)
+        node = source.program.covering(question.start, question.end)
+        if not isinstance(node.syntax, ast.expr) or node.text.strip("() \n") != _text(node, question):
             # Within a quoted annotation ty knows dotted names, and they can only be classes or modules.
-            dotted = all(map(str.isidentifier, _text(spot, question).split(".")))
-            found = self._reader.type_at(source, question.end - 1) if dotted else Type("Unknown", (Form.UNKNOWN,))
+            dotted = all(map(str.isidentifier, _text(node, question).split(".")))
+            found = self._types.type_at(source, question.end - 1) if dotted else Type("Unknown", (Form.UNKNOWN,))
             return self._by_type(found, question, exact=True)
-        found = self._improved_type(Step(spot))
-        exact = found.text.startswith("<class ") or [last_name(spot.syntax)] == [cls.name for cls in found.classes]
+        found = self._improved_type(Step(node))
+        exact = found.text.startswith("<class ") or [last_name(node.syntax)] == [cls.name for cls in found.classes]
         answer = self._by_type(found, question, exact=exact)
         if answer.verdict not in _CERTAIN:
             self._improve(self._bindings.of_unknown_bases(found.classes))
             return answer
-        return self._objection(spot, question, answer.verdict) or answer
+        return self._objection(node, question, answer.verdict) or answer
 
     def _improved_type(self, step: Step) -> Type:
         try:
-            found = self._reader.type_of(step.spot)
+            found = self._types.type_of(step.node)
         except NotYet:
             self._improve([step])
             raise
         if found.members == (Form.NEVER,):
-            open_guards(step.spot, self._scopes)
+            open_guards(step.node, self._workspace)
         elif not found.is_known or ((step.inside or step.called) and "Unknown" in found.text):
             self._improve([step])
         return found
@@ -84,83 +85,85 @@ class Judge:
         return Answer(Verdict.UNKNOWN, "its type is not known")
 
     def _verdict(self, member: Member, question: Question) -> Verdict:
-        if not isinstance(member, Class):
+        if not isinstance(member, Definition):
             return Verdict.OTHER if member is Form.PLAIN else Verdict.UNKNOWN
-        owners, hierarchy = self._renames.owners(question.owner), self._reader.hierarchy
-        verdict = hierarchy.relation(member, owners, question.member)
+        owners, relations = self._renames.owners(question.owner), self._types.relations
+        verdict = relations.relation(member, owners, question.member)
         if verdict is Verdict.OTHER and not owners and self._may_be_missing_owner(member, question):
             return Verdict.UNKNOWN
         return verdict
 
-    def _is_mixed_in(self, cls: Class, question: Question) -> bool:
+    def _is_mixed_in(self, cls: Definition, question: Question) -> bool:
         """Does a subclass in the project bring the owner in as another base?"""
-        if not cls.location.source.in_project:
+        classes = self._workspace.model.classes
+        if not classes.is_own(cls):
             return False
-        owners, hierarchy = self._renames.owners(question.owner), self._reader.hierarchy
-        for heir in self._censuses.project.heirs(cls, hierarchy, lambda _, bases: bases > 1):
-            verdict = hierarchy.relation(heir, owners, question.member)
+        owners, relations = self._renames.owners(question.owner), self._types.relations
+        for heir in classes.subclasses(cls):
+            verdict = relations.relation(heir, owners, question.member)
             if verdict is Verdict.OWNER or (verdict is Verdict.UNKNOWN and not cls.defines(question.member)):
                 return True
         return False
 
-    def _may_be_missing_owner(self, cls: Class, question: Question) -> bool:
+    def _may_be_missing_owner(self, cls: Definition, question: Question) -> bool:
         """The owner was not found at its path, but this class, or one above it, is from the same library."""
         package = question.owner.partition(".")[0]
-        paths = (found.location.source.path for found in self._reader.hierarchy.lineage(cls))
+        paths = (found.path for found in self._types.relations.lineage(cls))
         return any(package in (path.stem, *path.parts) for path in paths)
 
-    def _objection(self, spot: Spot, question: Question, verdict: Verdict) -> Answer | None:
-        trail = self._auditor.walk([Step(spot)])
-        waiting, objections = trail.waiting, []
-        for rival in trail.rivals:
+    def _objection(self, node: Node, question: Question, verdict: Verdict) -> Answer | None:
+        origins = self._auditor.walk([Step(node)])
+        waiting, objections = origins.waiting, []
+        for other in origins.others:
             try:
-                objections.append(self._against(rival, question, verdict))
+                objections.append(self._against(other, question, verdict))
             except NotYet:
                 waiting = True
         if waiting:
             raise NotYet
-        objections += [Answer(Verdict.UNKNOWN, doubt.reason) for doubt in trail.doubts]
+        objections += [Answer(Verdict.UNKNOWN, doubt.reason) for doubt in origins.doubts]
         found = sorted(filter(None, objections), key=lambda answer: answer.verdict is not Verdict.MIXED)
         # An unknown receiver may be rewritten on request, which must not happen to one known to hold something else.
         return next((Answer(Verdict.MIXED, a.reason) if verdict is Verdict.OTHER else a for a in found), None)
 
-    def _against(self, rival: Rival, question: Question, verdict: Verdict) -> Answer | None:
-        step = rival.step
-        if step.spot.text in ("None", "[]", "{}", "()", "set()"):
+    def _against(self, other: OtherValue, question: Question, verdict: Verdict) -> Answer | None:
+        step = other.step
+        if step.node.text in ("None", "[]", "{}", "()", "set()"):
             return None
         found = self._improved_type(step)
-        seen = [self._reader.type_of(spot) for spot in rival.seen]
+        seen = [self._types.type_of(node) for node in other.seen]
         members = [member for member in found.members if member not in (Form.NONE, Form.NEVER)]
-        if rival.declared:
+        if other.declared:
             members = [member for member in members if self._is_concrete(member)]
-        if found.members == (Form.NEVER,) and not rival.declared:
-            return Answer(Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {step.spot.place}")
-        if not members or (found.is_known and self._is_like(found, seen, rival)):
+        if found.members == (Form.NEVER,) and not other.declared:
+            return Answer(
+                Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {place_of(step.node)}"
+            )
+        if not members or (found.is_known and self._is_like(found, seen, other)):
             return None
         is_receiver = step.direct and not step.inside and (not step.called or found.text.startswith("<class "))
         if is_receiver and all(self._verdict(member, question) is verdict for member in members):
             return None
         if all(member is Form.UNKNOWN for member in members):
-            return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {step.spot.place}")
-        return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {step.spot.place}")
+            return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {place_of(step.node)}")
+        return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {place_of(step.node)}")
 
     def _is_concrete(self, member: Member) -> bool:
-        hierarchy = self._reader.hierarchy
-        return isinstance(member, Class) and not any(map(hierarchy.has_unknown_base, hierarchy.lineage(member)))
+        return isinstance(member, Definition) and not self._types.relations.has_unknown_base(member)
 
-    def _is_like(self, found: Type, seen: Sequence[Type], rival: Rival) -> bool:
+    def _is_like(self, found: Type, seen: Sequence[Type], other: OtherValue) -> bool:
         names = {word for known in seen for word in words(known.text)}
-        if rival.as_item:
-            inner = words(found.text.partition("[")[2]) if rival.step.inside else words(found.text)
-            return (rival.step.inside or not rival.step.direct or "[" in found.text) and bool(inner) and inner <= names
+        if other.as_item:
+            inner = words(found.text.partition("[")[2]) if other.step.inside else words(found.text)
+            return (other.step.inside or not other.step.direct or "[" in found.text) and bool(inner) and inner <= names
         classes = [cls for known in seen for cls in known.classes]
-        if Form.PLAIN in found.members or not all(self._reader.hierarchy.descends(c, classes) for c in found.classes):
+        if Form.PLAIN in found.members or not all(self._types.relations.descends(c, classes) for c in found.classes):
             return False
-        return not (rival.step.inside or rival.step.called) or words(found.text.partition("[")[2]) <= names
+        return not (other.step.inside or other.step.called) or words(found.text.partition("[")[2]) <= names
 
 
-def _text(spot: Spot, question: Question) -> str:
-    return spot.source.code[question.start : question.end].decode(errors="replace").strip("() \n")
+def _text(node: Node, question: Question) -> str:
+    return node.program.code[question.start : question.end].decode(errors="replace").strip("() \n")
 
 
 def _short(text: str) -> str:

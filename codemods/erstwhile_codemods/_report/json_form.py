@@ -6,7 +6,7 @@ import json
 from collections.abc import Iterator
 
 from .._errors import Problem
-from .._findings import Finding
+from .._findings import Account, Finding
 from .._text import relative
 from .report import Report, message
 
@@ -21,6 +21,8 @@ def lines(report: Report) -> Iterator[str]:
         "renames": [tally._asdict() | {"new": tally.new or None} for tally in report.tallies()],
         "held": [{"bound": hold.bound, "flag": hold.flag, "uses": uses} for hold, uses in report.held],
     }
+    if report.accounts:
+        document["occurrences"] = [_account(account) for account in report.accounts]
     yield as_text(document)
 
 
@@ -53,6 +55,19 @@ def _finding(finding: Finding) -> dict[str, object]:
         "removed": entry.removed or None,
         "note": entry.reason or None,
         "advice": entry.advice or None,
+    }
+
+
+def _account(account: Account) -> dict[str, object]:
+    place = account.place
+    return {
+        "path": relative(account.path),
+        "cell": place.cell,
+        "line": place.line,
+        "column": place.column,
+        "word": account.word,
+        "fate": account.fate.value,
+        "reason": account.reason or None,
     }
 
 

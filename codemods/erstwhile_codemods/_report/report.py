@@ -9,7 +9,7 @@ from typing import NamedTuple
 from erstwhile._manifest import Entry
 
 from .._errors import Problem
-from .._findings import Finding
+from .._findings import Account, Finding
 from .._rules.rule import Hold
 
 
@@ -28,6 +28,7 @@ class Report:
     held: tuple[tuple[Hold, int], ...] = ()
     files: int = 0  # how many were looked at
     preview: bool = False  # `rewritten` is only what a diff shows
+    accounts: tuple[Account, ...] = ()
 
     def tallies(self) -> list[Tally]:
         """The uses by rename, most frequent first."""

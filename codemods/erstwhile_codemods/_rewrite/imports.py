@@ -5,13 +5,16 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import groupby
 
-from .._semantics.imports_text import Imported
+from .._semantics.bindings import IMPORTS
+from .._semantics.descent import block_of
+from .._semantics.imports import Imported, clauses_of
 from .._semantics.program import Node, Program
 from .._uses import ImportEdit, Splice
-from .statements import StatementText
+from .statement_text import StatementText
 
-_IMPORTS = (ast.Import, ast.ImportFrom)
+_Item = Imported | str  # a string is a statement that follows the imports
 
 
 @dataclass(slots=True)
@@ -20,26 +23,28 @@ class _Outcome:
 
     node: Node
     written: list[Imported]
-    clauses: list[list[Imported | str]]
-    before: list[Imported | str] = field(default_factory=list)
-    after: list[Imported | str] = field(default_factory=list)
+    clauses: list[list[_Item]]
+    before: list[_Item] = field(default_factory=list)
+    after: list[_Item] = field(default_factory=list)
 
 
-def import_splices(program: Program, edits: Sequence[ImportEdit]) -> Iterator[Splice]:
+def import_splices(program: Program, edits: Sequence[ImportEdit], *, tidy: bool) -> Iterator[Splice]:
+    """`tidy` leaves out the imports that the block already has, which takes a pass over it."""
     outcomes: dict[ast.AST, _Outcome] = {}
     for edit in sorted(edits, key=lambda edit: edit.offset):
         node = _statement_at(program, edit.offset)
-        outcome = outcomes.setdefault(node.syntax, _unchanged(node))
+        outcome = outcomes[node.syntax] = outcomes.get(node.syntax) or _unchanged(node)
         if edit.clause is None:
             (outcome.before if edit.before else outcome.after).extend(edit.becomes)
         else:
             outcome.clauses[edit.clause] = list(edit.becomes)
-    for outcome in outcomes.values():
-        _drop_repeats(outcome, outcomes)
+    blocks = {id(block_of(outcome.node.trail)[0]): outcome.node for outcome in outcomes.values()}
+    for node in blocks.values() if tidy else ():
+        _drop_repeats(node.up().children(block_of(node.trail)[0]), outcomes)
     emptied = {syntax for syntax, outcome in outcomes.items() if _is_emptied(outcome)}
     for outcome in outcomes.values():
-        block = _block(outcome.node)
-        needs_pass = emptied.issuperset(block) and outcome.node.syntax is block[-1] and len(outcome.node.trail) > 2
+        block, _ = block_of(outcome.node.trail)
+        needs_pass = outcome.node.syntax is block[-1] and len(outcome.node.trail) > 2 and emptied.issuperset(block)
         yield from _splices(outcome, needs_pass)
 
 
@@ -53,59 +58,44 @@ def _statement_at(program: Program, offset: int) -> Node:
 
 
 def _unchanged(node: Node) -> _Outcome:
-    match node.syntax:
-        case ast.Import(names):
-            written = [Imported(alias.name, "", alias.asname or "") for alias in names]
-        case ast.ImportFrom(module, names, level):
-            written = [Imported("." * level + (module or ""), alias.name, alias.asname or "") for alias in names]
-        case _:
-            written = []
+    written = clauses_of(node.syntax)
     return _Outcome(node, written, [[each] for each in written])
 
 
-def _block(node: Node) -> list[ast.stmt]:
-    blocks = (getattr(node.parent, name, []) for name in ("body", "orelse", "finalbody"))
-    return next(block for block in blocks if node.syntax in block)
-
-
-def _drop_repeats(outcome: _Outcome, outcomes: dict[ast.AST, _Outcome]) -> None:
+def _drop_repeats(block: Sequence[Node], outcomes: dict[ast.AST, _Outcome]) -> None:
     """A new import is not needed if the run of imports that it joins has it, nor an added one if any above has."""
-    node, block = outcome.node, _block(outcome.node)
-    first = last = at = block.index(node.syntax)  # type: ignore[arg-type]
-    while first and isinstance(block[first - 1], _IMPORTS):
-        first -= 1
-    while last + 1 < len(block) and isinstance(block[last + 1], _IMPORTS):
-        last += 1
+    above: dict[_Item, Node] = {}
 
-    def held_by(statements: Sequence[ast.stmt], *, settled: bool) -> set[Imported | str]:
-        found: set[Imported | str] = set()
-        for statement in statements:
-            if statement in outcomes or isinstance(statement, _IMPORTS):
-                other = outcomes.get(statement) or _unchanged(node.up().down(statement))
-                found |= {old for old, new in zip(other.written, other.clauses, strict=True) if old in new}
-                if settled:
-                    found |= {each for part in (*other.clauses, other.before, other.after) for each in part}
-        return found
-
-    def fresh(
-        items: list[Imported | str], known: set[Imported | str], *, keep: Imported | None = None
-    ) -> list[Imported | str]:
-        kept = [item for item in dict.fromkeys(items) if item == keep or item not in known]
-        known.update(kept)
+    def fresh(items: list[_Item], known: dict[_Item, Node], at: Node, keep: Imported | None = None) -> list[_Item]:
+        is_there = (item for item in items if item in known and _serves(known[item], at))
+        repeats = set(is_there) - {keep}
+        kept = [item for item in dict.fromkeys(items) if item not in repeats]
+        known.update(dict.fromkeys(kept, at))
         return kept
 
-    known = held_by(block[:at], settled=True)
-    outcome.before = fresh(outcome.before, known)
-    nearby = held_by(block[first:at], settled=True) | held_by(block[at : last + 1], settled=False)
-    outcome.clauses = [fresh(new, nearby, keep=old) for old, new in zip(outcome.written, outcome.clauses, strict=True)]
-    coming = {
-        each
-        for later in block[at + 1 : last + 1]
-        if later in outcomes
-        for new in outcomes[later].clauses
-        for each in new
-    }
-    outcome.after = fresh(outcome.after, known | nearby | coming)
+    for are_imports, statements in groupby(block, lambda node: isinstance(node.syntax, IMPORTS)):
+        run = [outcomes.get(node.syntax) or _unchanged(node) for node in statements]
+        nearby: dict[_Item, Node] = {
+            old: each.node for each in run for old, new in zip(each.written, each.clauses, strict=True) if old in new
+        }
+        for each in run:
+            each.before = fresh(each.before, above, each.node)
+            pairs = zip(each.written, each.clauses, strict=True)
+            each.clauses = [fresh(new, nearby, each.node, old) for old, new in pairs]
+            above.update((item, each.node) for items in each.clauses for item in items)
+            if not are_imports:
+                each.after = fresh(each.after, above, each.node)
+        for each in run if are_imports else ():
+            each.after = fresh(each.after, above, each.node)
+
+
+def _serves(existing: Node, wanted_at: Node) -> bool:
+    """Whether what one statement imports is there wherever another's imports would be."""
+    program = existing.program
+    return all(
+        program.lasts(existing.syntax, use) or not program.lasts(wanted_at.syntax, use)
+        for use in (wanted_at.trail, program.root)
+    )
 
 
 def _is_emptied(outcome: _Outcome) -> bool:
@@ -114,27 +104,22 @@ def _is_emptied(outcome: _Outcome) -> bool:
 
 def _splices(outcome: _Outcome, needs_pass: bool) -> Iterator[Splice]:
     text = StatementText(outcome.node)
+    lazy = "lazy " if getattr(outcome.node.syntax, "is_lazy", False) else ""
     if outcome.before:
-        yield text.prepended([line for line, _ in _lines([(item, "") for item in outcome.before])])
+        yield text.prepended([line for line, _ in _lines([(item, "") for item in outcome.before], "")])
     home = _home(outcome)
     staying: list[Imported | None] = []
-    moving: list[tuple[Imported | str, str]] = []
+    moving: list[tuple[_Item, str]] = []
     for index, items in enumerate(outcome.clauses):
         stays = next((item for item in items if isinstance(item, Imported) and _origin(item) == home), None)
         staying.append(stays)
         moving += [(item, "" if stays else text.comment_of(index)) for item in items if item is not stays]
-    lines = _lines([*moving, *((item, "") for item in outcome.after)])
+    lines = _lines([*moving, *((item, "") for item in outcome.after)], lazy)
     if outcome.written and not any(staying):
         yield from text.replaced([line for line, _ in lines] or ["pass"] * needs_pass)
         return
-    if outcome.written and home != _origin(outcome.written[0]):
-        yield text.with_module(home or "")
-    for index, (old, new) in enumerate(zip(outcome.written, staying, strict=True)):
-        if new and new.clause != old.clause:
-            yield text.with_clause(index, old, new)
-    yield from text.without_clauses(
-        [index for index, new in enumerate(staying) if not new], moved=[c for _, c in moving]
-    )
+    if outcome.written:
+        yield from text.with_clauses(outcome.written, staying, [comment for _, comment in moving])
     if lines:
         yield text.appended(lines)
 
@@ -153,7 +138,7 @@ def _home(outcome: _Outcome) -> str | None:
     return own if own in origins or not own else next(filter(None, origins), None)
 
 
-def _lines(items: Sequence[tuple[Imported | str, str]]) -> list[tuple[str, str]]:
+def _lines(items: Sequence[tuple[_Item, str]], lazy: str) -> list[tuple[str, str]]:
     """Statements with their comments. Names from one module share a line, unless each has a comment to keep."""
     lines: list[tuple[str, str]] = []
     open_lines: dict[str, int] = {}
@@ -161,11 +146,11 @@ def _lines(items: Sequence[tuple[Imported | str, str]]) -> list[tuple[str, str]]
         if isinstance(item, str):
             lines.append((item, comment))
         elif not item.name:
-            lines.append((f"import {item.clause}", comment))
+            lines.append((f"{lazy}import {item.clause}", comment))
         elif item.module in open_lines and not comment:
             lines[open_lines[item.module]] = (f"{lines[open_lines[item.module]][0]}, {item.clause}", "")
         else:
             if not comment:
                 open_lines[item.module] = len(lines)
-            lines.append((f"from {item.module} import {item.clause}", comment))
+            lines.append((f"{lazy}from {item.module} import {item.clause}", comment))
     return lines

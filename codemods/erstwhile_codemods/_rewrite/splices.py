@@ -11,13 +11,13 @@ from .._uses import ImportEdit, Splice
 from .imports import import_splices
 
 
-def edits_of(source: Source, proposals: Iterable[Splice | ImportEdit]) -> list[Edit]:
+def edits_of(source: Source, proposals: Iterable[Splice | ImportEdit], *, tidy: bool = True) -> list[Edit]:
     edits: list[Edit] = []
     for key, found in groupby(sorted(dict.fromkeys(proposals), key=lambda it: it.unit), lambda it: it.unit):
         of_unit = list(found)
         splices = [each for each in of_unit if isinstance(each, Splice)]
         if imports := [each for each in of_unit if isinstance(each, ImportEdit)]:
-            splices += import_splices(source.program(key), imports)
+            splices += import_splices(source.program(key), imports, tidy=tidy)
         # An insertion comes before what starts at the same place; otherwise the outer splice comes first.
         splices.sort(key=lambda splice: (splice.start, splice.start != splice.end, -splice.end))
         edits += _outermost(source.document.code(key), splices)

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 from erstwhile._manifest import Entry, pack_names
 
 from .. import _dotted as dotted
-from .._prefilter.words import longest_word
 from .rule import Rule
 
 _LONGEST_CHAIN = 64  # entries of different manifests can form a cycle that no single one shows
@@ -36,9 +35,37 @@ class Route:
         return self.last.entry if self.last.entry.kind == "removal" else next(own, self.rules[0].entry)
 
     @property
+    def first(self) -> Entry:
+        """The entry that speaks of `old`."""
+        return self.rules[0].entry
+
+    @property
+    def is_removal(self) -> bool:
+        return self.last.entry.kind == "removal"
+
+    @property
+    def is_template(self) -> bool:
+        """Whether an expression takes the place of the old name or its call."""
+        return self.last.entry.kind == "call"
+
+    @property
+    def is_argument(self) -> bool:
+        """Whether it is a keyword or a string that changes, and no name."""
+        return names_keyword(self.first) or self.first.kind == "value"
+
+    @property
+    def is_module(self) -> bool:
+        return self.last.entry.kind == "module"
+
+    @property
     def is_plain(self) -> bool:
         """Whether `new` simply takes the place of `old`."""
-        return self.last.entry.kind in ("name", "module", "member", "parameter", "value") and self.old != self.new
+        return not (self.is_removal or self.is_template) and self.old != self.new
+
+    @property
+    def keeps_function(self) -> bool:
+        """Whether only the arguments change, so that the name itself is not old."""
+        return len(self.rules) == 1 and is_about_arguments(self.first)
 
     @property
     def replacement(self) -> str:
@@ -49,6 +76,18 @@ class Route:
 
     def applied_to(self, path: str) -> str:
         return self.new + path[len(self.old) :] if self.is_plain else path
+
+
+def names_path(entry: Entry) -> bool:
+    return entry.kind in ("name", "module", "call", "removal") and not entry.of
+
+
+def names_member(entry: Entry) -> bool:
+    return entry.kind in ("member", "call", "removal") and bool(entry.of) and not entry.keyword
+
+
+def names_keyword(entry: Entry) -> bool:
+    return entry.kind == "parameter" or entry.keyword
 
 
 def is_about_arguments(entry: Entry) -> bool:
@@ -64,11 +103,11 @@ class Rulebook:
     def __init__(self, rules: Iterable[Rule]) -> None:
         self.by_path: dict[str, Rule] = {}
         self.signatures: dict[str, Rule] = {}  # functions that keep their name, and take other arguments
+        self.rules: list[Rule] = []
         # Each of these is keyed by the word that old code spells.
         self.paths: dict[str, list[Rule]] = {}
         self.members: dict[str, list[Rule]] = {}
         self.keywords: dict[str, list[Rule]] = {}
-        self.values: dict[str, list[Rule]] = {}
         self.libraries: set[str] = set()
         self.packed: set[str] = set()
         self.modules: dict[str, str] = {}  # where a manifest says that the module of a path ends
@@ -85,26 +124,20 @@ class Rulebook:
 
     def _add(self, rule: Rule) -> None:
         entry = rule.entry
-        if entry.kind == "value":
-            self.values.setdefault(longest_word(entry.old), []).append(rule)
-        elif entry.kind == "parameter" or entry.keyword:
+        self.rules.append(rule)
+        if names_keyword(entry):
             self.keywords.setdefault(entry.old, []).append(rule)
-        elif entry.of:
+        elif names_member(entry):
             self.members.setdefault(entry.old, []).append(rule)
-        else:
+        elif names_path(entry):
             (self.signatures if is_about_arguments(entry) else self.by_path)[entry.old] = rule
             self.paths.setdefault(dotted.last(entry.old), []).append(rule)
-        if entry.kind in ("name", "member"):
+        if entry.kind in ("name", "member", "module"):
             self._formerly.setdefault(entry.replacement, []).append(entry.subject)
         if entry.kind == "module" or entry.new_module:
             self.modules[entry.new] = entry.new_module or entry.new
         if entry.of_module:
             self.modules[entry.of] = entry.of_module
-
-    @property
-    def words(self) -> set[str]:
-        """Code without any of these uses no old name."""
-        return {*self.paths, *self.members, *self.keywords, *self.values}
 
     def route(self, path: str, reexported: Callable[[str], tuple[Rule, str] | None] = lambda _: None) -> Route | None:
         """Follow the rules for a dotted path as far as allowed. The most specific one that is not held back wins."""
@@ -134,10 +167,6 @@ class Rulebook:
             return held
         return Route(dotted.prefixes(path)[untouched], dotted.prefixes(current)[untouched], tuple(rules))
 
-    def signature_route(self, path: str) -> Route | None:
-        rule = self.signatures.get(self.newest(path))
-        return Route(rule.entry.old, rule.entry.old, (rule,)) if rule else None
-
     def newest(self, path: str) -> str:
         route = self.route(path)
         return route.applied_to(path) if route else path
@@ -153,13 +182,19 @@ class Rulebook:
             rules.append(following)
         return Route(rule.entry.old, word, tuple(rules))
 
+    def replacements(self, word: str) -> list[str]:
+        """The paths that end in a word, and that something was renamed to."""
+        return [path for path in self._formerly if path.endswith(f".{word}")]
+
     def spellings(self, path: str) -> set[str]:
         """The last word of a function or method, today's and each earlier one."""
         return {dotted.last(known) for known in self.earlier_paths(path)}
 
     def earlier_paths(self, path: str) -> list[str]:
-        """A path, and then those that were renamed to it."""
+        """A path, and then those that became it: by a rename of its own, or of what holds it."""
         paths = [path]
         for known in paths:
-            paths += [old for old in self._formerly.get(known, ()) if old not in paths]
+            earlier = (old + known[len(new) :] for new in dotted.prefixes(known) for old in self._formerly.get(new, ()))
+            # A module that moved into its own old name has no end of them.
+            paths += [old for old in dict.fromkeys(earlier) if old not in paths and len(paths) < _LONGEST_CHAIN]
         return paths

@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import typing
+from itertools import pairwise
 
-from .descent import Trail
+from .descent import Trail, statement_of
 
 _GENERICS = frozenset({*typing.__all__, "dict", "frozenset", "list", "set", "tuple", "type"})
 _TYPE_TAKERS = frozenset(
@@ -18,6 +19,18 @@ _TYPE_TAKERS = frozenset(
 def last_word(syntax: ast.AST | None) -> str:
     """`b` for both `b` and `a.b`."""
     return syntax.id if isinstance(syntax, ast.Name) else syntax.attr if isinstance(syntax, ast.Attribute) else ""
+
+
+def last_name(syntax: ast.AST | None) -> str:
+    """`c` for `c`, `a.b.c`, `a.c(...)` and `a.c[...]`."""
+    while isinstance(syntax, ast.Call | ast.Subscript):
+        syntax = syntax.func if isinstance(syntax, ast.Call) else syntax.value
+    return last_word(syntax)
+
+
+def is_in_annotation(trail: Trail) -> bool:
+    pairs = pairwise(trail[len(statement_of(trail)) - 1 :])
+    return any(child in (getattr(each, "annotation", None), getattr(each, "returns", None)) for each, child in pairs)
 
 
 def is_quoted_type(trail: Trail) -> bool:

@@ -6,11 +6,15 @@ import ast
 from collections.abc import Iterator
 from dataclasses import dataclass
 
-from .descent import Trail
+from .descent import Position, Trail, end_of, start_of, statement_of
 
 STAR = "*"
 FUNCTIONS = (ast.FunctionDef, ast.AsyncFunctionDef)
 COMPREHENSIONS = (ast.ListComp, ast.SetComp, ast.DictComp, ast.GeneratorExp)
+DEFINITIONS = (*FUNCTIONS, ast.ClassDef, ast.Lambda)
+IMPORTS = (ast.Import, ast.ImportFrom)
+Function = ast.FunctionDef | ast.AsyncFunctionDef
+_ASSIGNMENTS = (ast.Assign, ast.AnnAssign, ast.AugAssign)
 _BLOCKS = ("body", "handlers", "cases", "orelse", "finalbody")
 
 
@@ -29,10 +33,26 @@ class Binding:
 
     @property
     def statement(self) -> Trail:
-        depth = len(self.trail)
-        while not isinstance(self.trail[depth - 1], ast.stmt):
-            depth -= 1
-        return self.trail[:depth]
+        return statement_of(self.trail)
+
+    @property
+    def is_deletion(self) -> bool:
+        return isinstance(getattr(self.syntax, "ctx", None), ast.Del)
+
+    @property
+    def is_plain_assignment(self) -> bool:
+        return isinstance(self.trail[-2], ast.Assign)
+
+    def takes_effect(self) -> Position:
+        """Parameters and a comprehension's targets are bound before any of their scope runs."""
+        statement = self.statement
+        if isinstance(self.trail[-2], ast.NamedExpr):
+            return end_of(self.trail[-2])
+        if isinstance(self.syntax, ast.ExceptHandler):
+            return start_of(self.syntax)
+        if any(isinstance(each, ast.arguments | ast.comprehension) for each in self.trail[len(statement) :]):
+            return 0, 0
+        return end_of(statement[-1] if isinstance(statement[-1], _ASSIGNMENTS) else self.syntax)
 
 
 def local_name(alias: ast.alias) -> str:
@@ -52,7 +72,7 @@ def statements(scope: Trail) -> Iterator[Trail]:
         trail = pending.pop()
         yield trail
         syntax = trail[-1]
-        if isinstance(syntax, ast.Expr | ast.Assign | ast.ClassDef | ast.FunctionDef | ast.AsyncFunctionDef):
+        if isinstance(syntax, DEFINITIONS) or not (hasattr(syntax, "body") or hasattr(syntax, "cases")):
             continue
         for field in reversed(_BLOCKS):
             pending += [(*trail, inner) for inner in reversed(getattr(syntax, field, ()))]

@@ -3,29 +3,25 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
 
-from .._errors import FileError
-from .._prefilter.words import occurrences
+from .._prefilter.positions import may_be_a_value, may_be_code, may_be_stored, may_be_uncalled, may_follow_dot
 from .annotations import last_word
-from .bindings import FUNCTIONS, parameters
+from .bindings import DEFINITIONS, FUNCTIONS, parameters
 from .libraries import Libraries
 from .meanings import Definition, External, Meaning, only
-from .program import Filter, Node, Site
+from .program import Node
+from .references import References
 from .resolver import Resolver
 from .scopes import enclosing_scopes
 from .source import Sources
 from .word_index import WordIndex
 
-_DEEPEST = 100
-_KEPT_FAMILIES = 32  # each holds on to syntax trees
-_OPEN_HEADER = re.compile(rb"class\b(?:#[^\n]*+|[^:#]|:(?![ \t]*[\n#]))*+\Z")
-_ALIASED = re.compile(rb"[^\s,()]+[\s\\]+as\b")
-_FIRST_PARAMETER = re.compile(rb"def \w+\(\s*\Z")
+_KEPT = 256  # answers; each holds on to syntax trees
+OBJECT = External("builtins.object")
 
 
 @dataclass(frozen=True, slots=True)
@@ -34,6 +30,7 @@ class Ancestor:
 
     key: str
     definition: Definition | None = None
+    behind: str = ""  # keeps apart the unresolved bases of one class, which may stand on both sides of another
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,51 +43,70 @@ class Offspring:
 
 
 class Classes:
-    def __init__(self, resolver: Resolver, libraries: Libraries, index: WordIndex, sources: Sources) -> None:
-        self._resolver, self._libraries, self._index, self._sources = resolver, libraries, index, sources
-        self.subclasses = lru_cache(_KEPT_FAMILIES)(self._subclasses)
+    def __init__(self, resolver: Resolver, libraries: Libraries, references: References, sources: Sources) -> None:
+        self._resolver, self._libraries, self._references, self._sources = resolver, libraries, references, sources
+        self._unfinished: set[Definition] = set()
+        self._index_of = cache(self._library_index)
+        self._heirs = lru_cache(_KEPT)(self._find_heirs)
+        self.lineage, self.offspring = lru_cache(_KEPT)(self._lineage), lru_cache(_KEPT)(self._offspring)
 
-    def lineage(self, meaning: Meaning, depth: int = 0) -> list[Ancestor]:
+    def _lineage(self, meaning: Meaning) -> list[Ancestor]:
         """A class and then its ancestors, each after all of its subclasses."""
         key = self._libraries.identity(meaning)
+        unknown = [*([Ancestor(key)] if key else []), Ancestor("", behind=key)]
         if isinstance(meaning, External):
             origin = self._libraries.origin(self._libraries.present(meaning.path))
             if isinstance(origin, str):
-                is_compiled = self._resolver.layout.is_installed(origin.partition(".")[0])
-                return [Ancestor(key)] if is_compiled else [Ancestor(key), Ancestor("")]
+                return [Ancestor(key)] if self._resolver.layout.is_installed(origin.partition(".")[0]) else unknown
             meaning = origin
-        if not isinstance(meaning, Definition) or not meaning.is_class or depth > _DEEPEST:
-            return [Ancestor(key), Ancestor("")] if key else [Ancestor("")]
-        inherited = [ancestor for base in self._bases(meaning.node) for ancestor in self._of_base(base, meaning, depth)]
+        if not isinstance(meaning, Definition) or not meaning.is_class or meaning in self._unfinished:
+            return unknown
+        self._unfinished.add(meaning)
+        try:
+            inherited = [ancestor for base in bases_of(meaning) for ancestor in self.of_base(base, meaning)]
+        finally:
+            self._unfinished.remove(meaning)
         return [Ancestor(key, meaning), *reversed(dict.fromkeys(reversed(inherited)))]
+
+    def of_base(self, base: Node, subclass: Definition) -> list[Ancestor]:
+        meanings = self._resolver.meanings(base) - {subclass}
+        unknown = Ancestor("", behind=f"{subclass.key} {base.span}")
+        # `object` stands in where an optional library is missing.
+        lineages = sorted(map(self.lineage, meanings - {OBJECT} or meanings), key=lambda lineage: lineage[0].key)
+        if len({lineage[0].key for lineage in lineages}) == 1:  # a library may define one class for each version
+            return lineages[0] if lineages[0][0].key else [unknown]
+        # Alternatives, as after `try: import unittest2 as unittest`: only what they share is certain.
+        shared = [ancestor for ancestor in (lineages or [[]])[0] if all(ancestor in other for other in lineages)]
+        return shared if lineages and all(shared[:1] == other[:1] for other in lineages) else [*shared, unknown]
+
+    def descends(self, meaning: Meaning, key: str) -> bool:
+        return any(ancestor.key == key for ancestor in self.lineage(meaning))
 
     def is_own(self, definition: Definition | None) -> bool:
         return definition is not None and not self._resolver.layout.is_foreign(definition.path)
 
-    def offspring(self, definition: Definition) -> Offspring:
-        subclasses: list[Definition] = []
+    def subclasses(self, definition: Definition, *, in_library: bool = False) -> list[Definition]:
+        """In the project or else, with `in_library`, in the installed package that defines the class. At any depth."""
+        index = self._index_of(self._resolver.layout.top_package(definition.path)) if in_library else None
+        family = {definition: None}
+        pending = [definition]
+        for member in pending:
+            pending += [heir for heir in self._heirs(member, index) if heir not in family]
+            family.update(dict.fromkeys(self._heirs(member, index)))
+        return pending[1:]
+
+    def _offspring(self, definition: Definition) -> Offspring:
+        subclasses = self.subclasses(definition)
         is_used_directly = escapes = False
-        family = [definition]
-        for member in family:
-            escapes |= _lets_self_escape(member.node)
-            for reference in self._references(member):
-                if subclass := _class_derived_from(reference):
-                    if subclass not in family:
-                        family.append(subclass)
-                        subclasses.append(subclass)
-                else:
+        for member in (definition, *subclasses):
+            escapes |= self._lets_self_escape(member)
+            for reference in self._references.to(member, self._libraries.spellings(member), may_be_code):
+                if not class_derived_from(reference):
                     is_used_directly |= member is definition
                     escapes |= not _is_only_a_receiver(reference)
+                    if escapes and (is_used_directly or member is not definition):
+                        break
         return Offspring(tuple(subclasses), is_used_directly, escapes)
-
-    def _subclasses(self, definition: Definition) -> tuple[Definition, ...]:
-        """Far cheaper than `offspring`: it parses only the files that have such a class among some bases."""
-        family = [definition]
-        for member in family:
-            for reference in self._references(member, _may_be_a_base):
-                if (subclass := _class_derived_from(reference)) and subclass not in family:
-                    family.append(subclass)
-        return tuple(family[1:])
 
     def class_of_self(self, node: Node) -> Definition | None:
         """The class whose method has this name as its first parameter, and never assigns to it."""
@@ -99,54 +115,8 @@ class Classes:
         found = self._resolver.lookup(node, node.syntax.id).bindings
         if len(found) != 1 or not isinstance(found[0][1].syntax, ast.arg):
             return None
-        *_, method, _, parameter = trail = found[0][1].trail
-        if not isinstance(method, FUNCTIONS) or parameters(method.args)[0] is not parameter:
-            return None
-        if parameter is method.args.vararg or any(last_word(d) == "staticmethod" for d in method.decorator_list):
-            return None
-        return enclosing_class(Node(node.program, trail[:-2]))
-
-    def _bases(self, node: Node) -> Iterator[Node]:
-        for base in getattr(node.syntax, "bases", ()):
-            if isinstance(base, ast.Call) and last_word(base.func) == "with_metaclass":
-                yield from (node.down(base, argument) for argument in base.args[1:])
-            else:
-                yield node.down(base, base.value) if isinstance(base, ast.Subscript) else node.down(base)
-
-    def _of_base(self, base: Node, subclass: Definition, depth: int) -> list[Ancestor]:
-        meanings = self._resolver.meanings(base) - {subclass}
-        # `object` stands in where an optional library is missing.
-        lineages = [self.lineage(each, depth + 1) for each in meanings - {External("builtins.object")} or meanings]
-        if len(lineages) == 1:
-            return lineages[0]
-        # Alternatives, as after `try: import unittest2 as unittest`: only what they share is certain.
-        lineages.sort(key=lambda lineage: lineage[0].key)
-        shared = [ancestor for ancestor in (lineages or [[]])[0] if all(ancestor in other for other in lineages)]
-        return shared if lineages and all(shared[:1] == other[:1] for other in lineages) else [*shared, Ancestor("")]
-
-    def _references(self, definition: Definition, wanted: Filter | None = None) -> Iterator[Node]:
-        words = [getattr(definition.node.syntax, "name", "")]
-        for word in words:
-            for path in self._index.files_with(word):
-                source = self._sources.imported(path) if not wanted or self._has(path, word, wanted) else None
-                for site in source.sites(word, wanted) if source else ():
-                    if isinstance(site.syntax, ast.alias) and site.syntax.asname and site.syntax.asname not in words:
-                        words.append(site.syntax.asname)
-                    elif _is_read(site) and definition in self._definitions(site):
-                        yield site
-
-    def _has(self, path: Path, word: str, wanted: Filter) -> bool:
-        try:
-            text = self._sources.open(path).document.searchable
-        except FileError:
-            return False
-        return any(wanted(text, at) for at in occurrences(text, word.encode()))
-
-    def _definitions(self, site: Site) -> set[Meaning]:
-        """A library that is kept in the project is named by its path, like any other."""
-        meanings = set(self._resolver.meanings(site))
-        origins = (self._libraries.origin(m.path) for m in list(meanings) if isinstance(m, External))
-        return meanings | {origin for origin in origins if isinstance(origin, Definition)}
+        method = Node(found[0][0], found[0][1].trail[:-2])
+        return enclosing_class(method) if own_parameter(method) == node.syntax.id else None
 
     def named_class(self, node: Node) -> Meaning:
         """The class that an expression names, if it surely names one."""
@@ -156,6 +126,51 @@ class Classes:
             return meaning if isinstance(origin, Definition) and origin.is_class else None
         return meaning if isinstance(meaning, Definition) and meaning.is_class else None
 
+    def own_attributes(self, definition: Definition, word: str, *, stores: bool) -> list[Node]:
+        """Each `self.word` in a class's methods."""
+        program, found = definition.node.program, list[Node]()
+        for site in program.sites(word, definition.node.syntax, may_be_stored if stores else may_follow_dot):
+            if isinstance(site.syntax, ast.Attribute) and (not stores or isinstance(site.syntax.ctx, ast.Store)):
+                found += [site] if self.class_of_self(site.down(site.syntax.value)) == definition else []
+        return found
+
+    def member_definitions(self, definition: Definition, word: str) -> list[Node]:
+        """Where a class gives itself a member: in its body, or by assigning to `self`."""
+        return [*definition.node.bindings(word), *self.own_attributes(definition, word, stores=True)]
+
+    def _find_heirs(self, definition: Definition, index: WordIndex | None) -> list[Definition]:
+        references = self._references.to(
+            definition,
+            self._libraries.spellings(definition),
+            may_be_uncalled,
+            lambda node: bool(class_derived_from(node)),
+            index,
+        )
+        return list(dict.fromkeys(filter(None, map(class_derived_from, references))))
+
+    def _library_index(self, top: Path) -> WordIndex:
+        return WordIndex(lambda: sorted([*top.rglob("*.py"), *top.rglob("*.pyi")]) or [top], self._sources)
+
+    def _lets_self_escape(self, definition: Definition) -> bool:
+        program = definition.node.program
+        names = {own_parameter(each) for name in definition.node.table for each in definition.node.bindings(name)}
+        return any(
+            isinstance(site.syntax, ast.Name)
+            and not isinstance(site.parent, ast.Attribute)
+            and last_word(getattr(site.parent, "func", None)) != "super"
+            for name in filter(None, names)
+            for site in program.sites(name, definition.node.syntax, may_be_a_value)
+        )
+
+
+def bases_of(definition: Definition) -> Iterator[Node]:
+    node = definition.node
+    for base in getattr(node.syntax, "bases", ()):
+        if isinstance(base, ast.Call) and last_word(base.func) == "with_metaclass":
+            yield from (node.down(base, argument) for argument in base.args[1:])
+        else:
+            yield node.down(base, base.value) if isinstance(base, ast.Subscript) else node.down(base)
+
 
 def enclosing_class(node: Node) -> Definition | None:
     """The class in whose body, and in none of its methods, a node stands."""
@@ -163,34 +178,34 @@ def enclosing_class(node: Node) -> Definition | None:
     return Definition.at(Node(node.program, scope)) if isinstance(scope[-1], ast.ClassDef) else None
 
 
-def member_definitions(definition: Definition, word: str) -> list[Node]:
-    """Where a class gives itself a member: in its body, or by assigning to `self`."""
-    program, trail = definition.node.program, definition.node.trail
-    found: list[Node] = [Node(program, binding.trail) for binding in program.bindings(trail).get(word, ())]
-    for site in program.sites(word, trail[-1], lambda code, at: code.endswith(b"self.", 0, at)):
-        match site.syntax:
-            case ast.Attribute(ast.Name("self"), ctx=ast.Store()):
-                owner = site.enclosing(ast.ClassDef)
-                found += [site] if owner and owner.syntax is trail[-1] else []
-    return found
-
-
-def _may_be_a_base(code: bytes, at: int) -> bool:
-    """In the header of a class, or imported under another name."""
-    return bool(_ALIASED.match(code, at) or _OPEN_HEADER.search(code, max(at - 2000, 0), at))
-
-
-def _is_read(site: Site) -> bool:
-    return isinstance(site.syntax, ast.Name | ast.Attribute) and isinstance(site.syntax.ctx, ast.Load)
-
-
-def _class_derived_from(reference: Node) -> Definition | None:
-    base = reference.up() if isinstance(reference.parent, ast.Subscript | ast.Call) else reference
-    if isinstance(base.syntax, ast.Call) and last_word(base.syntax.func) != "with_metaclass":
+def own_parameter(function: Node) -> str | None:
+    """The name of a method's `self` or `cls`."""
+    method = function.syntax
+    if not isinstance(method, FUNCTIONS) or not isinstance(enclosing_scopes(function.trail)[0][-1], ast.ClassDef):
         return None
-    return (
-        Definition.at(base.up()) if isinstance(base.parent, ast.ClassDef) and base.syntax in base.parent.bases else None
-    )
+    first = next(iter(parameters(method.args)), None)
+    is_static = any(last_word(decorator) == "staticmethod" for decorator in method.decorator_list)
+    return first.arg if first in (*method.args.posonlyargs, *method.args.args) and first and not is_static else None
+
+
+def stored_attributes(class_: Node) -> Iterator[Node]:
+    """Each `self.name` that a class's methods assign to, whatever the name."""
+    for method in (binding for name in class_.table for binding in class_.bindings(name)):
+        if own := own_parameter(method):
+            receivers = (
+                site for site in method.program.names(own, method.syntax) if site.outer(*DEFINITIONS) == method
+            )
+            uses = (site.up() for site in receivers if isinstance(site.parent, ast.Attribute))
+            yield from (use for use in uses if isinstance(getattr(use.syntax, "ctx", None), ast.Store))
+
+
+def class_derived_from(reference: Node) -> Definition | None:
+    """The class in whose bases an expression stands, also in a call that makes a base, but as no type argument."""
+    while isinstance(holder := reference.parent, ast.expr):
+        if isinstance(holder, ast.Attribute) or getattr(holder, "slice", None) is reference.syntax:
+            return None
+        reference = reference.up()
+    return Definition.at(reference.up()) if reference.syntax in getattr(holder, "bases", ()) else None
 
 
 def _is_only_a_receiver(reference: Node) -> bool:
@@ -201,11 +216,3 @@ def _is_only_a_receiver(reference: Node) -> bool:
     if call.func is reference.syntax:
         return isinstance(reference.trail[-3], ast.Attribute)
     return last_word(call.func) in ("super", "isinstance", "issubclass")
-
-
-def _lets_self_escape(class_: Node) -> bool:
-    def is_bare(code: bytes, at: int) -> bool:
-        return not code.startswith((b"self.", b"cls."), at) and not _FIRST_PARAMETER.search(code, max(at - 200, 0), at)
-
-    sites = (site for word in ("self", "cls") for site in class_.program.sites(word, class_.syntax, is_bare))
-    return any(isinstance(s.syntax, ast.Name) and last_word(getattr(s.parent, "func", None)) != "super" for s in sites)

@@ -9,7 +9,9 @@ from typing import Any
 Trail = tuple[ast.AST, ...]  # from the module down to a node
 Position = tuple[int, int]  # line and UTF-8 column, as `ast` counts them
 
-_SORTED_FIELDS = frozenset({"body", "orelse", "elts", "names"})
+_SORTED_FIELDS = frozenset(
+    {"args", "body", "comparators", "elts", "finalbody", "keywords", "names", "orelse", "values"}
+)
 
 
 def start_of(syntax: Any) -> Position:
@@ -18,24 +20,50 @@ def start_of(syntax: Any) -> Position:
     return first.lineno, first.col_offset if first is syntax else syntax.col_offset
 
 
+def statement_of(trail: Trail) -> Trail:
+    """Up to the innermost statement."""
+    depth = len(trail)
+    while depth > 1 and not isinstance(trail[depth - 1], ast.stmt):
+        depth -= 1
+    return trail[:depth]
+
+
+def block_of(trail: Trail) -> tuple[list[ast.stmt], int]:
+    """The block that holds the statement at the end of `trail`, and its index there; else no block."""
+    for field in ("body", "orelse", "finalbody") if isinstance(trail[-1], ast.stmt) else ():
+        block = getattr(trail[-2], field, [])
+        index = bisect_right(block, start_of(trail[-1]), key=start_of) - 1
+        if index >= 0 and block[index] is trail[-1]:
+            return block, index
+    return [], 0
+
+
 def end_of(syntax: Any) -> Position:
     return syntax.end_lineno, syntax.end_col_offset
 
 
 def descend(trail: Trail, position: Position) -> Trail:
     """Extend `trail` to the innermost node that holds `position`."""
-    syntaxes = list(trail)
-    while step := _step(syntaxes[-1], position):
-        syntaxes += step
-    return tuple(syntaxes)
+    way = list(trail)
+    while step := _step(way[-1], position):
+        way += step
+    return tuple(way)
+
+
+def _is_sorted(holder: ast.AST, children: list[Any]) -> bool:
+    return hasattr(children[0], "lineno") and not isinstance(holder, ast.JoinedStr)
 
 
 def _step(syntax: ast.AST, position: Position) -> Trail:
+    if isinstance(syntax, ast.Dict):
+        at = bisect_right(syntax.values, position, key=end_of)
+        pair = (*syntax.keys[at : at + 1], *syntax.values[at : at + 1])
+        return tuple(child for child in pair if child and start_of(child) <= position < end_of(child))
     for field in (*syntax._fields, "type_params"):
         value = getattr(syntax, field, None)
         if not isinstance(value, list):
             value = [value]
-        elif field in _SORTED_FIELDS and len(value) > 8 and isinstance(value[0], ast.AST):
+        elif len(value) > 8 and field in _SORTED_FIELDS and _is_sorted(syntax, value):
             at = bisect_right(value, position, key=end_of)
             value = value[at : at + 1]
         for child in value:

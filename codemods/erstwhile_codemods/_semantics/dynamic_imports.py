@@ -32,12 +32,20 @@ def returns_top_level(syntax: ast.AST) -> bool:
     return len(syntax.args) < 4 and all(keyword.arg != "fromlist" for keyword in syntax.keywords)
 
 
-def anchor_package(syntax: ast.AST) -> str:
-    """The package in `import_module(".b", "a")`."""
-    if not isinstance(syntax, ast.Call):
-        return ""
-    given = [*syntax.args[1:2], *(keyword.value for keyword in syntax.keywords if keyword.arg == "package")]
-    return next((str(value.value) for value in given if isinstance(value, ast.Constant)), "")
+def absolute_or_relative(syntax: ast.AST, name: str, *, in_package: bool) -> tuple[str, int] | None:
+    """A module's name in an importing call as a statement has it: without leading dots, and with their number.
+
+    None if it is relative to a package that is not known. `in_package` says that the file is an `__init__.py`.
+    """
+    inner = name.lstrip(".")
+    level = len(name) - len(inner)
+    keywords = (keyword.value for keyword in getattr(syntax, "keywords", ()) if keyword.arg == "package")
+    anchor = next(iter([*getattr(syntax, "args", ())[1:2], *keywords]), ast.Pass())
+    if not level or dotted.of_node(anchor) in ("__package__", "__spec__.parent", *["__name__"] * in_package):
+        return inner, level
+    if isinstance(anchor, ast.Constant) and level <= dotted.depth(str(anchor.value)):
+        return dotted.join(dotted.prefixes(str(anchor.value))[level - 1], inner), 0
+    return (inner, level - 1) if dotted.of_node(anchor) == "__name__" and level > 1 else None
 
 
 def _is_lookup(function: ast.expr) -> bool:

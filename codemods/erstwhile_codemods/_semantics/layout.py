@@ -8,7 +8,7 @@ from __future__ import annotations
 import os
 import sys
 from collections.abc import Collection
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache
 from pathlib import Path
 
 from erstwhile._manifest import FILE_NAME
@@ -33,8 +33,9 @@ class Layout:
     ) -> None:
         self._root, self._index, self._libraries, self._packed = root, index, libraries, packed
         library = environment.standard_library
-        self._installed = [*([library] if library else []), *environment.import_paths]
-        self._mapped = dict(environment.mapped)
+        # Without links, as ty names them.
+        self._installed = [real(path) for path in (library, *environment.import_paths) if path]
+        self._mapped = {name: real(path) for name, path in environment.mapped}
         self._listing = cache(_listing)
         # Path arithmetic is slow, and the same few questions come up for every name.
         self.source_file, self.import_root = cache(self._source_file), cache(self._import_root)
@@ -64,6 +65,17 @@ class Layout:
         while folder != folder.parent and not self._listing(folder).isdisjoint(("__init__.py", "__init__.pyi")):
             folder = folder.parent
         return folder
+
+    def top_package(self, file: Path) -> Path:
+        """The outermost package that holds a file, or else the file."""
+        root = self.import_root(file)
+        return root / file.relative_to(root).parts[0]
+
+    def module_path(self, file: Path) -> str | None:
+        """The dotted path of a library's module, from its source or a stub."""
+        if typeshed := typeshed_of(file):
+            return ".".join(location_of(file).relative_to(typeshed).parts)
+        return self.library_path(location_of(file))
 
     def own_module(self, name: str, importer: Path) -> Path | None:
         """The project's own module that `import name` gives in a file; None for a library, even one kept here."""
@@ -105,7 +117,7 @@ class Layout:
 
     def _is_installed_file(self, file: Path) -> bool:
         """Whether a file is the environment's and not the project's."""
-        return any(file.is_relative_to(folder) for folder in self._foreign_folders)
+        return any(file.is_relative_to(folder) for folder in self._foreign_folders) or bool(typeshed_of(file))
 
     @cached_property
     def _foreign_folders(self) -> list[Path]:
@@ -170,6 +182,18 @@ class Layout:
 
 def location_of(file: Path) -> Path:
     return file.parent if file.stem == "__init__" else file.with_suffix("")
+
+
+@lru_cache(maxsize=1024)
+def typeshed_of(file: Path) -> Path | None:
+    """For one of ty's stubs of the standard library, their folder. They import only each other."""
+    parts = file.parts
+    at = next((at for at in range(len(parts) - 3) if parts[at : at + 2] == ("vendored", "typeshed")), None)
+    return Path(*parts[: at + 4]) if at is not None and parts[at + 3] == "stdlib" else None
+
+
+def real(path: Path) -> Path:
+    return Path(os.path.realpath(path))
 
 
 def _listing(folder: Path) -> frozenset[str]:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import ast
-from functools import cache
+from functools import cache, lru_cache
 
 from .. import _dotted as dotted
 from .._rules.rule import Rule
@@ -11,14 +11,17 @@ from .._rules.rulebook import Route, Rulebook
 from .bindings import FUNCTIONS
 from .meanings import UNKNOWN, Definition, External, Meaning, externals
 from .resolver import Resolver
+from .scopes import enclosing_scopes
 
 _LONGEST_REEXPORT = 12
+_KEPT = 128  # definitions; each holds on to a syntax tree
 
 
 class Libraries:
     def __init__(self, resolver: Resolver, rulebook: Rulebook) -> None:
         self._resolver, self._rulebook, self._layout = resolver, rulebook, resolver.layout
-        self._identities = cache(lambda path: _key(self.origin(path)))
+        self._identities = cache(self._identity_at)
+        self.origin = lru_cache(_KEPT)(self._origin)
         self._has, self._existing_module = cache(self._find_name), cache(self._find_module)
         self.route = cache(self._route)
 
@@ -26,7 +29,38 @@ class Libraries:
         route = self.route(path)
         return route.applied_to(path) if route else path
 
-    def origin(self, path: str, hops: int = 0) -> Definition | str:
+    def signature_route(self, meaning: External) -> Route | None:
+        """For a function that keeps its name and takes other arguments, by any path to it."""
+        path = self.newest(meaning.path)
+        for rule in self._rulebook.paths.get(dotted.last(path), ()):
+            old = rule.entry.old
+            if self._rulebook.signatures.get(old) is rule and dotted.top(old) == dotted.top(
+                self.canonical(meaning).path
+            ):
+                if old == path or self.identity(meaning) == self.identity(External(old)):
+                    return Route(old, old, (rule,))
+        return None
+
+    def spellings(self, meaning: External | Definition) -> list[str]:
+        """The last word of each path that the rules know for an object, today's and the earlier ones."""
+        word = dotted.last(meaning.path) if isinstance(meaning, External) else meaning.name
+        known = [
+            new for new in self._rulebook.replacements(word) if self.identity(External(new)) == self.identity(meaning)
+        ]
+        known += [meaning.path] if isinstance(meaning, External) else []
+        return sorted({word}.union(*map(self._rulebook.spellings, known)))
+
+    def canonical(self, meaning: External) -> External:
+        """The same path without a detour through another module: `a.b.c` for `x.b.c`, where `x` imports `a.b`."""
+        for prefix in dotted.prefixes(meaning.path)[1:-1]:
+            if self._existing_module(prefix) not in ("", prefix) and self._has(prefix):
+                origin = self.origin(prefix)
+                if isinstance(origin, str) and origin != prefix and self.is_module(origin):
+                    rest = dotted.below(meaning.path, prefix)
+                    return External(f"{origin}.{rest}", min(meaning.spelt, dotted.depth(rest)))
+        return meaning
+
+    def _origin(self, path: str, hops: int = 0) -> Definition | str:
         """The definition that a path leads to through re-exports, or the last path on the way if there is none."""
         module = self._existing_module(path)
         if (
@@ -40,15 +74,27 @@ class Libraries:
         definitions = sorted((m for m in found if isinstance(m, Definition)), key=_best_first)
         onward = [meaning.path for meaning in externals(found) if meaning.path != f"{module}.{name}"]
         if onward and not (definitions and isinstance(definitions[0].node.syntax, (*FUNCTIONS, ast.ClassDef))):
-            return self.origin(dotted.join(onward[0], *inner), hops + 1)
+            return self._origin(dotted.join(onward[0], *inner), hops + 1)
         deeper = self._resolver.follow(frozenset(definitions[:1]), inner)
         return min((m for m in deeper if isinstance(m, Definition)), key=_best_first, default=path)
 
     def identity(self, meaning: Meaning) -> str:
         """Equal for all the paths to one object, old or new."""
-        if not isinstance(meaning, External):
-            return meaning.key if isinstance(meaning, Definition) else ""
-        return self._identities(self.present(meaning.path))
+        if isinstance(meaning, External):
+            return self._identities(self.present(meaning.path))
+        if not isinstance(meaning, Definition):
+            return ""
+        # A library's object goes by its dotted path, so that its source and its stub are one.
+        scopes = [scope[-1] for scope in reversed(enclosing_scopes(meaning.node.trail)[:-1])]
+        module = None if meaning.unit else self._layout.module_path(meaning.path)
+        if module and meaning.name and all(isinstance(scope, ast.ClassDef) for scope in scopes):
+            if not isinstance(meaning.node.syntax, ast.arg):
+                return dotted.join(module, *(getattr(scope, "name", "") for scope in scopes), meaning.name)
+        return meaning.key
+
+    def _identity_at(self, path: str) -> str:
+        origin = self.origin(path)
+        return origin if isinstance(origin, str) else self.identity(origin)
 
     def present(self, path: str) -> str:
         """The path under which the installed version has an object: the newest one, unless only the old one exists."""
@@ -170,7 +216,3 @@ class Libraries:
 
 def _best_first(definition: Definition) -> tuple[bool, int]:
     return not isinstance(definition.node.syntax, (*FUNCTIONS, ast.ClassDef)), definition.offset
-
-
-def _key(origin: Definition | str) -> str:
-    return origin.key if isinstance(origin, Definition) else origin

@@ -43,6 +43,15 @@ class Definition:
         return f"{self.path}:{self.unit}:{self.offset}"
 
     @property
+    def name(self) -> str:
+        syntax = self.node.syntax
+        return str(getattr(syntax, "name", None) or getattr(syntax, "id", None) or getattr(syntax, "arg", ""))
+
+    def defines(self, member: str) -> bool:
+        """Whether a class binds a name in its body."""
+        return self.node.program.code.find(member.encode(), *self.node.span) >= 0 and member in self.node.table
+
+    @property
     def is_class(self) -> bool:
         return isinstance(self.node.syntax, ast.ClassDef)
 

@@ -4,19 +4,18 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Callable
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 from .. import _dotted as dotted
+from .._prefilter.positions import may_be_code, may_follow_dot
 from . import dynamic_imports
 from .annotations import last_word
-from .feeding import may_feed
 from .meanings import paths
-from .program import Node
+from .program import Node, Program
 from .resolver import Resolver
 
-_DOTTED = re.compile(r"\.?[^\W\d]\w*(?:[.:][^\W\d]\w*)*")
-_FIRST_NAME = re.compile(rb"\w+\(\s*(\w+)")
+_DOTTED = re.compile(r"\.*[^\W\d]\w*(?:[.:][^\W\d]\w*)*")
 _PATCHERS = ("unittest.mock", "mock", "mock.mock", "asynctest", "asynctest.mock")
 _READERS = {"builtins.getattr", "builtins.hasattr", "inspect.getattr_static"}
 _WRITERS = {"builtins.setattr", "builtins.delattr", *(f"{module}.patch.object" for module in _PATCHERS)}
@@ -57,6 +56,13 @@ class NamedLookups:
             return None
         return NamedAttribute(call.down(targets[0]), call, writes=not called & _READERS)
 
+    def name_asked_of(self, receiver: Node) -> Node | None:
+        """The name in a call that looks an attribute of `receiver` up, as `getattr(receiver, name)` does."""
+        match receiver.parent:
+            case ast.Call(_, [first, name, *_]) if first is receiver.syntax:
+                return asked if self.attribute(asked := receiver.up().down(name)) else None
+        return None
+
     def is_imported(self, string: Node) -> bool:
         """Whether a dotted string is surely looked up: imported, patched or located."""
         call, argument = _call_of(string)
@@ -64,6 +70,8 @@ class NamedLookups:
             return True
         if not call or argument not in (0, "target", "name", "mod_name"):
             return False
+        if last_word(getattr(call.syntax, "func", None)) in dynamic_imports.IMPORTERS:
+            return True
         return bool(self._called(call) & {*_PATH_READERS, *_PATH_WRITERS, *_MULTIPLE, "pytest.setattr"})
 
     def is_patched(self, string: Node) -> bool:
@@ -74,29 +82,23 @@ class NamedLookups:
         call, _ = _call_of(string)
         return bool(call and self._called(call) & _EVALUATORS)
 
-    def computed_lookups(self, within: Node, may_start: Callable[[str], bool] = bool) -> list[Node]:
-        """The receivers in a program whose attributes are looked up by a name that is not written there.
+    def searched(self, program: Program) -> list[Node]:
+        """The receivers in a program whose attributes are looked up by a name that is not written there."""
+        if NamedLookups not in program.facts:
+            program.facts[NamedLookups] = [found.trail for found in self._find_searched(program)]
+        return [Node(program, trail) for trail in program.facts[NamedLookups]]
 
-        `may_start` judges a receiver by its first name, before the code around it is parsed.
-        """
-
-        def is_wanted(code: bytes, at: int) -> bool:
-            if code.startswith(b"object", at) and not code.endswith(b"patch.", 0, at):
-                return False
-            return not (first := _FIRST_NAME.match(code, at)) or may_start(first[1].decode())
-
-        found = []
-        for word in ("getattr", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
-            for site in within.program.sites(word, wanted=is_wanted):
+    def _find_searched(self, program: Program) -> Iterator[Node]:
+        for word in ("getattr", "getattr_static", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
+            for site in program.sites(word, wanted=may_follow_dot if word == "object" else may_be_code):
                 match site.syntax, site.parent:
                     case ast.Attribute(receiver, "__dict__"), _:
-                        found.append(site.down(receiver))
+                        yield site.down(receiver)
                     case ast.Name("vars") as function, ast.Call(called, [receiver]) if called is function:
-                        found.append(site.up().down(receiver))
-                    case function, ast.Call(called, [_, name, *_]) if called is function:
-                        attribute = not isinstance(name, ast.Constant) and self.attribute(site.up().down(name))
-                        found += [attribute.receiver] if attribute else []
-        return [receiver for receiver in found if may_feed(within, receiver)]
+                        yield site.up().down(receiver)
+                    case function, ast.Call(called, [receiver, name, *_]) if called is function:
+                        if not isinstance(name, ast.Constant) and self.name_asked_of(site.up().down(receiver)):
+                            yield site.up().down(receiver)
 
     def _called(self, call: Node) -> set[str]:
         assert isinstance(call.syntax, ast.Call)
@@ -109,6 +111,19 @@ class NamedLookups:
         if isinstance(function, ast.Attribute) and last_word(function) in ("setattr", "delattr") and not found:
             return {"builtins.setattr", "pytest.setattr"}
         return found
+
+
+def is_written(searched: Node) -> bool:
+    """`setattr(x, name, …)`, or a change of `x.__dict__` or `vars(x)` under a key that is not written there."""
+    holder = searched.up()
+    match holder.syntax, holder.parent:
+        case ast.Call(ast.Name("setattr")), _:
+            return True
+        case _, ast.Subscript(_, key, ast.Store()):
+            return not isinstance(key, ast.Constant)
+        case _, ast.Attribute(_, "update" | "setdefault"):
+            return True
+    return isinstance(getattr(holder.syntax, "ctx", None), ast.Store)
 
 
 def dotted_words(text: str) -> list[tuple[str, int]]:

@@ -4,56 +4,77 @@ from __future__ import annotations
 
 import ast
 import re
-from bisect import bisect_right
-from collections.abc import Callable, Iterator
+from collections.abc import Hashable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import cached_property
-from itertools import accumulate
 from typing import Any
 
 from .._errors import FileError
+from .._prefilter.positions import Filter, may_be_code
 from .._prefilter.words import occurrences
 from .._source.document import Document
-from .._source.syntax.lazy_parse import FoldedTree
+from .._source.generated import without_generated_blocks
+from .._source.layers import Lines
+from .._source.syntax.lazy_parse import LazyTree
 from .._source.syntax.parse import parse, parses
 from .annotations import is_quoted_type
 from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, collect
-from .descent import Position, Trail, descend, end_of, start_of
-from .scopes import enclosing_scopes
+from .descent import Trail, descend, end_of, start_of, statement_of
+from .scopes import Timeline, enclosing_scopes
 
 _OPENING_QUOTE = re.compile(rb"""[rRuU]?('''|\"\"\"|'|")""")
 _DEFINES = re.compile(rb"\b(?:def|class)[\s\\]+\Z")
-_DECLARES = re.compile(rb"\w+[\s\\]+[\w\x80-\xff]+[ \t]*(?:[,;#\\\n]|$)")
 _ASSIGNS = re.compile(rb"\s*=")
-
-Filter = Callable[[bytes, int], bool]
+_DECLARES = re.compile(rb"[ \t\f\\\n]+[\w\x80-\xff]")
 
 
 class Program:
-    """`outer` is the module whose globals a doctest sees. Nothing here refers back, so a tree is freed at once."""
+    """`outer` is the module whose globals a doctest sees. Nothing here refers back, so a tree is freed at once.
 
-    def __init__(self, document: Document, key: int = 0, outer: Program | None = None) -> None:
-        self.path, self.key, self.code, self.outer = document.path, key, document.code(key), outer
-        self.folded = FoldedTree(self.code)
-        self.root: Trail = (self.folded.tree,)
+    With `shortcuts`, bodies are parsed on demand and the prefilter passes over places. The answers are the same.
+    """
+
+    def __init__(self, document: Document, key: int = 0, outer: Program | None = None, *, shortcuts: bool) -> None:
+        self.path, self.key, self.outer = document.path, key, outer
+        self.written = document.code(key)
+        self.code = without_generated_blocks(self.written)
+        self._shortcuts, self._lifetimes = shortcuts, document.lifetimes(key)
+        self._tree = LazyTree(self.code, lazy=shortcuts)
+        self.root: Trail = (self._tree.tree,)
+        lines = Lines(self.code)
+        self.position, self.offset = lines.position, lines.offset
         self._tables: dict[ast.AST, dict[str, list[Binding]]] = {}
         self._quoted_types: dict[ast.AST, ast.expr | None] = {}
-        self.lookups: dict[tuple[ast.AST, str], tuple[list[Binding], bool]] = {}  # the resolver's, for globals
         self._trails: dict[int, Trail | None] = {}
+        self._timelines: dict[Hashable, Timeline] = {}
+        self.facts: dict[Hashable, Any] = {}  # what others have worked out about it, and keep as long as it lives
 
-    @cached_property
-    def _line_starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.code.split(b"\n"))]
+    @property
+    def top(self) -> Node:
+        return Node(self, self.root)
 
-    def offset(self, position: Position) -> int:
-        return self._line_starts[position[0] - 1] + position[1]
+    def fill(self, syntax: ast.AST) -> None:
+        """Until this, a function or class may have an empty body."""
+        self._tree.fill(syntax)
 
-    def position(self, offset: int) -> Position:
-        line = bisect_right(self._line_starts, offset)
-        return line, offset - self._line_starts[line - 1]
+    @property
+    def is_partly_broken(self) -> bool:
+        return bool(self._tree.broken)
+
+    def is_broken_at(self, offset: int) -> bool:
+        """Whether a place lies in a body that does not parse."""
+        return self.trail_to(offset)[-1] in self._tree.broken
 
     def span(self, syntax: Any) -> tuple[int, int]:
-        return self.offset(start_of(syntax)), self.offset(end_of(syntax))
+        return self.offset(*start_of(syntax)), self.offset(*end_of(syntax))
+
+    def lasts(self, binding: ast.AST, use: Trail) -> bool:
+        """Whether what is bound at one place is still there at a later one. Some cells and examples leave no trace."""
+        if not self._lifetimes:
+            return True
+        start = self.span(binding)[0]
+        used = next((self.span(each)[0] for each in reversed(use) if hasattr(each, "lineno")), len(self.code))
+        return start >= self._lifetimes.oldest_at(used) and used < self._lifetimes.end_of(start)
 
     def text(self, syntax: ast.AST) -> str:
         return self.code[slice(*self.span(syntax))].decode()
@@ -76,9 +97,16 @@ class Program:
     def trail_to(self, offset: int) -> Trail:
         position = self.position(offset)
         trail = descend(self.root, position)
-        while self.folded.unfold(trail[-1]):
+        while self._tree.fill(trail[-1]):
             trail = descend(trail, position)
         return trail
+
+    def covering(self, start: int, end: int) -> Node:
+        """The innermost node that covers a span."""
+        trail = self.trail_to(start)
+        while len(trail) > 1 and not (hasattr(trail[-1], "lineno") and self.span(trail[-1])[1] >= end):
+            trail = trail[:-1]
+        return Node(self, trail)
 
     def is_in_string(self, offset: int) -> bool:
         """Strings that are joined across lines form one node, and the comments between them are in no string."""
@@ -88,28 +116,43 @@ class Program:
         return not parses(b"(%b\n)" % self.code[self.span(syntax)[0] : offset])
 
     def sites(self, word: str, within: ast.AST | None = None, wanted: Filter | None = None) -> list[Site]:
-        """Where a word stands in code or in a string; comments are left out. `wanted` judges places by their text."""
+        """Where a word stands in code or in a string. `wanted` only saves time: what it refuses may come too."""
         spelt, found = word.encode(), []
-        for start in occurrences(self.code, spelt, *(self.span(within) if within else ())):
-            if wanted and not wanted(self.code, start):
+        for start in occurrences(self.code, spelt, *(self.span(within) if hasattr(within, "lineno") else ())):
+            if wanted and self._shortcuts and not wanted(self.code, start, start + len(spelt)):
                 continue
-            if start not in self._trails:
-                trail = self.at(start).trail
-                self._trails[start] = trail if self._spells(trail[-1], word, start, start + len(spelt)) else None
-            if known := self._trails[start]:
-                found.append(Site(self, known, word, start, start + len(spelt)))
+            if site := self.site(word, start):
+                found.append(site)
         return found
+
+    def site(self, word: str, start: int) -> Site | None:
+        """None for a word in a comment, or a keyword of the language."""
+        end = start + len(word.encode())
+        if start not in self._trails:
+            trail = self.at(start).trail
+            self._trails[start] = trail if self._spells(trail[-1], word, start, end) else None
+        return Site(self, known, word, start, end) if (known := self._trails[start]) else None
+
+    def names(self, word: str, within: ast.AST | None = None) -> list[Site]:
+        """Where a word is a plain name."""
+        return [site for site in self.sites(word, within, may_be_code) if isinstance(site.syntax, ast.Name)]
+
+    def timeline(self, scope: Trail, name: str, stars: tuple[Binding, ...] = ()) -> Timeline:
+        """`stars` are the star imports that may bind the name too."""
+        if (key := (scope[-1], name, stars)) not in self._timelines:
+            self._timelines[key] = Timeline([*self.bindings(scope).get(name, ()), *stars], scope)
+        return self._timelines[key]
 
     def bindings(self, scope: Trail) -> dict[str, list[Binding]]:
         """The names that live in a scope, with those that inner scopes bind there."""
         if scope[-1] not in self._tables:
-            self.folded.unfold(scope[-1])
+            self.fill(scope[-1])
             table = self._tables[scope[-1]] = {}
             for binding in self._written_in(scope):
                 if (scope[-1], binding.name) not in self._declarations:
                     table.setdefault(binding.name, []).append(binding)
-            for (_, name), (inner, is_global) in self._declarations.items():
-                if scope[-1] in inner[:-1] and (len(scope) == 1 if is_global else name in table and len(scope) > 1):
+            for name, inner, is_global in self._declared_below.get(scope[-1], ()):
+                if len(scope) == 1 if is_global else name in table and len(scope) > 1:
                     remote = [Binding(name, b.trail, b.value, True) for b in self._written_in(inner) if b.name == name]
                     if remote:
                         table.setdefault(name, []).extend(remote)
@@ -123,11 +166,19 @@ class Program:
         yield from self._walruses.get(scope[-1], ())
 
     @cached_property
+    def _declared_below(self) -> dict[ast.AST, list[tuple[str, Trail, bool]]]:
+        found: dict[ast.AST, list[tuple[str, Trail, bool]]] = {}
+        for (_, name), (inner, is_global) in self._declarations.items():
+            for outer in inner[:-1]:
+                found.setdefault(outer, []).append((name, inner, is_global))
+        return found
+
+    @cached_property
     def _declarations(self) -> dict[tuple[ast.AST, str], tuple[Trail, bool]]:
         """For each `global` or `nonlocal` name of a scope: that scope, and whether it is `global`."""
         found = {}
-        for offset in (*occurrences(self.code, b"global"), *occurrences(self.code, b"nonlocal")):
-            if not _DECLARES.match(self.code, offset):
+        for word, offset in ((it, at) for it in (b"global", b"nonlocal") for at in occurrences(self.code, it)):
+            if not _DECLARES.match(self.code, offset + len(word)):
                 continue
             trail = self.trail_to(offset)
             if (
@@ -159,7 +210,9 @@ class Program:
             return syntax.name == word and bool(_DEFINES.search(self.code, max(start - 40, 0), start))
         if isinstance(syntax, ast.ImportFrom):
             return word in (syntax.module or "").split(".")
-        return isinstance(syntax, ast.MatchClass) and word in syntax.kwd_attrs and bool(_ASSIGNS.match(self.code, end))
+        if isinstance(syntax, ast.MatchClass):
+            return word in syntax.kwd_attrs and bool(_ASSIGNS.match(self.code, end))
+        return word in (getattr(syntax, "name", None), getattr(syntax, "rest", None))
 
     def _quoted_type(self, trail: Trail) -> ast.expr | None:
         string = trail[-1]
@@ -180,12 +233,18 @@ class Program:
         return ast.increment_lineno(statement.value, line - 2) if isinstance(statement, ast.Expr) else None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Node:
-    """A node, with the way to it."""
+    """A piece of syntax, with the way to it."""
 
     program: Program
     trail: Trail
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Node) and self.trail[-1] is other.trail[-1]
+
+    def __hash__(self) -> int:
+        return hash(self.trail[-1])
 
     @property
     def syntax(self) -> ast.AST:
@@ -203,11 +262,49 @@ class Node:
     def text(self) -> str:
         return self.program.text(self.syntax)
 
-    def up(self) -> Node:
-        return Node(self.program, self.trail[:-1])
+    @property
+    def statement(self) -> Node:
+        return Node(self.program, statement_of(self.trail))
 
-    def down(self, *syntaxes: ast.AST) -> Node:
-        return Node(self.program, (*self.trail, *syntaxes))
+    @property
+    def table(self) -> dict[str, list[Binding]]:
+        """The names that live in the scope which this node opens."""
+        return self.program.bindings(self.trail)
+
+    def bindings(self, name: str) -> list[Node]:
+        return [Node(self.program, binding.trail) for binding in self.table.get(name, ())]
+
+    def up(self) -> Node:
+        return Node(self.program, self.trail[:-1] or self.trail)
+
+    def down(self, *steps: ast.AST) -> Node:
+        return Node(self.program, (*self.trail, *steps))
+
+    def children(self, parts: Iterable[ast.AST | None]) -> list[Node]:
+        return [self.down(part) for part in parts if part is not None]
+
+    def ancestors(self) -> Iterator[Node]:
+        """Innermost first."""
+        return (Node(self.program, self.trail[:depth]) for depth in range(len(self.trail) - 1, 0, -1))
+
+    def find(self, types: tuple[type, ...], stop: tuple[type, ...] = ()) -> Iterator[Node]:
+        """The nodes of some types below this one, but none below a node of a type in `stop`."""
+        # A statement is never inside an expression, and most nodes are.
+        is_for_statements = all(issubclass(each, ast.stmt) for each in types)
+        skipped = (*stop, ast.expr) if is_for_statements else (*stop, ast.Constant, ast.Name)
+        pending = [self]
+        while pending:
+            holder = pending.pop()
+            self.program.fill(holder.syntax)
+            for child in ast.iter_child_nodes(holder.syntax):
+                if isinstance(child, types):
+                    yield holder.down(child)
+                if child._fields and not isinstance(child, skipped):
+                    pending.append(holder.down(child))
+
+    def outer(self, *types: type[ast.AST]) -> Node | None:
+        """The nearest node of these types above this one."""
+        return self.up().enclosing(*types) if len(self.trail) > 1 else None
 
     def enclosing(self, *types: type[ast.AST]) -> Node | None:
         """The nearest node of these types, this one included."""
@@ -217,7 +314,7 @@ class Node:
         return None
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True, slots=True, eq=False)
 class Site(Node):
     """One occurrence of a word, in the node that spells it."""
 

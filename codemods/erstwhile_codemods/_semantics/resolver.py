@@ -9,21 +9,20 @@ import itertools
 import math
 import os.path
 import time
-from collections.abc import Callable, Hashable, Iterable, Iterator
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from pathlib import Path
 
 from .. import _dotted as dotted
 from .._rules.rulebook import Rulebook
 from . import dynamic_imports
-from .annotations import last_word
-from .bindings import FUNCTIONS, STAR, Binding
+from .bindings import STAR, Binding, local_name
 from .descent import Trail
-from .exports import declared_exports
-from .layout import Layout, location_of
+from .imports import PYTHON_2_MODULES, exports_of
+from .layout import Layout, location_of, typeshed_of
 from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, externals
 from .program import Node, Program
-from .scopes import enclosing_scopes, is_type_parameter, reaching, visible_scopes
+from .scopes import enclosing_scopes, is_type_parameter, visible_scopes
 from .source import Sources
 
 _DEEPEST = 60  # of aliases and re-exports
@@ -34,13 +33,16 @@ _SOURCELESS = {"cmath": cmath, "itertools": itertools, "math": math, "os.path": 
 
 @dataclass(frozen=True, slots=True)
 class Lookup:
-    """The bindings that a name may have at one place. `is_bound` says that it must have one of them."""
+    """The bindings that a name may have at one place. `is_bound` says that it can have no other."""
 
     bindings: tuple[tuple[Program, Binding], ...]
     is_bound: bool
+    is_set: bool = False  # the first of them is on every way there, and no `del` follows
 
-
-UNBOUND = Lookup((), False)
+    @classmethod
+    def of(cls, program: Program, bindings: list[Binding], *, is_bound: bool, has_run: bool) -> Lookup:
+        is_set = has_run and not any(binding.is_deletion for binding in bindings)
+        return cls(tuple((program, binding) for binding in bindings), is_bound, is_set)
 
 
 class Resolver:
@@ -74,24 +76,17 @@ class Resolver:
             case syntax if argument := dynamic_imports.module_argument(syntax):
                 name = str(argument.value)
                 name = dotted.top(name) if dynamic_imports.returns_top_level(syntax) else name
-                name = dynamic_imports.anchor_package(syntax) + name if name.startswith(".") else name
-                return frozenset({self.module(name, node.program.path)})
+                return frozenset({self.module_in_call(node, name)})
         return UNKNOWN
 
-    def nearby(self, node: Node) -> Meanings:
-        """Like `meanings`, for a path whose first name this file imports from a library. It reads no other file."""
-        first, *rest = dotted.of_node(node.syntax).split(".")
-        found = NOTHING
-        for program, binding in self.lookup(node, first).bindings if first else ():
-            if isinstance(alias := binding.syntax, ast.alias) and not getattr(
-                statement := binding.trail[-2], "level", 0
-            ):
-                if not self.layout.own_module(dotted.top(getattr(statement, "module", alias.name)), program.path):
-                    found |= self.of_binding(program, binding, first)
-        return self.follow(found, rest)
+    def module_in_call(self, call: Node, name: str) -> Meaning:
+        """The module that `import_module` or its like would give for a name."""
+        path = call.program.path
+        found = dynamic_imports.absolute_or_relative(call.syntax, name, in_package=path.stem == "__init__")
+        return self.module(found[0], path, found[1]) if found else None
 
     def named(self, node: Node, name: str) -> Meanings:
-        """What `name` would mean at the cursor."""
+        """What `name` would mean at a node."""
         lookup = self.lookup(node, name)
         found = _union(self.of_binding(program, binding, name) for program, binding in lookup.bindings)
         if not lookup.is_bound and hasattr(builtins, name):
@@ -111,9 +106,9 @@ class Resolver:
             if len(scope) > 1 and (found or program.is_declared_global(scope, name)):
                 break
             if len(scope) > 1 and (written := program.bindings(scope).get(name)):
-                reached, is_bound = reaching(written, scope, node.trail, lambda _: True)
+                reached, is_bound = program.timeline(scope, name).reaching(node.trail, bool)
                 if is_bound or not isinstance(scope[-1], ast.ClassDef):
-                    return Lookup(tuple((program, binding) for binding in reached or written), True)
+                    return Lookup.of(program, reached or written, is_bound=True, has_run=is_bound)
                 found += [(program, binding) for binding in reached]
                 if not found:
                     break  # a class body skips the functions around it for a name that it binds later
@@ -121,7 +116,24 @@ class Resolver:
         if not lookup.is_bound and program.outer:
             found += lookup.bindings
             lookup = self._lookup_global(program.outer, name, program.outer.root)
-        return Lookup((*found, *lookup.bindings), lookup.is_bound)
+        return Lookup((*lookup.bindings, *found), lookup.is_bound, lookup.is_set) if found else lookup
+
+    def home(self, node: Node, name: str) -> Node | None:
+        """The scope that a name belongs to, whatever has run so far; None for a builtin or a star import."""
+        program = node.program
+        scopes = visible_scopes(node.trail)
+        for scope in [node.trail[:-2]] if isinstance(node.syntax, ast.arg) else scopes:
+            if program.is_declared_global(scope, name):
+                return program.top
+            if name in program.bindings(scope):
+                return Node(program, scope)
+        return program.outer.top if program.outer and name in program.outer.top.table else None
+
+    def of_import(self, clause: Node) -> Meanings:
+        """What the name that an import's clause binds stands for."""
+        assert isinstance(clause.syntax, ast.alias)
+        name = local_name(clause.syntax)
+        return self.of_binding(clause.program, Binding(name, clause.trail), name)
 
     def of_binding(self, program: Program, binding: Binding, name: str) -> Meanings:
         return self._once((binding, name), lambda: self._of_binding(program, binding, name))
@@ -137,11 +149,18 @@ class Resolver:
             if level > len(importer.parents):
                 return None
             location = importer.parents[level - 1].joinpath(*name.split("."))
+        elif typeshed := typeshed_of(importer):
+            location = typeshed.joinpath(*name.split("."))
         elif own := self.layout.own_module(dotted.top(name), importer):
             location = own.joinpath(*name.split(".")[1:])
         else:
             return External(name)
         return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
+
+    def exists(self, module: Meaning) -> bool:
+        if isinstance(module, OwnModule):
+            return self.layout.exists(module.location)
+        return self.layout.is_installed(dotted.top(module.path)) if isinstance(module, External) else bool(module)
 
     def program_of(self, module: Meaning) -> Program | None:
         """A module's source. For an installed library that is its stub, which also lists what is compiled."""
@@ -164,16 +183,19 @@ class Resolver:
 
     def offers(self, module: Meaning, name: str) -> bool | None:
         """Whether a star import of the module binds `name`, in the version that has it. None if that is not known."""
+        if isinstance(module, External) and self._was_offered(module.path, name):
+            return True
+        return self._offers_today(module, name)
+
+    def _offers_today(self, module: Meaning, name: str) -> bool | None:
         if isinstance(module, External):
-            if self._was_offered(module.path, name):
-                return True
             if module.path in _SOURCELESS:
                 return name in vars(_SOURCELESS[module.path]) and not name.startswith("_")
             if not self.layout.locate(module.path):
                 module = External(self._rulebook.newest(module.path))
         if not (program := self.program_of(module)):
             return None
-        names, complete = declared_exports(program) or (set(), False)
+        names, complete = exports_of(program)
         if name in names or complete or name.startswith("_"):
             return name in names
         found = self._once((program.path, name), lambda: self.global_of(program, name))
@@ -191,19 +213,29 @@ class Resolver:
         return False
 
     def _lookup_global(self, program: Program, name: str, use: Trail) -> Lookup:
-        if (use[-1], name) not in program.lookups:
-            program.lookups[use[-1], name] = self._reaching_globals(program, name, use)
-        reached, is_bound = program.lookups[use[-1], name]
-        return Lookup(tuple((program, binding) for binding in reached), is_bound)
-
-    def _reaching_globals(self, program: Program, name: str, use: Trail) -> tuple[list[Binding], bool]:
-        table = program.bindings(program.root)
-        stars = {star: self.offers(self._star_module(program, star), name) for star in table.get(STAR, ())}
-        written = [*table.get(name, ()), *(star for star, offers in stars.items() if offers is not False)]
-        reached, is_bound = reaching(written, program.root, use, lambda binding: stars.get(binding, True) is not None)
+        stars = self._stars(program, name)
+        timeline = program.timeline(program.root, name, tuple(stars))
+        reached, is_bound = timeline.reaching(use, lambda it: stars.get(it, True) and program.lasts(it.syntax, use))
         if not reached and not hasattr(builtins, name) and not program.outer:
-            reached = written  # an annotation, a stub or a notebook may use a name above its binding
-        return reached, is_bound
+            reached = timeline.all  # an annotation, a stub or a notebook may use a name above its binding
+        return Lookup.of(program, reached, is_bound=is_bound, has_run=is_bound)
+
+    def _stars(self, program: Program, name: str) -> dict[Binding, bool]:
+        """The star imports that may bind a name, and whether each surely does.
+
+        One that has lost the name does not: today, the name means what it did above that line.
+        """
+        if STAR in program.top.table and (STAR, name) not in program.facts:
+            found = {}
+            for star in program.top.table[STAR]:
+                module = self._star_module(program, star)
+                if (offers := self.offers(module, name)) is not False:
+                    is_lost = isinstance(module, External) and self._was_offered(module.path, name)
+                    found[star] = bool(offers) and not (is_lost and name in program.top.table)
+            if self._depth:
+                return found  # an answer that is still being worked out may be incomplete
+            program.facts[STAR, name] = found
+        return program.facts.get((STAR, name)) or {}
 
     def _star_module(self, program: Program, star: Binding) -> Meaning:
         statement = star.trail[-2]
@@ -213,6 +245,10 @@ class Resolver:
     def _of_binding(self, program: Program, binding: Binding, name: str) -> Meanings:
         node = Node(program, binding.trail)
         match node.parent, node.syntax:
+            case ast.Import(), ast.alias(module) if self._is_of_python_2(module, node):
+                return NOTHING
+            case ast.ImportFrom(str(module), level=0), _ if self._is_of_python_2(module, node):
+                return NOTHING
             case ast.Import(), ast.alias(module, renamed):
                 return frozenset({self.module(module if renamed else dotted.top(module), program.path)})
             case ast.ImportFrom(), ast.alias("*"):
@@ -228,32 +264,13 @@ class Resolver:
             assert assignment
             found = bound(self.meanings(assignment.down(binding.value)))
             return found - UNKNOWN | variable if None in found else found
-        passed = _union(self.nearby(value) for value in self._values_passed(node))
-        return variable | {meaning for meaning in bound(passed) if isinstance(meaning, External)}
+        return variable
 
-    def _values_passed(self, target: Node) -> Iterator[Node]:
-        """Some of what a loop variable or a parameter receives, so that a module passed around is not lost."""
-        match target.parent, target.syntax:
-            case (ast.For(iter=items) | ast.comprehension(iter=items), ast.Name()):
-                yield from (target.up().down(items, item) for item in getattr(items, "elts", ()))
-            case ast.arguments(posonlyargs, args, _, kwonlyargs, kw_defaults, _, defaults), ast.arg(name) as parameter:
-                positional = [*posonlyargs, *args]
-                pairs = [
-                    *zip(positional[::-1], defaults[::-1], strict=False),
-                    *zip(kwonlyargs, kw_defaults, strict=True),
-                ]
-                yield from (target.up().down(value) for key, value in pairs if key is parameter and value)
-                function = target.trail[-3]
-                for site in target.program.sites(function.name) if isinstance(function, FUNCTIONS) else ():
-                    if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
-                        skipped = isinstance(site.syntax, ast.Attribute)
-                        given = [
-                            value
-                            for key, value in zip(positional[skipped:], call.args, strict=False)
-                            if key is parameter
-                        ]
-                        given += [keyword.value for keyword in call.keywords if keyword.arg == name]
-                        yield from (site.up().down(value) for value in given if last_word(value))
+    def _is_of_python_2(self, module: str, clause: Node) -> bool:
+        """Whether it is the side of a fallback that cannot run."""
+        if module not in PYTHON_2_MODULES or not clause.enclosing(ast.Try, ast.If):
+            return False
+        return not self.exists(self.module(module, clause.program.path))
 
     def _attribute(self, owner: Meaning, name: str) -> Meanings:
         if isinstance(owner, External):

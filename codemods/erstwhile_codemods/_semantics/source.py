@@ -1,37 +1,43 @@
-"""The programs of a file, and a bounded store of the files that others import."""
+"""The programs of a file, and a bounded store of the files that others depend on."""
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Mapping, MutableMapping
 from functools import cached_property
 from pathlib import Path
+from weakref import WeakValueDictionary
 
 from .._errors import FileError
+from .._prefilter.positions import Filter, shows
 from .._prefilter.words import has_word, occurrences
 from .._source.document import Document
 from .._source.edits import Place
-from .program import Filter, Program, Site
-from .suppressions import Suppressions
+from .program import Program, Site
 
-# A folded tree takes some ten times the memory of its source.
+# A tree without its bodies takes some ten times the memory of its source.
 _KEPT_BYTES = 6_000_000
 
 
 class Source:
-    def __init__(self, document: Document) -> None:
+    """`living` holds the programs that some node still belongs to, so that no node ever has a twin."""
+
+    def __init__(self, document: Document, living: MutableMapping[tuple[Path, int], Program], shortcuts: bool) -> None:
         self.document, self.path = document, document.path
-        self._doctests: dict[int, Program] = {}
-        self._suppressions: dict[int, Suppressions] = {}
+        self._living, self._shortcuts = living, shortcuts
+        self._programs: dict[int, Program] = {}
         self._holding: dict[str, list[Program]] = {}
 
     @cached_property
     def main(self) -> Program:
-        return Program(self.document)
+        return self.program(0)
 
     def program(self, key: int) -> Program:
-        if key and key not in self._doctests:
-            self._doctests[key] = Program(self.document, key, self.main)
-        return self._doctests[key] if key else self.main
+        if key not in self._programs:
+            program = self._living.get((self.path, key))
+            if not program or program.written != self.document.code(key):
+                program = Program(self.document, key, self.main if key else None, shortcuts=self._shortcuts)
+            self._programs[key] = self._living[self.path, key] = program
+        return self._programs[key]
 
     def programs(self, word: str) -> list[Program]:
         """The file's own program, and the doctests that hold a word."""
@@ -41,50 +47,65 @@ class Source:
         return self._holding[word]
 
     def sites(self, word: str, wanted: Filter | None = None) -> list[Site]:
+        if self._shortcuts and wanted and not self.shows(word, wanted):
+            return []
         return [site for program in self.programs(word) for site in program.sites(word, wanted=wanted)]
 
-    def _may_have_doctest(self, word: str) -> bool:
-        """Finding the strings takes a pass over the whole file, so first look for a prompt on the word's line."""
-        code = self.main.code
-        lines = (code[code.rfind(b"\n", 0, at) + 1 : at] for at in occurrences(code, word.encode()))
-        return b">>>" in code and any(b">>>" in line or b"..." in line for line in lines)
+    def shows(self, word: str, wanted: Filter) -> bool:
+        """Whether the text has a wanted place. Nothing is parsed."""
+        return shows(self.document.searchable, word, wanted)
 
-    def suppressions(self, key: int) -> Suppressions:
-        if key not in self._suppressions:
-            self._suppressions[key] = Suppressions(self.program(key))
-        return self._suppressions[key]
+    def check_bodies(self, word: str, wanted: Filter) -> None:
+        """Raises `FileError` if `sites` has passed over a place because the code around it does not parse."""
+        if (program := self._programs.get(0)) and program.is_partly_broken:
+            if shows(program.code, word, lambda *place: wanted(*place) and program.is_broken_at(place[1])):
+                self.document.main()
 
     def skipped(self, word: str) -> list[tuple[bytes, Place]]:
         """The cells and examples that do not parse."""
         return [piece for program in self.programs(word) for piece in self.document.skipped(program.key)]
 
+    def _may_have_doctest(self, word: str) -> bool:
+        """Finding the strings takes a pass over the whole file, so first look for a prompt on the word's line."""
+        code, line_end = self.main.code, -1
+        if b">>>" not in code or not self._shortcuts:
+            return b">>>" in code
+        for at in occurrences(code, word.encode()):
+            if at > line_end:
+                line_end = code.find(b"\n", at) % (len(code) + 1)
+                line = code[code.rfind(b"\n", 0, at) + 1 : line_end]
+                if b">>>" in line or b"..." in line:
+                    return True
+        return False
+
 
 class Sources:
-    def __init__(self, unsaved: Mapping[Path, bytes]) -> None:
-        self._unsaved = unsaved
+    def __init__(self, unsaved: Mapping[Path, bytes], *, shortcuts: bool) -> None:
+        self._unsaved, self.shortcuts = unsaved, shortcuts
+        self._living = WeakValueDictionary[tuple[Path, int], Program]()
         self._kept: dict[Path, Source] = {}
         self._kept_bytes = 0
-        self._broken: set[Path] = set()
+        self.broken: dict[Path, FileError] = {}
 
     def read(self, path: Path) -> Document:
         return Document(path, self._unsaved[path]) if path in self._unsaved else Document.read(path)
 
     def open(self, path: Path) -> Source:
         """Raises `FileError`. What is only opened is not kept."""
-        return self._kept.get(path) or Source(self.read(path))
+        return self._kept.get(path) or Source(self.read(path), self._living, self.shortcuts)
 
-    def imported(self, path: Path) -> Source | None:
+    def imported(self, path: Path, opened: Source | None = None) -> Source | None:
         """A parsed file that another depends on, or None if it is broken."""
         if path in self._kept:
             self._kept[path] = self._kept.pop(path)
             return self._kept[path]
-        if path in self._broken:
+        if path in self.broken:
             return None
         try:
-            source = self.open(path)
+            source = opened or self.open(path)
             self._kept_bytes += len(source.main.code)
-        except FileError:
-            self._broken.add(path)
+        except FileError as error:
+            self.broken[path] = error.with_traceback(None)
             return None
         while self._kept and self._kept_bytes > _KEPT_BYTES:
             self._kept_bytes -= len(self._kept.pop(next(iter(self._kept))).main.code)

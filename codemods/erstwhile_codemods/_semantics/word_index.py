@@ -1,14 +1,24 @@
-"""Which files of the project hold a word."""
+"""Where a word stands in a set of files."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
 
 from .._errors import FileError
+from .._prefilter.positions import Filter
 from .._prefilter.words import words_of
+from .._source.document import Document
+from .program import Site
 from .source import Sources
+
+ENCODED = "%"  # stands among the words of a module that is not in UTF-8
+
+
+def words_in(document: Document) -> set[bytes]:
+    words = words_of(document.searchable)
+    return words if document.is_utf8 else {*words, ENCODED.encode()}
 
 
 def vocabulary(words: set[bytes]) -> bytes:
@@ -17,34 +27,22 @@ def vocabulary(words: set[bytes]) -> bytes:
 
 
 class WordIndex:
-    """Starts from the files that the screen has read, and reads the rest of the project when first asked."""
+    """Starts from the files that the engine has read, and reads the others when first asked."""
 
-    def __init__(self, context: Callable[[], Sequence[Path]], sources: Sources) -> None:
-        self._context, self._sources = context, sources
+    def __init__(self, list_files: Callable[[], Sequence[Path]], sources: Sources) -> None:
+        self._list_files, self._sources = list_files, sources
         self._vocabularies: dict[Path, bytes] = {}
         self._holders: dict[str, list[Path]] = {}
 
     @cached_property
     def files(self) -> Sequence[Path]:
-        return self._context()
+        return self._list_files()
 
     def learn(self, path: Path, words: bytes) -> None:
         self._vocabularies[path] = words
 
     def holds(self, path: Path, word: str) -> bool:
         return b" %b " % word.encode() in self._words_in(path)
-
-    @cached_property
-    def _everything(self) -> list[tuple[Path, bytes]]:
-        return [(path, self._words_in(path)) for path in self.files]
-
-    def _words_in(self, path: Path) -> bytes:
-        if path not in self._vocabularies:
-            try:
-                self.learn(path, vocabulary(words_of(self._sources.read(path).searchable)))
-            except FileError:
-                self.learn(path, b"")
-        return self._vocabularies[path]
 
     def files_with(self, word: str) -> list[Path]:
         if word not in self._holders:
@@ -53,3 +51,26 @@ class WordIndex:
             start = spelt[:-1]
             self._holders[word] = [path for path, words in self._everything if start in words and spelt in words]
         return self._holders[word]
+
+    def sites(self, word: str, wanted: Filter, among: Iterable[Path] | None = None) -> Iterator[Site]:
+        """A file is parsed only if it has a wanted place. One that is broken cannot run, and has no say."""
+        sources = self._sources
+        for path in self.files_with(word) if among is None else among:
+            try:
+                source = sources.open(path)
+                if (not sources.shortcuts or source.shows(word, wanted)) and sources.imported(path, source):
+                    yield from (site for each in source.programs(word) for site in each.sites(word, wanted=wanted))
+            except FileError:
+                continue
+
+    @cached_property
+    def _everything(self) -> list[tuple[Path, bytes]]:
+        return [(path, self._words_in(path)) for path in self.files]
+
+    def _words_in(self, path: Path) -> bytes:
+        if path not in self._vocabularies:
+            try:
+                self.learn(path, vocabulary(words_in(self._sources.read(path))))
+            except FileError:
+                self.learn(path, b"")
+        return self._vocabularies[path]

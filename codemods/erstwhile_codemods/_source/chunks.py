@@ -2,10 +2,11 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
-from itertools import accumulate
+from itertools import accumulate, pairwise
 
 from .edits import Patch
 from .layers import Layer
@@ -20,6 +21,8 @@ class Chunk:
 
     layers: tuple[Layer, ...]
     cell: int | None = None
+    leaves_names: bool = True  # false under `%%timeit`, and for an example that doctest skips
+    resets_names: bool = False  # `%reset`
 
     @property
     def text(self) -> bytes:
@@ -35,6 +38,21 @@ class Skipped:
     end: int
 
 
+@dataclass(frozen=True, slots=True)
+class Lifetimes:
+    """Where in the joined code names stop being bound."""
+
+    passing: list[tuple[int, int]]  # the chunks whose names end with them
+    resets: list[int]
+
+    def end_of(self, binding: int) -> float:
+        start, end = self.passing[bisect_right(self.passing, (binding, math.inf)) - 1] if self.passing else (0, 0)
+        return end if start <= binding < end else math.inf
+
+    def oldest_at(self, use: int) -> int:
+        return self.resets[index - 1] if (index := bisect_right(self.resets, use)) else 0
+
+
 class JoinedChunks:
     def __init__(self, chunks: Sequence[Chunk], skipped: Sequence[Skipped]) -> None:
         self.skipped = skipped
@@ -42,6 +60,10 @@ class JoinedChunks:
         texts = [chunk.text.rstrip(b"\n") for chunk in self._chunks]
         self.code = b"".join(text + _SEPARATOR for text in texts)
         self._starts = [0, *accumulate(len(text) + len(_SEPARATOR) for text in texts)]
+        spans = list(zip(self._chunks, pairwise(self._starts), strict=True))
+        passing = [span for chunk, span in spans if not chunk.leaves_names]
+        resets = [start for chunk, (start, _) in spans if chunk.resets_names]
+        self.lifetimes = Lifetimes(passing, resets) if passing or resets else None
 
     def find(self, start: int, end: int) -> tuple[Chunk, int, int] | None:
         """The chunk in which a span starts, and the part of the span that lies in it."""

@@ -17,6 +17,7 @@ _PARAGRAPH = re.compile(rb"^%b*+>>>(?=%b|[A-Za-z_]|$).*(?:\n[ \t]*\S.*)*" % (_SP
 _LINE = re.compile(rb"(%b*+)(?:(>>>|\.\.\.)(?:%b|$|(?<=>)(?=[A-Za-z_])))?(.*)" % (_SPACE, _SPACE), re.M)
 _CONTINUES = re.compile(rb"[ \t]+[^\s#]|(?:else|elif|except|finally)\b")
 _NO_OUTPUT = re.compile(rb"[ \t]*(?:>>>|```|~~~|$)", re.M)
+_SKIP = re.compile(rb"#\s*doctest:.*\+SKIP")
 _INDENT_BELOW = re.compile(rb"\n\n*([ \t]*)")
 # How far an example that does not parse is followed, in lines, in search of its end.
 _LONGEST_GUESS = 60
@@ -29,12 +30,21 @@ def prompted_text(text: bytes) -> bytes:
     return b"\n".join(_PARAGRAPH.findall(text)) if PROMPT in text else b""
 
 
+def expected_output(text: bytes) -> Iterator[tuple[int, int]]:
+    """The lines below a prompt that have none themselves."""
+    for paragraph in _PARAGRAPH.finditer(text) if PROMPT in text else ():
+        for line in _lines(text, *paragraph.span()):
+            if line[3].startswith((b'"""', b"'''")):
+                break
+            yield from () if line[2] else [line.span()]
+
+
 def examples(text: bytes, *outer: Layer) -> JoinedChunks:
     """`outer` leads from `text` to the string literals that hold it."""
     chunks, skipped = [], []
     for paragraph in _PARAGRAPH.finditer(text) if PROMPT in text else ():
         for example, sound in _split(text, list(_lines(text, *paragraph.span())), in_string=bool(outer)):
-            chunk = Chunk((example, *outer))
+            chunk = Chunk((example, *outer), leaves_names=not _SKIP.search(example.text))
             if sound:
                 chunks.append(chunk)
             else:

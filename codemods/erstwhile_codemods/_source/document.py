@@ -11,13 +11,13 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._errors import FileError
-from .chunks import Chunk, JoinedChunks, Skipped
+from .chunks import Chunk, JoinedChunks, Lifetimes, Skipped
 from .doctests import PROMPT, examples, prompted_text
 from .edits import Change, Edit, Patch, Place, Unit, UnitKind, digest_of
-from .encoding import Decoded
+from .encoding import Decoded, is_utf8
 from .layers import Lines
 from .syntax import lexer
-from .syntax import parse as syntax
+from .syntax.parse import binds, parse
 from .syntax.strings import Fields, StringValue
 
 if TYPE_CHECKING:
@@ -43,6 +43,7 @@ class Document:
         self._units: dict[int, Unit] = {}
         self._doctests: dict[int, JoinedChunks] = {}
         self._fields: dict[int, Fields] = {}
+        self._cell_lines: dict[int, Lines] = {}
 
     @classmethod
     def read(cls, path: Path) -> Document:
@@ -58,6 +59,10 @@ class Document:
         except FileError:
             return self.data
 
+    @property
+    def is_utf8(self) -> bool:
+        return self.kind is not UnitKind.MODULE or is_utf8(self.data)
+
     def main(self) -> Unit:
         return self.unit(0)
 
@@ -69,7 +74,7 @@ class Document:
     def unit(self, key: int) -> Unit:
         if key not in self._units:
             code = self.code(key)
-            self._units[key] = Unit(key, UnitKind.DOCTEST if key else self.kind, code, syntax.parse(code))
+            self._units[key] = Unit(key, UnitKind.DOCTEST if key else self.kind, code, parse(code))
         return self._units[key]
 
     def skipped(self, key: int) -> list[tuple[bytes, Place]]:
@@ -81,6 +86,11 @@ class Document:
             )
             for each in self._skipped(key)
         ]
+
+    def lifetimes(self, key: int) -> Lifetimes | None:
+        """None where all that a unit binds stays bound."""
+        program = self._program(key)
+        return program.lifetimes if program else None
 
     def place(self, unit_key: int, start: int, end: int) -> Place:
         program = self._program(unit_key)
@@ -101,7 +111,7 @@ class Document:
 
     def check_syntax(self) -> None:
         """Cheaper than `main`, as it builds no tree."""
-        if not syntax.binds(self.code(0)):
+        if not binds(self.code(0)):
             self.main()
 
     def verified(self, change: Change) -> Document:
@@ -183,7 +193,8 @@ class Document:
         for layer in chunk.layers[:-1] if chunk.cell else chunk.layers:
             start, end = layer.span(start, end)
         if chunk.cell:
-            return Lines(chunk.layers[-1].text).place(start, end, chunk.cell)
+            lines = self._cell_lines.setdefault(chunk.cell, Lines(chunk.layers[-1].text))
+            return lines.place(start, end, chunk.cell)
         return self.place(0, start, end) if key else self._lines.place(start, end)
 
     def _patches(self, run: list[Edit]) -> Iterator[Patch]:
@@ -203,7 +214,9 @@ class Document:
             patch: Patch | None = Patch(edit.start, edit.end, edit.text.encode())
         except UnicodeEncodeError:
             return None
-        if patch and self._fields.setdefault(edit.unit, Fields(self.code(edit.unit))).refuse(patch):
+        if edit.unit not in self._fields:
+            self._fields[edit.unit] = Fields(self.code(edit.unit))
+        if patch and self._fields[edit.unit].refuse(patch):
             return None
         for key in (edit.unit, 0) if edit.unit else (0,):
             if patch and (program := self._program(key)):
@@ -211,9 +224,9 @@ class Document:
         return patch and self._decoded.lift(patch)
 
     def _check_against(self, original: Document) -> None:
-        if not syntax.is_plainly_valid(self.code(0)) and not syntax.binds(self.code(0)):
+        if not binds(self.code(0)):
             self.main()
-            if syntax.binds(original.code(0)):
+            if binds(original.code(0)):
                 raise FileError("it would not compile")
         pairs = [(self._skipped(0), original._skipped(0))]
         before, after = original._prompted_strings, self._prompted_strings

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from bisect import bisect_left, bisect_right
 from functools import cached_property
 from itertools import accumulate
@@ -72,10 +71,12 @@ class Lines:
 
     def __init__(self, text: bytes) -> None:
         self.text = text
+        self._excerpts: dict[int, str] = {}  # all the places on a line share its text
+        self._counted = (0, 0, 0)  # the last column that was asked for: its line, in bytes and in characters
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *(match.end() for match in re.finditer(b"\n", self.text))]
+        return [0, *accumulate(len(line) + 1 for line in self.text.split(b"\n")[:-1])]
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[line - 1] + column
@@ -91,12 +92,21 @@ class Lines:
 
     def place(self, start: int, end: int, cell: int | None = None) -> Place:
         (line, before), (end_line, before_end) = self.position(start), self.position(end)
-        excerpt = self._decoded(start - before, line_end(self.text, start))
-        column, end_column = len(self._decoded(start - before, start)), len(self._decoded(end - before_end, end))
-        return Place(line, column + 1, end_line, end_column + 1, excerpt, cell)
+        column, end_column = self._column(line, before), self._column(end_line, before_end)
+        return Place(line, column + 1, end_line, end_column + 1, self._excerpt(line), cell)
 
-    def _decoded(self, start: int, end: int) -> str:
-        return self.text[start:end].decode(errors="replace")
+    def _excerpt(self, line: int) -> str:
+        if line not in self._excerpts:
+            start = self._starts[line - 1]
+            self._excerpts[line] = self.text[start : line_end(self.text, start)].decode(errors="replace")
+        return self._excerpts[line]
+
+    def _column(self, line: int, size: int) -> int:
+        """Places come in order, so counting goes on from the last one."""
+        _, done, characters = self._counted if self._counted[0] == line and self._counted[1] <= size else (0, 0, 0)
+        start = self._starts[line - 1]
+        self._counted = line, size, characters + len(self.text[start + done : start + size].decode(errors="replace"))
+        return self._counted[2]
 
 
 def line_end(text: bytes, offset: int) -> int:

@@ -29,6 +29,7 @@ _OTHER = frozenset(
     pushd pwd pycat pylab quickref R reload_ext reset rm rmdir ruby run save sc script set_env sh shell sql svg sx
     system tb tensorboard unalias unload_ext uv watermark who who_ls writefile xmode""".split()
 )
+_PYLAB = b"import numpy, numpy as np, matplotlib, matplotlib.pyplot as plt; from numpy import *"
 _HOLDS_A_SCRIPT = re.compile(rb"%%(?:(?:write)?file\b.*\.py\b|script\b.*python)")
 _AUTOMATIC = re.compile(rb"(?:pip|conda|mamba|uv|cd|ls|cat|mkdir|run|env|load_ext|matplotlib|time|timeit) +[-\w./~]")
 
@@ -57,7 +58,8 @@ def cell_chunk(source: Layer, number: int) -> tuple[Chunk | None, list[Skipped]]
     try:
         masked = masker.mask()
         if parses(masked.text):
-            return Chunk((masked, *plain.layers), number), [Skipped(plain, *span) for span in masker.unread]
+            chunk = Chunk((masked, *plain.layers), number, masker.leaves_names, masker.resets_names)
+            return chunk, [Skipped(plain, *span) for span in masker.unread]
     except (SyntaxError, RecursionError):
         pass
     return None, [Skipped(plain, 0, len(plain.text))]
@@ -113,6 +115,7 @@ class _Masker:
         self._fits: dict[int, re.Pattern[bytes]] = {}
         self._magic_lines: dict[int, int] = {}
         self.unread: list[tuple[int, int]] = []
+        self.leaves_names, self.resets_names = True, False
 
     def mask(self) -> Masked:
         source = self._source
@@ -136,6 +139,7 @@ class _Masker:
         while header := _CELL_MAGIC.match(source, position):
             name, end = header[2], _end(_MAGIC_LINE, source, header.end())
             if name not in _PYTHON_CELLS:
+                self._expansions(header.end(), end)
                 if name not in {*_OTHER, b"!"} or _HOLDS_A_SCRIPT.match(source, header.start(1)):
                     self.unread.append((header.start(1), len(source)))
                 return len(source)
@@ -183,19 +187,23 @@ class _Masker:
     def _magic(self, start: int, end: int, *, as_value: bool) -> None:
         name_end = _end(_LINE_MAGIC, self._source, start)
         name = self._source[start:name_end].lstrip(b"%")
-        if name not in _PYTHON:
+        self.resets_names |= name in (b"reset", b"reset_selective", b"xdel")
+        if name == b"pylab" and not as_value:
+            self._put(_PYLAB, start, end)
+        elif name not in _PYTHON:
             if name in _OTHER or self._source.startswith(b"!", start):
                 self._expansions(start, end)
             else:
                 self._put(b"_magic()", start, end)
                 self.unread.append((start, end))
-            return
-        if as_value and name != b"time":  # only %time gives back the value of its code
-            self._put(b"_magic(); ", start, name_end)
-        self._python(name, name_end, end)
+        else:
+            if as_value and name != b"time":  # only %time gives back the value of its code
+                self._put(b"_magic(); ", start, name_end)
+            self._python(name, name_end, end)
 
     def _python(self, name: bytes, start: int, end: int) -> None:
         source = self._source
+        self.leaves_names &= name not in (b"timeit", b"memit")  # they run their code inside a function
         valued = b"-[a-zA-Z]*?([%b])[ \t]*(\\S+)|" % (_PYTHON[name] or b"\0")
         option = re.compile(rb"[ \t]+(?:%b--?[a-zA-Z][-\w=]*(?!\S))" % valued)
         while match := option.match(source, start, end):

@@ -9,13 +9,11 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._job import Job
-from ..._semantics.classes import member_definitions
-from ..._semantics.meanings import Definition as Statement
-from ..._semantics.meanings import External
+from ..._semantics.meanings import Definition, External
 from ..._semantics.model import Model
 from ..._text import shown_path
 from ..api import Api
-from ..definitions import Definition
+from ..objects import ApiObject
 from ..presence import constructor_of, presence_in, signature_of
 from .subject import Subject
 
@@ -39,7 +37,7 @@ def clashes(api: Api, job: Job, subject: Subject, earlier: Sequence[Entry]) -> I
                 yield f"`{subject.of}` has a parameter `{new}` already"
 
 
-def _holders(api: Api, subject: Subject) -> list[Definition]:
+def _holders(api: Api, subject: Subject) -> list[ApiObject]:
     """The library's modules that have a renamed name: where it is defined, and wherever it is imported."""
     modules = filter(None, map(api.module, api.module_names()))
     return [module for module in modules if api.member(module, dotted.last(subject.old)) is subject.found]
@@ -66,7 +64,7 @@ def _shares_scope(api: Api, subject: Subject, path: str) -> bool:
     return subject.kinds == ("name",) and api.module(path) in _holders(api, subject)
 
 
-def _in_module(api: Api, module: Definition, subject: Subject) -> Iterator[str]:
+def _in_module(api: Api, module: ApiObject, subject: Subject) -> Iterator[str]:
     """A module that only imports the name for its own use can keep calling it by the old one."""
     old, new = dotted.last(subject.old), dotted.last(subject.new)
     is_starred = old not in module.members
@@ -86,10 +84,10 @@ def _in_relatives(model: Model, subject: Subject) -> Iterator[str]:
     classes = model.classes
     owner = classes.lineage(External(subject.of))[0].definition
     family = [owner, *classes.offspring(owner).subclasses] if owner else []
-    relatives: dict[Statement, None] = {
+    relatives: dict[Definition, None] = {
         ancestor.definition: None for each in family for ancestor in classes.lineage(each) if ancestor.definition
     }
     for relative in relatives:
-        for node in member_definitions(relative, subject.new)[:1]:
+        for node in classes.member_definitions(relative, subject.new)[:1]:
             where = f"{shown_path(relative.path)}:{node.program.position(node.span[0])[0]}"
             yield f"{where}: `{getattr(relative.node.syntax, 'name', '')}` has its own `{subject.new}`"

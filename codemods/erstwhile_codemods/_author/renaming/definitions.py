@@ -7,13 +7,12 @@ from collections.abc import Iterator
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._kinds.path.local_names import is_in_dunder_all, is_librarys_old_name
+from ..._kinds.path.local_names import is_librarys_old_name
 from ..._kinds.shared.scan import Scan, respelt, use_at
-from ..._rewrite.spelling import claim
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import Binding
-from ..._semantics.dynamic_imports import anchor_package, module_argument
+from ..._semantics.imports import is_in_dunder_all
 from ..._semantics.meanings import External, paths
 from ..._semantics.program import Site
 from ..._uses import Obstacle, Proposal, Use
@@ -49,16 +48,14 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
 def _lazy_uses(scan: Scan, site: Site, module: str) -> Iterator[Use]:
     """Strings by which the library loads its own parts: a relative module, or a name that `__getattr__` serves."""
     program, string = site.program, site.string or ""
-    if string.startswith(".") and not anchor_package(site.parent):
+    if string.startswith(".") and not scan.model.resolver.module_in_call(site.up(), string):
         packages = dotted.prefixes(module if program.path.stem == "__init__" else dotted.parent(module))
         level = len(string) - len(string.lstrip("."))
         path = dotted.join(*packages[level - 1 : level], string[level:])
         if (route := scan.model.libraries.route(path)) and dotted.last(route.old) == site.word:
-            anchors = [last_word(each) for each in getattr(site.parent, "args", ())[1:]]
-            is_anchored = anchors == ["__package__"] or (anchors == ["__name__"] and program.path.stem == "__init__")
-            is_proved = is_anchored and module_argument(site.parent) is site.syntax and _stays(route)
-            doubt = Obstacle(Code.DOTTED_STRING, "the string may be imported, relative to this package")
-            yield use_at(site, route, (respelt(site, dotted.last(route.new)),) if is_proved else doubt)
+            yield use_at(
+                site, route, Obstacle(Code.DOTTED_STRING, "the string may be imported, relative to this package")
+            )
     elif string == site.word and "__getattr__" in program.bindings(program.root):
         route = scan.model.libraries.route(scan.model.rulebook.paths[site.word][0].entry.old)
         if route and not scan.model.lookups.attribute(site):
@@ -95,7 +92,7 @@ def _renamed(scan: Scan, site: Site, route: Route, own: list[Binding], bindings:
     if not _stays(route):
         return Obstacle(Code.CLASH, f"`{site.word}` is bound here, and the module leaves this package")
     places = [other for other in scan.source.sites(site.word) if _is_same_name(scan, other, bindings)]
-    if new in program.bindings(program.root) or not claim(scan, program, program.root, new, route.new, places):
+    if new in program.bindings(program.root) or not scan.speller.claim(program, program.root, new, route.new, places):
         return Obstacle(Code.CLASH, f"`{new}` means something else in this module, or where `{site.word}` is used")
     if any(isinstance(binding.syntax, ast.alias) and binding not in own for binding in bindings):
         return Obstacle(Code.NO_REWRITE, f"`{site.word}` is both defined and imported here")
@@ -125,5 +122,5 @@ def _follows_the_name(site: Site) -> bool:
 
 def _is_bare_submodule(scan: Scan, site: Site, route: Route) -> bool:
     """Importing from a submodule also binds its name in the package's `__init__.py`."""
-    is_name = isinstance(site.syntax, ast.Name) and route.last.entry.kind == "module"
+    is_name = isinstance(site.syntax, ast.Name) and route.is_module
     return is_name and not scan.model.resolver.lookup(site, site.word).bindings

@@ -16,6 +16,7 @@ from ..._job import Job
 from ..._rules.rule import Rule
 from ..._source.document import read_bytes
 from ..library import Package
+from .finders import OWN_FINDERS
 
 
 def renaming_job(job: Job, package: Package, entries: Sequence[Entry]) -> Job:
@@ -28,7 +29,6 @@ def renaming_job(job: Job, package: Package, entries: Sequence[Entry]) -> Job:
         rules=[Rule(entry) for entry in entries],
         evidence=None,
         authored=[top],
-        renaming=True,
     )
 
 
@@ -59,7 +59,7 @@ def stubs_apart(job: Job) -> tuple[Job, Job | None]:
 
 def with_stubs(planned: Plan, job: Job) -> Plan:
     """Adds the plan for the second job of `stubs_apart`."""
-    more = plan(job)
+    more = plan(job, finders=OWN_FINDERS)
     findings = (replace(each, path=each.path.with_suffix(".pyi")) for each in more.findings)
     problems = (replace(each, path=each.path.with_suffix(".pyi")) for each in more.problems)
     changes = tuple(replace(each, path=each.path.with_suffix(".pyi")) for batch in more.batches for each in batch)

@@ -20,8 +20,8 @@ from ..._source.edits import Change, digest_of
 from ..._source.encoding import Decoded
 from ..._text import shown_path
 from ..api import Api
-from ..definitions import Kind
 from ..entry_text import entry_text, header_text
+from ..objects import Kind
 from .drafts import differences
 from .subject import Subject
 

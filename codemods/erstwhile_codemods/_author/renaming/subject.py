@@ -15,12 +15,12 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._errors import UsageError
+from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
 from ..api import Api
-from ..definitions import Definition, Kind
+from ..objects import ApiObject, Kind
 from ..presence import constructor_of, is_record, signature_of
 from ..public import Surface
-from ..syntax import last_name
 
 _CONSTRUCTORS = ("__init__", "__new__")
 _FORM = re.compile(r"([^()]+)(?:\(([^()=]+)=?\))?")
@@ -31,7 +31,7 @@ class Subject:
     """What is renamed. `found` is the module or the named object, or else what has the member or the parameter."""
 
     kinds: tuple[str, ...]  # a record's field is both a member and a parameter
-    found: Definition
+    found: ApiObject
     old: str  # `of`, `old` and `new` are as the manifest spells them
     new: str
     of: str = ""
@@ -82,7 +82,7 @@ def find_subject(api: Api, old_text: str, new_text: str, earlier: Sequence[Entry
     return replace(subject, of=own[0] if own else Surface(api).path(subject.found))
 
 
-def _is_own_path(api: Api, path: str, found: Definition) -> bool:
+def _is_own_path(api: Api, path: str, found: ApiObject) -> bool:
     """Not one through a subclass that only inherits it."""
     return not (owner := api.owner(found)) or api.find(dotted.parent(path)) is owner
 
@@ -101,7 +101,7 @@ def _module(api: Api, old: str, new: str) -> Subject:
     return Subject(("module",), found, old, new)
 
 
-def _name(api: Api, module: Definition, old: str, new: str, earlier: Sequence[Entry]) -> Subject:
+def _name(api: Api, module: ApiObject, old: str, new: str, earlier: Sequence[Entry]) -> Subject:
     word = dotted.last(old)
     found = api.member(module, word)
     assert found
@@ -127,7 +127,7 @@ def _namesakes(path: str) -> UsageError:
     return UsageError(f"`{path}` is both a module and a name in its package, which an entry cannot tell apart")
 
 
-def _inside(api: Api, scope: Definition, old: str, new: str, *, is_parameter: bool) -> Subject | None:
+def _inside(api: Api, scope: ApiObject, old: str, new: str, *, is_parameter: bool) -> Subject | None:
     if scope.name in _CONSTRUCTORS and (owner := api.owner(scope)):
         return _parameter(api, owner, scope, old, new)
     if scope.kind is not Kind.CLASS:
@@ -139,7 +139,7 @@ def _inside(api: Api, scope: Definition, old: str, new: str, *, is_parameter: bo
     return _parameter(api, api.owner(constructor) or scope, constructor, old, new) if constructor else None
 
 
-def _member(api: Api, definers: list[Definition], old: str, new: str) -> Subject:
+def _member(api: Api, definers: list[ApiObject], old: str, new: str) -> Subject:
     owner, first = definers[0], definers[-1]
     if not api.owns(first.path):
         raise UsageError(f"`{old}` belongs to `{first.path}`, which is not part of this library")
@@ -156,13 +156,13 @@ def _member(api: Api, definers: list[Definition], old: str, new: str) -> Subject
     return Subject(kinds, owner, old, new, ambiguous=any(api.member(each, old) for each in others))
 
 
-def _refuse_structural(api: Api, owner: Definition) -> None:
+def _refuse_structural(api: Api, owner: ApiObject) -> None:
     for base in (dotted.last(written) for written, _ in api.bases(owner)):
         if base in ("Protocol", "TypedDict"):
             raise UsageError(f"`{owner.path}` is a {base}: what fits it does not inherit from it, and so gets no alias")
 
 
-def _is_field(api: Api, owner: Definition, word: str) -> bool:
+def _is_field(api: Api, owner: ApiObject, word: str) -> bool:
     """Whether the constructor is made from the class's fields, and takes this one."""
     node, value = owner.members[word].node, owner.members[word].value
     if not is_record(api, owner) or constructor_of(api, owner):
@@ -174,7 +174,7 @@ def _is_field(api: Api, owner: Definition, word: str) -> bool:
     return isinstance(value, ast.Call) and last_name(value) in ("ib", "attrib", "field")
 
 
-def _parameter(api: Api, taker: Definition, function: Definition, old: str, new: str) -> Subject | None:
+def _parameter(api: Api, taker: ApiObject, function: ApiObject, old: str, new: str) -> Subject | None:
     parameter = next((each for each in signature_of(api, function) if each.name == old), None)
     if not parameter or not isinstance(function.node, FUNCTIONS):
         return None

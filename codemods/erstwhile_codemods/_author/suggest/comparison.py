@@ -7,8 +7,8 @@ import dataclasses
 from collections.abc import Iterator
 
 from ..._dotted import last
-from ..definitions import Definition, Kind
 from ..forwarding import forward_of
+from ..objects import ApiObject, Kind
 from ..presence import constructor_of, is_record
 from ..public import Surface
 from .likeness import spelling
@@ -47,7 +47,7 @@ def _at_its_end(proposal: Proposal, found: dict[tuple[str, str, str], Proposal])
 def _proposals(releases: Releases) -> list[Proposal]:
     modules = list(match_modules(releases))
     names = NameMatcher(releases, {each.old: each.new for each in modules if not each.doubt})
-    inheritable: list[tuple[Definition, Proposal]] = []
+    inheritable: list[tuple[ApiObject, Proposal]] = []
     found = [*modules, *names.proposals]
     pending = list(names.matches)
     for match in pending:
@@ -65,7 +65,7 @@ def _proposals(releases: Releases) -> list[Proposal]:
     return [*found, *_uninherited(releases, inheritable)]
 
 
-def _owner(releases: Releases, owners: Match, member: Match) -> Definition:
+def _owner(releases: Releases, owners: Match, member: Match) -> ApiObject:
     """The class that an entry names: the one that defines the member, unless that never had the old name."""
     owner = releases.new.api.owner(member.new) or owners.new
     was = releases.old.api.find(releases.new.path(owner))
@@ -88,7 +88,7 @@ def _of_constructor(releases: Releases, match: Match) -> Iterator[Proposal]:
         yield from match_parameters(releases, dataclasses.replace(match, old=before, new=after), of)
 
 
-def _of_member(releases: Releases, owner: Definition, member: Match) -> Iterator[Proposal]:
+def _of_member(releases: Releases, owner: ApiObject, member: Match) -> Iterator[Proposal]:
     of = releases.new.path(owner)
     if member.evidence:
         ambiguous = _is_used_elsewhere(releases.new, owner, member.old.name)
@@ -100,12 +100,12 @@ def _of_member(releases: Releases, owner: Definition, member: Match) -> Iterator
         yield from match_parameters(releases, member, f"{of}.{member.new.name}")
 
 
-def _is_field(member: Definition) -> bool:
+def _is_field(member: ApiObject) -> bool:
     node = member.node
     return isinstance(node, ast.AnnAssign) and node.simple == 1 and "ClassVar" not in ast.unparse(node.annotation)
 
 
-def _is_used_elsewhere(new: Surface, owner: Definition, name: str) -> bool:
+def _is_used_elsewhere(new: Surface, owner: ApiObject, name: str) -> bool:
     """Whether an unrelated class has a member of this name that is not on its way out."""
     family = set(new.api.lineage(owner))
     others = (each for each in new.classes() if name in each.members and each not in family)
@@ -113,10 +113,10 @@ def _is_used_elsewhere(new: Surface, owner: Definition, name: str) -> bool:
     return name in _BUILTIN_MEMBERS or any(not forward_of(new.api, each.members[name]) for each in unrelated)
 
 
-def _uninherited(releases: Releases, proposals: list[tuple[Definition, Proposal]]) -> Iterator[Proposal]:
+def _uninherited(releases: Releases, proposals: list[tuple[ApiObject, Proposal]]) -> Iterator[Proposal]:
     """Leave out an override's proposal where a base class has the same one."""
 
-    def key(owner: Definition, each: Proposal) -> tuple[object, ...]:
+    def key(owner: ApiObject, each: Proposal) -> tuple[object, ...]:
         return owner, each.kind, each.of.removeprefix(releases.new.path(owner)), each.old, each.new
 
     sure = {key(owner, each) for owner, each in proposals if not each.doubt}

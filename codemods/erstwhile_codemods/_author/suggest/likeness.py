@@ -9,8 +9,8 @@ from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
 from ..._semantics.bindings import FUNCTIONS
-from ..definitions import Definition, Kind
 from ..forwarding import is_warning
+from ..objects import ApiObject, Kind
 from ..syntax import SCOPES, docstring, is_filler
 
 _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+|\d+")
@@ -56,7 +56,7 @@ def overlap(old: Set[object], new: Set[object]) -> float:
     return 2 * len(old & new) / (len(old) + len(new)) if old or new else 1.0
 
 
-def fingerprint(found: Definition, vocabulary: Vocabulary) -> Fingerprint:
+def fingerprint(found: ApiObject, vocabulary: Vocabulary) -> Fingerprint:
     prose = " ".join(docstring(found.node).replace(found.name, "").split())
     if found.kind is Kind.CLASS:
         parts = {name: fingerprint(each, vocabulary) for name, each in found.members.items()}

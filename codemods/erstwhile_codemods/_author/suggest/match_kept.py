@@ -6,13 +6,13 @@ import dataclasses
 from collections.abc import Callable
 
 from ..api import Api
-from ..definitions import Definition, Kind
 from ..forwarding import Forward, forward_of, warns
+from ..objects import ApiObject, Kind
 from .likeness import fingerprint, names_alike, overlap, spelling
 from .proposals import Match, Releases
 
 
-def match_kept(releases: Releases, old: Definition, kept: Definition, is_new: Callable[[Definition], bool]) -> Match:
+def match_kept(releases: Releases, old: ApiObject, kept: ApiObject, is_new: Callable[[ApiObject], bool]) -> Match:
     """What `old` is in the new release, which has `kept` under its name."""
     unchanged = Match(old, kept)
     forward = forward_of(releases.new.api, kept)
@@ -40,7 +40,7 @@ def newly_warns(releases: Releases, match: Match) -> bool:
     return begins and not forward_of(releases.new.api, match.new)
 
 
-def match_forward(old: Definition, forward: Forward, introduction: str) -> Match:
+def match_forward(old: ApiObject, forward: Forward, introduction: str) -> Match:
     doubt = forward.doubt
     plain = forward.deprecated and (forward.form == "an alias" or old.name == forward.target.name)
     if forward.target.kind is Kind.IMPORT and not plain:
@@ -61,7 +61,7 @@ def followed(api: Api, forward: Forward) -> Forward:
     )
 
 
-def _judge_quiet(releases: Releases, old: Definition, forward: Forward) -> Match | None:
+def _judge_quiet(releases: Releases, old: ApiObject, forward: Forward) -> Match | None:
     """Nothing says that the name is retired, so it may be a convenience or a default that stays."""
     before, after = (fingerprint(each, releases.vocabulary) for each in (old, forward.target))
     moved = old.kind is forward.target.kind and overlap(before.shingles, after.shingles) >= 0.8

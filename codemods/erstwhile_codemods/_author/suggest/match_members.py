@@ -5,8 +5,8 @@ from __future__ import annotations
 import dataclasses
 from collections.abc import Iterator
 
-from ..definitions import Definition, Kind
 from ..forwarding import forward_of, served_forward, warns
+from ..objects import ApiObject, Kind
 from ..presence import presence_in
 from .likeness import spelling
 from .match_kept import followed, match_forward, match_kept, newly_warns
@@ -14,7 +14,7 @@ from .match_vanished import match_vanished
 from .proposals import Match, Releases
 
 
-def match_members(releases: Releases, before: Definition, after: Definition) -> Iterator[Match]:
+def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> Iterator[Match]:
     """Pairs each member of the class `before` that has a counterpart in `after`, renamed or not."""
     old, new = releases.old.api, releases.new.api
     today = {name: each for owner in reversed(new.lineage(after)) for name, each in owner.members.items()}
@@ -34,7 +34,7 @@ def match_members(releases: Releases, before: Definition, after: Definition) -> 
     yield from match_vanished(releases, vanished, candidates, lambda *_: True, retired)
 
 
-def _traced(releases: Releases, member: Definition, after: Definition) -> Match | None:
+def _traced(releases: Releases, member: ApiObject, after: ApiObject) -> Match | None:
     """What one of the releases says became of a member that is gone."""
     if forward := served_forward(releases.new.api, after, member.name):
         return match_forward(member, forward, "the new release serves it as")

@@ -6,8 +6,8 @@ from collections.abc import Iterator, Mapping, Set
 
 from ..._dotted import depth, is_within, last, parent
 from ..._text import counted
-from ..definitions import Definition, Kind
 from ..forwarding import warns
+from ..objects import ApiObject, Kind
 from ..public import Surface
 from .likeness import fingerprint, names_alike, overlap, spelling
 from .proposals import Proposal, Releases
@@ -43,7 +43,7 @@ def match_modules(releases: Releases) -> Iterator[Proposal]:
                 moves[found.old] = found.new
 
 
-def _forwarded(releases: Releases, module: Definition, kept: Definition) -> Proposal | None:
+def _forwarded(releases: Releases, module: ApiObject, kept: ApiObject) -> Proposal | None:
     """The old module is still there, and only imports its names from the new one."""
     old, new = releases.old.api, releases.new.api
     names = [name for name, _ in releases.old.offered_by(module)] if warns(kept.node) else _own_names(module)
@@ -60,7 +60,7 @@ def _forwarded(releases: Releases, module: Definition, kept: Definition) -> Prop
     return None
 
 
-def _best(releases: Releases, module: Definition, appeared: Mapping[str, Set[str]]) -> Proposal | None:
+def _best(releases: Releases, module: ApiObject, appeared: Mapping[str, Set[str]]) -> Proposal | None:
     names = _contents(releases.old, module.path)
     shared = {path: len(names & others) for path, others in appeared.items() if names & others}
     if not shared:
@@ -84,7 +84,7 @@ def _best(releases: Releases, module: Definition, appeared: Mapping[str, Set[str
     return Proposal("module", module.path, best, evidence.replace("all its 1 name", "its only name"), doubt)
 
 
-def _best_by_code(releases: Releases, module: Definition, appeared: Mapping[str, Set[str]]) -> Proposal | None:
+def _best_by_code(releases: Releases, module: ApiObject, appeared: Mapping[str, Set[str]]) -> Proposal | None:
     """Everything in it was renamed as well."""
     siblings = [path for path in appeared if parent(path) == module.parent]
     alike = [path for path in siblings if _code_likeness(releases, module, path) >= 0.9]
@@ -92,7 +92,7 @@ def _best_by_code(releases: Releases, module: Definition, appeared: Mapping[str,
     return Proposal("module", module.path, alike[0], evidence) if evidence else None
 
 
-def _code_likeness(releases: Releases, module: Definition, path: str) -> float:
+def _code_likeness(releases: Releases, module: ApiObject, path: str) -> float:
     sides = []
     for surface, name in ((releases.old, module.path), (releases.new, path)):
         prints = [fingerprint(each, releases.vocabulary) for each in _definitions(surface, name)]
@@ -100,7 +100,7 @@ def _code_likeness(releases: Releases, module: Definition, path: str) -> float:
     return overlap(*sides) if all(sides) else 0
 
 
-def _own_names(module: Definition) -> list[str]:
+def _own_names(module: ApiObject) -> list[str]:
     return [name for name, each in module.members.items() if each.kind is not Kind.IMPORT and not name.startswith("_")]
 
 
@@ -108,7 +108,7 @@ def _contents(surface: Surface, path: str) -> Set[str]:
     return {spelling(each.name) for each in _definitions(surface, path)}
 
 
-def _definitions(surface: Surface, path: str) -> Iterator[Definition]:
+def _definitions(surface: Surface, path: str) -> Iterator[ApiObject]:
     """What a module and everything below it offers."""
     for module in surface.modules:
         if is_within(module.path, path):

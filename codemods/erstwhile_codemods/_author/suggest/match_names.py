@@ -5,8 +5,8 @@ from __future__ import annotations
 from collections.abc import Iterator
 
 from ..._dotted import last, parent
-from ..definitions import Definition, Kind
 from ..forwarding import Forward, forward_of, served_forward, warns
+from ..objects import ApiObject, Kind
 from ..presence import presence_of
 from ..syntax import decorator_names
 from .match_kept import followed, match_forward, match_kept, newly_warns
@@ -21,7 +21,7 @@ class NameMatcher:
     def __init__(self, releases: Releases, moves: Moves) -> None:
         self._releases, self._moves = releases, moves
         self._old, self._new = releases.old, releases.new
-        self._paths: dict[tuple[Definition, str], list[str]] = {}
+        self._paths: dict[tuple[ApiObject, str], list[str]] = {}
         for found in dict.fromkeys(self._old.names.values()):
             for path in self._old.paths(found):
                 self._paths.setdefault((found, last(path)), []).append(path)
@@ -38,11 +38,11 @@ class NameMatcher:
     def _today(self, path: str) -> str:
         return moved_path(self._moves, path)
 
-    def _is_new(self, found: Definition) -> bool:
+    def _is_new(self, found: ApiObject) -> bool:
         paths = [found.path, *self._new.paths(found)]
         return not any(path in self._existed and path.endswith(f".{found.name}") for path in paths)
 
-    def _match_present(self, old: Definition, paths: list[str]) -> bool:
+    def _match_present(self, old: ApiObject, paths: list[str]) -> bool:
         """Whether the new release still has one of the paths."""
         present = [path for path in paths if presence_of(self._new.api, self._today(path)).present]
         if not present:
@@ -66,7 +66,7 @@ class NameMatcher:
             ]
         return True
 
-    def _match_traced(self, old: Definition, paths: list[str]) -> bool:
+    def _match_traced(self, old: ApiObject, paths: list[str]) -> bool:
         """Whether one of the releases says what became of a name that is gone."""
         for path in paths:
             module = self._new.api.module(parent(self._today(path)))
@@ -91,7 +91,7 @@ class NameMatcher:
         match = match_forward(old, forward, "it is gone, and the old release had it as")
         return self._record(Match(old, today, match.evidence, match.doubt, match.keywords), paths[:1])
 
-    def _appeared(self) -> Iterator[Definition]:
+    def _appeared(self) -> Iterator[ApiObject]:
         members = [each for owner in self._new.classes() for each in owner.members.values()]
         static = [each for each in members if "staticmethod" in decorator_names(each.node) and self._new.paths(each)]
         for found in dict.fromkeys([*self._new.names.values(), *static]):
@@ -99,7 +99,7 @@ class NameMatcher:
             if found.kind is not Kind.IMPORT and self._is_new(found) and not was_there and not warns(found.node):
                 yield found
 
-    def _near(self, old: Definition, new: Definition) -> bool:
+    def _near(self, old: ApiObject, new: ApiObject) -> bool:
         if self._new.api.owner(new):
             return False
         before = {parent(self._today(path)) for path in (old.path, self._old.path(old))}

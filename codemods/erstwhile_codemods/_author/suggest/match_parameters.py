@@ -6,10 +6,11 @@ import ast
 from collections.abc import Iterator
 from itertools import pairwise
 
+from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
 from ..forwarding import mentions_deprecation
 from ..presence import signature_of
-from ..syntax import Parameter, dotted, last_name, statements_of, strings_in
+from ..syntax import Parameter, dotted, statements_of, strings_in
 from .likeness import Vocabulary, names_alike, overlap, parameter_usage, spelling
 from .proposals import Match, Proposal, Releases, listed
 

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from ..._semantics.bindings import FUNCTIONS
 from ..api import Api
-from ..definitions import Definition, Kind
+from ..objects import ApiObject, Kind
 from ..presence import signature_of
 from .likeness import MARK, Fingerprint, fingerprint, names_alike, overlap, spelling, usage
 from .proposals import Match, Releases, listed
@@ -57,7 +57,7 @@ class _Signs:
         strong = self.identical + self.same_prose + bool(self.same_uses)
         return self.likeness + 2 * self.respelt + 0.5 * self.near + 0.3 * strong + 0.15 * (self.alike + self.placed)
 
-    def in_words(self, old: Definition, new: Definition) -> str:
+    def in_words(self, old: ApiObject, new: ApiObject) -> str:
         return listed(
             {
                 "the same name" if old.name == new.name else "the same name respelt": self.respelt,
@@ -73,10 +73,10 @@ class _Signs:
 
 def match_vanished(
     releases: Releases,
-    vanished: Sequence[Definition],
-    appeared: Sequence[Definition],
-    near: Callable[[Definition, Definition], bool],
-    retired: Sequence[Definition],
+    vanished: Sequence[ApiObject],
+    appeared: Sequence[ApiObject],
+    near: Callable[[ApiObject, ApiObject], bool],
+    retired: Sequence[ApiObject],
 ) -> Iterator[Match]:
     """`near` says whether users would look for two in one place. `retired` are still there, but now warn."""
     vanished = [*vanished, *retired]
@@ -105,7 +105,7 @@ def match_vanished(
 
 
 def _weigh(
-    releases: Releases, old: Definition, new: Definition, before: Fingerprint, after: Fingerprint, near: bool
+    releases: Releases, old: ApiObject, new: ApiObject, before: Fingerprint, after: Fingerprint, near: bool
 ) -> _Candidate | None:
     respelt = spelling(old.name) == spelling(new.name)
     if old.kind is not new.kind:
@@ -136,7 +136,7 @@ def _weigh(
     )
 
 
-def _same_uses(releases: Releases, old: Definition, new: Definition) -> bool | None:
+def _same_uses(releases: Releases, old: ApiObject, new: ApiObject) -> bool | None:
     """Whether the functions beside them use the two in the same way; None if they use neither."""
     uses: list[set[object]] = []
     for api, found in ((releases.old.api, old), (releases.new.api, new)):
@@ -152,7 +152,7 @@ def _same_uses(releases: Releases, old: Definition, new: Definition) -> bool | N
     return overlap(*uses) >= 0.7 if any(uses) else None
 
 
-def _signature_doubt(releases: Releases, old: Definition, new: Definition) -> str:
+def _signature_doubt(releases: Releases, old: ApiObject, new: ApiObject) -> str:
     before, after = signature_of(releases.old.api, old), signature_of(releases.new.api, new)
     if sum(not each.default for each in after) > sum(not each.default for each in before) or len(after) < len(before):
         return "their parameters differ"
@@ -161,7 +161,7 @@ def _signature_doubt(releases: Releases, old: Definition, new: Definition) -> st
     return f"{moved[0]} changes its position" if moved else ""
 
 
-def _same_place(releases: Releases, old: Definition, new: Definition) -> bool:
+def _same_place(releases: Releases, old: ApiObject, new: ApiObject) -> bool:
     """Whether they stand between the same two unchanged neighbours."""
     before, after = _siblings(releases.old.api, old), _siblings(releases.new.api, new)
     if old.name not in before or new.name not in after:
@@ -175,12 +175,12 @@ def _same_place(releases: Releases, old: Definition, new: Definition) -> bool:
     return places[0] == places[1]
 
 
-def _siblings(api: Api, found: Definition) -> list[str]:
+def _siblings(api: Api, found: ApiObject) -> list[str]:
     scope = api.owner(found) or api.module(found.module)
     return [name for name, each in scope.members.items() if each.kind is not Kind.IMPORT] if scope else []
 
 
-def _is_enum_value(releases: Releases, old: Definition, new: Definition) -> bool:
+def _is_enum_value(releases: Releases, old: ApiObject, new: ApiObject) -> bool:
     """A member's value identifies it, unless most of its enum changed: then the numbers were only used again."""
     api = releases.new.api
     owner = api.owner(new)

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
-from ..definitions import Definition
+from ..objects import ApiObject
 from ..public import Surface
 from .likeness import Vocabulary
 
@@ -21,8 +21,8 @@ class Releases:
 class Match:
     """A definition of the old release, and what it is in the new one. Without `evidence` it kept its name."""
 
-    old: Definition
-    new: Definition
+    old: ApiObject
+    new: ApiObject
     evidence: str = ""
     doubt: str = ""
     keywords: Mapping[str, str] = field(default_factory=dict)  # parameters that a wrapper passes on

@@ -16,9 +16,9 @@ from erstwhile._template import RECEIVER, Template
 from ..._dotted import is_within, top
 from ..._project.distributions import canonical
 from ..api import Api
-from ..definitions import Kind
 from ..install_call import install_call
 from ..library import Library, Package
+from ..objects import Kind
 from ..presence import Presence, presence_of, presence_of_parameter
 from ..syntax import dotted
 from .faults import Fault, fault_at

@@ -9,7 +9,7 @@ from erstwhile._template import Template
 
 from ..._dotted import is_within, last, parent, prefixes
 from ..api import Api
-from ..definitions import Definition, Kind
+from ..objects import ApiObject, Kind
 from ..presence import constructor_of, presence_in, presence_of, presence_of_parameter, signature_of
 from ..public import Surface
 
@@ -57,7 +57,7 @@ class Losses:
             return presence_of_parameter(self._api, owner, entry.old).absent
         return entry.kind == "value" or presence_in(self._api, owner, entry.old).absent
 
-    def _is_lost(self, module: Definition) -> bool:
+    def _is_lost(self, module: ApiObject) -> bool:
         """Where some of its names have entries, the others are named one by one instead."""
         names = (f"{module.path}.{name}" for name, _ in self._old.offered_by(module))
         return self._is_gone(module.path) and not any(name in self._by_path for name in names)
@@ -78,12 +78,12 @@ class Losses:
             path = entry.new + path.removeprefix(entry.old)
         return path
 
-    def _owner_today(self, path: str) -> Definition | None:
+    def _owner_today(self, path: str) -> ApiObject | None:
         if (found := self._api.find(self._today(path))) or not (owner := self._api.find(self._today(parent(path)))):
             return found
         return self._member_today(owner, last(path))
 
-    def _of_name(self, found: Definition, paths: list[str]) -> Iterator[str]:
+    def _of_name(self, found: ApiObject, paths: list[str]) -> Iterator[str]:
         # An entry for one path to an object serves its other paths of that name.
         entered = {last(path): path for path in (*paths, found.path) if self._today(path) != path}
         gone: dict[str, str] = {}
@@ -98,7 +98,7 @@ class Losses:
         if kept:
             yield from self._within(found, self._api.original(kept), paths[0])
 
-    def _within(self, before: Definition, after: Definition, shown: str) -> Iterator[str]:
+    def _within(self, before: ApiObject, after: ApiObject, shown: str) -> Iterator[str]:
         if before.kind is Kind.CLASS and after.kind is Kind.CLASS:
             for name, member in self._old.members(before).items():
                 if today := self._member_today(after, name):
@@ -116,11 +116,11 @@ class Losses:
             if each.by_keyword and not each.name.startswith("_") and self._lacks_keyword(after, each.name):
                 yield f"{shown}({each.name}=)"
 
-    def _lacks_keyword(self, taker: Definition, name: str) -> bool:
+    def _lacks_keyword(self, taker: ApiObject, name: str) -> bool:
         has_entry = (taker, name) in self._removed_keywords or self._entry_for(taker, name, True)
         return not has_entry and presence_of_parameter(self._api, taker, name).absent
 
-    def _member_today(self, owner: Definition, name: str) -> Definition | None:
+    def _member_today(self, owner: ApiObject, name: str) -> ApiObject | None:
         seen = set()
         while (entry := self._entry_for(owner, name, False)) and name not in seen:
             if entry.kind != "member":
@@ -129,7 +129,7 @@ class Losses:
             name = entry.new
         return self._api.member(owner, name)
 
-    def _entry_for(self, found: Definition, old: str, keyword: bool | None = None) -> Entry | None:
+    def _entry_for(self, found: ApiObject, old: str, keyword: bool | None = None) -> Entry | None:
         """The entry for a member or keyword of `found`, or of what it inherits from or overrides."""
         owner = self._api.owner(found)
         if found.kind is Kind.CLASS:

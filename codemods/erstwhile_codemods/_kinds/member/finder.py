@@ -3,78 +3,108 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
-from ... import _dotted as dotted
+from erstwhile._manifest import Entry
+
 from ..._findings import Code
-from ..._rules.rulebook import Route
+from ..._prefilter.positions import Filter, may_be_code_or_path, may_be_more_than_called
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route, names_member
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.classes import enclosing_class, member_definitions
-from ..._semantics.meanings import Definition, only
+from ..._semantics.classes import enclosing_class
+from ..._semantics.escapes import Role
+from ..._semantics.meanings import Definition, External, only
+from ..._semantics.model import Model
 from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
-from ..._uses import Obstacle, Use
-from ..shared import call
-from ..shared.owners import Member, class_behind
-from ..shared.scan import Scan, is_word_fallback, respelt, use_at
-from .name_clashes import clashing_relative
-from .strings import uses_by_name
-from .uses import tied, word_use
+from ..._uses import Cleared, Obstacle, Outcome, Use
+from ..shared.finder import Finder
+from ..shared.owners import Member, Receiver, class_behind
+from ..shared.scan import Scan, respelt, use_at, word_use
+from ..shared.templates import template_use
+from . import name_clashes
+from .stores import ELSEWHERE, tied
+from .strings import has_fields, outcomes_by_name
 
 
-def uses(scan: Scan, site: Site, route: Route) -> Iterator[Use]:
-    member = Member(scan.model, route.rules[0].entry.of, site.word)
-    if _is_fallback(site, route) or _is_the_replacement(site, route):
-        return
-    match site.syntax:
-        case ast.Attribute(receiver, ctx=context):
-            writes = not isinstance(context, ast.Load)
-            if not (writes and _is_shim(site, route)) and (found := member.on(site.down(receiver))):
-                yield from tied(scan, site, _attribute_use(scan, site, route), found, writes=writes)
-        case ast.MatchClass(class_):
-            found = member.on_class(only(scan.model.resolver.meanings(site.down(class_))))
-            yield from tied(scan, site, word_use(site, route, (respelt(site, route.new),)), found)
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Name():
-            yield from _in_class_body(scan, site, route, member)
-        case ast.keyword() | ast.Constant():
-            yield from uses_by_name(scan, site, route, member)
+class MemberFinder(Finder):
+    def word_of(self, entry: Entry) -> str | None:
+        return entry.old if names_member(entry) else None
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        return may_be_code_or_path
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        for route in map(scan.model.rulebook.word_route, rules):
+            member = Member(scan.model, route.first.of, site.word)
+            match site.syntax:
+                case ast.Attribute(receiver):
+                    yield _attribute(scan, site, route, member.on(site.down(receiver)))
+                case ast.MatchClass(class_):
+                    found = member.on_class(only(scan.model.resolver.meanings(site.down(class_))))
+                    yield tied(scan, site, word_use(site, route, (respelt(site, route.new),)), found)
+                case ast.keyword() | ast.Constant() | ast.JoinedStr():
+                    yield from outcomes_by_name(scan, site, route, member)
+                case _:
+                    yield self._in_class_body(scan, site, route, member)
+
+    def obstacles(self, model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
+        return name_clashes.obstacles(model, route) if route.is_plain else iter(())
+
+    def is_alias_of_library(self, owner: Definition, member: Member) -> bool:
+        """Whether a class that has the old name is the owner itself, which keeps it for old callers."""
+        return member.is_owner(owner)
+
+    def _in_class_body(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
+        """An override, or a reference to one beside it, such as `@old.setter`."""
+        owner = enclosing_class(site)
+        written = owner.node.table.get(site.word, ()) if owner else ()
+        if not owner or not written or route.keeps_function or isinstance(site.syntax, ast.arg | ast.ImportFrom):
+            return Cleared("it is no member of a class")
+        if any(binding.value and last_word(binding.value) == route.new for binding in written):
+            return Cleared("it is an alias of the new member, for old callers")
+        if self.is_alias_of_library(owner, member):
+            return Cleared("the library keeps it itself")
+        if isinstance(site.syntax, ast.Name) and isinstance(site.syntax.ctx, ast.Load):
+            if not any(binding in written for _, binding in scan.model.resolver.lookup(site, site.word).bindings):
+                return Cleared("it is no member of a class")
+        found = member.defined_in(owner)
+        clash = _clash(scan, site, route, owner, member) if found and route.is_plain else None
+        is_plain_import = isinstance(site.syntax, ast.alias) and not site.syntax.asname
+        edit = respelt(site, f"{site.word} as {route.new}" if is_plain_import else route.new)
+        return tied(scan, site, word_use(site, route, clash or (edit,)), found)
 
 
-def _attribute_use(scan: Scan, site: Site, route: Route) -> Use | None:
-    if route.last.entry.kind == "call" or call.keeps_function(route):
-        found = call.use(scan, site, route)
-    else:
-        found = word_use(site, route, (respelt(site, route.new),))
-        assert isinstance(site.syntax, ast.Attribute)
-        method = site.enclosing(*FUNCTIONS)
-        is_self = isinstance(site.syntax.value, ast.Name) and class_behind(scan.model, site.down(site.syntax.value))
-        if is_self and method and getattr(method.syntax, "name", "") == route.new != route.old:
+def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) -> Outcome:
+    assert isinstance(site.syntax, ast.Attribute)
+    writes = not isinstance(site.syntax.ctx, ast.Load)
+    if writes and isinstance(site.parent, ast.Assign) and last_word(site.parent.value) == route.new:
+        return Cleared("it puts the new member under the old name, for other code")
+    if _is_the_replacement(site, route):
+        return Cleared("it is what the old call becomes")
+    if not receiver:
+        return ELSEWHERE
+    found: Outcome = word_use(site, route, (respelt(site, route.new),))
+    method, carrier = site.enclosing(*FUNCTIONS), site.down(site.syntax.value)
+    if route.is_template or route.keeps_function:
+        found = template_use(scan, site, route)
+    elif method and getattr(method.syntax, "name", "") == route.new != route.old:
+        if isinstance(carrier.syntax, ast.Name) and class_behind(scan.model, carrier):
             found = use_at(site, route, Obstacle(Code.CLASH, f"`{route.new}` would call itself"))
-    return found and replace(found, witness=site.program.position(site.end))
+    if isinstance(found, Cleared):
+        return found
+    return tied(scan, site, replace(found, witness=site.program.position(site.end)), receiver, writes=writes)
 
 
-def _in_class_body(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
-    """An override, or a reference to one beside it, such as `@old.setter`."""
-    owner = enclosing_class(site)
-    if not owner or call.keeps_function(route):
-        return
-    written = site.program.bindings(owner.node.trail).get(site.word, ())
-    if not written or any(binding.value and last_word(binding.value) == route.new for binding in written):
-        return  # `old = new` keeps old callers working, and stays
-    if owner.key == member.owner_key and not scan.model.job.renaming:
-        return  # the library's own alias
-    if isinstance(site.syntax, ast.Name) and isinstance(site.syntax.ctx, ast.Load):
-        if not any(binding in written for _, binding in scan.model.resolver.lookup(site, site.word).bindings):
-            return
-    if found := member.defined_in(owner):
-        clash = _clash(scan, site, route, owner) if route.is_plain else None
-        yield from tied(scan, site, word_use(site, route, clash or (respelt(site, route.new),)), found)
-
-
-def _clash(scan: Scan, site: Site, route: Route, owner: Definition) -> Obstacle | None:
-    if member_definitions(owner, route.new):
+def _clash(scan: Scan, site: Site, route: Route, owner: Definition, member: Member) -> Obstacle | None:
+    if isinstance(site.parent, ast.AnnAssign) and has_fields(owner) and not _inherits_field(scan.model, member):
+        if _is_used_as_data(scan.model, owner):
+            return Obstacle(Code.NO_REWRITE, "it is a field of the class, and so a key in the data made from it")
+    if scan.model.classes.member_definitions(owner, route.new):
         return Obstacle(Code.CLASH, f"the class has both `{site.word}` and `{route.new}`")
     for other in site.program.sites(route.new, within=owner.node.syntax):
         if isinstance(other.syntax, ast.Name) and enclosing_scopes(other.trail)[0][-1] is owner.node.syntax:
@@ -85,27 +115,31 @@ def _clash(scan: Scan, site: Site, route: Route, owner: Definition) -> Obstacle 
             and last_word(other.syntax.value) in ("self", "cls")
         ):
             return Obstacle(Code.CLASH, f"the override uses `{route.new}`, and would then call itself")
-    return clashing_relative(scan.model, owner, site, route.new)
+    return name_clashes.clashing_relative(scan.model, owner, site, route.new)
+
+
+def _inherits_field(model: Model, member: Member) -> bool:
+    """Whether the library's class has the field itself, so that its data has changed already."""
+    return any(
+        each.definition and has_fields(each.definition) for each in model.classes.lineage(External(member.owner))
+    )
+
+
+def _is_used_as_data(model: Model, record: Definition) -> bool:
+    """Whether a class's field names may be saved or read: by `asdict` and its like, or as `**` keywords."""
+    if any(map(model.index.files_with, ("asdict", "fields", "pickle", "vars", "__dict__"))):
+        return True
+    references = model.references.to(record, [record.name], may_be_more_than_called)
+    return any(
+        any(not keyword.arg for keyword in each.parent.keywords)
+        if isinstance(each.parent, ast.Call) and each.parent.func is each.syntax
+        else model.escapes.role(each) is Role.PASSED
+        for each in references
+    )
 
 
 def _is_the_replacement(site: Site, route: Route) -> bool:
     """`x.dtype.old()` is what `x.old()` becomes: to report it would leave no way to mend the finding."""
     entry = route.last.entry
     holder = last_word(site.syntax.value) if isinstance(site.syntax, ast.Attribute) else ""
-    return entry.kind == "call" and holder not in ("", "self") and f"self.{holder}.{site.word}(" in entry.new
-
-
-def _is_shim(site: Site, route: Route) -> bool:
-    """`x.old = x.new`, for code that cannot be migrated."""
-    return isinstance(site.parent, ast.Assign) and last_word(site.parent.value) == route.new
-
-
-def _is_fallback(site: Site, route: Route) -> bool:
-    new_word = route.new if route.is_plain else dotted.last(next(iter(call.new_paths(route)), ""))
-
-    def is_counterpart(other: Site) -> bool:
-        if isinstance(site.syntax, ast.Attribute) and isinstance(other.syntax, ast.Attribute) and route.is_plain:
-            return site.program.text(site.syntax.value) == other.program.text(other.syntax.value)
-        return isinstance(other.syntax, (ast.Attribute, *FUNCTIONS))
-
-    return bool(new_word) and is_word_fallback(site, new_word, is_counterpart)
+    return route.is_template and holder not in ("", "self") and f"self.{holder}.{site.word}(" in entry.new

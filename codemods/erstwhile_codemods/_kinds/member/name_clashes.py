@@ -3,16 +3,15 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
-from ..._errors import FileError
 from ..._findings import Code
+from ..._prefilter.positions import may_be_code_or_path, may_be_defined
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.classes import enclosing_class, member_definitions
+from ..._semantics.classes import enclosing_class
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -39,11 +38,11 @@ def has_lookalike(model: Model, owner: str, word: str) -> bool:
 
 def obstacles(model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
     """Subclasses where the new name is taken by something that cannot be an override of it."""
-    member = Member(model, route.rules[0].entry.of, route.old)
+    member = Member(model, route.first.of, route.old)
     origin = model.libraries.origin(f"{member.owner}.{route.new}")
     theirs = origin.node.syntax if isinstance(origin, Definition) else None
     for site, holder in _definitions(model, route.new, in_strings=False):
-        if not holder or holder.key == member.owner_key or not member.is_inherited_by(holder):
+        if not holder or member.is_owner(holder) or not member.is_inherited_by(holder):
             continue
         if is_method(theirs) or is_method(site.syntax):
             is_alias = last_word(getattr(site.parent, "value", None)) in (route.old, route.new)
@@ -51,7 +50,9 @@ def obstacles(model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
                 continue
             anchors = member.anchors(holder)
         elif isinstance(site.syntax, ast.Attribute):
-            anchors = frozenset({f"at {holder.key}"})  # its own attribute and the library's would become one
+            anchors = frozenset(
+                {f"at {model.libraries.identity(holder)}"}
+            )  # its own attribute and the library's would become one
         else:
             continue
         obstacle = Obstacle(Code.CLASH, f"the class has its own `{route.new}`")
@@ -64,7 +65,7 @@ def clashing_relative(model: Model, definition: Definition, override: Site, new_
     classes = model.classes
     above = [a.definition for a in classes.lineage(definition)[1:] if a.definition and classes.is_own(a.definition)]
     for relative in (*above, *classes.subclasses(definition)):
-        for other in member_definitions(relative, new_word):
+        for other in classes.member_definitions(relative, new_word):
             if (is_method(other.syntax) or is_method(override.syntax)) and not _can_stand_in(
                 other.syntax, override.syntax
             ):
@@ -74,25 +75,11 @@ def clashing_relative(model: Model, definition: Definition, override: Site, new_
 
 def _definitions(model: Model, word: str, *, in_strings: bool) -> Iterator[tuple[Site, Definition | None]]:
     """Where the project's classes define a word, and (without a class) where a string or a keyword has it."""
-    spelt = re.escape(word).encode()
-    pattern = rb"%b(?:(?<=def %b)|(?<=class %b)|\s*[=:,](?!=)%b)" % (
-        spelt,
-        spelt,
-        spelt,
-        rb"|[ \"']" if in_strings else b"",
-    )
-    for path in model.index.files_with(word):
-        try:
-            if not re.search(pattern, model.sources.read(path).searchable):
-                continue
-        except FileError:
-            continue
-        source = model.sources.imported(path)
-        for site in source.sites(word) if source else ():
-            if holder := _holder(model, site):
-                yield site, holder
-            elif in_strings and isinstance(site.syntax, ast.Constant | ast.keyword):
-                yield site, None
+    for site in model.index.sites(word, may_be_code_or_path if in_strings else may_be_defined):
+        if holder := _holder(model, site):
+            yield site, holder
+        elif in_strings and isinstance(site.syntax, ast.Constant | ast.keyword):
+            yield site, None
 
 
 def _holder(model: Model, site: Node) -> Definition | None:

@@ -11,25 +11,37 @@ from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.scopes import enclosing_scopes
+from ..._uses import Cleared, Outcome, Use
 from ..shared.owners import Receiver
+from ..shared.scan import Scan
 from .name_clashes import is_method
 
-_ANYWHERE = "stored"
+STORED_ANYWHERE = "stored"
 
 
-def with_stores(model: Model, site: Site, route: Route, receiver: Receiver, *, writes: bool) -> Receiver:
+ELSEWHERE = Cleared("it is a member of another class")
+
+
+def tied(scan: Scan, site: Site, use: Use, receiver: Receiver | None, *, writes: bool = False) -> Outcome:
+    """A use with its receiver, and its ties to the stores of that member. Without a receiver it is none."""
+    return (
+        _with_stores(scan.model, site, use.route, receiver, writes=writes).attached_to(use) if receiver else ELSEWHERE
+    )
+
+
+def _with_stores(model: Model, site: Site, route: Route, receiver: Receiver, *, writes: bool) -> Receiver:
     """An attribute's value may be read anywhere. A mock or a replaced method is a test's, and stays in its file."""
     function = site.enclosing(*FUNCTIONS)
     in_file = f"stored in {site.program.path}"
     in_function = f"{in_file} {site.program.key} {function.span[0] if function else ''}"
-    tied = replace(receiver, ties=receiver.ties | {_ANYWHERE, in_file, in_function})
+    tied = replace(receiver, ties=receiver.ties | {STORED_ANYWHERE, in_file, in_function})
     if not writes:
         return tied
     origin = model.libraries.origin(route.replacement) if route.is_plain else None
     is_patch = isinstance(site.syntax, ast.keyword) or (
         isinstance(origin, Definition) and is_method(origin.node.syntax)
     )
-    reach = in_function if _stays_local(model, site) else in_file if is_patch else _ANYWHERE
+    reach = in_function if _stays_local(model, site) else in_file if is_patch else STORED_ANYWHERE
     return replace(tied, anchors=tied.anchors | {reach})
 
 
@@ -50,9 +62,7 @@ def _stays_local(model: Model, store: Site) -> bool:
         return False
     if not model.classes.named_class(Node(store.program, (*bindings[0].statement, made, made.func))):
         return False
-    mentions = (
-        each for each in store.program.sites(variable.id, within=scope[-1]) if isinstance(each.syntax, ast.Name)
-    )
+    mentions = store.program.names(variable.id, within=scope[-1])
     return all(
         each.syntax is bindings[0].syntax
         or (isinstance(each.parent, ast.Attribute) and enclosing_scopes(each.trail)[0] == scope)

@@ -6,63 +6,116 @@ import ast
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
+from textwrap import dedent
 
 from ..._findings import Code
 from ..._receivers.questions import Answer, Verdict
 from ..._rules.rulebook import Route
-from ..._semantics.annotations import last_word
-from ..._semantics.classes import enclosing_class, member_definitions
+from ..._semantics.annotations import last_name, last_word
+from ..._semantics.classes import enclosing_class
 from ..._semantics.meanings import Definition, External, Meaning, only, paths
+from ..._semantics.named_lookups import dotted_words, is_written
 from ..._semantics.program import Node, Site
-from ..._uses import Obstacle, Use
+from ..._source.syntax.parse import parses
+from ..._uses import Cleared, Obstacle, Outcome
 from ..path.strings import path_in_string
-from ..shared import call
+from ..shared.loose_arguments import keeps_keyword
 from ..shared.owners import Member, Receiver, class_behind
-from ..shared.scan import Scan, respelt, respelt_string, use_at
-from .uses import tied, word_use
+from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
+from .stores import STORED_ANYWHERE, tied
 
 _MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
 _MAKES_MOCKS = frozenset({"AsyncMock", "MagicMock", "Mock", "NonCallableMock", "configure_mock", "create_autospec"})
+_MOST_RECEIVERS = 8  # that ty is asked about for one string
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
 
-def uses_by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
+def outcomes_by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
     lookups = scan.model.lookups
     is_keyword = isinstance(site.syntax, ast.keyword)
-    if call.keeps_function(route) or not (is_keyword or site.string):
-        return
-    if (is_keyword or site.string == site.word) and (attribute := lookups.attribute(site)):
+    if route.keeps_function or not (is_keyword or site.string):
+        yield Cleared("it stands in text, or is no call")
+    elif (is_keyword or site.string == site.word) and (attribute := lookups.attribute(site)):
         outcome = (respelt(site, route.new),) if is_keyword else respelt_string(site, route.new)
         use = replace(word_use(site, route, outcome), witness=site.program.position(attribute.call.span[1]))
-        yield from tied(scan, site, use, member.on(attribute.receiver), writes=attribute.writes)
-    elif is_keyword and (record := _copied_record(scan, site)):
-        use = word_use(site, route, (respelt(site, route.new),))
-        yield from tied(scan, site, replace(use, witness=site.program.position(site.up().span[1])), member.on(record))
-    elif is_keyword and (made := _dataclass_called(scan, site, route)):
-        yield from tied(scan, site, word_use(site, route, (respelt(site, route.new),)), member.on_class(made))
-    elif is_keyword and last_word(getattr(site.parent, "func", None)) in _MAKES_MOCKS:
-        doubt = Receiver(Answer(Verdict.MIXED, "the mock may stand for the library's class"))
-        use = word_use(site, route, (respelt(site, route.new),))
-        yield from tied(scan, site, use, None if route.rules[0].entry.ambiguous else doubt, writes=True)
+        yield tied(scan, site, use, member.on(attribute.receiver), writes=attribute.writes)
+    elif is_keyword:
+        yield from _keyword(scan, site, route, member)
     elif site.string == site.word:
         yield from _loose_string(scan, site, route, member)
-    elif site.string and _is_field_in_string(site):
-        yield use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "the string looks it up on any object"))
-    elif site.string and (found := path_in_string(scan, site)) and (owner := only(found[0])):
-        if scan.model.classes.lineage(owner)[0].definition or scan.model.libraries.identity(owner) == member.owner_key:
-            unproved = Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for")
-            use = word_use(site, route, (respelt(site, route.new),) if lookups.is_imported(site) else unproved)
-            receiver = member.on_class(owner)
-            if receiver and not receiver.doubt:
-                yield from tied(scan, site, use, receiver, writes=lookups.is_patched(site))
+    elif _is_looked_up_in_string(scan, site, route):
+        yield suspicion(site, route, Code.PASSED_AS_DATA, "the string may look it up on any object")
+    else:
+        yield _in_path(scan, site, route, member)
 
 
-def _is_field_in_string(site: Site) -> bool:
-    """As in `"{0.old}".format(x)` and `attrgetter("x.old")`."""
-    if last_word(site.parent) in ("format", "format_map"):
-        return bool(re.search(rf"\{{[\w.\[\]]*\.{site.word}\b", site.string or ""))
-    return last_word(getattr(site.parent, "func", None)) == "attrgetter"
+def has_fields(definition: Definition) -> bool:
+    decorators = getattr(definition.node.syntax, "decorator_list", ())
+    return any(last_name(each) in _MAKES_FIELDS for each in decorators)
+
+
+def _keyword(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
+    use, call = word_use(site, route, (respelt(site, route.new),)), site.up()
+    if not isinstance(call.syntax, ast.Call):
+        yield Cleared("it is a keyword of a class statement")
+    elif record := _copied_record(scan, site):
+        yield tied(scan, site, replace(use, witness=site.program.position(call.span[1])), member.on(record))
+    elif made := _dataclass_called(scan, site, route):
+        yield tied(scan, site, use, member.on_class(made))
+    elif last_word(call.syntax.func) in _MAKES_MOCKS:
+        doubt = Receiver(Answer(Verdict.MIXED, "the mock may stand for the library's class"))
+        yield tied(scan, site, use, None if route.first.ambiguous else doubt, writes=True)
+    elif keeps_keyword(scan.model, call, site.word, member.owner):
+        yield Cleared("it is a keyword of another function")
+    else:
+        yield from _as_data(scan, site, route, member)
+
+
+def _as_data(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
+    """Objects are passed around, so a name that is not used up may be looked up on one anywhere."""
+
+    def receivers() -> list[tuple[Receiver, bool]]:
+        searched = scan.model.lookups.searched(site.program)
+        return [(found, is_written(each)) for each in searched if (found := member.on(each))][:_MOST_RECEIVERS]
+
+    use = suspicion(site, route, Code.PASSED_AS_DATA, "this file looks up members by a computed string")
+    for receiver, writes in scan.once((_as_data, site.program.key, route.first.subject), receivers):
+        yield tied(scan, site, use, receiver, writes=writes)
+    if route.first.ambiguous:
+        yield Cleared("it is an everyday word, and nothing in the file looks it up on the library's class")
+    else:
+        yield suspicion(site, route, Code.PASSED_AS_DATA, "it may be looked up on an object by this name")
+
+
+def _in_path(scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
+    """The end of a dotted string, such as a patch's target."""
+    model, found = scan.model, path_in_string(scan, site)
+    if not found or not found[0]:
+        return Cleared("it stands in prose")
+    owner, lookups = only(found[0]), model.lookups
+    if owner and (model.classes.lineage(owner)[0].definition or member.is_owner(owner)):
+        unproved = Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for")
+        use = word_use(site, route, (respelt(site, route.new),) if lookups.is_imported(site) else unproved)
+        return tied(scan, site, use, member.on_class(owner), writes=lookups.is_patched(site))
+    if member.is_module(owner) or not lookups.is_imported(site):
+        return Cleared("it is no member of the library's class")
+    use = use_at(site, route, Obstacle(Code.DOUBTFUL_RECEIVER, "the path leads through an object of unknown class"))
+    # The calls that the patch is meant for stand in the module that it names.
+    return Receiver(None, anchors=frozenset({STORED_ANYWHERE})).attached_to(use)
+
+
+def _is_looked_up_in_string(scan: Scan, site: Site, route: Route) -> bool:
+    """As in `"{0.old}".format(x)`, `attrgetter("x.old")`, and code that is run."""
+    text, word = site.string or "", site.word
+    if last_word(getattr(site.parent, "func", None)) == "attrgetter":
+        return True
+    if re.search(rf"\{{[\w.\[\]]*\.{word}\b", text):
+        return not route.first.ambiguous or last_word(site.parent) in ("format", "format_map")
+    if dotted_words(text) or not re.search(rf"\.{word}\b", text):
+        return False
+    is_code = not route.first.ambiguous and parses(dedent(text).encode(errors="replace"))
+    return is_code or scan.model.lookups.is_evaluated(site)
 
 
 def _copied_record(scan: Scan, keyword: Site) -> Node | None:
@@ -83,22 +136,21 @@ def _dataclass_called(scan: Scan, keyword: Site, route: Route) -> Meaning:
         return None
     made = class_behind(scan.model, keyword.up().down(function)) or classes.named_class(keyword.up().down(function))
     for ancestor in classes.lineage(made):
-        if not (definition := ancestor.definition) or member_definitions(definition, "__init__"):
+        if not (definition := ancestor.definition) or definition.defines("__init__"):
             break
-        decorators = getattr(definition.node.syntax, "decorator_list", ())
-        if any(last_word(getattr(each, "func", each)) in _MAKES_FIELDS for each in decorators):
-            fields = (each for word in (route.old, route.new) for each in member_definitions(definition, word))
+        if has_fields(definition):
+            fields = (each for word in (route.old, route.new) for each in definition.node.bindings(word))
             if any(isinstance(field.parent, ast.AnnAssign) for field in fields):
                 return made
     return None
 
 
-def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Use]:
+def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
     """The old word as a string that no `getattr` is given directly."""
 
-    def as_data(reason: str, receivers: Iterable[Receiver | None]) -> Iterator[Use]:
+    def as_data(reason: str, receivers: Iterable[Receiver | None]) -> Iterator[Outcome]:
         use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason))
-        return (found for receiver in receivers for found in tied(scan, site, use, receiver))
+        return (tied(scan, site, use, receiver) for receiver in receivers)
 
     classes, holder = scan.model.classes, site.up()
     respelling = word_use(site, route, respelt_string(site, route.new))
@@ -108,7 +160,7 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
         ) if _is_enum(scan, External(member.owner)):
             yield from as_data("the string may be a member's name", [member.on(holder.down(left, enum))])
         case ast.Subscript(enum) if named := classes.named_class(holder.down(enum)):
-            yield from tied(scan, site, respelling, member.on_class(named) if _is_enum(scan, named) else None)
+            yield tied(scan, site, respelling, member.on_class(named) if _is_enum(scan, named) else None)
         case ast.Call(function) if last_word(function) in _BY_NAME:
             yield use_at(
                 site, route, Obstacle(Code.PASSED_AS_DATA, f"`{last_word(function)}` looks it up on any object")
@@ -116,19 +168,19 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
         case ast.Dict() if isinstance(maker := holder.parent, ast.Call) and last_word(maker.func) == "type":
             bases = (holder.up().down(group, base) for group in maker.args[1:2] for base in getattr(group, "elts", ()))
             inherited = (member.on_class(only(scan.model.resolver.meanings(base))) for base in bases)
-            yield from as_data("`type` makes a subclass with this member", inherited)
+            yield from as_data("`type` makes a subclass with this member", [*inherited, None])
         case _ if owner := _class_that_lists(site):
-            yield from tied(scan, site, respelling, member.defined_in(owner))
+            yield tied(scan, site, respelling, member.defined_in(owner))
+        case _ if scan.model.strings.is_spent(site, in_libraries=route.first.ambiguous):
+            yield Cleared("the string is used up where it stands")
         case _:
-            receivers = map(member.on, scan.model.lookups.computed_lookups(site))
-            yield from as_data("this file looks up members by a computed string", receivers)
+            yield from _as_data(scan, site, route, member)
 
 
 def _class_that_lists(string: Site) -> Definition | None:
-    statement = string.enclosing(ast.stmt)
-    return (
-        enclosing_class(statement) if statement and statement.text.startswith(("__slots__", "__match_args__")) else None
-    )
+    statement = string.statement.syntax
+    targets = getattr(statement, "targets", None) or [getattr(statement, "target", None)]
+    return enclosing_class(string.statement) if last_word(targets[0]) in ("__slots__", "__match_args__") else None
 
 
 def _is_enum(scan: Scan, class_: Meaning) -> bool:

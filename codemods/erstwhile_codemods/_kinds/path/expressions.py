@@ -1,41 +1,69 @@
 """Old paths in expressions: `library.old`, and a bare `old` that a star import brought.
 
-Names that an import binds are `from_import`'s and `module`'s; paths in strings are `strings`'.
+The name that an import binds changes with that import, in `from_imports` and `imports`.
 """
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._rewrite.spelling import spell
-from ..._semantics.meanings import Meanings, externals, paths
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.meanings import paths
 from ..._semantics.program import Node, Site
-from ..._uses import Obstacle, Proposal, Use
-from ..shared import call, removal
-from ..shared.scan import Scan, replaced, respelt, use_at
-from .old_paths import OldPath, lost_path, old_path
-from .passed_modules import guessed_meanings
+from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
+from ..shared.new_paths import fits_old_signature, new_paths
+from ..shared.scan import Scan, respelt, suspicion, use_at, without_edits
+from ..shared.templates import moved_arguments, template_use
+from .old_paths import OldPath, lost_path, old_path, route_of
+from .unknown_receivers import is_unbound, suspected_route
 
 
-def uses(scan: Scan, site: Site) -> Iterator[Use]:
+def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+    model = scan.model
     if isinstance(site.syntax, ast.Name) and not isinstance(site.syntax.ctx, ast.Load):
+        yield Cleared("the project binds this name itself")
         return
-    yield from call.moved_arguments(scan, site)
+    if moved := moved_arguments(scan, site):
+        yield moved
     whole, following = outermost(site)
-    meanings = scan.model.resolver.meanings(whole)
-    if not paths(meanings) and isinstance(site.syntax, ast.Attribute):
-        meanings, following = guessed_meanings(scan, site), 0
-    old = old_path(scan.model, meanings)
+    meanings = model.resolver.meanings(whole)
+    old = old_path(model, meanings)
+    if following and not (old and old.following == following):
+        meanings = model.resolver.meanings(site)
     if not old and isinstance(site.syntax, ast.Attribute):
-        old, following = lost_path(scan.model, scan.model.resolver.meanings(site)), 0
-    if not old and not following:
-        yield from _reexported_call(scan, site, meanings)
-    if old and old.following == following and (use := _use(scan, site, old)):
-        yield replace(use, ties=use.anchors | {path_tie(site, old.route.old)})
+        old, following = lost_path(model, meanings), 0
+    if old and old.following == following:
+        found = _use(scan, site, old)
+        yield replace(found, ties=found.anchors | {path_tie(site, old.route.old)}) if isinstance(found, Use) else found
+    elif None in meanings:
+        yield _unresolved(scan, site, rules)
+    elif any(model.libraries.route(path) for path in paths(meanings)):
+        yield Cleared("it follows the import or the assignment that has the old name")
+    else:
+        yield Cleared("it is something else, by its scope and imports")
+
+
+def _unresolved(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
+    if isinstance(site.syntax, ast.Attribute):
+        route = suspected_route(scan, site.down(site.syntax.value), rules)
+        reason = "the receiver may be the library's module"
+    else:
+        used = (rule for rule in rules if not rule.entry.ambiguous and _is_in_use(scan, dotted.top(rule.entry.old)))
+        route = next((route_of(scan.model, rule) for rule in used), None) if is_unbound(scan, site) else None
+        reason = "nothing here binds this name"
+    call = site.parent if getattr(site.parent, "func", None) is site.syntax else None
+    if not route or (route.keeps_function and not (isinstance(call, ast.Call) and fits_old_signature(call, route))):
+        return Cleared("the library's module cannot get here")
+    return suspicion(site, route, Code.DOUBTFUL_RECEIVER, reason)
+
+
+def _is_in_use(scan: Scan, library: str) -> bool:
+    return bool(scan.model.index.files_with(library))
 
 
 def path_tie(site: Node, path: str) -> str:
@@ -55,40 +83,31 @@ def root_name(syntax: ast.AST) -> str:
     return dotted.top(dotted.of_node(syntax))
 
 
-def _use(scan: Scan, site: Site, old: OldPath) -> Use | None:
+def _use(scan: Scan, site: Site, old: OldPath) -> Outcome:
     route = old.route
-    if any(scan.is_path_fallback(site, path) for path in call.new_paths(route)):
-        return None
     if not isinstance(getattr(site.syntax, "ctx", None), ast.Load):
-        return _store(scan, site, old)
+        value = getattr(site.parent, "value", None)
+        return store(scan, site, old.route, value and site.up().down(value))
     if old.doubt:
         return use_at(site, route, old.doubt)
-    if route.last.entry.kind == "call":
-        return None if _is_also_imported(scan, site) else call.use(scan, site, route, origin=root_name(site.syntax))
-    return use_at(site, route, _edits(scan, site, old)) if route.is_plain else removal.use(site, route)
-
-
-def _reexported_call(scan: Scan, site: Site, meanings: Meanings) -> Iterator[Use]:
-    """Where only the arguments change, the import that brings the function settles nothing."""
-    for meaning in externals(meanings) if len(meanings) == 1 else ():
-        route = scan.model.libraries.route(meaning.path)
-        if route and call.keeps_function(route) and not route.last.hold and (use := call.use(scan, site, route)):
-            yield use
+    if not route.is_template:
+        return use_at(site, route, _edits(scan, site, old)) if route.is_plain else without_edits(site, route)
+    if _is_also_imported(scan, site):
+        return Cleared("it follows the import that has the old name")
+    return template_use(scan, site, route, origin=root_name(site.syntax))
 
 
 def _is_also_imported(scan: Scan, site: Site) -> bool:
-    """By name as well as by a star: `from_import` then speaks for it."""
+    """By name as well as by a star: `from_imports` then speaks for it."""
     found = scan.model.resolver.lookup(site, site.word).bindings if isinstance(site.syntax, ast.Name) else ()
     return any(isinstance(binding.syntax, ast.alias) and binding.name == site.word for _, binding in found)
 
 
-def _store(scan: Scan, site: Site, old: OldPath) -> Use | None:
-    """Code that puts the new object under the old name is a shim for other code, and stays."""
-    value = getattr(site.parent, "value", None)
-    if value and paths(scan.model.resolver.meanings(site.up().down(value))) & set(call.new_paths(old.route)):
-        return None
+def store(scan: Scan, site: Site, route: Route, value: Node | None) -> Outcome:
+    if value and paths(scan.model.resolver.meanings(value)) & set(new_paths(route)):
+        return Cleared("it puts the new object under the old name, for other code")
     obstacle = Obstacle(Code.NO_REWRITE, "the old name is assigned or deleted, and other code may rely on that")
-    return replace(use_at(site, old.route, obstacle), anchors=frozenset({path_tie(site, old.route.old)}))
+    return replace(use_at(site, route, obstacle), anchors=frozenset({path_tie(site, route.old)}))
 
 
 def _edits(scan: Scan, site: Site, old: OldPath) -> Proposal | Obstacle:
@@ -99,7 +118,7 @@ def _edits(scan: Scan, site: Site, old: OldPath) -> Proposal | Obstacle:
         if is_migrated_elsewhere or paths(resolver.follow(receiver, [dotted.last(new)])) == {new}:
             return (respelt(site, dotted.last(new)),)
     is_bare = isinstance(site.syntax, ast.Name)
-    spelling = spell(scan, site, new, root_name(site.syntax), as_name=is_bare)
+    spelling = scan.speller.spell(site, new, root_name(site.syntax), as_name=is_bare)
     if isinstance(spelling, Obstacle):
         return spelling
     if isinstance(site.parent, ast.MatchValue) and "." not in spelling.text:
@@ -110,4 +129,4 @@ def _edits(scan: Scan, site: Site, old: OldPath) -> Proposal | Obstacle:
         return Obstacle(Code.NO_REWRITE, "the module comes from a call, which the new path would leave out")
     if b"#" in site.program.code[slice(*site.span)]:
         return Obstacle(Code.NO_REWRITE, "a comment stands inside the path")
-    return (replaced(site, spelling.text), *spelling.imports)
+    return (Splice(site.program.key, *site.span, (spelling.text,)), *spelling.imports)

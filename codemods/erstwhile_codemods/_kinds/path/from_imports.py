@@ -8,19 +8,19 @@ from dataclasses import replace
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._rewrite.spelling import claim, spell
 from ..._semantics.bindings import local_name
-from ..._semantics.imports_text import Imported
-from ..._semantics.meanings import External, Meaning, paths
+from ..._semantics.imports import Imported
+from ..._semantics.meanings import Definition, External, Meaning, externals, paths
 from ..._semantics.program import Node, Site
-from ..._uses import ImportEdit, Obstacle, Proposal, Use
-from ..shared import call, removal
-from ..shared.scan import Scan, respelt, use_at
+from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
+from ..shared.positions import Sameness
+from ..shared.scan import Scan, respelt, use_at, without_edits
+from ..shared.templates import moved_arguments, template_use
 from .local_names import LocalName, is_librarys_old_name, local_name_of
 from .old_paths import OldPath, lost_path, nesting_clash, old_path
 
 
-def uses(scan: Scan, site: Site) -> Iterator[Use]:
+def outcomes(scan: Scan, site: Site, clause: type[Clause]) -> Iterator[Outcome]:
     """`site` is a word of the module, which may concern every clause, or the name in one clause."""
     statement = site.enclosing(ast.ImportFrom)
     assert statement and isinstance(statement.syntax, ast.ImportFrom)
@@ -28,21 +28,26 @@ def uses(scan: Scan, site: Site) -> Iterator[Use]:
     resolver = scan.model.resolver
     module = resolver.module(syntax.module or "", site.program.path, syntax.level)
     written = External(module.path, dotted.depth(syntax.module or "")) if isinstance(module, External) else module
+    yield Cleared("no old path ends at this word")
     for index, alias in enumerate(syntax.names):
         is_star = alias.name == "*"
         if site.syntax is not syntax and (site.syntax is not alias or site.start != site.span[0]):
             continue
         meanings = resolver.follow(frozenset({written}), [] if is_star else [alias.name])
-        if site.syntax is alias and alias.asname and any(map(scan.model.rulebook.signature_route, paths(meanings))):
-            yield from (use for user in scan.source.sites(alias.asname) for use in call.moved_arguments(scan, user))
+        if (
+            site.syntax is alias
+            and alias.asname
+            and any(map(scan.model.libraries.signature_route, externals(meanings)))
+        ):
+            yield from filter(None, (moved_arguments(scan, user) for user in scan.source.sites(alias.asname)))
         old = old_path(scan.model, meanings) or (None if is_star else lost_path(scan.model, meanings))
         if not old or (site.syntax is alias) != (old.following == 0 and not is_star):
             continue
         if site.syntax is alias or site.word == dotted.last(old.route.old):
-            yield from _Clause(scan, site, statement.down(alias), index, module, old).uses()
+            yield from clause(scan, site, statement.down(alias), index, module, old).outcomes()
 
 
-class _Clause:
+class Clause:
     def __init__(self, scan: Scan, site: Site, node: Node, index: int, module: Meaning, old: OldPath) -> None:
         assert isinstance(node.syntax, ast.alias) and isinstance(node.parent, ast.ImportFrom)
         self.scan, self.site, self.node, self.index, self.module, self.old = scan, site, node, index, module, old
@@ -51,15 +56,17 @@ class _Clause:
         written = [*(self.statement.module or "").split("."), *([] if self.name == "*" else [self.alias.name])]
         self.target = dotted.join(self.route.new, *written[len(written) - old.following :])
 
-    def uses(self) -> Iterator[Use]:
-        if any(self.scan.is_path_fallback(self.node, path) for path in call.new_paths(self.route)):
-            return
-        if obstacle := self.old.doubt or (None if self.old.following else nesting_clash(self.site, self.route)):
+    def outcomes(self) -> Iterator[Outcome]:
+        if isinstance(meant := self.scan.positions.weigh(self.node, self.route), Cleared):
+            yield meant
+        elif self._is_kept_by_library():
+            yield Cleared("the library keeps the old name by hand, and passes it on here")
+        elif obstacle := self.old.doubt or (None if self.old.following else nesting_clash(self.site, self.route)):
             yield use_at(self.site, self.route, obstacle)
-        elif self.route.last.entry.kind == "call" and not self.route.last.hold:
+        elif self.route.is_template and not self.route.last.hold:
             yield from self._template_uses()
         elif not self.route.is_plain:
-            yield removal.use(self.site, self.route)
+            yield without_edits(self.site, self.route)
         elif self.name == "*":
             yield use_at(self.site, self.route, self._becomes(Imported(self._in_style(self.target), "*")))
         else:
@@ -68,15 +75,33 @@ class _Clause:
     def _plain_use(self) -> Use:
         imported, path, rest = self._new_import()
         keeps_name = not rest and dotted.top(self.target) != "builtins"
-        if keeps_name and (self.alias.asname or imported.local == self.name or self._keeps_module_name()):
+        if self.scan.positions.sameness(self.route) is Sameness.TWO_OBJECTS:
+            if obstacle := self._unsafe_reference():
+                return use_at(self.site, self.route, obstacle)
+        if keeps_name and (self.alias.asname or imported.local == self.name or self.keeps_module_name()):
             if self.alias.asname != self.alias.name or not is_librarys_old_name(self.scan, self.node, self.name):
                 return use_at(self.site, self.route, self._becomes(self._under_old_name(imported)))
-        local = local_name_of(self.scan, self.node, self.name, [self.route.new])
+        local = self.local_name()
         edits = None if local.must_stay else self._respelling(local, imported, path, rest)
-        outcome = edits or self._keeping(local, imported, path, rest)
+        outcome = edits or self.keeping(local, imported, path, rest)
         return replace(
             use_at(self.site, self.route, outcome), ties=frozenset({local.tie}), anchors=frozenset({local.tie})
         )
+
+    def _is_kept_by_library(self) -> bool:
+        if self.route.first.has_shim or not is_librarys_old_name(self.scan, self.node, self.name):
+            return False
+        return len(self.node.trail) == 3 and isinstance(self.scan.model.libraries.origin(self.route.old), Definition)
+
+    def local_name(self) -> LocalName:
+        return local_name_of(self.scan, self.node, self.name, self.route)
+
+    def _unsafe_reference(self) -> Obstacle | None:
+        """Whatever name it has here, each of its uses gets the new object."""
+        local = self.local_name()
+        if local.is_offered:
+            return Obstacle(Code.NO_REWRITE, "other code takes it from here, and the old and the new were two objects")
+        return local.obstacle
 
     def _new_import(self) -> tuple[Imported, str, str]:
         """The import that gives the target or the class that holds it, the path of that, and the rest."""
@@ -93,18 +118,18 @@ class _Clause:
         head, _, rest = dotted.below(target, module).partition(".")
         return Imported(self._in_style(module), head), f"{module}.{head}", rest
 
-    def _keeps_module_name(self) -> bool:
+    def keeps_module_name(self) -> bool:
         """`cudart` says more than `runtime` does, once that has lost the package that gave it its sense."""
         moves = dotted.parent(self.route.old) != dotted.parent(self.target)
-        return moves and self.route.last.entry.kind == "module" and not self.scan.model.job.renaming
+        return moves and self.route.is_module
 
     def _respelling(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | None:
         if imported.module == "builtins":
-            spellings = [spell(self.scan, user, self.target) for user in local.references]
+            spellings = [self.scan.speller.spell(user, self.target) for user in local.references]
             if any(isinstance(spelling, Obstacle) or spelling.imports for spelling in spellings):
                 return None
             becomes = self._becomes()
-        elif claim(self.scan, self.node.program, local.scope, imported.local, path, local.references):
+        elif self.scan.speller.claim(self.node.program, local.scope, imported.local, path, local.references):
             is_reexport = self.alias.asname == self.alias.name
             becomes = self._becomes(imported._replace(alias=imported.local) if is_reexport else imported)
         else:
@@ -113,27 +138,23 @@ class _Clause:
         users = local.references if local.first is self.alias and text != self.name else ()
         return (*becomes, *(respelt(user, text) for user in users))
 
-    def _keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
-        model, file = self.scan.model, self.node.program.path
-        if model.job.renaming and len(local.scope) == 1 and is_librarys_old_name(self.scan, self.node, self.name):
-            if file.stem == "__init__" or model.is_offered(file, self.name):
-                return Obstacle(Code.CLASH, f"other files take it from here, where it cannot become `{imported.local}`")
+    def keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
+        """The import, where the old name has to stay bound."""
         if not rest:
             return self._becomes(self._under_old_name(imported))
-        if claim(self.scan, self.node.program, local.scope, imported.local, path, [self.node]):
+        if self.scan.speller.claim(self.node.program, local.scope, imported.local, path, [self.node]):
             return self._becomes(imported, f"{self.name} = {imported.local}.{rest}")
         return Obstacle(Code.CLASH, f"`{imported.local}` means something else here")
 
     def _template_uses(self) -> Iterator[Use]:
-        local = local_name_of(self.scan, self.node, self.name, call.new_paths(self.route))
-        found = [
-            call.use(self.scan, user, self.route, self.name) for user in local.references if local.first is self.alias
-        ]
+        local = self.local_name()
+        users = local.references if local.first is self.alias else ()
+        found = [template_use(self.scan, user, self.route, self.name) for user in users]
         obstacle = Obstacle(Code.NO_REWRITE, f"`{self.name}` must stay bound here, and its replacement is no name")
         outcome = obstacle if local.must_stay else self._becomes()
         tie = frozenset({local.tie})
         yield replace(use_at(self.site, self.route, outcome), ties=tie, anchors=tie)
-        yield from (replace(use, ties=tie) for use in found if use)
+        yield from (replace(use, ties=tie) for use in found if isinstance(use, Use))
 
     def _under_old_name(self, imported: Imported) -> Imported:
         return imported._replace(alias=self.name) if self.alias.asname or imported.local != self.name else imported

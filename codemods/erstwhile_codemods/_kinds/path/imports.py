@@ -3,61 +3,56 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
 from dataclasses import replace
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._rewrite.spelling import claim
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import local_name
-from ..._semantics.imports_text import Imported
+from ..._semantics.imports import Imported
 from ..._semantics.meanings import External
 from ..._semantics.program import Site
-from ..._uses import ImportEdit, Obstacle, Proposal, Use
-from ..shared import call, removal
-from ..shared.scan import Scan, respelt, use_at
+from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
+from ..shared.new_paths import new_paths
+from ..shared.scan import Scan, respelt, use_at, without_edits
 from .expressions import outermost, path_tie
 from .local_names import LocalName, local_name_of
 from .old_paths import nesting_clash, old_path
 
 
-def uses(scan: Scan, site: Site) -> Iterator[Use]:
+def outcome(scan: Scan, site: Site) -> Outcome:
     alias = site.syntax
     assert isinstance(alias, ast.alias)
     module = scan.model.resolver.module(alias.name, site.program.path)
     route = scan.model.libraries.route(module.path) if isinstance(module, External) else None
     if not route or b"".join(site.program.code[site.span[0] : site.end].split()) != route.old.encode():
-        return
+        return Cleared("no old module ends at this word")
+    if isinstance(meant := scan.positions.weigh(site, route), Cleared):
+        return meant
     if not route.is_plain:
-        yield _unneeded_import(scan, site, route, local_name(alias)) or removal.use(site, route)
-    elif scan.is_path_fallback(site, route.new):
-        return
-    elif alias.asname:
-        yield use_at(
-            site,
-            route,
-            nesting_clash(site, route) or _becomes(site, Imported(route.applied_to(alias.name), "", alias.asname)),
-        )
-    else:
-        local = local_name_of(scan, site, dotted.top(alias.name), [route.new])
-        is_top_level = "." not in route.old
-        outcome = (_top_level_edits if is_top_level else _submodule_edits)(scan, site, route, alias.name, local)
-        tie = frozenset({local.tie if is_top_level else path_tie(site, route.old)})
-        yield replace(use_at(site, route, outcome), ties=tie, anchors=tie)
+        return _unneeded_import(scan, site, route, local_name(alias)) or without_edits(site, route)
+    if alias.asname:
+        renamed = Imported(route.applied_to(alias.name), "", alias.asname)
+        return use_at(site, route, nesting_clash(site, route) or _becomes(site, renamed))
+    local = local_name_of(scan, site, dotted.top(alias.name), route)
+    is_top_level = "." not in route.old
+    edits = (_top_level_edits if is_top_level else _submodule_edits)(scan, site, route, alias.name, local)
+    tie = frozenset({local.tie if is_top_level else path_tie(site, route.old)})
+    return replace(use_at(site, route, edits), ties=tie, anchors=tie)
 
 
 def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | None:
     """The import of a removed module goes, if all that the file takes from it has a new home."""
     if route.last.hold:
         return None
-    local = local_name_of(scan, site, name, [])
+    local = local_name_of(scan, site, name, route)
     ties = set()
     for user in local.references:
         whole, _ = outermost(user)
         old = old_path(scan.model, scan.model.resolver.meanings(whole))
-        new_paths = call.new_paths(old.route) if old and not old.route.last.hold else []
-        if not old or not new_paths or any(scan.is_path_fallback(user, path) for path in new_paths):
+        if not old or old.route.last.hold or not new_paths(old.route):
+            return None
+        if isinstance(scan.positions.weigh(user, old.route), Cleared):
             return None
         ties.add(path_tie(site, old.route.old))
     if local.must_stay or not ties:
@@ -66,10 +61,10 @@ def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | N
 
 
 def _submodule_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:
-    """`import a.b` also binds `a`, which stays if anything else needs it. The uses of `a.b` are `name`'s."""
+    """`import a.b` also binds `a`, which stays if anything else needs it. The uses of `a.b` are expressions."""
     new = route.applied_to(module)
     root = dotted.top(new)
-    if root != dotted.top(module) and not claim(scan, site.program, local.scope, root, root, local.references):
+    if root != dotted.top(module) and not scan.speller.claim(site.program, local.scope, root, root, local.references):
         return Obstacle(Code.CLASH, f"`{root}` means something else here")
     others = [dotted.of_node(outermost(user)[0].syntax) for user in local.references]
     others = [path for path in others if not dotted.is_within(path, route.old)]
@@ -82,7 +77,7 @@ def _submodule_edits(scan: Scan, site: Site, route: Route, module: str, local: L
 
 def _top_level_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:
     new, root = route.applied_to(module), dotted.top(route.new)
-    is_free = claim(scan, site.program, local.scope, root, root, local.references)
+    is_free = scan.speller.claim(site.program, local.scope, root, root, local.references)
     if is_free and not local.must_stay:
         users = local.references if local.first is site.syntax else ()
         return (*_becomes(site, Imported(new)), *(respelt(user, route.new) for user in users))

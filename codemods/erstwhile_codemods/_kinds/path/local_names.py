@@ -7,13 +7,18 @@ import re
 from dataclasses import dataclass
 
 from ..._prefilter.words import has_word
+from ..._rules.rulebook import Route
 from ..._semantics.bindings import Binding
 from ..._semantics.descent import Trail
+from ..._semantics.imports import is_in_dunder_all
 from ..._semantics.meanings import External
 from ..._semantics.program import Node, Program, Site
 from ..._semantics.scopes import enclosing_scopes
+from ..._source.layers import line_end
+from ..._uses import Cleared, Obstacle
 from ..shared.scan import Scan
 
+_UNUSED = re.compile(rb"#.*(?:noqa|unused-import|reportUnusedImport)", re.IGNORECASE)
 _ECHOED = re.compile(rb"\s*=\s*[!:}]")
 
 
@@ -21,49 +26,74 @@ _ECHOED = re.compile(rb"\s*=\s*[!:}]")
 class LocalName:
     scope: Trail
     references: tuple[Site, ...]
-    must_stay: bool
+    is_pinned: bool  # something in this file depends on its spelling
+    is_offered: bool  # or in another file
+    obstacle: Obstacle | None  # of the first reference that stands in no safe position
     tie: str
     first: ast.AST  # of the clauses that bind it: its edits include those of the references
 
+    @property
+    def must_stay(self) -> bool:
+        return self.is_pinned or self.is_offered
 
-def local_name_of(scan: Scan, clause: Node, name: str, new_paths: list[str]) -> LocalName:
+
+def local_name_of(scan: Scan, clause: Node, name: str, route: Route, *, heeds_strings: bool = True) -> LocalName:
     """The name that an import's clause binds."""
     scope = enclosing_scopes(clause.trail)[0]
-    if (scope[-1], name) not in scan.local_names:
-        scan.local_names[scope[-1], name] = _local_name(scan, clause, scope, name, new_paths)
-    found = scan.local_names[scope[-1], name]
-    assert isinstance(found, LocalName)
-    return found
+    return scan.once((scope[-1], name), lambda: _local_name(scan, clause, scope, name, route, heeds_strings))
 
 
-def _local_name(scan: Scan, clause: Node, scope: Trail, name: str, new_paths: list[str]) -> LocalName:
+def _local_name(scan: Scan, clause: Node, scope: Trail, name: str, route: Route, heeds_strings: bool) -> LocalName:
     program, resolver = clause.program, scan.model.resolver
     bindings = program.bindings(scope).get(name, [])
+    own = set(bindings)
     is_global = len(scope) == 1 and not program.key
     is_own_old_name = is_global and is_librarys_old_name(scan, clause, name)
     references: list[Site] = []
     mentions: list[Site] = []
-    must_stay = not bindings or isinstance(scope[-1], ast.ClassDef)
-    for site in scan.source.sites(name) if is_global else program.sites(name):
+    is_pinned = not bindings or isinstance(scope[-1], ast.ClassDef)
+    for site in scan.source.sites(name) if is_global else program.sites(name, scope[-1]):
         if isinstance(site.syntax, ast.Name):
             found = {binding for _, binding in resolver.lookup(site, name).bindings}
-            if not found.isdisjoint(bindings):
+            if not found.isdisjoint(own):
                 references.append(site)
-                must_stay |= not found.issubset(bindings) or _is_pinned(scan, site, new_paths)
+                is_pinned |= not found.issubset(own) or _is_pinned(scan, site, route)
         else:
-            (references if is_own_old_name and is_in_dunder_all(site) else mentions).append(site)
-    if is_own_old_name and scan.model.job.renaming:
-        mentions = []  # `definition` reports them: the module must offer the new name whatever they mean
-    must_stay = (
-        must_stay
-        or any(_may_name_it(scan, site, scope, bool(references)) for site in mentions)
-        or (len(bindings) > 1 and not _are_twins(scan, program, bindings, new_paths))
+            (references if is_own_old_name and site.string == name and is_in_dunder_all(site) else mentions).append(
+                site
+            )
+    is_pinned = (
+        is_pinned
+        or (heeds_strings and any(_may_name_it(scan, site, scope, bool(references)) for site in mentions))
+        or (len(bindings) > 1 and not _are_twins(scan, program, bindings, route))
         or any(has_word(text, name) for text, _ in scan.source.skipped(name))
         or bool(re.search(rb"#\s*type:[^\n#]*(?<![\w.])%b\b" % name.encode(), program.code))
-        or (is_global and not is_own_old_name and scan.model.is_offered(program.path, name))
+        or (not is_own_old_name and _is_searched(program, scope))
     )
+    # A module that imports a name and never uses it can only mean to pass it on.
+    is_passed_on = not references and _is_marked_as_unused(clause)
+    is_offered = is_global and not is_own_old_name and (is_passed_on or scan.model.offers.is_offered(program, name))
+    weighed = (scan.positions.weigh(each, route) for each in references if isinstance(each.syntax, ast.Name))
+    obstacle = next((each for each in weighed if isinstance(each, Obstacle)), None)
     tie = f"{program.path} {program.key} {getattr(scope[-1], 'lineno', 0)} {name}"
-    return LocalName(scope, tuple(references), must_stay, tie, bindings[0].syntax if bindings else clause.syntax)
+    first = bindings[0].syntax if bindings else clause.syntax
+    return LocalName(scope, tuple(references), is_pinned, is_offered, obstacle, tie, first)
+
+
+def _is_searched(program: Program, scope: Trail) -> bool:
+    """Whether the code reads the scope's names as data."""
+    calls = (site for word in ("globals", "locals", "vars") for site in program.names(word, scope[-1]))
+    return any(
+        isinstance(call := site.parent, ast.Call)
+        and not call.args
+        and (len(scope) == 1 if site.word == "globals" else enclosing_scopes(site.trail)[0][-1] is scope[-1])
+        for site in calls
+    )
+
+
+def _is_marked_as_unused(clause: Node) -> bool:
+    program, (start, end) = clause.program, clause.statement.span
+    return bool(_UNUSED.search(program.code, start, line_end(program.code, end)))
 
 
 def is_librarys_old_name(scan: Scan, node: Node, name: str) -> bool:
@@ -75,29 +105,20 @@ def is_librarys_old_name(scan: Scan, node: Node, name: str) -> bool:
     return bool(route and route.old == f"{module.path}.{name}")
 
 
-def is_in_dunder_all(site: Site) -> bool:
-    statement = site.enclosing(ast.stmt)
-    return site.string == site.word and statement is not None and statement.text.startswith("__all__")
-
-
-def _are_twins(scan: Scan, program: Program, bindings: list[Binding], new_paths: list[str]) -> bool:
+def _are_twins(scan: Scan, program: Program, bindings: list[Binding], route: Route) -> bool:
     """The same import several times, as notebooks have it, changes as one."""
     for binding in bindings:
         if not isinstance(binding.syntax, ast.alias) or binding.syntax.asname or binding.remote:
             return False
-        if _is_pinned(scan, Node(program, binding.trail), new_paths):
+        if _is_pinned(scan, Node(program, binding.trail), route):
             return False
     return len({scan.model.resolver.of_binding(program, binding, binding.name) for binding in bindings}) == 1
 
 
-def _is_pinned(scan: Scan, reference: Node, new_paths: list[str]) -> bool:
+def _is_pinned(scan: Scan, reference: Node, route: Route) -> bool:
     """Whether this very spelling is wanted: suppressed, one side of a fallback, or printed by `f"{name=}"`."""
-    program = reference.program
-    if scan.source.suppressions(program.key).at(reference.span[0]) or any(
-        scan.is_path_fallback(reference, p) for p in new_paths
-    ):
-        return True
-    return is_echoed(reference)
+    is_suppressed = scan.suppressions(reference.program).at(reference.span[0])
+    return bool(is_suppressed) or isinstance(scan.positions.weigh(reference, route), Cleared) or is_echoed(reference)
 
 
 def is_echoed(reference: Node) -> bool:
@@ -113,7 +134,7 @@ def _may_name_it(scan: Scan, site: Site, scope: Trail, is_referenced: bool) -> b
         return not is_referenced and site.program.path.name.startswith(("test_", "conftest"))  # a pytest fixture
     if site.string is None:
         return isinstance(site.syntax, ast.JoinedStr) and f".{site.word}" in site.text
-    if (statement := site.enclosing(ast.stmt)) and statement.text.startswith("__all__"):
+    if is_in_dunder_all(site):
         return True
     if attribute := scan.model.lookups.attribute(site):
         return not any(isinstance(m, External) for m in scan.model.resolver.meanings(attribute.receiver))

@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import ast
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from ... import _dotted as dotted
 from ..._findings import Code
+from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.meanings import External, Meanings, externals
 from ..._semantics.model import Model
@@ -27,7 +29,9 @@ def old_path(model: Model, meanings: Meanings) -> OldPath | None:
     """None also where an import or assignment holds the old part: it is migrated there."""
     libraries = model.libraries
     for meaning in externals(meanings):
-        route = libraries.route(meaning.path)
+        if not (route := libraries.route(meaning.path)) and meaning.spelt:
+            meanings = meanings - {meaning} | {meaning := libraries.canonical(meaning)}
+            route = libraries.route(meaning.path)
         following = dotted.depth(meaning.path) - dotted.depth(route.old) if route else 0
         if not route or meaning.spelt <= following:
             continue
@@ -42,6 +46,15 @@ def old_path(model: Model, meanings: Meanings) -> OldPath | None:
         doubt = None if agree else Obstacle(Code.DOUBTFUL_RECEIVER, "this may also be something of another module")
         return OldPath(route, following, base, meaning.spelt - following, doubt)
     return None
+
+
+def route_of(model: Model, rule: Rule) -> Route | None:
+    return model.libraries.route(rule.entry.old) or model.libraries.signature_route(External(rule.entry.old))
+
+
+def is_everyday(rules: Sequence[Rule]) -> bool:
+    """Whether a word is reported only on evidence."""
+    return all(rule.entry.ambiguous for rule in rules)
 
 
 def nesting_clash(site: Site, route: Route) -> Obstacle | None:

@@ -3,56 +3,119 @@
 from __future__ import annotations
 
 import ast
-import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from textwrap import dedent
 
 from ... import _dotted as dotted
+from ..._errors import FileError
 from ..._findings import Code
-from ..._rewrite.spelling import spell
+from ..._rules.rule import Rule
 from ..._semantics import dynamic_imports
-from ..._semantics.imports_text import imports_in
-from ..._semantics.meanings import NOTHING, External, Meanings, OwnModule, bound, paths
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.dynamic_imports import IMPORTERS
+from ..._semantics.imports import clauses_of, is_in_dunder_all
+from ..._semantics.meanings import NOTHING, External, Meanings, OwnModule, bound, externals, paths
 from ..._semantics.named_lookups import NamedAttribute, dotted_words
-from ..._semantics.program import Node, Site
-from ..._uses import Obstacle, Proposal, Use
-from ..shared import call, removal
-from ..shared.scan import Scan, replaced, respelt, respelt_string, use_at
-from .expressions import path_tie, root_name
-from .local_names import is_in_dunder_all
-from .old_paths import OldPath, old_path
+from ..._semantics.program import Node, Program, Site
+from ..._source.document import Document
+from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
+from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, without_edits
+from .expressions import path_tie, root_name, store
+from .old_paths import OldPath, old_path, route_of
+from .unknown_receivers import suspected_route
 
-_CHAIN_BEFORE = re.compile(rb"(?<![\w.])(?:\w+\.)*\Z")
+# Code that has none of these words takes no name from a string.
+TAKE_NAMES = (
+    *("__dict__", "attrgetter", "compile", "delattr", "eval", "exec", "getattr", "getattr_static", "hasattr", "patch"),
+    *("setattr", "spy", "timeit", "vars", "__all__", "dir"),
+)
+_SPENT = Cleared("the string is used up where it stands")
 
 
-def uses(scan: Scan, site: Site) -> Iterator[Use]:
-    lookups, resolver = scan.model.lookups, scan.model.resolver
+def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+    lookups = scan.model.lookups
     is_word = site.string == site.word or isinstance(site.syntax, ast.keyword)
     if is_word and (attribute := lookups.attribute(site)):
-        old = old_path(scan.model, resolver.follow(bound(_target(scan, attribute.receiver)), [site.word]))
-        if old and not _is_fallback(scan, site, old):
-            yield _use(site, old, _attribute_edits(scan, site, attribute, old), writes=attribute.writes)
+        yield _attribute(scan, site, attribute, rules)
+    elif isinstance(site.syntax, ast.keyword):
+        yield Cleared("it is a keyword")
     elif isinstance(site.syntax, ast.JoinedStr) or isinstance(site.parent, ast.JoinedStr | ast.BinOp):
-        yield from _assembled_target(scan, site)
+        yield _assembled(scan, site)
     elif site.string is None:
-        return
+        yield Cleared("it stands in a docstring or in bytes")
     elif lookups.is_evaluated(site):
-        chain = _CHAIN_BEFORE.search(site.program.code, site.span[0], site.start)
-        first, *rest = [*(chain[0].decode() if chain else "").split(".")[:-1], site.word]
-        meanings = resolver.follow(resolver.named(site, first) | {External(first, 1)}, rest)
-        for imported in imports_in(site.string.encode(errors="replace")):
-            if site.word in (imported.name, dotted.last(imported.module)):
-                found = paths(scan.model.meanings_of_import(imported, site.program.path))
-                meanings |= {External(path, dotted.depth(path)) for path in found}
-        yield from _as_data(scan, site, meanings, "the string is run as code")
-    elif site.string != site.word or lookups.is_imported(site) or _may_name_a_module(scan, site):
-        yield from _dotted_string(scan, site)
-    elif not is_in_dunder_all(site):
-        for receiver in lookups.computed_lookups(site, scan.sketch.may_be_a_library):
-            meanings = resolver.follow(bound(resolver.meanings(receiver)), [site.word])
-            yield from _as_data(scan, site, meanings, "this file looks up that module's names by a computed string")
+        yield _in_code(scan, site, site.string)
+    elif site.string != site.word or lookups.is_imported(site) or _may_name_a_module(scan, site, rules):
+        yield _dotted_string(scan, site, rules) or _in_code(scan, site, site.string)
+    elif is_in_dunder_all(site):
+        meanings = scan.model.resolver.named(site, site.word)
+        yield _as_data(scan, site, meanings, "`__all__` offers it from a star import")
     else:
-        yield from _as_data(scan, site, resolver.named(site, site.word), "`__all__` offers it from a star import")
+        yield _loose(scan, site, rules)
+
+
+def _attribute(scan: Scan, site: Site, attribute: NamedAttribute, rules: Sequence[Rule]) -> Outcome:
+    meanings = scan.model.resolver.follow(bound(_target(scan, attribute.receiver)), [site.word])
+    if old := old_path(scan.model, meanings):
+        match attribute.call.syntax:
+            case ast.Call(ast.Name("setattr" | "delattr"), [_, _, *value]):
+                return store(scan, site, old.route, attribute.call.down(value[0]) if value else None)
+        return _use(site, old, _attribute_edits(scan, site, attribute, old), writes=attribute.writes)
+    if None in meanings and (route := suspected_route(scan, attribute.receiver, rules)) and not route.keeps_function:
+        return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "the receiver may be the library's module")
+    return Cleared("it is an attribute of something else")
+
+
+def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
+    """The word alone. It matters if the project looks names up in the module, or lets the module out of sight."""
+    model = scan.model
+    for rule in rules:
+        module, route = dotted.parent(rule.entry.old), route_of(model, rule)
+        if not module or not route or route.keeps_function or (rule.entry.ambiguous and not scan.holds(*TAKE_NAMES)):
+            continue
+        escapes = model.escapes.of_module(module)
+        if rule.entry.ambiguous:
+            is_open = site.program.path in escapes.searched and _is_near_a_lookup(scan, site, module)
+        else:
+            is_open = bool(escapes.searched or escapes.passed)
+        if is_open:
+            reason = "the project looks up that module's names by a computed string"
+            return _SPENT if model.strings.is_spent(site) else suspicion(site, route, Code.PASSED_AS_DATA, reason)
+    return Cleared("nothing looks the string up in the library's module")
+
+
+def _is_near_a_lookup(scan: Scan, site: Site, module: str) -> bool:
+    """For an everyday word: in the function that searches the module, in one that calls it, or outside any."""
+    function = next((each for each in site.trail if isinstance(each, FUNCTIONS)), None)
+    for receiver in scan.model.lookups.searched(site.program):
+        if module in paths(scan.model.resolver.meanings(receiver)):
+            searcher = next((each for each in receiver.trail if isinstance(each, FUNCTIONS)), None)
+            if not function or not searcher or searcher is function or site.program.sites(searcher.name, function):
+                return True
+    return False
+
+
+def _in_code(scan: Scan, site: Site, text: str) -> Outcome:
+    """A string that parses may be run: by `exec`, `timeit` or another process. One that does not is prose."""
+    model, document = scan.model, Document(site.program.path.with_suffix(".py"), dedent(text).encode(errors="replace"))
+    try:
+        inner = scan.once(site.syntax, lambda: Program(document, shortcuts=False))
+    except FileError:
+        return Cleared("it stands in prose")
+    meanings = NOTHING
+    for each in inner.sites(site.word):
+        if isinstance(each.syntax, ast.alias | ast.ImportFrom):
+            clauses = (clause for clause in clauses_of(each.statement.syntax) if not clause.module.startswith("."))
+            named = (dotted.join(clause.module, clause.name.strip("*")) for clause in clauses)
+            meanings |= {External(path, dotted.depth(path)) for path in named if site.word in path.split(".")}
+        elif isinstance(each.syntax, ast.Attribute) and (chain := dotted.of_node(each.syntax)):
+            first, *rest = chain.split(".")
+            starts = model.resolver.named(each, first) | model.resolver.named(site, first) | {External(first, 1)}
+            meanings |= model.resolver.follow(starts, rest)
+        elif isinstance(each.syntax, ast.Name) and model.lookups.is_evaluated(site):
+            meanings |= model.resolver.named(site, site.word)
+    return _as_data(scan, site, meanings, "the string may be run as code")
 
 
 def _target(scan: Scan, receiver: Node) -> Meanings:
@@ -71,51 +134,60 @@ def path_in_string(scan: Scan, site: Site) -> tuple[Meanings, list[str]] | None:
     if not at:
         return None
     before, rest = [word for word, _ in words[: at[0]]], [word for word, _ in words[at[0] :]]
-    if site.string.startswith("."):
-        before = [*dynamic_imports.anchor_package(site.parent).split("."), *before]
-    if not all(before):
-        return None
+    resolver = scan.model.resolver
+    if level := len(site.string) - len(site.string.lstrip(".")):
+        call = site.up().up() if isinstance(site.parent, ast.keyword) else site.up()
+        return resolver.follow(frozenset({resolver.module_in_call(call, "." * level)}), before), rest
     if not before:
         return NOTHING, rest
-    root = scan.model.resolver.module(before[0], site.program.path)
-    if before[0] == "__main__":
-        root = scan.model.resolver.module_of(site.program)
+    root = (
+        resolver.module_of(site.program) if before[0] == "__main__" else resolver.module(before[0], site.program.path)
+    )
     written = replace(root, spelt=1) if isinstance(root, External) else root
     return scan.model.resolver.follow(frozenset({written}), before[1:]), rest
 
 
-def _dotted_string(scan: Scan, site: Site) -> Iterator[Use]:
+def _dotted_string(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome | None:
     if not (found := path_in_string(scan, site)):
-        return
+        return None
     (owner, words), resolver = found, scan.model.resolver
     if owner:
         meanings = resolver.follow(owner, words)
     elif isinstance(resolver.module(site.word, site.program.path), OwnModule):
-        return
+        return None
     else:
         meanings = frozenset({External(".".join(words), len(words))})
     old = old_path(scan.model, meanings)
-    if not old or old.following != len(words) - 1 or _is_fallback(scan, site, old):
-        return
+    if not old or old.following != len(words) - 1:
+        return None
     if scan.model.lookups.is_imported(site):
         writes = scan.model.lookups.is_patched(site) and not old.following
-        yield _use(site, old, _path_edits(site, old, words[1:], writes), writes=writes)
-    elif owner or _may_name_a_module(scan, site):  # "cgi.txt" starts with an old top-level name, and is no module
-        yield use_at(site, old.route, Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for"))
+        return _use(site, old, _path_edits(site, old, words[1:], writes), writes=writes)
+    # "cgi.txt" starts with an old top-level name, and is no module.
+    if owner or _may_name_a_module(scan, site, rules):
+        return use_at(site, old.route, Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for"))
+    return Cleared("nothing imports by this string")
 
 
-def _assembled_target(scan: Scan, site: Site) -> Iterator[Use]:
-    """`patch(f"{MODULE}.library.old")`, read as far as constants tell."""
+def _assembled(scan: Scan, site: Site) -> Outcome:
+    """`patch(f"{MODULE}.library.old")`, or code with fields in it, read as far as constants tell."""
     whole: Node = site
     while isinstance(whole.parent, ast.JoinedStr | ast.BinOp):
         whole = whole.up()
-    words = _folded(scan, whole).split(".") if scan.model.lookups.is_patched(whole) else []
-    if "?" in words:
+    text = scan.once((_folded, whole.syntax), lambda: _folded(scan, whole))
+    words, lookups = text.split("."), scan.model.lookups
+    if not lookups.is_patched(whole) and not lookups.is_imported(whole):
+        return _in_code(scan, site, text.replace("?", "_"))
+    if "?" in words[: words.index(site.word) if site.word in words else 0]:
         words = words[len(words) - words[::-1].index("?") :]
-    if words[1:] and words[-1] == site.word:
-        resolver = scan.model.resolver
-        meanings = resolver.follow(frozenset({resolver.module(words[0], site.program.path)}), words[1:])
-        yield from _as_data(scan, site, meanings, "the target of the patch is put together from pieces")
+    if site.word not in words or not words[0].isidentifier():
+        return Cleared("it is part of a name that is built at run time")
+    first, *rest = words[: words.index(site.word) + 1]
+    root = scan.model.resolver.module(first, site.program.path)
+    meanings = scan.model.resolver.follow(
+        frozenset({replace(root, spelt=1) if isinstance(root, External) else root}), rest
+    )
+    return _as_data(scan, site, meanings, "the path is put together from pieces")
 
 
 def _folded(scan: Scan, piece: Node) -> str:
@@ -136,17 +208,22 @@ def _folded(scan: Scan, piece: Node) -> str:
     return "?"
 
 
-def _may_name_a_module(scan: Scan, site: Site) -> bool:
-    """It is a key of `sys.modules`, or goes into a variable that `import_module` or its like is given."""
-    holder = site.enclosing(ast.stmt, ast.comprehension)
-    for word in dynamic_imports.IMPORTERS if site.word in scan.model.rulebook.by_path else ():
-        for importer in site.program.sites(word):
+def _may_name_a_module(scan: Scan, site: Site, rules: Sequence[Rule]) -> bool:
+    """For a top-level module: the string is a key of `sys.modules`, or may get to `import_module` or its like."""
+    if not (rule := next((rule for rule in rules if rule.entry.old == site.word), None)):
+        return False
+    if _is_key_of_loaded_modules(site):
+        return True
+    if rule.entry.ambiguous or site.string != site.word:
+        holder = site.enclosing(ast.stmt, ast.comprehension)
+        for importer in (found for word in IMPORTERS if scan.holds(word) for found in site.program.sites(word)):
             match importer.parent:
                 case ast.Call(args=[ast.Name(name), *_]):
                     bindings = scan.model.resolver.lookup(importer, name).bindings
                     if holder and any(holder.syntax in binding.trail for _, binding in bindings):
                         return True
-    return _is_key_of_loaded_modules(site)
+        return False
+    return scan.model.escapes.imports_by_name and not scan.model.strings.is_spent(site)
 
 
 def _is_key_of_loaded_modules(site: Site) -> bool:
@@ -157,6 +234,8 @@ def _is_key_of_loaded_modules(site: Site) -> bool:
 
 def _path_edits(site: Site, old: OldPath, following: list[str], writes: bool) -> Proposal | Obstacle:
     route = old.route
+    if (site.string or "").startswith(".") and dotted.parent(route.new) != dotted.parent(route.old):
+        return Obstacle(Code.NO_REWRITE, "the module leaves the package that the string is relative to")
     if dotted.parent(route.new) == dotted.parent(route.old) and site.program.content_start(site.syntax) is not None:  # type: ignore[arg-type]
         return (respelt(site, dotted.last(route.new)),)
     if writes and dotted.top(route.new) == "builtins":
@@ -190,28 +269,29 @@ def _attribute_edits(scan: Scan, site: Site, attribute: NamedAttribute, old: Old
         or isinstance(site.syntax, ast.keyword)
     ):
         return Obstacle(Code.NO_REWRITE, f"the name is no longer an attribute of this module, but `{new}`")
-    spelling = spell(scan, attribute.call, new, root_name(attribute.receiver.syntax))
+    spelling = scan.speller.spell(attribute.call, new, root_name(attribute.receiver.syntax))
     if isinstance(spelling, Obstacle):
         return spelling
     if "." not in spelling.text:
         return Obstacle(Code.NO_REWRITE, f"the module of `{new}` has no name here")
-    return (*word, replaced(attribute.receiver, dotted.parent(spelling.text)), *spelling.imports)
+    return (
+        *word,
+        Splice(site.program.key, *attribute.receiver.span, (dotted.parent(spelling.text),)),
+        *spelling.imports,
+    )
 
 
 def _use(site: Site, old: OldPath, outcome: Proposal | Obstacle, *, writes: bool) -> Use:
-    if old.route.last.entry.kind == "call" and not old.doubt:
+    if old.route.is_template and not old.doubt:
         outcome = Obstacle(Code.NO_REWRITE, "its replacement is an expression, which a string cannot name")
     elif not old.route.is_plain and not old.doubt:
-        return removal.use(site, old.route)
+        return without_edits(site, old.route)
     tie = frozenset({path_tie(site, old.route.old)})
     return replace(use_at(site, old.route, old.doubt or outcome), ties=tie, anchors=tie if writes else frozenset())
 
 
-def _as_data(scan: Scan, site: Site, meanings: Meanings, reason: str) -> Iterator[Use]:
-    old = old_path(scan.model, frozenset(m for m in meanings if isinstance(m, External)))
-    if old and not _is_fallback(scan, site, old):
-        yield use_at(site, old.route, Obstacle(Code.PASSED_AS_DATA, reason))
-
-
-def _is_fallback(scan: Scan, site: Node, old: OldPath) -> bool:
-    return any(scan.is_path_fallback(site, path) for path in call.new_paths(old.route))
+def _as_data(scan: Scan, site: Site, meanings: Meanings, reason: str) -> Outcome:
+    for meaning in externals(meanings):
+        if old := old_path(scan.model, frozenset({meaning})):
+            return use_at(site, old.route, Obstacle(Code.PASSED_AS_DATA, reason))
+    return Cleared("the string names no old path")

@@ -8,7 +8,6 @@ from dataclasses import dataclass, replace
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS, parameters
 from ..._semantics.classes import Ancestor
 from ..._semantics.meanings import Definition, External, Meaning, paths
@@ -18,7 +17,7 @@ from ..._uses import Obstacle
 from .owners import PROVED, Member, Receiver, class_behind
 
 _PARTIALS = {"functools.partial", "functools.partialmethod"}
-_CONSTRUCTORS = ("__init__", "__new__")
+CONSTRUCTORS = ("__init__", "__new__")
 _DEEPEST = 6
 
 
@@ -37,7 +36,13 @@ class Callee:
     path: str
     old: str  # the keyword in question, before and after
     new: str
+    position: int | None = None
     visited: tuple[ast.AST, ...] = ()  # the wrappers on the way here
+
+    @property
+    def called_path(self) -> str:
+        """A constructor is called by its class's name."""
+        return dotted.parent(self.path) if dotted.last(self.path) in CONSTRUCTORS else self.path
 
     @property
     def owner(self) -> str:
@@ -53,7 +58,7 @@ class Callee:
         return self.named_by(call.down(syntax.func), depth)
 
     def named_by(self, function: Node, depth: int = 0) -> Reach | None:
-        if depth > _DEEPEST or not self._may_lead_here(function):
+        if depth > _DEEPEST:
             return None
         match function.syntax:
             case ast.Attribute(receiver, "__init__" | "__new__" as method):
@@ -78,18 +83,7 @@ class Callee:
         return reach
 
     def _is_partial(self, function: Node) -> bool:
-        return b"partial" in function.program.code and bool(paths(self.model.resolver.nearby(function)) & _PARTIALS)
-
-    def _may_lead_here(self, function: Node) -> bool:
-        """By its word alone, so that no other file has to be parsed for most calls."""
-        word, leads = last_word(function.syntax), self.model.leads
-        if not word or word in _CONSTRUCTORS or word in leads.own(self.path) or dotted.last(self.path) == "__call__":
-            return True
-        if isinstance(function.syntax, ast.Name):
-            bindings = [binding for _, binding in self.model.resolver.lookup(function, word).bindings]
-            if not all(isinstance(it.syntax, ast.alias) and not it.syntax.asname for it in bindings):
-                return True
-        return word == "__class__" or word in leads.derived(self.path)
+        return bool(paths(self.model.resolver.meanings(function)) & _PARTIALS)
 
     def _of_meaning(self, meaning: Meaning, function: Node, depth: int) -> Reach | None:
         if self.model.libraries.identity(meaning) == self._key:
@@ -107,15 +101,14 @@ class Callee:
 
     @property
     def _key(self) -> str:
-        path = dotted.parent(self.path) if dotted.last(self.path) in _CONSTRUCTORS else self.path
-        return self.model.libraries.identity(External(path))
+        return self.model.libraries.identity(External(self.called_path))
 
     def _is_class(self) -> bool:
         """True also where that is not known."""
         libraries = self.model.libraries
         origin = libraries.origin(libraries.present(self.path))
         is_function = isinstance(origin, Definition) and isinstance(origin.node.syntax, FUNCTIONS)
-        return not is_function or dotted.last(self.path) in _CONSTRUCTORS
+        return not is_function or dotted.last(self.path) in CONSTRUCTORS
 
     def _explicit_constructor(self, receiver: Node, method: str, depth: int) -> Reach | None:
         classes = self.model.classes
@@ -141,7 +134,9 @@ class Callee:
             if not ancestor.key:
                 return Reach(obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "a base class cannot be resolved"))
             if constructor := next(_constructors(ancestor), None):
-                return self._forwarded(constructor, depth)
+                return self._forwarded(constructor, depth) or self._beside(
+                    constructor, lineage[keys.index(self._key) :]
+                )
         if self._key in keys:
             return Reach()
         own = (
@@ -151,6 +146,17 @@ class Callee:
             for each in _constructors(ancestor)
         )
         return next((self._forwarded(constructor, depth) for constructor in own), None)
+
+    def _beside(self, constructor: Node, inherited: Sequence[Ancestor]) -> Reach | None:
+        """`__new__` and `__init__` both get a call's keywords, so an override of one does not shield the other."""
+        other = CONSTRUCTORS[getattr(constructor.syntax, "name", "") == "__init__"]
+        if constructor.up().bindings(other) if isinstance(constructor.parent, ast.ClassDef) else False:
+            return None
+        theirs = (each.syntax for it in inherited if it.definition for each in it.definition.node.bindings(other))
+        if isinstance(found := next(theirs, None), FUNCTIONS):
+            if any(parameter.arg in (self.old, self.new) for parameter in parameters(found.args)):
+                return Reach(obstacle=Obstacle(Code.CLASH, f"the library's `{other}` and an override both get it"))
+        return None
 
     def _forwarded(self, function: Node, depth: int) -> Reach | None:
         """A function that collects the keyword in `**kwargs` and hands that on."""
@@ -164,8 +170,7 @@ class Callee:
     def _passed_on(self, function: Node, names: list[str], depth: int) -> Reach | None:
         syntax = function.syntax
         assert isinstance(syntax, FUNCTIONS) and syntax.args.kwarg
-        mentions = function.program.sites(syntax.args.kwarg.arg, within=syntax)
-        mentions = [site for site in mentions if isinstance(site.syntax, ast.Name)]
+        mentions = function.program.names(syntax.args.kwarg.arg, within=syntax)
         for site in mentions:
             if (
                 isinstance(site.parent, ast.keyword)
@@ -184,6 +189,6 @@ def _constructors(ancestor: Ancestor) -> Iterator[Node]:
     if ancestor.definition:
         program = ancestor.definition.node.program
         table = program.bindings(ancestor.definition.node.trail)
-        for binding in (binding for name in _CONSTRUCTORS for binding in table.get(name, ())[-1:]):
+        for binding in (binding for name in CONSTRUCTORS for binding in table.get(name, ())[-1:]):
             if isinstance(binding.syntax, FUNCTIONS):
                 yield Node(program, binding.trail)

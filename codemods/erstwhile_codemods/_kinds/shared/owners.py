@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ... import _dotted as dotted
 from ..._receivers.questions import Answer, Question, Verdict
 from ..._semantics.annotations import last_word
-from ..._semantics.classes import Ancestor, enclosing_class, member_definitions
+from ..._semantics.classes import Ancestor, enclosing_class
 from ..._semantics.meanings import Definition, External, Meaning, OwnModule, only, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
@@ -29,7 +29,7 @@ class Receiver:
     anchors: frozenset[str] = frozenset()
 
     def attached_to(self, use: Use) -> Use:
-        subject = use.route.rules[0].entry.subject
+        subject = use.route.first.subject
         ties = use.ties | {f"{subject} {tie}" for tie in self.ties | self.anchors}
         return replace(
             use, receiver=self.doubt, ties=ties, anchors=use.anchors | {f"{subject} {a}" for a in self.anchors}
@@ -53,13 +53,13 @@ class Member:
         if own_class := class_behind(self.model, receiver):
             return self._on_self(own_class, skips_own=is_super(receiver.syntax))
         meanings = self.model.resolver.meanings(receiver)
-        if meanings and all(self._is_module(meaning) for meaning in meanings):
+        if meanings and all(self.is_module(meaning) for meaning in meanings):
             return None
         if isinstance(receiver.syntax, ast.Name) and self._is_plain_import(receiver, receiver.syntax.id):
             return None
         if isinstance(receiver.syntax, _LITERALS) and not self.owner.startswith("builtins."):
             return None
-        if classes.named_class(receiver) or self.model.libraries.identity(only(meanings)) == self.owner_key:
+        if classes.named_class(receiver) or self.is_owner(only(meanings)):
             lineage = classes.lineage(only(meanings))
             # A class that neither inherits nor defines the word does not get it from its subclasses.
             is_bare = self._verdict(lineage) is Verdict.OTHER and not any(map(self._defines, lineage))
@@ -98,6 +98,7 @@ class Member:
         classes = self.model.classes
         offspring = classes.offspring(definition)
         family = [definition, *offspring.subclasses]
+        key = self.model.libraries.identity(definition)
         above = {a.key for each in family for a in classes.lineage(each) if classes.is_own(a.definition)}
         heirs = (
             [classes.offspring(each) for each in offspring.subclasses if self.is_inherited_by(each)]
@@ -105,11 +106,14 @@ class Member:
             else [offspring]
         )
         reach = {_ANYWHERE} if any(each.escapes for each in heirs) else set()
-        return frozenset({f"at {definition.key}", *(f"under {key}" for key in above), *reach})
+        return frozenset({f"at {key}", *(f"under {each}" for each in above), *reach})
 
     @property
     def owner_key(self) -> str:
         return self.model.libraries.identity(External(self.owner))
+
+    def is_owner(self, meaning: Meaning) -> bool:
+        return self.model.libraries.identity(meaning) == self.owner_key
 
     def is_inherited_by(self, definition: Definition) -> bool:
         return self._verdict(self.model.classes.lineage(definition)) is Verdict.OWNER
@@ -132,7 +136,7 @@ class Member:
             doubt = Answer(Verdict.MIXED, "the class's `__getattr__` may pass it on to the library's")
             return None if self._is_ambiguous else Receiver(doubt, self._ties(lineage))
         subclasses = self.model.classes.subclasses(definition)
-        if any(member_definitions(subclass, self.word) for subclass in subclasses):
+        if any(self.model.classes.member_definitions(subclass, self.word) for subclass in subclasses):
             return None
         reason = "the class has no such member, so it may be a mixin for the library's"
         return Receiver(Answer(Verdict.UNKNOWN, reason), self._ties(lineage))
@@ -165,7 +169,7 @@ class Member:
         others = [each for each in lineages if each[0].key not in inherited]
         if any(self._defines(ancestor) for ancestor in lineage):
             keys = ([ancestor.key for ancestor in each] for each in combined)
-            comes_first = all(order.index(definition.key) < order.index(self.owner_key) for order in keys)
+            comes_first = all(order.index(lineage[0].key) < order.index(self.owner_key) for order in keys)
             is_mixed = bool(others) or not comes_first or classes.offspring(definition).is_used_directly
         else:
             is_mixed = any(not a.key or self._defines(a) for each in others for a in each)
@@ -187,7 +191,9 @@ class Member:
         return self.word in self.model.rulebook.members and self._defines(ancestor)
 
     def _defines(self, ancestor: Ancestor, word: str = "") -> bool:
-        return bool(ancestor.definition and member_definitions(ancestor.definition, word or self.word))
+        return bool(
+            ancestor.definition and self.model.classes.member_definitions(ancestor.definition, word or self.word)
+        )
 
     def _ties(self, lineage: Sequence[Ancestor]) -> frozenset[str]:
         own = [ancestor.key for ancestor in lineage if self.model.classes.is_own(ancestor.definition)]
@@ -198,7 +204,7 @@ class Member:
         found = self.model.resolver.lookup(receiver, name).bindings
         return bool(found) and all(isinstance(binding.trail[-2], ast.Import) for _, binding in found)
 
-    def _is_module(self, meaning: Meaning) -> bool:
+    def is_module(self, meaning: Meaning) -> bool:
         if isinstance(meaning, External):
             return self.model.libraries.is_module(self.model.libraries.newest(meaning.path))
         return isinstance(meaning, OwnModule)

@@ -1,155 +1,193 @@
-"""Code that uses an old name on purpose."""
+"""Which code runs only on old versions: one side of a choice that is about a version, or about a name's existence."""
 
 from __future__ import annotations
 
 import ast
+import enum
 import re
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
-from ..._semantics.annotations import last_word
-from ..._semantics.bindings import FUNCTIONS
+from ... import _dotted as dotted
+from ..._prefilter.words import longest_word
+from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name
+from ..._semantics.bindings import FUNCTIONS, IMPORTS
+from ..._semantics.descent import block_of
+from ..._semantics.meanings import paths
+from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.scopes import enclosing_scopes
+from .new_paths import fits_old_signature
+from .version_tests import Test, VersionTests
 
+_MISSING = re.compile(r"(Attribute|Import|ModuleNotFound|Name)Error|Warning")
+_REFUSED = re.compile(r"(Type|Value)Error")
+_ANYTHING = re.compile(r"\b(Base)?Exception\b")
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
-_CATCHES_MISSING = re.compile(r"(Attribute|Import|Key|Lookup|ModuleNotFound|Name|Type)Error|\b(Base)?Exception|Warning")
-_PROBES_VERSION = re.compile(
-    r"(?<!con)(?<!in)version|(?<![a-z])vers?(?![a-z])|hasattr|getattr|dir\(|signature|find_spec|legacy|compat|modern|has_",
-    re.IGNORECASE,
-)
-_ONLY_OLD_VERSIONS = re.compile(r"([\w.]*PY2|not [\w.]*PY3|[\w.]*version\w*(\[[^]]*\])? *<[^\n]*)\Z")
-_LOOKS_UP_NAMES = re.compile(
-    r"attr|import|patch|spec\b|has_|dir\(|vars\(|__dict__|__all__|__members__|modules|\.parameters|varnames"
-)
-_EXPECTS_TROUBLE = re.compile(
-    r"deprecated_call\(|(?:warns|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
-    r"(?:Deprecat\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
-)
+Block = Sequence[ast.AST]
 
 
-def is_fallback(use: Node, new_word: str, is_new_name: Callable[[Site], bool]) -> bool:
-    """Whether a use sits in a `try`, a condition or an `or` whose other branch has the new name.
-
-    A choice that rests on a function's data, or on an error that no missing name raises, says nothing of versions.
-    There the other branch must be the same code with the new name: else the old name would go unreported, and break.
-    """
-    if _is_polyfill(use, new_word):
-        return True
-    for choice, other in _other_branches(use):
-        for site in use.program.sites(new_word, within=other):
-            if _may_be_a_name(site, use) and is_new_name(site):
-                if _may_choose_by_version(choice, use) or _context(site, choice) == _context(use, choice):
-                    return True
-    return False
+class Side(enum.IntEnum):
+    BOTH = enum.auto()
+    UNREPLACED = enum.auto()  # it runs only where the old name exists, and nothing takes its place elsewhere
+    OLD = enum.auto()
 
 
-def is_expected_to_warn(use: Node) -> bool:
-    """Whether a test expects this very use to warn or to fail."""
-    block = use.enclosing(ast.With)
-    if not block or not isinstance(block.syntax, ast.With) or len(block.syntax.body) > 1:
+class VersionChecks:
+    """Serves one rename in one file."""
+
+    def __init__(self, model: Model, route: Route) -> None:
+        self._model, self._route = model, route
+        self._tests = VersionTests(model, route)
+        self._has_new: dict[tuple[ast.AST, ast.AST], bool] = {}
+        self._guards: dict[ast.AST, list[Side]] = {}
+
+    def side_of(self, node: Node) -> Side:
+        return max(self._sides(node), default=Side.BOTH)
+
+    def is_beside_new_name(self, node: Node) -> bool:
+        """Whether the new name stands in the same statement, or in the choice that this node decides."""
+        statement = node.statement
+        follows = _rest(statement) if _leaves_early(statement.syntax) else ()
+        return self._has_counterpart(node, [statement.syntax]) or self._has_counterpart(node, follows)
+
+    def is_tried(self, node: Node) -> ast.Try | None:
+        """The `try` in whose own body a node stands, if that would catch a missing name."""
+        statement = node.statement
+        attempt = statement.parent
+        is_in_body = isinstance(attempt, ast.Try) and block_of(statement.trail)[0] is attempt.body
+        return attempt if isinstance(attempt, ast.Try) and is_in_body and self._catches(attempt) else None
+
+    def _sides(self, node: Node) -> Iterator[Side]:
+        for child, holder in pairwise((node, *node.ancestors())):
+            block, index = block_of(child.trail)
+            yield self._side_in(holder, child.syntax, block)
+            if index:
+                yield self._after_exits(holder, block)[index]
+
+    def _side_in(self, choice: Node, child: ast.AST, block: Block) -> Side:
+        match choice.syntax:
+            case ast.If(test, body, orelse) if block:
+                others = body if block is orelse else orelse or (_rest(choice) if _leaves_early(choice.syntax) else ())
+                return self._side(choice.down(test), block is body, others)
+            case ast.IfExp(test, first, second) if child is not test:
+                return self._side(choice.down(test), child is first, [second if child is first else first])
+            case ast.BoolOp(operator, values):
+                earlier = choice.children(values[: min(values.index(child), 8)])  # type: ignore[arg-type]
+                return max(
+                    (self._side(it, isinstance(operator, ast.And), [it.syntax]) for it in earlier), default=Side.BOTH
+                )
+            case ast.Match(subject, cases) if child is not subject and self._tests.is_about_versions(
+                choice.down(subject)
+            ):
+                others = [each for case in cases if case is not child for each in case.body]
+                return Side.OLD if any(self._has_counterpart(choice, [each]) for each in others) else Side.BOTH
+            case ast.Try(body, handlers, orelse) | ast.TryStar(body, handlers, orelse) if self._catches(choice.syntax):
+                if isinstance(child, ast.ExceptHandler):
+                    sides: list[Block] = [body, orelse, *([other] for other in handlers if other is not child)]
+                elif block is body or block is orelse:
+                    sides = [handlers, _rest(choice) if _leaves_early(choice.syntax) else ()]
+                else:
+                    sides = []
+                return Side.OLD if any(self._has_counterpart(choice, side) for side in sides) else Side.BOTH
+            case ast.With() if block and self._suppresses(choice.syntax) and _leaves_early(choice.syntax):
+                return Side.OLD if self._has_counterpart(choice, _rest(choice)) else Side.BOTH
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if block:
+                return max(self._skips(choice), default=Side.BOTH)
+        return Side.BOTH
+
+    def _side(self, test: Node, runs_if: bool, others: Block) -> Side:
+        found = self._tests.on_new_version(test)
+        if found is Test.OTHER or found.holds is runs_if:
+            return Side.BOTH
+        if found in (Test.NEW_VERSION, Test.OLD_VERSION) or any(
+            self._has_counterpart(test, each) for each in ([test.syntax], others)
+        ):
+            return Side.OLD
+        return Side.BOTH if found is Test.UNCLEAR else Side.UNREPLACED
+
+    def _skips(self, definition: Node) -> Iterator[Side]:
+        """A test that is skipped on new versions."""
+        for decorator in getattr(definition.syntax, "decorator_list", ()):
+            word = last_name(decorator).lower()
+            if word in ("skipif", "skipunless") and getattr(decorator, "args", None):
+                found = self._tests.on_new_version(definition.down(decorator, decorator.args[0]))
+                yield Side.OLD if found.holds is (word == "skipif") else Side.BOTH
+
+    def _after_exits(self, holder: Node, block: list[ast.stmt]) -> list[Side]:
+        """For each statement of a block: what follows a choice that leaves early is its other side."""
+        if block[0] not in self._guards:
+            sides = self._guards[block[0]] = [Side.BOTH]
+            for statement in block:
+                side = Side.BOTH
+                if isinstance(statement, ast.If) and _leaves_early(statement):
+                    side = self._side(holder.down(statement, statement.test), False, statement.body)
+                elif _leaves_early(statement) and (self._catches(statement) or self._suppresses(statement)):
+                    side = Side.OLD if self._has_counterpart(holder, getattr(statement, "body", ())) else Side.BOTH
+                sides.append(max(side, sides[-1]))
+        return self._guards[block[0]]
+
+    def _catches(self, attempt: ast.AST) -> bool:
+        """`except Exception` is about the name only where nothing else can fail."""
+        handlers = getattr(attempt, "handlers", ())
+        caught = [ast.unparse(handler.type) if handler.type else "Exception" for handler in handlers]
+        is_bare = any(map(_ANYTHING.search, caught)) and all(map(_only_looks_up, getattr(attempt, "body", ())))
+        return is_bare or self._is_raised(caught)
+
+    def _suppresses(self, statement: ast.AST) -> bool:
+        calls = (item.context_expr for item in getattr(statement, "items", ()))
+        return self._is_raised(ast.unparse(call) for call in calls if last_name(call) == "suppress")
+
+    def _is_raised(self, caught: Iterable[str]) -> bool:
+        """Whether a version that lacks one of the two names would raise one of these errors."""
+        is_argument = self._route.keeps_function or self._route.is_argument
+        return any((_REFUSED if is_argument else _MISSING).search(text) for text in caught)
+
+    def _has_counterpart(self, near: Node, block: Block) -> bool:
+        """Whether some code has the new name."""
+        if block and (key := (block[0], block[-1])) not in self._has_new:
+            self._has_new[key] = any(
+                self._is_new_name(site, new)
+                for new in self._tests.new_names
+                for within in block
+                for site in near.program.sites(longest_word(dotted.last(new)) or new, within)
+            )
+        return bool(block) and self._has_new[block[0], block[-1]]
+
+    def _is_new_name(self, site: Site, new: str) -> bool:
+        resolver, route = self._model.resolver, self._route
+        if route.keeps_function:
+            return isinstance(site.parent, ast.Call) and not fits_old_signature(site.parent, route)
+        if site.string is not None:
+            return site.string in (site.word, new) or dotted.is_within(site.string, new)
+        if route.first.of:
+            return isinstance(site.syntax, ast.keyword if route.is_argument else (ast.Attribute, *FUNCTIONS))
+        match site.syntax:
+            case ast.Name() | ast.Attribute():
+                return new in paths(resolver.meanings(site))
+            case ast.alias(name) if isinstance(site.parent, ast.Import):
+                return dotted.is_within(name, new)
+            case ast.alias():
+                return new in paths(resolver.of_import(site))
+            case ast.ImportFrom(module, level=level):
+                found = paths(frozenset({resolver.module(module or "", site.program.path, level)}))
+                return any(dotted.is_within(each, new) for each in found)
         return False
-    return any(_EXPECTS_TROUBLE.search(use.program.text(item.context_expr)) for item in block.syntax.items)
 
 
-def _is_polyfill(use: Node, new_word: str) -> bool:
-    """`if PY2: new = library.old` supplies the new name where it is missing."""
-    match use.trail[-3:]:
-        case (ast.If(test, body), ast.Assign([target], value) as statement, _) if statement in body:
-            is_supplied = value is use.syntax and last_word(target) == new_word
-            return is_supplied and bool(_ONLY_OLD_VERSIONS.match(use.program.text(test)))
-    return False
+def _leaves_early(statement: ast.AST) -> bool:
+    if not isinstance(statement, ast.If | ast.Try | ast.With):
+        return False
+    last = statement.body[-1]
+    return isinstance(last, _EXITS) or (isinstance(last, ast.Expr) and last_name(last.value) in ("skip", "skipTest"))
 
 
-def _may_be_a_name(site: Site, use: Node) -> bool:
-    """The string in `row.get("area") or library.calc_area()` is mere data."""
-    if site.string != site.word or isinstance(use.syntax, ast.Constant):
-        return True
-    return isinstance(site.parent, ast.Call | ast.Compare | ast.Subscript) and bool(
-        _LOOKS_UP_NAMES.search(site.up().text)
-    )
+def _rest(statement: Node) -> Block:
+    """The statements just after one that leaves early, which stand for its other side."""
+    block, index = block_of(statement.trail)
+    return block[index + 1 : index + 4]
 
 
-def _other_branches(use: Node) -> Iterator[tuple[ast.AST, ast.AST]]:
-    """Each choice that the use is part of, with each node of its other branches."""
-    for child, parent in pairwise(syntax for syntax in use.trail[::-1] if not isinstance(syntax, ast.match_case)):
-        branches = _branches(parent)
-        if any(child in branch for branch in branches):
-            yield from ((parent, syntax) for branch in branches if child not in branch for syntax in branch)
-            yield from ((parent, probe) for probe in _probes(parent))
-        elif any(probe in use.trail for probe in _probes(parent)):
-            yield from ((parent, syntax) for branch in branches for syntax in branch)
-        if isinstance(child, ast.stmt):
-            yield from _implied_branches(child, parent, use)
-        if isinstance(parent, FUNCTIONS) and not _is_alternative(use, parent):
-            return
-
-
-def _may_choose_by_version(choice: ast.AST, use: Node) -> bool:
-    if isinstance(choice, ast.Try | ast.TryStar):
-        return any(not it.type or _CATCHES_MISSING.search(use.program.text(it.type)) for it in choice.handlers)
-    test = getattr(choice, "test", None) or getattr(choice, "subject", None)
-    if not test or _PROBES_VERSION.search(use.program.text(test)):
-        return True
-    functions = [scope for scope in enclosing_scopes(use.trail) if isinstance(scope[-1], FUNCTIONS)]
-    names = {syntax.id for syntax in ast.walk(test) if isinstance(syntax, ast.Name)}
-    return all(names.isdisjoint(use.program.bindings(scope)) for scope in functions)
-
-
-def _context(node: Node, choice: ast.AST) -> tuple[bytes, bytes]:
-    """The text around a node, within its statement or its side of the choice."""
-    statement = node.enclosing(ast.stmt) or node
-    is_inline = isinstance(choice, ast.expr) and choice in node.trail[:-1]
-    start, end = node.program.span(node.trail[node.trail.index(choice) + 1] if is_inline else statement.syntax)
-    return node.program.code[start : node.span[0]], node.program.code[node.span[1] : end]
-
-
-def _branches(syntax: ast.AST) -> Sequence[Sequence[ast.AST]]:
-    match syntax:
-        case ast.Try(body, handlers, orelse) | ast.TryStar(body, handlers, orelse):
-            return [[*body, *orelse], *([handler] for handler in handlers)]
-        case ast.If(_, body, orelse):
-            return [body, orelse]
-        case ast.IfExp(_, first, second):
-            return [[first], [second]]
-        case ast.BoolOp(ast.Or(), values):
-            return [[value] for value in values]
-        case ast.Match(cases=cases):
-            return [[case.pattern, *case.body] for case in cases]
-        case ast.Call(function, [_, name, default]) if last_word(function) == "getattr":
-            return [[name], [default]]
-    return []
-
-
-def _probes(syntax: ast.AST) -> list[ast.AST]:
-    """The strings in a condition, as in `hasattr(library, "name")`."""
-    test = syntax.test if isinstance(syntax, ast.If | ast.IfExp) else None
-    strings = (part for part in (ast.walk(test) if test else ()) if isinstance(part, ast.Constant))
-    return [string for string in strings if isinstance(string.value, str)]
-
-
-def _implied_branches(statement: ast.stmt, parent: ast.AST, use: Node) -> Iterator[tuple[ast.AST, ast.AST]]:
-    """What follows an `if` or a `try` that leaves early is its other branch."""
-    block: list[ast.stmt] = next(
-        (b for field in ("body", "orelse") if statement in (b := getattr(parent, field, []))), []
-    )
-    if not block:
-        return
-    index = block.index(statement)
-    if index and _leaves_early(before := block[index - 1]):
-        yield from ((before, syntax) for syntax in (*getattr(before, "body", ()), *_probes(before)))
-    if _leaves_early(statement) and any(
-        syntax in use.trail for syntax in (*getattr(statement, "body", ()), *_probes(statement))
-    ):
-        yield from ((statement, syntax) for syntax in block[index + 1 : index + 2])
-
-
-def _leaves_early(statement: ast.stmt) -> bool:
-    if isinstance(statement, ast.With):
-        return isinstance(statement.body[-1], _EXITS) and "suppress" in ast.unparse(statement.items[0])
-    return isinstance(statement, ast.If | ast.Try) and isinstance(statement.body[-1], _EXITS)
-
-
-def _is_alternative(use: Node, function: ast.AST) -> bool:
-    """A function is one side of a fallback if it is defined right in a branch."""
-    return isinstance(use.trail[use.trail.index(function) - 1], ast.If | ast.Try | ast.ExceptHandler)
+def _only_looks_up(statement: ast.stmt) -> bool:
+    value = getattr(statement, "value", None)
+    return isinstance(statement, IMPORTS) or isinstance(value, ast.Constant) or bool(value and dotted.of_node(value))

@@ -6,52 +6,54 @@ A public function is left alone: code outside the project may pass it anything.
 from __future__ import annotations
 
 import ast
-import re
 
-from ..._semantics.bindings import FUNCTIONS
-from ..census import Census
-from ..classes import Hierarchy, class_of
-from ..scopes import DEFINITIONS, matches, own_parameter
-from ..ty.copy import Function, Spot
+from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, Function
+from ..._semantics.classes import own_parameter
+from ..._semantics.meanings import Definition
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Program
+from ..relations import Relations
+from ..stores import is_stub
+from ..ty.workspace import Workspace
 from .returns import collect, type_of
 
-_LOOKS_UP_BY_NAME = re.compile(rb"""getattr\([\w.]+,\s*+(?!["']\w+["']\s*[,)])|globals\(\)|locals\(\)""")
 
-
-def arguments_for(parameter: Spot, name: str, hierarchy: Hierarchy, census: Census) -> list[Spot]:
+def arguments_for(parameter: Node, name: str, model: Model, relations: Relations) -> list[Node]:
     """What each call passes; nothing if a call may be hidden or does not pass it plainly."""
-    function = parameter.up.up
-    syntax, source = function.syntax, parameter.source
-    if not isinstance(syntax, FUNCTIONS) or not source.in_project or syntax.decorator_list:
+    function, program = parameter.up().up(), parameter.program
+    syntax = function.syntax
+    if not isinstance(syntax, FUNCTIONS) or model.layout.is_foreign(program.path) or syntax.decorator_list:
         return []
-    outer = function.enclosing(DEFINITIONS)
+    outer = function.outer(*DEFINITIONS)
     is_local = outer is not None and not isinstance(outer.syntax, ast.ClassDef)
     is_private = syntax.name.startswith("_") and not syntax.name.endswith("__")
-    if not (is_local or is_private) or name == own_parameter(function) or _LOOKS_UP_BY_NAME.search(source.code):
+    if not (is_local or is_private) or name == own_parameter(function) or _looks_up_by_name(program, model):
         return []
-    word = syntax.name.encode()
-    pattern = rb"%b\b(?<!\w%b)" % (word, word)
-    calls = [spot for spot in matches(source, re.compile(pattern), outer if is_local else None) if spot != function]
-    arguments = [_argument(call, function, syntax, name) for call in calls]
-    if not all(arguments) or (not is_local and census.search(pattern) != [source]):
+    mentions = program.sites(syntax.name, outer.syntax if outer and is_local else None)
+    arguments = [_argument(call, function, syntax, name) for call in mentions if call != function]
+    if not all(arguments) or (not is_local and model.index.files_with(syntax.name) != [program.path]):
         return []
-    if outer and not is_local and _may_be_called_by_base(outer, word, hierarchy):
+    if outer and not is_local and _may_be_called_by_base(Definition.at(outer), syntax.name, relations):
         return []
     return [argument for argument in arguments if argument]
 
 
-def declare(parameter: Spot, arguments: list[Spot]) -> None:
-    source = parameter.source
-    name = collect(f"_erstwhile_argument_{parameter.span[0]}", arguments)
+def declare(parameter: Node, arguments: list[Node], workspace: Workspace) -> None:
+    source = workspace.copy_of(parameter)
+    name = collect(f"_erstwhile_argument_{parameter.span[0]}", arguments, source)
     source.require(source.insert(parameter.span[1], f': "{type_of(source, name)}"'))
 
 
-def _argument(callee: Spot, function: Spot, syntax: Function, name: str) -> Spot | None:
-    call, own, scope = callee.up, own_parameter(function), callee.enclosing(DEFINITIONS)
+def _looks_up_by_name(program: Program, model: Model) -> bool:
+    return bool(model.lookups.searched(program) or program.names("globals") or program.names("locals"))
+
+
+def _argument(callee: Node, function: Node, syntax: Function, name: str) -> Node | None:
+    call, own, scope = callee.up(), own_parameter(function), callee.outer(*DEFINITIONS)
     if not isinstance(call.syntax, ast.Call) or call.syntax.func is not callee.syntax:
         return None
     if scope and not (
-        isinstance(scope.syntax, FUNCTIONS) and callee.span[0] >= scope.source.span(scope.syntax.body[0])[0]
+        isinstance(scope.syntax, FUNCTIONS) and callee.span[0] >= scope.program.span(scope.syntax.body[0])[0]
     ):
         return None
     # Called on a class, a method would take its arguments one place earlier.
@@ -59,18 +61,17 @@ def _argument(callee: Spot, function: Spot, syntax: Function, name: str) -> Spot
         return None
     for keyword in call.syntax.keywords:
         if keyword.arg == name:
-            return call.child(keyword).child(keyword.value)
+            return call.down(keyword).down(keyword.value)
     names = [found.arg for found in (*syntax.args.posonlyargs, *syntax.args.args)][bool(own) :]
     given = call.syntax.args[: names.index(name) + 1] if name in names else []
     if not given or len(given) <= names.index(name) or any(isinstance(found, ast.Starred) for found in given):
         return None
-    return call.child(given[-1])
+    return call.down(given[-1])
 
 
-def _may_be_called_by_base(cls: Spot, word: bytes, hierarchy: Hierarchy) -> bool:
+def _may_be_called_by_base(cls: Definition, word: str, relations: Relations) -> bool:
     """A stub does not tell which private hooks its class calls."""
-    lineage = hierarchy.lineage(class_of(cls))
-    others = [found.location.source for found in lineage if found.name not in ("ABC", "TestCase")]
-    return any(map(hierarchy.has_unknown_base, lineage)) or any(
-        source.is_stub or (source is not cls.source and word in source.code) for source in others
+    others = [found.node for found in relations.lineage(cls) if found.name not in ("ABC", "TestCase")]
+    return relations.has_unknown_base(cls) or any(
+        is_stub(other) or (other.program is not cls.node.program and other.program.sites(word)) for other in others
     )

@@ -5,86 +5,93 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterator
+from pathlib import Path
 
-from ..._semantics.bindings import FUNCTIONS
-from ..census import Census
-from ..scopes import DEFINITIONS, matches, own_parameter, parameters
-from ..ty.copy import Function, Source, Spot, last_name
+from ..._prefilter.positions import may_be_code_or_path
+from ..._semantics.annotations import last_name
+from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, Function
+from ..._semantics.classes import own_parameter
+from ..._semantics.model import Model
+from ..._semantics.program import Node
+from ..stores import named_parameters
 from ..ty.workspace import Workspace
 from .returns import collect_results, results, type_of
 
 _TEST_FILE = re.compile(r"test_.*|.*_test|tests?|conftest")
 
 
-def fixtures_for(parameter: Spot, name: str, workspace: Workspace, census: Census) -> list[Spot]:
+def fixtures_for(parameter: Node, name: str, model: Model) -> list[Node]:
     """Every fixture that may fill a parameter; none if anything else may."""
-    function = parameter.up.up
-    syntax, source = function.syntax, parameter.source
-    if not isinstance(syntax, FUNCTIONS) or not source.in_project or not _is_filled_by_pytest(function, syntax, name):
+    function, path, index = parameter.up().up(), parameter.program.path, model.index
+    syntax = function.syntax
+    if not isinstance(syntax, FUNCTIONS) or model.layout.is_foreign(path):
+        return []
+    if not _is_filled_by_pytest(function, syntax, name):
         return []
     # Other files may use a fixture or inherit a test, and supply something else under this name.
     shared = _decorator(syntax) is not None or own_parameter(function) is not None
-    parametrized = rb"parametrize\([^)]{0,300}?\b%b\b" % name.encode()
-    if re.search(parametrized, source.code) or (shared and census.search(parametrized)):
+    files = index.files_with(name) if shared else [path]
+    mentions = index.sites(name, may_be_code_or_path, [file for file in files if index.holds(file, "parametrize")])
+    if any(name in (site.string or "").replace(",", " ").split() for site in mentions):
         return []
-    nearest = _nearest(function, name, workspace)
+    nearest = _nearest(function, name, model)
     if not nearest or not shared:
         return nearest
-    others = [found for other in census.search(rb"fixture") for found in _named(other, name)]
-    folder = source.path.parent
-    rivals = [
+    others = [
         found
-        for found in others
-        if found.enclosing(ast.ClassDef) or (source.path.stem == "conftest" and folder in found.source.path.parents)
+        for file in files
+        if index.holds(file, "fixture") or index.holds(file, "yield_fixture")
+        for found in _named(model, file, name)
+        if found.outer(ast.ClassDef) or (path.stem == "conftest" and path.parent in file.parents)
     ]
-    return [found for found in dict.fromkeys([*nearest, *rivals]) if found != function]
+    return [found for found in dict.fromkeys([*nearest, *others]) if found != function]
 
 
-def declare(parameter: Spot, fixtures: list[Spot], workspace: Workspace) -> None:
-    source, union = parameter.source, []
+def declare(parameter: Node, fixtures: list[Node], workspace: Workspace) -> None:
+    source, union = workspace.copy_of(parameter), []
     for fixture in fixtures:
-        module, (values, _) = workspace.module_name(fixture.source), results(fixture)
-        if not values or (fixture.source is not source and not module):
+        home = workspace.copy_of(fixture)
+        module, (values, _) = workspace.module_name(home), results(fixture)
+        if not values or (home is not source and not module):
             return
-        name = collect_results(fixture, values)
-        union.append(type_of(source, name if fixture.source is source else f"{source.alias(module or '')}.{name}"))
+        name = collect_results(fixture, values, home)
+        union.append(type_of(source, name if home is source else f"{source.alias(module or '')}.{name}"))
     source.require(source.insert(parameter.span[1], f': "{" | ".join(union)}"'))
 
 
-def _is_filled_by_pytest(function: Spot, syntax: Function, name: str) -> bool:
-    outer = function.enclosing(DEFINITIONS)
+def _is_filled_by_pytest(function: Node, syntax: Function, name: str) -> bool:
+    outer = function.outer(*DEFINITIONS)
     if (outer and not isinstance(outer.syntax, ast.ClassDef)) or name == own_parameter(function):
         return False
     defaults = len(syntax.args.defaults) + sum(found is not None for found in syntax.args.kw_defaults)
-    if defaults or name not in [found.arg for found in parameters(syntax)]:
+    if defaults or name not in [found.arg for found in named_parameters(syntax)]:
         return False
     if _decorator(syntax):
         return len(syntax.decorator_list) == 1
     # Another decorator, such as mock.patch or hypothesis' given, may pass arguments of its own.
     decorators = [*syntax.decorator_list, *getattr(outer.syntax if outer else None, "decorator_list", ())]
     only_marks = all(re.match(r"(pytest\.)?mark\.", ast.unparse(found)) for found in decorators)
-    in_tests = bool(_TEST_FILE.fullmatch(function.source.path.stem))
-    called = len(re.findall(rb"\b%b\(" % syntax.name.encode(), function.source.code)) > 1 and not outer
+    in_tests = bool(_TEST_FILE.fullmatch(function.program.path.stem))
+    called = not outer and bool(function.program.names(syntax.name))
     return syntax.name.startswith("test") and in_tests and only_marks and not called
 
 
-def _nearest(function: Spot, name: str, workspace: Workspace) -> list[Spot]:
-    source, cls = function.source, function.enclosing(ast.ClassDef)
-    folders = [folder for folder in source.path.parents if workspace.root in (folder, *folder.parents)]
-    conftests = (workspace.source(folder / "conftest.py") for folder in folders)
-    for place in (source, *conftests):
-        visible = [found for found in _named(place, name) if found.enclosing(DEFINITIONS) in (None, cls)]
+def _nearest(function: Node, name: str, model: Model) -> list[Node]:
+    path, cls = function.program.path, function.outer(ast.ClassDef)
+    folders = [folder for folder in path.parents if folder.is_relative_to(model.job.root)]
+    for file in (path, *(folder / "conftest.py" for folder in folders)):
+        visible = [found for found in _named(model, file, name) if found.outer(*DEFINITIONS) in (None, cls)]
         if visible := [found for found in visible if found != function]:
             return visible
-        if re.search(rb"import (?:\*|[\w, ]*\b%b\b|\([^)]*\b%b\b)" % ((name.encode(),) * 2), place.code):
+        table = source.main.top.table if (source := model.sources.imported(file)) else {}
+        if any(isinstance(binding.syntax, ast.alias) for word in (name, "*") for binding in table.get(word, ())):
             break
     return []
 
 
-def _named(source: Source, name: str) -> Iterator[Spot]:
-    pattern = rb"""def %b\b|name *= *["']%b["']""" % ((name.encode(),) * 2)
-    for spot in matches(source, re.compile(pattern)):
-        function = spot if isinstance(spot.syntax, FUNCTIONS) else spot.enclosing(FUNCTIONS)
+def _named(model: Model, file: Path, name: str) -> Iterator[Node]:
+    for site in model.index.sites(name, may_be_code_or_path, [file]):
+        function = site.enclosing(*FUNCTIONS) if site.string or isinstance(site.syntax, FUNCTIONS) else None
         if function and isinstance(function.syntax, FUNCTIONS) and (decorator := _decorator(function.syntax)):
             given = [found.value for found in getattr(decorator, "keywords", ()) if found.arg == "name"]
             if (getattr(given[0], "value", None) if given else function.syntax.name) == name:

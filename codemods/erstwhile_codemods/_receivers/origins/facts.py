@@ -4,26 +4,26 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ..ty.copy import Spot
+from ..._semantics.program import Node
 
 
 @dataclass(frozen=True, slots=True)
 class Step:
     """An expression on whose type the receiver's depends."""
 
-    spot: Spot
+    node: Node
     inside: bool = False  # what matters is what it holds or yields
     direct: bool = True  # the receiver is this value or one of its items, and not an attribute of it
     called: bool = False  # the other two speak of what calling it returns
 
-    def to(self, spot: Spot, *, inside: bool | None = None, direct: bool = True) -> Step:
+    def to(self, node: Node, *, inside: bool | None = None, direct: bool = True) -> Step:
         """Without `inside`, a step to the same value under another name."""
         if inside is None:
-            return Step(spot, self.inside, self.direct and direct, self.called)
-        return Step(spot, inside, self.direct and direct)
+            return Step(node, self.inside, self.direct and direct, self.called)
+        return Step(node, inside, self.direct and direct)
 
-    def to_callee(self, spot: Spot) -> Step:
-        return Step(spot, self.inside or self.called, self.direct, called=True)
+    def to_callee(self, node: Node) -> Step:
+        return Step(node, self.inside or self.called, self.direct, called=True)
 
 
 @dataclass(frozen=True, slots=True)
@@ -31,16 +31,16 @@ class Global:
     """The expression of `step` stands for a name in another module."""
 
     step: Step
-    module: Spot
+    module: Node
     name: str
 
 
 @dataclass(frozen=True, slots=True)
-class Rival:
+class OtherValue:
     """A value that can reach the receiver on a way that ty may not see. It has to be like those that ty saw."""
 
     step: Step
-    seen: tuple[Spot, ...]
+    seen: tuple[Node, ...]
     as_item: bool = False  # `seen` are containers, and the value goes into them
     declared: bool = False  # an annotation vouches for it, unless it is known to be something else
 
@@ -50,7 +50,7 @@ class Doubt:
     """A way to the receiver that cannot be followed. It is void if `unless` was followed anyway."""
 
     reason: str
-    unless: Spot | None = None
+    unless: Node | None = None
 
 
-Fact = Step | Global | Rival | Doubt
+Fact = Step | Global | OtherValue | Doubt

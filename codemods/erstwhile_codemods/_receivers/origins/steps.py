@@ -7,12 +7,13 @@ import re
 from collections.abc import Iterator
 
 from ..._semantics.bindings import COMPREHENSIONS, FUNCTIONS
-from ..hints.guards import open_guards, tested_classes
-from ..hints.renames import dotted_path
+from ..._semantics.layout import typeshed_of
+from ..._semantics.program import Node
+from ..hints.guards import open_guards
 from ..hints.returns import passed_through
-from ..scopes import parameters
-from ..ty.copy import Spot
+from ..stores import is_stored_between, named_parameters, place_of
 from ..ty.hover import is_vague
+from ..ty.narrowing import tested_classes
 from ..ty.workspace import Location
 from .bindings import Bindings
 from .facts import Doubt, Fact, Global, Step
@@ -33,24 +34,24 @@ _SPECIAL_METHODS: dict[type, tuple[str, ...]] = {
 }
 
 
-class Flow:
+class Steps:
     def __init__(self, bindings: Bindings) -> None:
         self._bindings = bindings
-        self._reader, self._scopes, self._renames = bindings.reader, bindings.scopes, bindings.renames
+        self._types, self._workspace, self._renames = bindings.types, bindings.types.workspace, bindings.renames
 
     def facts(self, step: Step | Global) -> Iterator[Fact]:
         if isinstance(step, Global):
             yield from self._bindings.of_variable(step.step, step.module, step.name)
             return
-        spot, syntax = step.spot, step.spot.syntax
+        node, syntax = step.node, step.node.syntax
         if isinstance(syntax, ast.Name | ast.Attribute):
-            text = self._reader.text(spot)
+            text = self._types.text(node)
             if not self._bindings.auditing and not is_vague(text) and not self._is_opened(step):
                 return
-            if any(tested_classes(spot)) and not (step.inside or step.called) and self._reader.type_of(spot).is_known:
+            if any(tested_classes(node)) and not (step.inside or step.called) and self._types.type_of(node).is_known:
                 return
-        if self._bindings.auditing and self._rests_on_a_store(spot):
-            yield Doubt(f"`{spot.text}` may change between its store and its use at {spot.place}")
+        if self._bindings.auditing and self._rests_on_a_store(node):
+            yield Doubt(f"`{node.text}` may change between its store and its use at {place_of(node)}")
         match syntax:
             case ast.Name(name):
                 yield from self._bindings.of_name(step, name)
@@ -63,29 +64,27 @@ class Flow:
         if self._is_opened(step):
             yield from self._special_methods(step)
 
-    def _rests_on_a_store(self, spot: Spot) -> bool:
+    def _rests_on_a_store(self, node: Node) -> bool:
         """After `a.b = c` or `a[b] = c`, ty takes that to hold, whatever is called in between."""
-        if isinstance(spot.syntax, ast.Attribute):
-            loose = not self._reader.declarations(spot) or self._reader.declarations(spot)[0].source.is_stub
+        if isinstance(node.syntax, ast.Attribute):
+            loose = not self._types.declarations(node) or self._types.declarations(node)[0].source.is_stub
         else:
-            loose = isinstance(spot.syntax, ast.Subscript)
-        scope = spot.enclosing(FUNCTIONS)
-        store = spot.text.encode() + b" =" if loose else b""
-        if not loose or spot.source.code.find(store, scope.span[0] if scope else 0, spot.span[0]) < 0:
+            loose = isinstance(node.syntax, ast.Subscript)
+        if not loose or not is_stored_between(node, 0, node.span[0]):
             return False
-        carrier = self._reader.text(spot.child(vars(spot.syntax)["value"]))
+        carrier = self._types.text(node.down(vars(node.syntax)["value"]))
         return is_vague(carrier) or "object" in carrier or "Namespace" in carrier
 
     def _operands(self, step: Step) -> Iterator[Step]:
-        spot, opened = step.spot, step.inside or step.called
+        node, opened = step.node, step.inside or step.called
         same: list[ast.expr | None] = []
         within: list[ast.expr | None] = []
-        match spot.syntax:
+        match node.syntax:
             case ast.IfExp(_, first, second):
-                open_guards(spot, self._scopes)
+                open_guards(node, self._workspace)
                 same = [first, second]
             case ast.BoolOp(_, values):
-                open_guards(spot, self._scopes)
+                open_guards(node, self._workspace)
                 same = [*values]
             case ast.NamedExpr(_, value) | ast.UnaryOp(_, value) | ast.BinOp(value, ast.Mod()):
                 same = [value]
@@ -101,25 +100,25 @@ class Flow:
                 within = [value]
             case ast.DictComp(key, value) if opened:
                 within = [key, value]
-        steps = [*map(step.to, spot.children(same)), *(step.to(part, inside=True) for part in spot.children(within))]
-        return (found for found in steps if not isinstance(found.spot.syntax, ast.Constant))
+        steps = [*map(step.to, node.children(same)), *(step.to(part, inside=True) for part in node.children(within))]
+        return (found for found in steps if not isinstance(found.node.syntax, ast.Constant))
 
     def _attribute(self, step: Step, syntax: ast.Attribute) -> Iterator[Fact]:
-        spot, carrier = step.spot, step.spot.child(syntax.value)
-        declarations = self._reader.declarations(spot)
-        standard = any(self._reader.workspace.in_typeshed(found.source) for found in declarations)
+        node, carrier = step.node, step.node.down(syntax.value)
+        declarations = self._types.declarations(node)
+        standard = any(typeshed_of(found.source.path) for found in declarations)
         yield step.to(carrier, inside=self._depends_on_content(step, syntax, declarations), direct=standard)
-        if is_vague(self._reader.text(spot)):
-            if path := dotted_path(spot, spot.text, self._scopes):
-                self._renames.mend_path(spot.source, spot.span, path)
+        if is_vague(self._types.text(node)):
+            if path := self._renames.path_of(node, node.text):
+                self._renames.mend_path(self._workspace.copy_of(node), node.span, path)
             if not declarations:
-                yield from self._bindings.of_unknown_bases(self._reader.type_of(carrier).classes)
-        mended = spot.source.replacement(spot.span[1])
-        if (entries := self._renames.members(syntax.attr)) and (mended or not declarations):
-            if entry := next((entry for entry in entries if self._bindings.is_owner(carrier, entry)), None):
-                self._renames.mend_member(spot, syntax, entry)
+                yield from self._bindings.of_unknown_bases(self._types.type_of(carrier).classes)
+        mended = self._workspace.copy_of(node).replacement(node.span[1])
+        if (routes := self._renames.members(syntax.attr)) and (mended or not declarations):
+            if route := next((route for route in routes if self._bindings.is_owner(carrier, route.first)), None):
+                self._renames.mend_member(node, syntax, route)
             elif mended:
-                yield Doubt(f"the receiver at {spot.place} is not known")
+                yield Doubt(f"the receiver at {place_of(node)} is not known")
         if any(not found.source.is_stub for found in declarations):
             yield from self._bindings.of_attribute(step, carrier, mended or syntax.attr, declarations)
 
@@ -129,55 +128,56 @@ class Flow:
             return step.inside or not declarations
         if all(found.source.is_stub for found in declarations):
             return True
-        return "[" in self._reader.text(step.spot.child(syntax.value))
+        return "[" in self._types.text(step.node.down(syntax.value))
 
     def _call(self, step: Step, syntax: ast.Call) -> Iterator[Fact]:
-        callee = step.spot.child(syntax.func)
+        callee = step.node.down(syntax.func)
         yield step.to_callee(callee)
         if not isinstance(syntax.func, ast.Name | ast.Attribute):
             return
-        declarations = self._reader.declarations(callee)
-        if self._reader.text(callee) == "Unknown" and (path := dotted_path(callee, callee.text, self._scopes)):
-            self._renames.mend_function(step.spot, path)
+        declarations = self._types.declarations(callee)
+        if self._types.text(callee) == "Unknown" and (path := self._renames.path_of(callee, callee.text)):
+            self._renames.mend_function(step.node, path)
         if (syntax.args or syntax.keywords) and any(self._passes_arguments(found, step) for found in declarations):
-            keywords = [step.spot.child(keyword).child(keyword.value) for keyword in syntax.keywords]
-            for argument in (*step.spot.children(syntax.args), *keywords):
+            keywords = [step.node.down(keyword).down(keyword.value) for keyword in syntax.keywords]
+            for argument in (*step.node.children(syntax.args), *keywords):
                 if not isinstance(argument.syntax, ast.Constant):
                     yield step.to(argument, inside=True)
 
     def _passes_arguments(self, callee: Location, step: Step) -> bool:
         """Can the type of the result depend on those of the arguments?"""
         source = callee.source
-        if source.code.endswith(b"class ", 0, callee.offset):
-            header = source.code[callee.offset : source.code.find(b":", callee.offset)]
-            return (step.inside or step.called) and b"[" in header
+        if cls := callee.named_class:
+            bases = vars(cls.node.syntax)["bases"]
+            is_generic = getattr(cls.node.syntax, "type_params", ()) or any(isinstance(b, ast.Subscript) for b in bases)
+            return (step.inside or step.called) and bool(is_generic)
         if source.is_stub:
             modules = {source.path.stem, source.path.parent.name}
-            return self._reader.workspace.in_typeshed(source) and bool(modules & _PASSING_MODULES)
-        function = callee.spot
+            return bool(typeshed_of(source.path) and modules & _PASSING_MODULES)
+        function = callee.node
         if not isinstance(syntax := function.syntax, FUNCTIONS):
             return False
         if not syntax.returns:
-            return bool(passed_through(function, syntax, self._scopes))
-        taken = " ".join(ast.unparse(found.annotation) for found in parameters(syntax) if found.annotation)
+            return bool(passed_through(function, syntax))
+        taken = " ".join(ast.unparse(found.annotation) for found in named_parameters(syntax) if found.annotation)
         variables = re.findall(r"\b_?(?:[A-Z]{1,2}|\w*[a-z_]T|T[A-Z_]\w*)\d?(?:_co)?\b", ast.unparse(syntax.returns))
         return bool(set(variables) & set(re.findall(r"\w+", taken)))
 
     def _is_opened(self, step: Step) -> bool:
         """Is the value indexed, iterated, entered or called here?"""
-        return (step.inside or step.called) and bool(_special_methods_at(step.spot))
+        return (step.inside or step.called) and bool(_special_methods_at(step.node))
 
     def _special_methods(self, step: Step) -> Iterator[Fact]:
-        if isinstance(step.spot.syntax, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
+        if isinstance(step.node.syntax, (ast.List, ast.Tuple, ast.Set, ast.Dict, *COMPREHENSIONS)):
             return
-        found = self._reader.type_of(step.spot)
+        found = self._types.type_of(step.node)
         if found.text.startswith(("<class ", "type[")):
             return
-        for name in _special_methods_at(step.spot):
+        for name in _special_methods_at(step.node):
             yield from self._bindings.of_special_method(step, found.classes, name)
 
 
-def _special_methods_at(spot: Spot) -> tuple[str, ...]:
-    holder = spot.up.up if isinstance(spot.up.syntax, ast.withitem) else spot.up
-    parts = (getattr(spot.up.syntax, field, None) for field in ("value", "iter", "context_expr", "func"))
-    return _SPECIAL_METHODS.get(type(holder.syntax), ()) if any(part is spot.syntax for part in parts) else ()
+def _special_methods_at(node: Node) -> tuple[str, ...]:
+    holder = node.up().up() if isinstance(node.parent, ast.withitem) else node.up()
+    parts = (getattr(node.parent, field, None) for field in ("value", "iter", "context_expr", "func"))
+    return _SPECIAL_METHODS.get(type(holder.syntax), ()) if any(part is node.syntax for part in parts) else ()

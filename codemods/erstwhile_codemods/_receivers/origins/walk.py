@@ -7,48 +7,48 @@ from dataclasses import dataclass, field
 
 from ..._errors import FileError
 from ..ty.copy import NotYet
-from .facts import Doubt, Fact, Global, Rival, Step
+from .facts import Doubt, Fact, Global, OtherValue, Step
 from .family import TooCommon
-from .steps import Flow
+from .steps import Steps
 
 _LONGEST = 300  # steps
 
 
 @dataclass(slots=True)
-class Trail:
-    rivals: list[Rival] = field(default_factory=list)
+class Origins:
+    others: list[OtherValue] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
     waiting: bool = False  # it added splices, so it has to be walked again once ty has them
 
 
-class Walker:
+class OriginWalker:
     """Remembers each step, since the receivers in one file have much in common."""
 
-    def __init__(self, flow: Flow) -> None:
+    def __init__(self, flow: Steps) -> None:
         self._flow = flow
         self._known: dict[Step | Global, tuple[list[Fact], bool]] = {}
 
-    def walk(self, starts: Iterable[Step]) -> Trail:
-        trail = Trail()
+    def walk(self, starts: Iterable[Step]) -> Origins:
+        origins = Origins()
         steps: list[Step | Global] = list(starts)
         seen: set[Fact] = set(steps)
         for step in steps:
             facts, waiting = self._facts(step)
-            trail.waiting |= waiting
+            origins.waiting |= waiting
             for fact in (fact for fact in facts if fact not in seen):
                 seen.add(fact)
                 if isinstance(fact, Doubt):
-                    trail.doubts.append(fact)
+                    origins.doubts.append(fact)
                 elif len(steps) >= _LONGEST:
-                    trail.doubts.append(Doubt("it depends on too much other code to follow"))
-                elif isinstance(fact, Rival):
-                    trail.rivals.append(fact)
+                    origins.doubts.append(Doubt("it depends on too much other code to follow"))
+                elif isinstance(fact, OtherValue):
+                    origins.others.append(fact)
                     steps += [] if fact.declared else [fact.step]
                 else:
                     steps.append(fact)
-        followed = {step.spot for step in steps if isinstance(step, Step)}
-        trail.doubts = [doubt for doubt in trail.doubts if doubt.unless not in followed]
-        return trail
+        followed = {step.node for step in steps if isinstance(step, Step)}
+        origins.doubts = [doubt for doubt in origins.doubts if doubt.unless not in followed]
+        return origins
 
     def _facts(self, step: Step | Global) -> tuple[list[Fact], bool]:
         if step not in self._known:

@@ -1,4 +1,4 @@
-"""A program as it is written, the additions that only ty sees, and places in it."""
+"""ty's copy of a program: the code as it is written, with hints that only ty sees."""
 
 from __future__ import annotations
 
@@ -6,17 +6,13 @@ import ast
 import bisect
 import itertools
 import re
-from collections.abc import Iterable, Iterator
-from dataclasses import dataclass, field
-from functools import cached_property, reduce
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
 from pathlib import Path
 
-from ..._errors import FileError
-from ..._semantics.annotations import last_word
-from ..._source.syntax.lazy_parse import FoldedTree
-from ..skimming import masked
+from ..._semantics.program import Program
 
-Function = ast.FunctionDef | ast.AsyncFunctionDef
 _SCRIPT_METADATA = re.compile(rb"(?m)^# /// script")
 # Ranks at one offset: imports, what closes (inner first), plain text, what opens (outer first), a replacement.
 _OUTERMOST, _CLOSING, _OPENING, _LAYERS = -(2**41), -(2**40), 2**40, 5
@@ -29,7 +25,7 @@ class NotYet(Exception):
 
 
 @dataclass(frozen=True, slots=True, order=True)
-class Splice:
+class Hint:
     """Replaces `code[start:end]` in ty's copy. `rank` orders the splices that start at one offset."""
 
     start: int
@@ -39,20 +35,17 @@ class Splice:
     closes: str = ""  # keeps apart the equal ends of different pairs
 
 
-class Source:
+class TyCopy:
     """Splices are collected, and then shown to ty together. Offsets outside this class are always into `code`."""
 
-    def __init__(self, path: Path, code: bytes, *, in_project: bool, module: Source | None = None) -> None:
-        self.path = path
-        self.code = code
-        self.in_project = in_project
-        self.module = module  # the module whose globals a doctest sees
-        self.wanted: set[Splice] = set()
-        self.shown: frozenset[Splice] = frozenset()
-        self._applied: list[Splice] = []
+    def __init__(self, path: Path, code: bytes, parse: Callable[[], Program]) -> None:
+        self.path, self.code, self._parse = path, code, parse
+        self.wanted: set[Hint] = set()
+        self.shown: frozenset[Hint] = frozenset()
+        self._applied: list[Hint] = []
+        self._replacements: dict[int, str] = {}
         self._text = code
         self._text_lines: list[int] = []
-        self._spots: dict[tuple[int, int], Spot] = {}
         self._shifts = [0]  # how far the text has moved before each applied splice, and after the last
         self._aliases: dict[tuple[str, str], str] = {}
 
@@ -61,85 +54,34 @@ class Source:
         return self.path.suffix == ".pyi"
 
     @cached_property
-    def top(self) -> Spot:
+    def program(self) -> Program:
         """Raises `FileError`."""
-        return Spot(self, self._folded.tree, None)
+        return self._parse()
 
-    @cached_property
-    def _folded(self) -> FoldedTree:
-        return FoldedTree(self.code)
+    def insert(self, offset: int, text: str, rank: int = 0) -> Hint:
+        self.wanted.add(hint := Hint(offset, rank, offset, text.encode()))
+        return hint
 
-    def unfold(self, syntax: ast.AST) -> None:
-        """Until this, a function or class may have an empty body. Raises `FileError`."""
-        if self._folded.unfold(syntax) and not vars(syntax)["body"]:
-            raise self._folded.error or FileError("cannot be parsed")
+    def replace(self, start: int, end: int, text: str) -> Hint:
+        self.wanted.add(hint := Hint(start, _OPENING, end, text.encode()))
+        return hint
 
-    @cached_property
-    def mask(self) -> bytes:
-        return masked(self.code)
-
-    @cached_property
-    def lines(self) -> list[int]:
-        return _line_starts(self.code)
-
-    def span(self, syntax: ast.AST) -> tuple[int, int]:
-        where = vars(syntax)
-        return (
-            self.lines[where["lineno"] - 1] + where["col_offset"],
-            self.lines[where["end_lineno"] - 1] + where["end_col_offset"],
-        )
-
-    def first_offset(self, syntax: ast.AST) -> int:
-        """Where a node starts, with its decorators."""
-        if decorators := getattr(syntax, "decorator_list", None):
-            return self.code.rindex(b"@", 0, self.span(decorators[0])[0])
-        return self.span(syntax)[0]
-
-    def spot_at(self, start: int, end: int) -> Spot:
-        """The innermost node that covers a span."""
-        if (start, end) not in self._spots:
-            spot = self.top
-            while (child := self._child_at(spot.syntax, start, end)) is not None:
-                self.unfold(child)
-                spot = spot.child(child)
-            self._spots[start, end] = spot
-        return self._spots[start, end]
-
-    def _child_at(self, syntax: ast.AST, start: int, end: int) -> ast.AST | None:
-        line = bisect.bisect_right(self.lines, start)
-        for child in ast.iter_child_nodes(syntax):
-            # Before Python 3.12, each part of an f-string claims the whole of it.
-            if not hasattr(child, "end_lineno") or isinstance(syntax, ast.JoinedStr):
-                if self._child_at(child, start, end):
-                    return child
-            elif child.end_lineno >= line and end <= self.span(child)[1] and self.first_offset(child) <= start:
-                return child
-        return None
-
-    def insert(self, offset: int, text: str, rank: int = 0) -> Splice:
-        self.wanted.add(splice := Splice(offset, rank, offset, text.encode()))
-        return splice
-
-    def replace(self, start: int, end: int, text: str) -> Splice:
-        self.wanted.add(splice := Splice(start, _OPENING, end, text.encode()))
-        return splice
-
-    def surround(self, syntax: ast.AST, before: str, after: str, layer: int = 0) -> Splice:
+    def surround(self, syntax: ast.AST, before: str, after: str, layer: int = 0) -> Hint:
         """Among the pairs around one node, a higher layer is further out. Returns the last part to bind a name."""
-        start, end = self.span(syntax)
+        start, end = self.program.span(syntax)
         size = (end - start) * _LAYERS + layer + 1
-        self.wanted.add(closing := Splice(end, _CLOSING + size, end, after.encode(), before))
+        self.wanted.add(closing := Hint(end, _CLOSING + size, end, after.encode(), before))
         opening = self.insert(start, before, _OPENING - size)
         return closing if ":=" in after else opening
 
     def replacement(self, end: int) -> str | None:
         """What ty sees instead of the text that ends here."""
-        return next((found.text.decode() for found in self._applied if found.start < found.end == end), None)
+        return self._replacements.get(end)
 
-    def require(self, splice: Splice) -> Splice:
-        if splice not in self.shown:
+    def require(self, hint: Hint) -> Hint:
+        if hint not in self.shown:
             raise NotYet
-        return splice
+        return hint
 
     def alias(self, module: str, name: str = "") -> str:
         """A private name for a module, or for something in it, that is valid anywhere in ty's copy."""
@@ -148,41 +90,38 @@ class Source:
             self.prepend(f"from {module} import {name} as {alias}" if name else f"import {module} as {alias}")
         return self._aliases[module, name]
 
-    def prepend(self, statement: str) -> Splice:
-        futures = [n for n in self.body if isinstance(n, ast.ImportFrom) and n.module == "__future__"]
-        if futures:
-            return self.insert(self.span(futures[-1])[1], f"; {statement}")
+    def prepend(self, statement: str) -> Hint:
+        body = getattr(self.program.root[0], "body", ())
+        if futures := [each for each in body if isinstance(each, ast.ImportFrom) and each.module == "__future__"]:
+            return self.insert(self.program.span(futures[-1])[1], f"; {statement}")
         return self.insert(0, f"{statement}\n", _OUTERMOST)
-
-    @property
-    def body(self) -> list[ast.stmt]:
-        return list(getattr(self.top.syntax, "body", ()))
 
     def show(self) -> str:
         """Apply what is wanted, and return the text for ty."""
         self.shown, self._applied, self._text_lines = frozenset(self.wanted), [], []
         pieces, done = [], 0
-        for splice in sorted(self.shown):
-            if splice.start >= done:
-                self._applied.append(splice)
-                pieces += [self.code[done : splice.start], splice.text]
-                done = splice.end
-        growth = (len(splice.text) - (splice.end - splice.start) for splice in self._applied)
+        for hint in sorted(self.shown):
+            if hint.start >= done:
+                self._applied.append(hint)
+                pieces += [self.code[done : hint.start], hint.text]
+                done = hint.end
+        self._replacements = {hint.end: hint.text.decode() for hint in self._applied if hint.start < hint.end}
+        growth = (len(hint.text) - (hint.end - hint.start) for hint in self._applied)
         self._shifts = list(itertools.accumulate(growth, initial=0))
         # A script's own metadata could give ty other settings.
         self._text = _SCRIPT_METADATA.sub(b"#     script", b"".join([*pieces, self.code[done:]]))
         return self._text.decode(errors="replace")
 
-    def position(self, target: int | Splice) -> tuple[int, int] | None:
+    def position(self, target: int | Hint) -> tuple[int, int] | None:
         """ty's line and column for a byte of `code` (in replaced text, the last byte) or for a splice's name."""
         applied = self._applied
-        if isinstance(target, Splice):
+        if isinstance(target, Hint):
             index = bisect.bisect_left(applied, target)
             if applied[index : index + 1] != [target]:
                 return None
             found = target.start + self._shifts[index] + target.text.index(b"_")
         else:
-            index = bisect.bisect_right(applied, target, key=lambda splice: splice.start)
+            index = bisect.bisect_right(applied, target, key=lambda hint: hint.start)
             found = max(target, applied[index - 1].end - 1 if index else 0) + self._shifts[index]
         starts = self._shown_lines()
         line = bisect.bisect_right(starts, found) - 1
@@ -197,75 +136,8 @@ class Source:
 
     def _shown_lines(self) -> list[int]:
         if not self._text_lines:
-            self._text_lines = _line_starts(self._text) if self._applied else self.lines
+            self._text_lines = _line_starts(self._text)
         return self._text_lines
-
-
-@dataclass(frozen=True, slots=True)
-class Spot:
-    """A node, with the way to it."""
-
-    source: Source = field(compare=False)
-    syntax: ast.AST
-    parent: Spot | None = field(compare=False)
-
-    @property
-    def span(self) -> tuple[int, int]:
-        return self.source.span(self.syntax)
-
-    @property
-    def text(self) -> str:
-        return self.source.code[slice(*self.span)].decode(errors="replace")
-
-    @property
-    def up(self) -> Spot:
-        return self.parent or self
-
-    @property
-    def place(self) -> str:
-        return f"{self.source.path.name}:{getattr(self.syntax, 'lineno', 1)}"
-
-    def child(self, syntax: ast.AST) -> Spot:
-        return Spot(self.source, syntax, self)
-
-    def down(self, syntaxes: Iterable[ast.AST]) -> Spot:
-        """The last of some nodes, each inside the one before."""
-        return reduce(Spot.child, syntaxes, self)
-
-    def children(self, syntaxes: Iterable[ast.AST | None]) -> list[Spot]:
-        return [self.child(syntax) for syntax in syntaxes if syntax is not None]
-
-    def ancestors(self) -> Iterator[Spot]:
-        spot = self.parent
-        while spot is not None:
-            yield spot
-            spot = spot.parent
-
-    def enclosing(self, kind: type | tuple[type, ...]) -> Spot | None:
-        return next((spot for spot in self.ancestors() if isinstance(spot.syntax, kind)), None)
-
-    def find(self, kinds: tuple[type, ...], stop: tuple[type, ...] = ()) -> Iterator[Spot]:
-        """The nodes of some kinds below this one, but none below a node of a kind in `stop`."""
-        # A statement is never inside an expression, and most nodes are.
-        statements_only = all(issubclass(kind, ast.stmt) for kind in kinds)
-        skipped = (*stop, ast.expr) if statements_only else (*stop, ast.Constant, ast.Name)
-        pending = [self]
-        while pending:
-            spot = pending.pop()
-            self.source.unfold(spot.syntax)
-            for syntax in ast.iter_child_nodes(spot.syntax):
-                if isinstance(syntax, kinds):
-                    yield spot.child(syntax)
-                if syntax._fields and not isinstance(syntax, skipped):
-                    pending.append(spot.child(syntax))
-
-
-def last_name(syntax: ast.AST) -> str:
-    """`c` for `c`, `a.b.c`, `a.c(...)` and `a.c[...]`."""
-    match syntax:
-        case ast.Call(inner) | ast.Subscript(inner):
-            return last_name(inner)
-    return last_word(syntax)
 
 
 def _line_starts(code: bytes) -> list[int]:

@@ -10,35 +10,21 @@ from pathlib import Path
 from typing import Any
 
 from ..._job import Job
+from ..._semantics.layout import real
+from ..._semantics.model import Model
 from ..questions import Question
 
 MODULE_SUFFIXES = (".py", ".pyi", ".pyw")
 _PYTHON_MINORS = range(7, 16)  # what ty knows
 
 
-def real(path: Path) -> Path:
-    return Path(os.path.realpath(path))
-
-
 def holds_module(folder: Path, name: str) -> bool:
     return (folder / f"{name}.py").exists() or (folder / name / "__init__.py").exists()
 
 
-def top_package(path: Path) -> Path:
-    """The outermost package that holds a file, or else the file."""
-    while path.parent != path and any((path.parent / name).exists() for name in ("__init__.py", "__init__.pyi")):
-        path = path.parent
-    return path
-
-
-def modules_of(job: Job) -> list[Path]:
-    """Under the real root, as ty reports them; a link within the project is rare enough to go unresolved."""
-    root, paths = real(job.root), [path for path in job.context() if path.suffix in MODULE_SUFFIXES]
-    return paths if root == job.root else list(map(real, paths))
-
-
-def import_roots(questions: Sequence[Question], job: Job) -> list[Path]:
+def import_roots(questions: Sequence[Question], model: Model) -> list[Path]:
     """The folders from which the project's packages are imported, outermost first."""
+    job, top_package = model.job, model.layout.top_package
     root = real(job.root)
     paths = {real(path) for path in {question.path for question in questions}}
     packages = {top for path in paths if (top := top_package(path)) != path}

@@ -64,6 +64,8 @@ def _term(text: str) -> Term:
         inner = alternatives(text[1:-1])
         known = [term for term in inner[0] if term.form is not Form.UNKNOWN]
         return known[0] if len(inner) == 1 and known else Term(Form.UNKNOWN)
+    if "... omitted " in text:
+        return Term(Form.UNKNOWN)  # ty shortens a long union, and what it leaves out may be anything
     if text in ("None", "Never"):
         return Term(Form[text.upper()])
     if text.startswith(("<module ", "(def ", "(bound method ")):

@@ -32,6 +32,9 @@ class Lowered:
     lazy_imports: set[int] = field(default_factory=set)
 
 
+_BEFORE_PATTERN = (b"case", b"|", b",", b":", b"=", *OPENERS)
+
+
 def lower(code: bytes) -> Lowered:
     """Every f-string and t-string becomes an f-string of blanks."""
     lowered, patches = Lowered(), list[Patch]()
@@ -56,6 +59,8 @@ def _lower_line(code: bytes, line: list[Token], lowered: Lowered) -> Iterator[Pa
             yield _blank(code, token.start, token.end, b'f"', b'"')
         elif token.text in OPENERS and following.text in (b"*", b"**") and _is_comprehension(line, index):
             yield _blank(code, following.start, following.end)
+        elif token.text == b"+" and line[0].text == b"case" and line[index - 1].text in _BEFORE_PATTERN:
+            yield _blank(code, token.start, token.end, b"-")  # a pattern's number may have a plus since 3.15
         elif not token.depth and (not index or line[index - 1].text in (b";", b":", b"async")):
             start = line[index - 1].start if index and line[index - 1].text == b"async" else token.start
             yield from _lower_statement(code, line[index:], start, lowered)

@@ -16,9 +16,6 @@ from .lexer import error_at
 
 Result = TypeVar("Result")
 
-_LARGE = 4000
-_MOST_OPERATORS = 2000
-_NO_OPERATORS = bytes(set(range(256)) - set(b".([+-*/%@&|^<>"))
 # Python 3.11 builds three levels of a tree for each level of this limit, and has no other guard for the C stack.
 _RECURSION_LIMIT = 3500
 _TOO_DEEP = "is nested too deeply to parse"
@@ -52,22 +49,6 @@ def parses(code: bytes) -> bool:
     except FileError:
         return False
     return True
-
-
-def is_plainly_valid(code: bytes) -> bool:
-    """Whether a large file passes mypy's parser, which takes a fifth of CPython's time. False says nothing."""
-    if len(code) < _LARGE:
-        return False
-    # That parser overflows its stack on a very long chain of operators, and a chain does not go on past a `def`.
-    if any(len(piece.translate(None, _NO_OPERATORS)) > _MOST_OPERATORS for piece in code.split(b"def ")):
-        return False
-    import ast_serialize
-
-    try:
-        errors = ast_serialize.parse("code.py", code.decode(), skip_function_bodies=True)[1]
-    except (TypeError, ValueError):
-        return False
-    return not errors
 
 
 def binds(code: bytes) -> bool:

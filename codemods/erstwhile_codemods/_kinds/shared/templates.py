@@ -3,100 +3,89 @@
 from __future__ import annotations
 
 import ast
-import builtins
 import re
-from collections.abc import Iterator
 from dataclasses import replace
-from functools import cache
 
-from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER, Template
 
 from ... import _dotted as dotted
+from ..._errors import FileError
 from ..._findings import Code
 from ..._rewrite.arguments import Bound, Refused, bind
-from ..._rewrite.calls import Filling
 from ..._rewrite.precedence import needs_brackets
-from ..._rules.rulebook import Route, is_about_arguments
+from ..._rewrite.spelling import Spelling
+from ..._rules.rulebook import Route
+from ..._semantics.escapes import Role
 from ..._semantics.meanings import External
 from ..._semantics.program import Node, Site
+from ..._semantics.references import assigned_names
 from ..._semantics.scopes import enclosing_scopes
-from ..._uses import Obstacle, Span, Splice, Use
-from . import removal
+from ..._source.syntax.parse import parse
+from ..._uses import Cleared, Obstacle, Outcome, Span, Splice
+from .new_paths import template_of
 from .owners import is_super
-from .scan import Scan, use_at
-from .version_checks import is_fallback
+from .scan import Scan, suspicion, use_at, without_edits
 
-_template = cache(Template.of)
 _CLOSES = re.compile(rb"\s*\)")
+_NEW_FORM = Cleared("the function keeps its name, and this is no call in the old form")
 
 
-def new_paths(route: Route) -> list[str]:
-    """The paths by which new code is known."""
-    if route.last.entry.kind == "removal":
-        return []
-    if route.last.entry.kind != "call":
-        return [route.new if route.is_plain else route.last.entry.new]
-    return [] if keeps_function(route) else _paths_in(route.last.entry)[:1]
+def moved_arguments(scan: Scan, site: Site) -> Outcome | None:
+    """For a function that keeps its name, and takes other arguments. None if the site means no such function."""
+    model = scan.model
+    if not model.rulebook.signatures or not isinstance(getattr(site.syntax, "ctx", None), ast.Load):
+        return None
+    routes = {
+        isinstance(each, External) and model.libraries.signature_route(each) for each in model.resolver.meanings(site)
+    }
+    if not (route := next(filter(None, routes), None)):
+        return None
+    if getattr(site.parent, "func", None) is not site.syntax:
+        is_hidden = model.escapes.role(site) is Role.PASSED or assigned_names(site)
+        if is_hidden and not route.first.ambiguous:
+            return suspicion(site, route, Code.PASSED_AS_DATA, "it is used as a value, so its calls cannot be seen")
+    found = template_use(scan, site, route)
+    doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else")
+    return found if len(routes) == 1 or isinstance(found, Cleared) else use_at(site, route, doubt)
 
 
-def keeps_function(route: Route) -> bool:
-    """Whether only the arguments change, so that the name itself is not old."""
-    return len(route.rules) == 1 and is_about_arguments(route.last.entry)
-
-
-def moved_arguments(scan: Scan, site: Site) -> Iterator[Use]:
-    """A call in the old form, of a function that keeps its name."""
-    rulebook = scan.model.rulebook
-    if rulebook.signatures and getattr(site.parent, "func", None) is site.syntax:
-        meanings = scan.model.resolver.meanings(site)
-        routes = {isinstance(each, External) and rulebook.signature_route(each.path) for each in meanings}
-        if (route := next(filter(None, routes), None)) and (found := use(scan, site, route)):
-            doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else")
-            yield found if len(routes) == 1 else use_at(site, route, doubt)
-
-
-def use(scan: Scan, site: Site, route: Route, origin: str = "") -> Use | None:
-    """`site` is the old name. None if its call already has the new form."""
-    template = _template(route.last.entry)
+def template_use(scan: Scan, site: Site, route: Route, origin: str = "") -> Outcome:
+    """`site` is the old name."""
+    template = template_of(route.last.entry)
     is_called = isinstance(site.parent, ast.Call) and site.parent.func is site.syntax
     whole = site.up() if template.signature and is_called else site
     try:
         bound = _bound(scan, site, whole, template, is_method=bool(route.last.entry.of))
+        if not bound:
+            reason = "the arguments do not fit the old signature" if is_called else "it is not called here"
+            return _NEW_FORM if route.keeps_function else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
+        return without_edits(site, route) if route.is_removal else _filled(scan, site, whole, route, bound, origin)
     except Refused as refusal:
         return use_at(site, route, refusal.obstacle)
-    if not bound:
-        reason = "the arguments do not fit the old signature" if is_called else "it is not called here"
-        return None if keeps_function(route) else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
-    if route.last.entry.kind == "removal":
-        return removal.use(site, route)
-    if keeps_function(route) and _has_newer_call_beside(site):
-        return None
-    filling = Filling(scan, site, whole, bound, origin, route.new if keeps_function(route) else "")
-    try:
-        parts = filling.parts(template)
-    except Refused as refusal:
-        return use_at(site, route, refusal.obstacle)
-    if needs_brackets(filling.top, whole.parent, whole.syntax) and not template.target and not _is_bracketed(whole):
+
+
+def _filled(scan: Scan, site: Site, whole: Node, route: Route, bound: Bound, origin: str) -> Outcome:
+    """Raises `Refused`."""
+    from ..._rewrite.calls import FillTemplate  # LibCST takes a quarter of a second to load
+
+    def spell(path: str) -> Spelling | Obstacle:
+        newest = scan.model.libraries.newest(path)
+        return scan.speller.spell(whole, newest, origin, as_name=isinstance(site.syntax, ast.Name))
+
+    template, code = template_of(route.last.entry), site.program.code
+    filling = FillTemplate(site, whole, bound, spell, route.new if route.keeps_function else "")
+    parts = filling.parts(template)
+    written = b"".join(part.encode() if isinstance(part, str) else code[slice(*part)] for part in parts)
+    if route.keeps_function and _arguments(written) == _arguments(code[slice(*whole.span)]):
+        return _NEW_FORM
+    top = bound.given.get(getattr(template.expression, "id", ""), template.expression)
+    if needs_brackets(top, whole.parent, whole.syntax) and not template.target and not _is_bracketed(whole):
         parts = ("(", *parts, ")")
-    if site.program.code[whole.span[1] : whole.span[1] + 1].isalpha():
+    if code[whole.span[1] : whole.span[1] + 1].isalpha():
         parts = (*parts, " ")  # as in `f(a)if`
     found = use_at(site, route, (Splice(site.program.key, *whole.span, parts), *filling.imports))
     caveat = _evaluation_caveat(whole, bound, filling.evaluated) or _comment_caveat(whole, parts)
-    return (
-        found if found.obstacle or not caveat else replace(found, obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, caveat))
-    )
-
-
-def _has_newer_call_beside(site: Site) -> bool:
-    """A fallback calls the same function with other arguments."""
-
-    def count(each: Node) -> int:
-        return len(getattr(each.parent, "args", ())) + len(getattr(each.parent, "keywords", ()))
-
-    return is_fallback(
-        site, site.word, lambda other: isinstance(other.parent, ast.Call) and count(other) != count(site)
-    )
+    return replace(found, obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, caveat)) if caveat else found
 
 
 def _bound(scan: Scan, site: Site, whole: Node, template: Template, *, is_method: bool) -> Bound | None:
@@ -111,8 +100,8 @@ def _bound(scan: Scan, site: Site, whole: Node, template: Template, *, is_method
         raise Refused("it becomes an assignment, which needs a line of its own")
     call = whole.syntax if isinstance(whole.syntax, ast.Call) else None
     receiver = getattr(site.syntax, "value", None) if is_method else None
-    syntaxes = [syntax for part in (template.expression, template.target) if part for syntax in ast.walk(part)]
-    mentions = sum(dotted.of_node(syntax) == RECEIVER for syntax in syntaxes)
+    parts = [syntax for part in (template.expression, template.target) if part for syntax in ast.walk(part)]
+    mentions = sum(dotted.of_node(syntax) == RECEIVER for syntax in parts)
     if receiver and scan.model.classes.named_class(site.down(receiver)):
         if mentions and not (call and call.args and not isinstance(call.args[0], ast.Starred)):
             raise Refused("the method is taken from its class, and its instance is not plain to see")
@@ -120,7 +109,7 @@ def _bound(scan: Scan, site: Site, whole: Node, template: Template, *, is_method
         call = ast.Call(call.func, call.args[1:], call.keywords) if call and mentions else call
     calls_on_self = sum(
         dotted.parent(dotted.of_node(getattr(syntax, "func", syntax))) == RECEIVER
-        for syntax in syntaxes
+        for syntax in parts
         if isinstance(syntax, ast.Call)
     )
     if receiver and is_super(receiver) and mentions > calls_on_self:
@@ -129,11 +118,13 @@ def _bound(scan: Scan, site: Site, whole: Node, template: Template, *, is_method
     return bound and replace(bound, given={**bound.given, **({RECEIVER: receiver} if receiver else {})})
 
 
-def _paths_in(entry: Entry) -> list[str]:
-    template = _template(entry)
-    found = [dotted.of_node(syntax) for syntax in ast.walk(template.target or template.expression)]
-    found = [path for path in found if path and dotted.top(path) not in template.parameter_names and path != RECEIVER]
-    return [f"builtins.{path}" if hasattr(builtins, path) else path for path in found]
+def _arguments(call: bytes) -> object:
+    """Equal for calls that differ only in their layout and the order of their keywords."""
+    try:
+        syntax = getattr(parse(b"(%b\n)" % call).body[0], "value", None)
+    except FileError:
+        return call
+    return ([*map(ast.dump, syntax.args)], {*map(ast.dump, syntax.keywords)}) if isinstance(syntax, ast.Call) else call
 
 
 def _is_bracketed(node: Node) -> bool:
@@ -181,10 +172,6 @@ def _may_disturb(whole: Node, actor: ast.expr, other: ast.expr) -> bool:
 
 
 def _comment_caveat(whole: Node, parts: tuple[str | Span, ...]) -> str:
-    start, end = whole.span
-    kept = [part for part in parts if not isinstance(part, str)]
-    for mark in re.finditer(b"#", whole.program.code[start:end]):
-        at = start + mark.start()
-        if not any(first <= at < last for first, last in kept):
-            return "a comment inside the call would be lost"
-    return ""
+    code = whole.program.code
+    kept = sum(part.count("#") if isinstance(part, str) else code.count(b"#", *part) for part in parts)
+    return "a comment inside the call would be lost" if kept < code.count(b"#", *whole.span) else ""

@@ -5,8 +5,8 @@ from __future__ import annotations
 import ast
 import re
 
-from .._findings import Code
-from .program import Program
+from ..._findings import Code
+from ..._semantics.program import Program
 
 _COMMENT = re.compile(rb"#\s*erstwhile:\s*ignore(-file)?(?![\w-])(?:\s*\[([^\]\n]*)\])?")
 _WHOLE_FILE = 0

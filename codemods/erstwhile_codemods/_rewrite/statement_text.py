@@ -1,18 +1,19 @@
-"""Changes the text of one statement, and keeps its layout and its comments."""
+"""Changes the text of one statement, or adds lines beside it."""
 
 from __future__ import annotations
 
 import ast
 import re
 from collections.abc import Iterator, Sequence
+from itertools import takewhile
 
-from .._semantics.imports_text import Imported
+from .._semantics.imports import Imported
 from .._semantics.program import Node
 from .._uses import Splice
 
-_MODULE = re.compile(rb"from[\s\\]*(.*?)[\s\\]*\bimport\b", re.DOTALL)
+_MODULE = re.compile(rb"(?:lazy[\s\\]+)?from[ \t]+([\w.]+)[ \t]+import\b")
+_LAZY = re.compile(rb"(?:lazy[\s\\]+)?")
 _REST_OF_LINE = re.compile(rb"[ \t\f]*(#[^\n]*)?$", re.MULTILINE)
-_COMMA = re.compile(rb"(?:[\s\\]|#[^\n]*)*+(,)[ \t]*")
 _COMMA_AND_REST = re.compile(rb"[ \t]*,?[ \t]*(#[^\n]*)?\n")
 _COMMENT = re.compile(rb"#[^\n]*")
 _DIRECTIVE = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort|doctest:)", re.IGNORECASE)
@@ -65,58 +66,51 @@ class StatementText:
                 line_end = (self._code + b"\n").index(b"\n", self._end)
                 yield self._splice(line_end, line_end, "  " + "  ".join(comments))
 
-    def with_module(self, module: str) -> Splice:
-        found = _MODULE.match(self._code, self._start)
-        assert found
-        return self._splice(*found.span(1), module if found.start(1) > self._start + len("from") else f" {module}")
+    def with_clauses(
+        self, written: Sequence[Imported], staying: Sequence[Imported | None], comments_moved: Sequence[str]
+    ) -> list[Splice]:
+        """`staying` has what each clause becomes, or None where it goes. A change of words needs no tree."""
+        if (words := self._changed_words(written, staying)) is not None:
+            return words
+        from .clauses import with_clauses  # LibCST takes a quarter of a second to load
 
-    def with_clause(self, index: int, old: Imported, new: Imported) -> Splice:
-        start, end = self._program.span(self._aliases[index])
-        old_name, new_name = (each.name or each.module for each in (old, new))
-        if old.alias == new.alias and self._code.startswith(old_name.encode(), start):
-            return self._splice(start, start + len(old_name.encode()), new_name)
-        return self._splice(start, end, new.clause)
+        lazy = _LAZY.match(self._code, self._start)
+        start = lazy.end() if lazy else self._start
+        old = self._code[start : self._end].decode()
+        new = with_clauses(old, staying, comments_moved)
+        # What stays as it is must not be written again: in a doctest it holds prompts.
+        same = _alike(old, new)
+        tail = _alike(old[same:][::-1], new[same:][::-1])
+        first, last = start + len(old[:same].encode()), self._end - len(old[len(old) - tail :].encode())
+        return [self._splice(first, last, new[same : len(new) - tail])]
 
     def comment_of(self, index: int) -> str:
         """The comment of a clause that has a line to itself."""
-        line = self._own_line(index) if self._separator != "; " else None
-        return (line[1] or b"").decode() if line else ""
-
-    def without_clauses(self, removed: Sequence[int], moved: Sequence[str]) -> Iterator[Splice]:
-        """`moved` are the comments that go along with their clauses."""
-        spans = [self._program.span(alias) for alias in self._aliases]
-        # The last clauses go with the comma before them, so that none is left at the end.
-        tail = len(spans)
-        while tail - 1 in removed:
-            tail -= 1
-        if tail < len(spans) and b"#" not in self._code[spans[tail - 1][1] : self._end]:
-            yield self._splice(spans[tail - 1][1], spans[-1][1], "")
-            removed = [index for index in removed if index < tail]
-        for index in removed:
-            start, end = spans[index]
-            comma = _COMMA.match(self._code, end, self._end)
-            if line := self._own_line(index):
-                stays = line[1] and line[1].decode() not in moved
-                first = start if stays else self._code.rfind(b"\n", 0, start) + 1
-                end = line.start(1) if stays else line.end()
-                start = first
-            elif comma and b"#" not in comma[0]:
-                end = comma.end()
-                if self._code[start - 1 : start] == b"(" and index + 1 < len(spans) and index + 1 not in removed:
-                    following = spans[index + 1][0]  # it moves up beside the bracket, unless a comment is in the way
-                    end = end if self._code[end:following].strip() else following
-                if self._code.startswith(b"\n", end) and index - 1 not in removed:
-                    start = len(self._code[:start].rstrip(b" "))
-            yield self._splice(start, end, "")
-            if comma and comma.start(1) >= end:
-                yield self._splice(*comma.span(1), "")
-
-    def _own_line(self, index: int) -> re.Match[bytes] | None:
         start, end = self._program.span(self._aliases[index])
         line_start = self._code.rfind(b"\n", 0, start) + 1
-        if self._code[line_start:start].strip() or self._code.endswith(b"\\\n", 0, line_start):
-            return None
-        return _COMMA_AND_REST.match(self._code, end, self._end)
+        if self._separator == "; " or self._code[line_start:start].strip():
+            return ""
+        line = _COMMA_AND_REST.match(self._code, end, self._end)
+        return (line[1] or b"").decode() if line else ""
+
+    def _changed_words(self, written: Sequence[Imported], staying: Sequence[Imported | None]) -> list[Splice] | None:
+        splices = []
+        for alias, old, new in zip(self._aliases, written, staying, strict=True):
+            start, word = self._program.span(alias)[0], (old.name or old.module).encode()
+            if not new or old.alias != new.alias or not self._code.startswith(word, start):
+                return None
+            if old.clause != new.clause:
+                splices.append(self._splice(start, start + len(word), new.name or new.module))
+        if (first := staying[0]) and first.name and first.module != written[0].module:
+            if not (module := _MODULE.match(self._code, self._start)):
+                return None
+            splices.append(self._splice(*module.span(1), first.module))
+        return splices
 
     def _splice(self, start: int, end: int, text: str) -> Splice:
         return Splice(self._program.key, start, end, (text,))
+
+
+def _alike(first: str, second: str) -> int:
+    """How many characters two texts start with."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))

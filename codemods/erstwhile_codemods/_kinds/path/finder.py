@@ -1,0 +1,62 @@
+"""Hands each occurrence of a path's word to the module for that kind of place."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from erstwhile._manifest import Entry
+
+from ... import _dotted as dotted
+from ..._prefilter import positions
+from ..._prefilter.positions import Filter
+from ..._prefilter.words import STAR_IMPORT
+from ..._rules.rule import Rule
+from ..._rules.rulebook import names_path
+from ..._semantics.program import Site
+from ..._uses import Cleared, Outcome, Use
+from ..shared.finder import Finder
+from ..shared.scan import Scan
+from . import comments, expressions, from_imports, imports, strings
+from .old_paths import is_everyday
+
+
+class PathFinder(Finder):
+    clause = from_imports.Clause
+
+    def word_of(self, entry: Entry) -> str | None:
+        return dotted.last(entry.old) if names_path(entry) else None
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        everyday, has_star = is_everyday(rules), scan.holds(STAR_IMPORT)
+        is_top_level = any(rule.entry.old == word for rule in rules)
+        is_called = any(rule.entry.old in scan.model.rulebook.signatures for rule in rules)
+        takes_names = not everyday or is_top_level or scan.holds(*strings.TAKE_NAMES)
+
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            if positions.may_follow_dot(text, start, end) or positions.may_follow_colon(text, start, end):
+                return True
+            if positions.may_be_imported(text, start, end):
+                return is_top_level or not positions.is_plainly_imported(text, start, end)
+            if positions.may_start_string(text, start, end) or positions.may_be_keyword(text, start, end):
+                return takes_names or has_star
+            # An import speaks for the name that it binds. That leaves a star, a changed call, and an unbound name.
+            is_open = has_star or is_called or (not everyday and word not in scan.source.main.top.table)
+            return is_open and positions.may_be_code(text, start, end)
+
+        return is_wanted
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        if isinstance(site.syntax, ast.Name | ast.Attribute):
+            yield from expressions.outcomes(scan, site, rules)
+        elif isinstance(site.syntax, ast.Constant | ast.JoinedStr | ast.keyword):
+            yield from strings.outcomes(scan, site, rules)
+        elif isinstance(site.parent, ast.Import):
+            yield imports.outcome(scan, site)
+        elif isinstance(site.syntax, ast.alias | ast.ImportFrom):
+            yield from from_imports.outcomes(scan, site, self.clause)
+        else:
+            yield Cleared("the project binds this name itself")
+
+    def outside_code(self, scan: Scan, word: str) -> Iterator[Use]:
+        return comments.uses(scan, word)

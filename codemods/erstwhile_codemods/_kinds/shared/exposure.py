@@ -1,0 +1,185 @@
+"""Where a function can be given an argument that is not written in the call. If nowhere, no other place reaches it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from ... import _dotted as dotted
+from ..._prefilter.positions import may_be_code, may_be_more_than_called, may_end_string
+from ..._semantics.annotations import last_word
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.classes import class_derived_from, enclosing_class
+from ..._semantics.escapes import Role
+from ..._semantics.meanings import Definition, External
+from ..._semantics.program import Node
+from ..._semantics.references import assigned_names, whole_value
+from ..._uses import Span
+from .callees import CONSTRUCTORS, Callee
+from .owners import PROVED, Member, Receiver
+
+_SPREAD = re.compile(rb"\*\*")
+
+
+@dataclass(frozen=True, slots=True)
+class Opening:
+    """A place where the function is given data, or (without `span`) gets out of sight itself."""
+
+    path: Path
+    line: int
+    receiver: Receiver
+    unit: int = 0
+    span: Span | None = None
+
+
+@dataclass(slots=True)
+class Exposure:
+    names: set[str] = field(default_factory=set)  # its own, and those of its aliases, subclasses and wrappers
+    holders: set[str] = field(default_factory=set)  # the words under which it is kept as a value
+    openings: dict[Path, list[Opening]] = field(default_factory=dict)
+
+
+def exposure_of(callee: Callee, *, values: bool = False) -> Exposure:
+    """With `values`, a variable that is given for the parameter is an opening too."""
+    key = (Exposure, callee.path, callee.old if values else "")
+    if key not in callee.model.facts:
+        callee.model.facts[key] = _Search(callee, values).run()
+    found: Exposure = callee.model.facts[key]
+    return found
+
+
+class _Search:
+    def __init__(self, callee: Callee, values: bool) -> None:
+        self._callee, self._model, self._values = callee, callee.model, values
+        self._wanted = may_be_code if values else may_be_more_than_called
+        self._found, self._seen = Exposure(), set[Definition]()
+        self._pending: list[tuple[External | Definition, Receiver]] = []
+
+    def run(self) -> Exposure:
+        model, callee = self._model, self._callee
+        target = External(callee.called_path)
+        self._found.names.update(own_names := model.libraries.spellings(target))
+        library = dotted.top(callee.path)
+        if library != "builtins" and not callee.owner and not model.index.files_with(library):
+            return self._found
+        if callee.owner:
+            for word in own_names:
+                for method in self._attributes(word):
+                    if receiver := Member(model, callee.owner, word).on(method.down(vars(method.syntax)["value"])):
+                        self._follow(method, receiver)
+        else:
+            self._pending.append((target, PROVED))
+        self._in_strings(own_names)
+        for wrapper, receiver in self._pending:
+            for reference in self._references(wrapper):
+                self._follow(reference, receiver)
+            self._in_methods(wrapper)
+        return self._found
+
+    def _references(self, target: External | Definition) -> Iterator[Node]:
+        names = self._model.libraries.spellings(target)
+        if isinstance(target, Definition) and not target.is_class and enclosing_class(target.node):
+            yield from self._attributes(target.name)
+        else:
+            yield from self._model.references.to(target, names, self._wanted)
+        self._found.names.update(names)
+
+    def _attributes(self, word: str) -> Iterator[Node]:
+        for site in self._model.index.sites(word, self._wanted):
+            if isinstance(site.syntax, ast.Attribute) and isinstance(site.syntax.ctx, ast.Load):
+                if not self._is_plain_call(site):
+                    yield site
+
+    def _follow(self, reference: Node, receiver: Receiver) -> None:
+        value, escapes = whole_value(reference), self._model.escapes
+        if subclass := class_derived_from(reference):
+            self._add(subclass, receiver)
+        elif getattr(value.parent, "func", None) is value.syntax:
+            self._in_call(value.up(), receiver)
+        elif escapes.role(reference) is Role.PASSED or (self._callee.owner and assigned_names(reference)):
+            self._found.holders |= escapes.holders(reference)
+            self._open(reference, receiver, is_data=False)
+
+    def _in_call(self, call: Node, receiver: Receiver) -> None:
+        for given in self._data_in(call):
+            function = call.enclosing(*FUNCTIONS)
+            collector = getattr(getattr(function and function.syntax, "args", None), "kwarg", None)
+            spread = given.syntax.value if isinstance(given.syntax, ast.keyword) and not given.syntax.arg else None
+            if function and collector and last_word(spread) == collector.arg:
+                # A wrapper: what it is given counts in its place.
+                is_constructor = getattr(function.syntax, "name", "") in (*CONSTRUCTORS, "__call__")
+                self._add((is_constructor and enclosing_class(function)) or Definition.at(function), receiver)
+                is_plain = len(call.program.names(collector.arg, function.syntax)) == 1
+                if is_plain and not getattr(function.syntax, "decorator_list", ()):
+                    continue
+            self._open(given, receiver, is_data=True)
+
+    def _data_in(self, call: Node) -> Iterator[Node]:
+        """The arguments that may hold the keyword, or the value."""
+        syntax = call.syntax
+        assert isinstance(syntax, ast.Call)
+        for keyword in syntax.keywords:
+            is_value = self._values and keyword.arg == self._callee.old and not isinstance(keyword.value, ast.Constant)
+            if is_value or (keyword.arg is None and (self._values or not _has_plain_keys(keyword.value))):
+                yield call.down(keyword)
+        position = self._callee.position
+        if self._values and position is not None:
+            given = [
+                *(each for each in syntax.args[:position] if isinstance(each, ast.Starred)),
+                *syntax.args[position:][:1],
+            ]
+            yield from call.children(each for each in given if not isinstance(each, ast.Constant))
+
+    def _is_plain_call(self, function: Node) -> bool:
+        is_called = getattr(function.parent, "func", None) is function.syntax
+        return is_called and not any(self._data_in(function.up()))
+
+    def _in_methods(self, target: External | Definition) -> None:
+        """A class also calls its constructor as `super().__init__`, `cls` and `type(self)`."""
+        origin = self._model.libraries.origin(target.path) if isinstance(target, External) else target
+        if not isinstance(origin, Definition) or not origin.is_class or not self._model.classes.is_own(origin):
+            return
+        program = origin.node.program
+        for stars in _SPREAD.finditer(program.code, *origin.node.span):
+            spread = program.at(stars.start())
+            if isinstance(spread.syntax, ast.keyword) and isinstance(call := spread.parent, ast.Call):
+                if last_word(call.func) in ("", "cls", "__class__", *CONSTRUCTORS):
+                    if reach := self._callee.reached_by(spread.up()):
+                        self._in_call(spread.up(), reach.receiver)
+
+    def _in_strings(self, names: list[str]) -> None:
+        """A mock that is patched in stands for the function, and a table of names may lead to it."""
+        model, module = self._model, dotted.parent(self._callee.called_path)
+        for site in (site for word in names for site in model.index.sites(word, may_end_string) if site.string):
+            attribute = model.lookups.attribute(site) if site.string == site.word else None
+            if attribute and not attribute.writes:
+                owner = self._callee.owner
+                if receiver := owner and Member(model, owner, site.word).on(attribute.receiver):
+                    self._follow(attribute.call, receiver)
+            elif attribute or model.lookups.is_patched(site):
+                self._open(site, PROVED, is_data=False)
+            elif site.string == site.word and not model.strings.is_spent(site):
+                is_searched = model.lookups.searched(site.program) if self._callee.owner else None
+                if is_searched or (not self._callee.owner and model.escapes.of_module(module).searched):
+                    self._open(site, PROVED, is_data=False)
+
+    def _add(self, wrapper: Definition, receiver: Receiver) -> None:
+        if wrapper not in self._seen:
+            self._seen.add(wrapper)
+            self._pending.append((wrapper, receiver))
+
+    def _open(self, node: Node, receiver: Receiver, *, is_data: bool) -> None:
+        program = node.program
+        line = getattr(node.syntax, "lineno", 1)
+        opening = Opening(program.path, line, receiver, program.key, node.span if is_data else None)
+        self._found.openings.setdefault(program.path, []).append(opening)
+
+
+def _has_plain_keys(mapping: ast.expr) -> bool:
+    if isinstance(mapping, ast.Dict):
+        return all(isinstance(key, ast.Constant) for key in mapping.keys)
+    is_dict = isinstance(mapping, ast.Call) and last_word(mapping.func) == "dict" and not mapping.args
+    return is_dict and all(keyword.arg for keyword in getattr(mapping, "keywords", ()))

@@ -1,0 +1,39 @@
+"""What each kind of entry gives the engine."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+from erstwhile._manifest import Entry
+
+from ..._prefilter.positions import Filter
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.model import Model
+from ..._semantics.program import Site
+from ..._uses import Outcome, Use
+from .scan import Scan
+
+
+class Finder(ABC):
+    @abstractmethod
+    def word_of(self, entry: Entry) -> str | None:
+        """The word that old code must spell to use an entry; None if the entry is another finder's."""
+
+    @abstractmethod
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        """The places in a file that are worth parsing. `outcomes` must clear all the others."""
+
+    @abstractmethod
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        """The uses at an occurrence, or the proof that it is none. One that gets neither is reported."""
+
+    def outside_code(self, scan: Scan, word: str) -> Iterator[Use]:
+        """The uses in comments and docstrings that some tool reads."""
+        return iter(())
+
+    def obstacles(self, model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
+        """What stands in the way of a rename elsewhere in the project, without spelling the old word."""
+        return iter(())

@@ -1,0 +1,222 @@
+"""The positions in which an edit is known to keep the meaning. Every use of every kind is weighed here.
+
+What `_SAFE` does not list is reported.
+"""
+
+from __future__ import annotations
+
+import ast
+import enum
+import re
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._rules.rulebook import Route
+from ..._semantics.annotations import is_in_annotation, last_name, last_word
+from ..._semantics.bindings import FUNCTIONS, IMPORTS, local_name, parameters
+from ..._semantics.classes import class_derived_from
+from ..._semantics.meanings import Definition, External
+from ..._semantics.model import Model
+from ..._semantics.program import Node
+from ..._semantics.references import assigned_names, whole_value
+from ..._uses import Cleared, Obstacle
+from .new_paths import template_of
+from .version_checks import Side, VersionChecks
+
+_EXPECTS_TROUBLE = re.compile(
+    r"deprecated_call\(|(?:warns|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
+    r"(?:Deprecat\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
+)
+
+
+class Position(enum.Enum):
+    """Each value completes "the old name …"."""
+
+    CALLED = "is called"
+    CALLED_WITH_OTHER_KEYWORDS = "is given a keyword that the new one may not take"
+    IMPORTED = "is imported"
+    DESCRIBED = "is a base class or an annotation"
+    COMPUTED = "is an operand"
+    READ = "is stored, passed on or used as a key"
+    IDENTIFIED = "is tested for its identity"
+    WRITTEN = "is defined, assigned or patched"
+
+
+class Sameness(enum.Enum):
+    """How the old thing and the new one are related. Each value is why a position outside the table is not safe."""
+
+    ONE_OBJECT = ""
+    EQUAL_VALUES = "the new expression makes an equal value each time, and not one object"
+    TWO_OBJECTS = "the old and the new were two objects"
+
+
+_SAFE = {
+    Sameness.ONE_OBJECT: set(Position),
+    Sameness.EQUAL_VALUES: set(Position) - {Position.IDENTIFIED, Position.WRITTEN},
+    Sameness.TWO_OBJECTS: {Position.CALLED, Position.IMPORTED, Position.DESCRIBED},
+}
+
+
+class Positions:
+    """Serves one file."""
+
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        self._checks: dict[tuple[str, str], VersionChecks] = {}
+
+    def weigh(self, node: Node, route: Route) -> Cleared | Obstacle | None:
+        """None where the position is safe, and `Cleared` where the old name is meant and stays."""
+        if len(node.trail) == 1:
+            return None  # a comment between statements
+        if (key := (route.first.subject, route.old)) not in self._checks:
+            self._checks[key] = VersionChecks(self._model, route)
+        checks = self._checks[key]
+        side = checks.side_of(node)
+        if side is Side.OLD:
+            return Cleared("it stands on the old side of a choice between versions")
+        if subject := self._as_subject(node, route, checks):
+            return subject
+        if side is Side.UNREPLACED:
+            return Obstacle(Code.VERSION_GAP, "it runs only where the old name exists, and nothing takes its place")
+        sameness = self.sameness(route)
+        if sameness is Sameness.ONE_OBJECT or (position := self._position(node, route)) in _SAFE[sameness]:
+            return None
+        return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}")
+
+    def sameness(self, route: Route) -> Sameness:
+        if route.is_template:
+            # A template is only ever written for a call, or for a constant.
+            return Sameness.ONE_OBJECT if template_of(route.last.entry).signature else Sameness.EQUAL_VALUES
+        if route.is_argument or route.is_module or not route.is_plain:
+            return Sameness.ONE_OBJECT
+        is_distinct = any(rule.entry.distinct for rule in route.rules)
+        return Sameness.TWO_OBJECTS if is_distinct or self._has_both(route) else Sameness.ONE_OBJECT
+
+    def _has_both(self, route: Route) -> bool:
+        """Whether the installed library defines each of the two by a statement of its own."""
+        libraries = self._model.libraries
+        old = route.first.subject if route.first.of else route.old
+        found = [libraries.origin(path) for path in (old, route.replacement)]
+        defined = [each for each in found if isinstance(each, Definition) and hasattr(each.node.syntax, "body")]
+        if len(defined) < 2 or self._model.classes.is_own(defined[0]):
+            return False
+        return libraries.identity(defined[0]) != libraries.identity(defined[1])
+
+    def _as_subject(self, node: Node, route: Route, checks: VersionChecks) -> Cleared | Obstacle | None:
+        """Code that asks whether the old name exists, or shows that it does not, would get another answer."""
+        if _is_expected_to_fail(node):
+            return Obstacle(Code.NO_REWRITE, "a test expects this to warn or to fail")
+        if probe := _probe_at(node):
+            if checks.is_beside_new_name(node) or (
+                probe == "test" and not route.first.of and not node.enclosing(ast.Assert)
+            ):
+                return Cleared("it asks whether the old name exists")
+            return Obstacle(Code.NO_REWRITE, "this asks whether the old name exists, and the answer has changed")
+        if attempt := checks.is_tried(node):
+            if _is_only_tried(node):
+                return Cleared("it is only tried, to learn whether the old name exists")
+            if _sets_flag(attempt):
+                return Obstacle(Code.NO_REWRITE, "its `try` sets a flag, which may tell the versions apart")
+        return None
+
+    def _position(self, node: Node, route: Route) -> Position:
+        if isinstance(node.syntax, (ast.alias, *IMPORTS)):
+            return Position.IMPORTED
+        if isinstance(node.syntax, ast.Constant | ast.keyword):
+            attribute = self._model.lookups.attribute(node)
+            if not attribute or attribute.writes:
+                return Position.WRITTEN if attribute or self._model.lookups.is_patched(node) else Position.READ
+            node = attribute.call
+        elif not isinstance(getattr(node.syntax, "ctx", None), ast.Load):
+            return Position.WRITTEN
+        if is_in_annotation(node.trail) or class_derived_from(node):
+            return Position.DESCRIBED
+        value = whole_value(node)
+        match value.parent:
+            case ast.Call(function) as call if function is value.syntax:
+                return Position.CALLED if self._takes_keywords(call, route) else Position.CALLED_WITH_OTHER_KEYWORDS
+            case ast.BinOp() | ast.UnaryOp():
+                return Position.COMPUTED
+        return Position.IDENTIFIED if _is_identified(value) or _is_sentinel(value) else Position.READ
+
+    def _takes_keywords(self, call: ast.Call, route: Route) -> bool:
+        """By the new function's signature, in any of its overloads."""
+        if not (given := {keyword.arg for keyword in call.keywords}):
+            return True
+        libraries = self._model.libraries
+        origin = libraries.origin(route.replacement)
+        if isinstance(origin, Definition) and origin.is_class:
+            lineage = self._model.classes.lineage(External(route.replacement))
+            owners = [each.definition for each in lineage if each.definition and each.definition.defines("__init__")]
+            forms = owners[0].node.bindings("__init__") if owners else []
+        else:
+            home = isinstance(origin, Definition) and self._model.resolver.home(origin.node, origin.name)
+            forms = home.bindings(dotted.last(libraries.identity(External(route.replacement)))) if home else []
+        signatures = [form.syntax.args for form in forms if isinstance(form.syntax, FUNCTIONS)]
+        return any(
+            each.kwarg or given - {None} <= {it.arg for it in parameters(each) if it not in each.posonlyargs}
+            for each in signatures
+        )
+
+
+def _is_expected_to_fail(node: Node) -> bool:
+    block = node.enclosing(ast.With)
+    if not block or not isinstance(block.syntax, ast.With) or len(block.syntax.body) > 1:
+        return False
+    return any(_EXPECTS_TROUBLE.search(node.program.text(item.context_expr)) for item in block.syntax.items)
+
+
+def _probe_at(node: Node) -> str:
+    """Gives "test" for a string that asks whether a name exists, and "default" if it also takes the value."""
+    match node.parent if isinstance(node.syntax, ast.Constant) else None:
+        case ast.Call(function, [_, name, *default]) if name is node.syntax:
+            if last_word(function) == "getattr" and default:
+                value = whole_value(node.up())
+                is_tested = isinstance(value.parent, ast.Compare | ast.UnaryOp | ast.If | ast.Assert)
+                return "test" if is_tested else "default"
+            return "test" if last_word(function) == "hasattr" else ""
+        case ast.Call(function) if last_word(function) == "find_spec":
+            return "test"
+        case ast.Compare(left, [ast.In() | ast.NotIn()], [names]) if left is node.syntax:
+            return "test" if last_name(names) in ("dir", "vars", "__dict__", "__all__") else ""
+    return ""
+
+
+def _is_only_tried(node: Node) -> bool:
+    """A bare expression, or an import whose name nothing uses."""
+    statement = node.statement.syntax
+    if isinstance(statement, ast.Expr):
+        return bool(dotted.of_node(statement.value))
+    if not isinstance(statement, IMPORTS) or not _sets_flag(
+        node.trail[-3 if isinstance(node.syntax, ast.alias) else -2]
+    ):
+        return False
+    aliases = [node.syntax] if isinstance(node.syntax, ast.alias) else statement.names
+    return not any(node.program.names(local_name(alias)) for alias in aliases)
+
+
+def _sets_flag(attempt: ast.AST) -> bool:
+    handlers = (statement for handler in getattr(attempt, "handlers", ()) for statement in handler.body)
+    values = (getattr(statement, "value", None) for statement in handlers if isinstance(statement, ast.Assign))
+    return any(isinstance(value, ast.Constant) and isinstance(value.value, bool | int) for value in values)
+
+
+def _is_identified(value: Node) -> bool:
+    match value.parent:
+        case ast.Compare(left, operators, others) if any(isinstance(it, ast.Is | ast.IsNot) for it in operators):
+            return not any(isinstance(each, ast.Constant) for each in (left, *others))
+        case ast.Call(function):
+            return last_word(function) in ("id", "assertIs", "assertIsNot")
+    return False
+
+
+def _is_sentinel(value: Node) -> bool:
+    """Kept in a variable or as a default, and then tested for its identity."""
+    names = assigned_names(value)
+    if isinstance(value.parent, ast.arguments):
+        names = [parameter.arg for parameter in parameters(value.parent)]
+    program = value.program
+    for name in names:
+        if (_is_sentinel, name) not in program.facts:
+            program.facts[_is_sentinel, name] = any(map(_is_identified, program.names(name)))
+    return any(program.facts[_is_sentinel, name] for name in names)

@@ -1,0 +1,166 @@
+"""What a condition says on a version that has the new name."""
+
+from __future__ import annotations
+
+import ast
+import enum
+import re
+from collections.abc import Iterator
+
+from ... import _dotted as dotted
+from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name, last_word
+from ..._semantics.meanings import Definition, paths
+from ..._semantics.model import Model
+from ..._semantics.program import Node
+from .new_paths import new_paths
+
+_DEEPEST = 4  # flags that are set from other flags
+_VERSION = re.compile(r"(?<!con)(?<!in)version|(?<![a-z])(?:vers?|major|py[23]\d*k?)(?![a-z])", re.IGNORECASE)
+_FLAG = re.compile(
+    r"legacy|modern|(?<![a-z])(?:has|have|[lg][te]|old|new)(?![a-z])|[a-z]_?\d+(?:_\d+)*$", re.IGNORECASE
+)
+_PYTHON = ("sys.version_info", "sys.version", "sys.hexversion", "platform.python_version")
+_LISTS_NAMES = ("__all__", "__dict__", "__members__", "args", "co_varnames", "dir", "modules", "parameters", "vars")
+
+
+class Test(enum.Enum):
+    NEW_VERSION = enum.auto()  # it compares the library's version, and holds on the new one
+    OLD_VERSION = enum.auto()
+    NEW_NAME = enum.auto()  # it asks whether a name exists, and holds on the new version
+    OLD_NAME = enum.auto()
+    UNCLEAR = enum.auto()  # it is about some version, and that is all that can be told
+    OTHER = enum.auto()
+
+    @property
+    def holds(self) -> bool | None:
+        return None if self in (Test.UNCLEAR, Test.OTHER) else self in (Test.NEW_VERSION, Test.NEW_NAME)
+
+    def negated(self) -> Test:
+        pairs = ((Test.NEW_VERSION, Test.OLD_VERSION), (Test.NEW_NAME, Test.OLD_NAME))
+        return next((pair[pair[0] is self] for pair in pairs if self in pair), self)
+
+
+class VersionTests:
+    def __init__(self, model: Model, route: Route) -> None:
+        self._model, self._route = model, route
+        self._library = dotted.top(route.first.of or route.first.old)
+        self._known: dict[ast.AST, Test] = {}
+        self.new_names = [route.old] if route.keeps_function else new_paths(route)
+
+    def on_new_version(self, test: Node, depth: int = 0) -> Test:
+        if test.syntax not in self._known:
+            self._known[test.syntax] = Test.OTHER  # a flag may be set from itself
+            self._known[test.syntax] = self._evaluate(test, depth) if depth < _DEEPEST else Test.OTHER
+        return self._known[test.syntax]
+
+    def is_about_versions(self, value: Node) -> bool:
+        return any(_VERSION.search(last_word(part.syntax)) for part in self._parts(value))
+
+    def _evaluate(self, test: Node, depth: int) -> Test:
+        match test.syntax:
+            case ast.UnaryOp(ast.Not(), inner) | ast.Compare(inner, [ast.Is()], [ast.Constant(None)]):
+                return self.on_new_version(test.down(inner), depth).negated()
+            case ast.NamedExpr(_, inner) | ast.Compare(inner, [ast.IsNot()], [ast.Constant(None)]):
+                return self.on_new_version(test.down(inner), depth)
+            case ast.BoolOp(operator, values):
+                found = [self.on_new_version(each, depth) for each in test.children(values)]
+                deciding = [each for each in found if each.holds is isinstance(operator, ast.Or)]
+                if deciding or all(each.holds is not None for each in found):
+                    return (deciding or found)[0]
+                return Test.UNCLEAR if set(found) != {Test.OTHER} else Test.OTHER
+            case ast.Call(function, [_, ast.Constant(str(name)), *_]) if last_word(function) in ("hasattr", "getattr"):
+                return self._probe(name)
+            case ast.Call(function, [ast.Constant(str(name))]) if last_word(function) == "find_spec":
+                return self._probe(dotted.last(name))
+            case ast.Compare(ast.Constant(str(name)), [ast.In() | ast.NotIn() as operator], [names]):
+                found_name = self._probe(name) if last_name(names) in _LISTS_NAMES else Test.OTHER
+                return found_name if isinstance(operator, ast.In) else found_name.negated()
+            case ast.Compare(left, [operator], [right]) if self.is_about_versions(test):
+                if isinstance(operator, ast.Lt | ast.GtE) and self._is_python_3(test.down(left), test.down(right)):
+                    return Test.OLD_VERSION if isinstance(operator, ast.Lt) else Test.NEW_VERSION
+                is_left = self._is_librarys(test.down(left))
+                if is_left != self._is_librarys(test.down(right)):
+                    return self._compared(type(operator), test.down(right if is_left else left), is_left)
+            case ast.Call(ast.Attribute(version, "startswith") as method, [bound]):
+                if self._is_librarys(test.down(method, version)):
+                    return self._compared(ast.Eq, test.down(bound), True)
+            case ast.Name() | ast.Attribute():
+                return self._flag(test, depth)
+        return Test.UNCLEAR if self.is_about_versions(test) else Test.OTHER
+
+    def _probe(self, name: str) -> Test:
+        if name == dotted.last(self._route.old) and name not in map(dotted.last, self.new_names):
+            return Test.OLD_NAME
+        return Test.NEW_NAME if name in map(dotted.last, self.new_names) else Test.UNCLEAR
+
+    def _flag(self, flag: Node, depth: int) -> Test:
+        word, values = last_word(flag.syntax), list(self._values(flag))
+        if word in ("PY2", "PY3") and not values:
+            return Test.OLD_VERSION if word == "PY2" else Test.NEW_VERSION
+        if len(values) == 1 and not isinstance(values[0].syntax, ast.Constant):
+            return self.on_new_version(values[0], depth + 1)
+        is_tried = len(values) > 1 and any(value.enclosing(ast.Try) for value in values)
+        return Test.UNCLEAR if is_tried or _VERSION.search(word) or _FLAG.search(word) else Test.OTHER
+
+    def _compared(self, operator: type[ast.AST], bound: Node, is_left: bool) -> Test:
+        """The side below the bound is for old versions only if all of those have the old name."""
+        if not (numbers := self._bound(bound)):
+            return Test.UNCLEAR
+        entry = self._route.first
+        if operator in (ast.Eq, ast.NotEq):
+            is_old = numbers < _numbers(entry.removed or entry.since)[: len(numbers)]
+            return Test.UNCLEAR if not is_old else Test.OLD_VERSION if operator is ast.Eq else Test.NEW_VERSION
+        if operator not in (ast.Lt, ast.LtE, ast.Gt, ast.GtE):
+            return Test.UNCLEAR
+        if entry.removed and _padded(numbers) > _padded(_numbers(entry.removed)):
+            return Test.OTHER
+        return Test.OLD_VERSION if (operator in (ast.Lt, ast.LtE)) == is_left else Test.NEW_VERSION
+
+    def _bound(self, bound: Node) -> tuple[int, ...]:
+        constants = (each.syntax.value for each in self._parts(bound) if isinstance(each.syntax, ast.Constant))
+        return _numbers(".".join(map(str, constants)))
+
+    def _is_python_3(self, version: Node, bound: Node) -> bool:
+        """Code for Python 2 runs only beside old releases, whatever the library."""
+        names = (part for part in self._parts(version) if last_word(part.syntax))
+        return self._bound(bound) in ((3,), (3, 0)) and any(
+            _PYTHON[0] in paths(self._model.resolver.meanings(each)) for each in names
+        )
+
+    def _is_librarys(self, value: Node) -> bool:
+        """Whether an expression is made from the version of the library that has the rename."""
+        package, resolver = self._route.first.package, self._model.resolver
+        for part in self._parts(value):
+            if isinstance(part.syntax, ast.Constant) and part.syntax.value in (package, self._library):
+                return True
+            for path in paths(resolver.meanings(part)) if last_word(part.syntax) else ():
+                is_own = dotted.top(path) == self._library and _VERSION.search(path)
+                if path in _PYTHON if package == "python" else is_own:
+                    return True
+        return False
+
+    def _parts(self, value: Node, depth: int = 0) -> Iterator[Node]:
+        """The names and constants in an expression, and in the values of its variables. In the order of the text."""
+        parts = (value, *value.find((ast.Name, ast.Attribute, ast.Constant), (ast.Slice,)))
+        for part in sorted(parts, key=lambda each: each.span):
+            if not isinstance(part.parent, ast.Subscript) or part.syntax is part.parent.value:
+                yield part
+            values = list(self._values(part)) if depth < 2 and last_word(part.syntax) else []
+            yield from self._parts(values[0], depth + 1) if len(values) == 1 else ()
+
+    def _values(self, variable: Node) -> Iterator[Node]:
+        for meaning in self._model.resolver.meanings(variable):
+            if isinstance(meaning, Definition) and isinstance(meaning.node.syntax, ast.Name):
+                statement = meaning.node.statement
+                if isinstance(statement.syntax, ast.Assign | ast.AnnAssign) and statement.syntax.value:
+                    yield statement.down(statement.syntax.value)
+
+
+def _numbers(version: str) -> tuple[int, ...]:
+    found = re.search(r"\d+(?:\.\d+)*", version)
+    return tuple(map(int, found[0].split("."))) if found else ()
+
+
+def _padded(numbers: tuple[int, ...]) -> tuple[int, ...]:
+    return (*numbers, 0, 0, 0)[:3]

@@ -1,0 +1,16 @@
+"""The finders. A new kind of entry is one module beside this one, and one row here."""
+
+from __future__ import annotations
+
+from .member.finder import MemberFinder
+from .parameter import ParameterFinder
+from .path.finder import PathFinder
+from .shared.finder import Finder
+from .value import ValueFinder
+
+FINDERS: tuple[Finder, ...] = (
+    PathFinder(),  # `name` and `module`; `call` and `removal` of a function
+    MemberFinder(),  # `member`; `call` and `removal` of a method
+    ParameterFinder(),  # `parameter`; `removal` of a keyword
+    ValueFinder(),  # `value`
+)

@@ -1,0 +1,73 @@
+"""Whether other code may take a name from one of the project's modules."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+from functools import cached_property
+from pathlib import Path
+
+from .._errors import FileError
+from .._prefilter.positions import may_be_code_or_path
+from .._prefilter.words import STAR_IMPORT
+from .imports import exports_of
+from .layout import location_of
+from .meanings import Meaning
+from .program import Program, Site
+from .resolver import Resolver
+from .source import Sources
+from .word_index import WordIndex
+
+
+class Offers:
+    def __init__(self, root: Path, resolver: Resolver, index: WordIndex, sources: Sources) -> None:
+        self._root, self._resolver, self._index, self._sources = root, resolver, index, sources
+
+    def is_offered(self, program: Program, name: str) -> bool:
+        """By import, as an attribute, or in a string."""
+        stem, index = location_of(program.path).name, self._index
+        if program.path.stem == "__init__" or f"{stem}:{name}".encode() in self._entry_points:
+            return True  # to code outside the project too
+        exports, module = exports_of(program), self._resolver.module_of(program)
+        taken = (name, "*") if name in exports.names or not exports.is_complete else (name,)
+        for other in index.files_with(stem):
+            has_name = index.holds(other, name)
+            if other != program.path and (has_name or ("*" in taken and index.holds(other, STAR_IMPORT))):
+                sites = index.sites(stem, may_be_code_or_path, [other])
+                if any(self._takes(site, module, taken, has_name) for site in sites) or self._is_unread(other, stem):
+                    return True
+        return False
+
+    def _takes(self, site: Site, module: Meaning, taken: tuple[str, ...], has_name: bool) -> bool:
+        """`site` spells the module's name, in a file that has the wanted name too, or else a star import."""
+        resolver, path = self._resolver, site.program.path
+        match site.syntax:
+            case ast.ImportFrom(origin, names, level):
+                is_wanted = any(alias.name in taken for alias in names)
+                return is_wanted and self._may_be(resolver.module(origin or "", path, level), module)
+            case ast.alias(name) if isinstance(site.parent, ast.Import):
+                return has_name and self._may_be(resolver.module(name, path), module)
+            case ast.alias():
+                return has_name and any(self._may_be(each, module) for each in resolver.of_import(site))
+            case ast.Attribute():
+                return has_name and any(self._may_be(each, module) for each in resolver.meanings(site))
+        is_path = re.search(rf"(?<![^.]){re.escape(site.word)}(?![^.:])", site.string or "")
+        return has_name and (bool(is_path) or isinstance(site.syntax, ast.JoinedStr))
+
+    def _may_be(self, meaning: Meaning, module: Meaning) -> bool:
+        """An import that leads nowhere may rely on a path that is set up at run time."""
+        return meaning == module or not self._resolver.exists(meaning)
+
+    def _is_unread(self, path: Path, stem: str) -> bool:
+        """Whether a file may take the name in a way that has no tree: by `%run`, or because it does not parse."""
+        try:
+            text = self._sources.open(path).document.searchable
+        except FileError:
+            return True
+        return path in self._sources.broken or bool(re.search(rb"%%run .*\b%b\b" % re.escape(stem).encode(), text))
+
+    @cached_property
+    def _entry_points(self) -> bytes:
+        files = (self._root / name for name in ("pyproject.toml", "setup.cfg"))
+        return b"\n".join(file.read_bytes() for file in files if os.access(file, os.R_OK) and file.is_file())

@@ -1,0 +1,116 @@
+"""Every place that refers to one module, class or function, under any of its names."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Callable, Collection, Iterator
+from pathlib import Path
+
+from .._prefilter.positions import Filter, may_be_imported
+from .bindings import FUNCTIONS
+from .libraries import Libraries
+from .meanings import Meaning, Meanings
+from .program import Node, Site
+from .resolver import Resolver
+from .scopes import enclosing_scopes
+from .word_index import WordIndex
+
+# What follows a word in an import that gives it no other name, or the name in the group.
+_IMPORTED_AS = re.compile(rb"(?: as (\w+))?(?:\n(?![ \t]*as\b)|,)| import\b")
+_IMPORT_LINE = re.compile(rb"[ \t]*(?:>>> )?(?:from [\w.]+ )?(?:import|from) [\w., ]*")
+
+
+class References:
+    def __init__(self, resolver: Resolver, libraries: Libraries, index: WordIndex) -> None:
+        self._resolver, self._libraries, self._index = resolver, libraries, index
+
+    def to(
+        self,
+        target: Meaning,
+        names: list[str],
+        wanted: Filter,
+        matters: Callable[[Node], bool] = bool,
+        index: WordIndex | None = None,
+    ) -> Iterator[Node]:
+        """The expressions that `matters` accepts and that may stand for `target`, which goes by `names`.
+
+        An import or an assignment that gives it another name is followed, and that name is added to `names`.
+        """
+        key, resolver = self._libraries.identity(target), self._resolver
+
+        def has_target(meanings: Meanings) -> bool:
+            return any(self._libraries.identity(meaning) == key for meaning in meanings)
+
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            return wanted(text, start, end) and not _imports_under(shared, text, start, end)
+
+        shared = set(names)
+        pending: list[tuple[str, Path | None]] = [(name, None) for name in names]
+        for word, only_in in pending:
+            for site in (index or self._index).sites(word, is_wanted, [only_in] if only_in else None):
+                aliases: Collection[str] = ()
+                if isinstance(alias := site.syntax, ast.alias):
+                    if alias.asname and alias.asname not in shared and has_target(resolver.of_import(site)):
+                        aliases, only_here = [alias.asname], False
+                elif reference := _expression_at(site):
+                    aliases = assigned_names(reference)
+                    is_shown = matters(reference)
+                    if not (aliases or is_shown) or not has_target(resolver.meanings(reference)):
+                        continue
+                    only_here = _is_local(reference, aliases)
+                    yield from [reference] if is_shown else ()
+                for name in aliases:
+                    if (
+                        name not in shared
+                        and (search := (name, site.program.path if only_here else None)) not in pending
+                    ):
+                        pending.append(search)
+                        shared.update(() if only_here else [name])
+                        names += [] if name in names else [name]
+
+
+def whole_value(node: Node) -> Node:
+    """The expression that a node is one choice of: `a if b else c` for `a`."""
+    while isinstance(holder := node.parent, ast.BoolOp) or (
+        isinstance(holder, ast.IfExp) and node.syntax is not holder.test
+    ):
+        node = node.up()
+    return node
+
+
+def assigned_names(value: Node) -> list[str]:
+    """The variables that are set to an expression as it stands, which the resolver sees through."""
+    value = whole_value(value)
+    holder = value.statement if isinstance(value.parent, ast.Tuple | ast.List) else value.up()
+    if not isinstance(holder.syntax, ast.Assign | ast.AnnAssign | ast.NamedExpr):
+        return []
+    targets = getattr(holder.syntax, "targets", None) or [getattr(holder.syntax, "target", None)]
+    stored = {part.id for target in targets for part in ast.walk(target) if isinstance(part, ast.Name)}
+    tables = [value.program.bindings(scope) for scope in enclosing_scopes(value.trail)]
+    return sorted(name for name in stored if any(_is_set_to(table.get(name, ()), value) for table in tables))
+
+
+def _is_set_to(bindings: Collection[object], value: Node) -> bool:
+    return any(getattr(binding, "value", None) is value.syntax for binding in bindings)
+
+
+def _expression_at(site: Site) -> Node | None:
+    """A string refers to something in `getattr(library, "name")` and `import_module("name")`."""
+    if isinstance(site.syntax, ast.Name | ast.Attribute):
+        return site if isinstance(site.syntax.ctx, ast.Load) else None
+    return site.up() if site.string and isinstance(site.parent, ast.Call | ast.Subscript) else None
+
+
+def _is_local(value: Node, names: Collection[str]) -> bool:
+    scope = enclosing_scopes(value.trail)[0]
+    return isinstance(scope[-1], FUNCTIONS) and all(name in value.program.bindings(scope) for name in names)
+
+
+def _imports_under(names: Collection[str], text: bytes, start: int, end: int) -> bool:
+    """Whether the word stands in an import that brings no new name. A project repeats such lines in every file."""
+    found = _IMPORTED_AS.match(text, end)
+    if not found or (found[1] and found[1].decode() not in names):
+        return False
+    is_on_import_line = _IMPORT_LINE.fullmatch(text, text.rfind(b"\n", 0, start) + 1, start)
+    return bool(is_on_import_line) and may_be_imported(text, start, end)

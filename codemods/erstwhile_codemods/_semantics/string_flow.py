@@ -1,0 +1,97 @@
+"""Whether a string is used up where it stands, or may go on to name something."""
+
+from __future__ import annotations
+
+import ast
+from functools import cache
+
+from .. import _dotted as dotted
+from .._prefilter.positions import may_be_defined
+from .annotations import last_word
+from .bindings import FUNCTIONS
+from .imports import is_in_dunder_all
+from .meanings import External, paths
+from .program import Node
+from .references import whole_value
+from .resolver import Resolver
+from .word_index import WordIndex
+
+_DISPLAYS = (ast.List, ast.Set, ast.Tuple)
+_NAMESPACES = ("__dict__", "__members__", "globals", "locals", "modules", "vars")
+_READS_ITEM = frozenset({"get", "pop"})
+_COLLECTS = frozenset({"add", "append", "extend", "insert", "put", "setdefault", "update"})
+# The functions of these modules hand on what they are given, or look names up.
+_HANDS_ON = frozenset(
+    "argparse asyncio collections concurrent copy dataclasses functools hypothesis importlib inspect itertools mock "  # noqa: SIM905
+    "multiprocessing operator pkgutil pytest random threading types unittest".split()
+)
+_BUILTINS_THAT_HAND_ON = frozenset(
+    "__import__ compile delattr dict enumerate eval exec filter frozenset getattr hasattr iter list map max min next "  # noqa: SIM905
+    "reversed set setattr sorted tuple type zip".split()
+)
+
+
+class StringFlow:
+    def __init__(self, resolver: Resolver, index: WordIndex) -> None:
+        self._resolver, self._index = resolver, index
+        self._is_defined = cache(self._find_definition)
+
+    def is_spent(self, string: Node, *, in_libraries: bool = True) -> bool:
+        """Compared, printed, a key that is read, or an argument that goes no further.
+
+        With `in_libraries`, an argument of another library is spent: only the project's own code looks names up.
+        """
+        value = whole_value(string)
+        while isinstance(value.parent, _DISPLAYS):
+            value = value.up()
+        match (holder := value.up()).syntax:
+            case ast.Compare(left, _, [right]):
+                other = right if value.syntax is left else left
+                return not _is_namespace(other) and not self._is_looked_up(holder, other)
+            case ast.Subscript(container, index, context) if index is value.syntax:
+                return isinstance(context, ast.Load) and not _is_namespace(container)
+            case ast.Assert() | ast.FormattedValue() | ast.MatchMapping() | ast.MatchValue() | ast.keyword("dtype"):
+                return True
+            case ast.Call(ast.Attribute(container, method), [key, *_]) if key is value.syntax and method in _READS_ITEM:
+                return not _is_namespace(container)
+            case ast.Call():
+                return self.keeps_to_itself(holder, in_libraries=in_libraries)
+            case ast.keyword() if isinstance(holder.parent, ast.Call):
+                return self.keeps_to_itself(holder.up(), in_libraries=in_libraries)
+        return is_in_dunder_all(string)
+
+    def keeps_to_itself(self, call: Node, *, in_libraries: bool = True) -> bool:
+        """Whether no argument of a call can come back to the project's code as data."""
+        assert isinstance(call.syntax, ast.Call)
+        function = call.syntax.func
+        meanings = self._resolver.meanings(call.down(function))
+        if meanings and all(isinstance(meaning, External) for meaning in meanings):
+            return all(_is_dead_end(path, in_libraries) for path in paths(meanings))
+        if isinstance(function, ast.Attribute) and function.attr not in _COLLECTS:
+            is_common = hasattr(str, function.attr) or function.attr.startswith("assert")
+            return (in_libraries or is_common) and not self._is_defined(function.attr)
+        return False
+
+    def _find_definition(self, word: str) -> bool:
+        """Whether the project has a function, a class or a stored attribute of this name."""
+        return any(
+            getattr(site.syntax, "name", "") == word or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
+            for site in self._index.sites(word, may_be_defined)
+        )
+
+    def _is_looked_up(self, comparison: Node, other: ast.expr) -> bool:
+        """`if name in ("old",): getattr(library, name)`."""
+        function = comparison.enclosing(*FUNCTIONS)
+        within = function.syntax if function else comparison.trail[1]
+        uses = comparison.program.names(other.id, within) if isinstance(other, ast.Name) else ()
+        return any(last_word(getattr(use.parent, "func", None)).endswith("attr") for use in uses)
+
+
+def _is_namespace(container: ast.expr) -> bool:
+    return last_word(getattr(container, "func", container)) in (*_NAMESPACES, "dir")
+
+
+def _is_dead_end(path: str, in_libraries: bool) -> bool:
+    if dotted.top(path) == "builtins":
+        return dotted.top(dotted.below(path, "builtins")) not in _BUILTINS_THAT_HAND_ON
+    return in_libraries and dotted.top(path) not in _HANDS_ON
