@@ -7,6 +7,8 @@ from ._manifest import ManifestError, parse
 
 #: The lines around all that `erstwhile generate` writes. The codemods see nothing between them.
 BEGIN, END = "# erstwhile: begin generated", "# erstwhile: end generated"
+#: For a whole file that is not the library's own work. The second line excuses the first.
+UNLINTED = ("# ruff: noqa", "# ruff: noqa: PGH004", "# flake8: noqa", "# mypy: ignore-errors")
 
 
 def compiled_text(source: bytes, path: str = FILE_NAME) -> str:
@@ -16,12 +18,12 @@ def compiled_text(source: bytes, path: str = FILE_NAME) -> str:
         raise ManifestError("\n".join(manifest.problems))
     lines = [
         f"{BEGIN} from {FILE_NAME}. Run `erstwhile generate` to update it; do not edit.",
-        "# ruff: noqa",
+        *UNLINTED,
         "# fmt: off",
         f"FORMAT = {COMPILED_FORMAT}",
         f"CHECKSUM = {checksum(source)}",
         f"PACKAGE = {manifest.package!a}",
-        'ENTRIES: "list[dict[str, object]]" = [',
+        "ENTRIES = [",
         *(f"    {_given(entry)!a}," for entry in manifest.entries),
         "]",
         END,

@@ -40,10 +40,18 @@ class StoredAttribute(OldAttribute):
         del vars(module)[self.name]
 
 
+class _ClassOnly(str):
+    """A plain module has no `__module__`, and tools tell it from a function or a class by that."""
+
+    def __get__(self, module: object, cls: type | None = None) -> str:
+        raise AttributeError("__module__")
+
+
 def define(module: ModuleType, name: str, attribute: OldAttribute) -> None:
     if own(type(module), "_erstwhile_namespace") != __name__:
         base = type(module)
-        members: dict[str, object] = {"_erstwhile_namespace": __name__, "__slots__": (), "__module__": base.__module__}
+        home = _ClassOnly(base.__module__) if base is ModuleType else base.__module__
+        members: dict[str, object] = {"_erstwhile_namespace": __name__, "__slots__": (), "__module__": home}
         members |= {"__all__": property(_get_all, _set_all, _delete_all), "__dir__": _dir, "__reduce__": _reduce}
         if base.__name__ == "_LazyModule":  # While the module runs, `LazyLoader` looks for this very class.
             lazy = module.__class__

@@ -62,7 +62,8 @@ CASES = {
     "reload": ("import lib.late\nimportlib.reload(lib); importlib.reload(lib.late)\nlib.incr\nlib.late.rouse", [3, 4]),
     "introspection": (
         "assert 'incr' not in dir(lib) and 'grow' in dir(lib) and not hasattr(lib, '__all__')\n"
-        "inspect.getmembers(lib); pydoc.render_doc(lib); assert inspect.ismodule(lib)",
+        "inspect.getmembers(lib); pydoc.render_doc(lib); assert inspect.ismodule(lib)\n"
+        "assert not hasattr(lib, '__module__') and repr(type(lib)) == repr(type(sys))",
         [],
     ),
     "star import": (
