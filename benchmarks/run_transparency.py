@@ -32,8 +32,8 @@ SUITES = {
         "numpy.tests numpy._core.tests.test_deprecations numpy.lib.tests.test_function_base numpy.ma.tests",
     ),
     "six": Suite(""),
-    "structlog": Suite("pytest-asyncio time-machine pretend simplejson"),
     "jinja2": Suite("trio"),
+    "structlog": Suite("pytest-asyncio time-machine pretend simplejson"),  # last: its plugin stops Jinja2's tests
 }
 # Some of requests' tests dial other hosts. They are refused here, alike in both runs, before anything is sent.
 OFFLINE = """

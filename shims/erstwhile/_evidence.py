@@ -59,8 +59,7 @@ def read(path: str | os.PathLike[str]) -> Evidence:
 
 
 def _parse(data: bytes) -> Evidence:
-    # PowerShell writes UTF-16 when it joins files.
-    text = data.decode("utf-16" if data.startswith((b"\xff\xfe", b"\xfe\xff")) else "utf-8", "replace")
+    text = data.decode(json.detect_encoding(data), "replace")  # PowerShell writes UTF-16 when it joins files.
     lines = [(number, line.strip("\ufeff \t")) for number, line in enumerate(text.splitlines(), 1)]
     records = [(number, _load(line)) for number, line in lines if line]
     if not records or _MARK not in records[0][1]:

@@ -1,6 +1,6 @@
 """Reads `renames.toml` into entries. A manifest is data: nothing here imports or runs what it names."""
 
-import codecs
+import json
 import keyword
 import os
 import re
@@ -21,6 +21,10 @@ else:
 FORMAT = 1
 PACKS = os.path.join(os.path.dirname(__file__), "packs")
 
+_TO_UTF_8 = (
+    "python -c \"import pathlib, sys; p = pathlib.Path(sys.argv[1]); "
+    "p.write_bytes(p.read_bytes().decode('cp1252').encode())\" FILE"
+)
 _COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category", "ambiguous"}
 _CATEGORIES = ("DeprecationWarning", "FutureWarning", "PendingDeprecationWarning")
 # For each kind: the keys that it needs, and those that it may have besides the common ones.
@@ -65,14 +69,12 @@ def load_leniently(path: str | os.PathLike[str]) -> Manifest:
 
 
 def read_toml(data: bytes) -> dict[str, Any]:
-    """Parse TOML as editors save it, Windows' byte-order marks and code page included. Raises `ValueError`."""
-    if data.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        text = data.decode("utf-16")
-    else:
-        try:
-            text = data.decode("utf-8-sig")
-        except UnicodeDecodeError:
-            text = data.decode("cp1252")
+    """Parse TOML in UTF-8 or UTF-16, with or without a byte-order mark. Raises `ValueError`."""
+    try:
+        text = data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise ValueError(f"line {line} is not UTF-8; if the file is in Windows-1252, run: {_TO_UTF_8}") from None
     try:
         return tomllib.loads(text.replace("\r\n", "\n").replace("\r", "\n"))
     except RecursionError:

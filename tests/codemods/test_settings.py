@@ -63,7 +63,7 @@ def test_the_nearest_table_wins_without_merging(project):
     assert reported(project, cwd="plain") == ["new.py"]
 
 
-@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "cp1252"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_settings_saved_on_windows(project, encoding):
     text = "# Größe\r\n[tool.erstwhile]\r\nextend-exclude = ['src\\alt']\r\n"
     project.write({"pyproject.toml": text.encode(encoding), "src/alt/a.py": OLD, "src/b.py": OLD})

@@ -1,5 +1,7 @@
 """Reading `renames.toml`."""
 
+import shlex
+
 import pytest
 
 from erstwhile import _manifest
@@ -14,7 +16,6 @@ SAVED = {
     "CR": CLEAN.replace("\n", "\r").encode(),
     "byte-order mark": CLEAN.encode("utf-8-sig"),
     "UTF-16": CLEAN.encode("utf-16"),
-    "Windows code page": CLEAN.encode("cp1252"),
     "no last newline": CLEAN.rstrip().encode(),
 }
 FAULTY = {
@@ -59,6 +60,15 @@ def test_as_editors_save_it(data):
     manifest = _manifest.parse(data, "renames.toml")
     assert manifest == _manifest.parse(CLEAN.encode(), "renames.toml")
     assert [entry.reason for entry in manifest.entries] == ["Déjà vu."]
+
+
+def test_windows_code_page_is_refused_with_a_conversion_that_works(python, tmp_path):
+    (path := tmp_path / "renames.toml").write_bytes(CLEAN.encode("cp1252"))
+    [problem] = _manifest.load_leniently(path).problems
+    cause, _, command = problem.partition("run: ")
+    assert "line 7 is not UTF-8" in cause
+    assert python(*shlex.split(command)[1:-1], path).returncode == 0
+    assert [entry.reason for entry in _manifest.load(path).entries] == ["Déjà vu."]
 
 
 @pytest.mark.parametrize(("text", "cause"), FAULTY.values(), ids=list(FAULTY))
