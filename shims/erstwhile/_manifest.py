@@ -22,7 +22,7 @@ FORMAT = 1
 PACKS = os.path.join(os.path.dirname(__file__), "packs")
 
 _TO_UTF_8 = (
-    "python -c \"import pathlib, sys; p = pathlib.Path(sys.argv[1]); "
+    'python -c "import pathlib, sys; p = pathlib.Path(sys.argv[1]); '
     "p.write_bytes(p.read_bytes().decode('cp1252').encode())\" FILE"
 )
 _COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category", "ambiguous"}
