@@ -25,7 +25,7 @@ def run(command, shown, folder):
     )
     output = done.stdout.decode()
     assert doctest.OutputChecker().check_output(shown, output, doctest.ELLIPSIS), f"$ {command}\n{output}"
-    assert done.returncode == ("still has an alias" in shown), f"$ {command}\n{output}"
+    assert done.returncode == ("still has an alias" in shown or "Traceback" in shown), f"$ {command}\n{output}"
 
 
 def edit(path, diff):

@@ -36,18 +36,16 @@ def apply(entries: Iterable[Entry], installation: Installation) -> None:
     shims: dict[str, Any] = {}
 
     def apply_one(entry: Entry) -> None:
-        if (name := shim_name(entry)) not in shims:
-            shims[name] = _shim(name)
+        if (name := entry.kind if entry.alias else "ended") not in shims:
+            try:
+                shims[name] = _shim(name)
+            except ImportError:
+                raise ImportError("this copy of the shims lacks its kind; run `erstwhile vendor` again") from None
         shims[name].apply(entry, installation)
 
     # A keyword's shim must find the overrides that a member's shim has bridged.
     for entry in sorted(entries, key=lambda entry: KINDS.index(entry.kind)):
         installation.attempt(entry, apply_one, entry)
-
-
-def shim_name(entry: Entry) -> str:
-    """The module of `_kinds` that serves an entry."""
-    return entry.kind if entry.alias else "ended"
 
 
 def _shim(name: str) -> Any:
@@ -87,7 +85,7 @@ def _read_manifest(package: str) -> Manifest:
         return compiled
     try:
         from ._manifest import parse
-    except ImportError:  # A vendored copy has no parser.
+    except ImportError:  # A vendored copy on Python 3.10 has no TOML parser.
         problem = f"{path}: its changes have no effect until `erstwhile vendor` is run again"
         return Manifest(path, "", compiled.entries if compiled else (), (problem,))
     return parse(data, path)

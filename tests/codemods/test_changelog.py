@@ -43,7 +43,7 @@ CHANGES = """\
 ### Removed
 
 - `shapes.dump` has no equivalent. Use `json`.
-- `shapes.areaOf`, an old name since 1.0. Use `shapes.calc_area`.
+- `shapes.areaOf`, an old name since 1.0. Use `shapes.area`.
 """
 
 

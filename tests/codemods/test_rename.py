@@ -146,7 +146,8 @@ def test_a_name_changes_everywhere_and_nothing_else_does(library):
     result = rename(library, "shapes.calc_area", "area", "--removed", "4.0", "--reason", "Shorter.")
     expected = {name: data.replace(b"calc_area", b"area") for name, data in before.items()}
     expected["README.md"] = expected["README.md"].replace(b"`area`", b"`calc_area`")
-    expected["shapes/__init__.py"] += b"\n\nimport erstwhile  # noqa: E402\n\nerstwhile.install(__name__)\n"
+    expected["shapes/__init__.py"] += b"\n\nimport erstwhile  # isort: skip  # noqa: E402, RUF100\n\n"
+    expected["shapes/__init__.py"] += b"erstwhile.install(__name__)\n"
     expected[MANIFEST] = (
         b'format = 1\npackage = "shapes-kit"\n\n[[name]]\nold = "shapes.calc_area"\nnew = "shapes.area"\n'
         b'since = "2.0"\nremoved = "4.0"\nreason = "Shorter."\n'

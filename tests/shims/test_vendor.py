@@ -84,3 +84,36 @@ def test_needs_one_package(package, capsys):
     package("one", ""), package("two", "")
     assert main(["vendor"]) == 2
     assert "name the one package's folder" in capsys.readouterr().err
+
+
+def test_copy_has_only_the_kinds_that_it_needs(package, write, python, capsys):
+    folder = package("one", "import erstwhile\nerstwhile.install(__name__)\n")
+    assert main(["vendor"]) == 0
+    assert not {"member.py", "parameter.py", "call.py"} & {path.name for path in folder.rglob("*.py")}
+    alone = "import sys; sys.modules['tomllib'] = sys.modules['tomli'] = None; import one.late; print(one.late.old())"
+    assert python("-S", "-c", alone).stdout == "1\n"
+
+    keyword = '[[parameter]]\nof = "one.late.new"\nold = "a"\nnew = "b"\nsince = "2.0"\n'
+    write({"one/renames.toml": MANIFEST.format("one") + keyword, "one/late.py": "def new(b=1): return b"})
+    assert "run `erstwhile vendor` again" in python("-S", "-c", "import one").stderr
+    assert main(["verify", "--no-build"]) == 1
+    assert "this copy lacks the shim `parameter`" in capsys.readouterr().out
+    assert (main(["vendor"]), main(["verify", "--no-build"])) == (0, 0)
+    assert python("-S", "-c", "import one.late; print(one.late.old(a=2))").stdout == "2\n"
+
+
+def test_copy_passes_the_librarys_strictest_checks(package, python):
+    package("one", "")
+    main(["vendor"])
+    paths = ("one/_erstwhile", "one/_erstwhile_renames.py")
+    for command in ("ruff check --isolated --select=ALL", "ruff format --isolated --check --line-length=60"):
+        done = python("-m", *command.split(), *paths)
+        assert done.returncode == 0, done.stdout
+    assert python("-m", "mypy", "--strict", "--follow-imports=silent", *paths).returncode == 0
+
+
+@pytest.mark.parametrize(("oldest", "codes"), [("3.9", [1, 2, 1]), ("3.10", [1, 0, 0]), ("3.11", [0, 0, 0])])
+def test_oldest_python(package, write, oldest, codes):
+    package("one", "import erstwhile\nerstwhile.install(__name__)\n")
+    write({"pyproject.toml": f'[project]\nname = "one"\nrequires-python = ">={oldest}"\n'})
+    assert [main(words.split()) for words in ("verify --no-build", "vendor", "verify --no-build")] == codes

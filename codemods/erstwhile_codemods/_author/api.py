@@ -16,6 +16,7 @@ from .._semantics.bindings import STAR
 from .._semantics.meanings import Definition, External
 from .._semantics.model import Model
 from .._semantics.program import Node
+from .generating.blocks import is_all_generated
 from .library import Package
 from .objects import ApiObject, Kind
 from .syntax import dotted
@@ -43,6 +44,10 @@ class Api:
 
     def module_names(self) -> list[str]:
         return sorted(self._files)
+
+    def file_of(self, module: str) -> Path | None:
+        """For one of the library's own. Where there are several, it is the most readable."""
+        return self._files.get(module)
 
     def is_package(self, name: str) -> bool:
         return name in self._files and (self._files[name].stem == "__init__" or self._files[name].is_dir())
@@ -221,6 +226,8 @@ def _module_files(package: Package) -> Iterator[tuple[str, Path]]:
         for file in (Path(folder, name) for name in files):
             stem = file.name.partition(".")[0]
             if file.suffix not in ranks or not stem.isidentifier() or (ranks[file.suffix] > 1 and stem != file.stem):
+                continue
+            if is_all_generated(file):
                 continue
             parts = [package.name, *file.parent.relative_to(package.path).parts]
             found.append((ranks[file.suffix], ".".join(parts if stem == "__init__" else [*parts, stem]), file))

@@ -8,7 +8,7 @@ from erstwhile._manifest import FORMAT, Entry
 
 _ORDER = (
     *("of", "parameter", "position", "old", "parameters", "new", "keyword", "advice", "since", "removed", "reused"),
-    *("reason", "unsafe", "ambiguous", "alias"),
+    *("reason", "unsafe", "ambiguous", "category", "alias"),
 )
 
 

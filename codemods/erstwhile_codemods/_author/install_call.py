@@ -35,6 +35,6 @@ def _callee(api: Api, module: ApiObject, callee: ast.expr) -> ApiObject | None:
 
 
 def _is_install(api: Api, found: ApiObject) -> bool:
-    if "erstwhile.install" in (found.target, found.path):
+    if {"erstwhile.install", "erstwhile_shims.install"} & {found.target, found.path}:
         return True
     return found.name == "install" and all(api.module(f"{found.module}.{name}") for name in ("_manifest", "_install"))

@@ -8,11 +8,13 @@ import re
 from collections.abc import Iterator, Sequence
 from email.parser import HeaderParser
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from packaging.specifiers import InvalidSpecifier, SpecifierSet
 from packaging.version import InvalidVersion, Version
 
 from .._errors import UsageError
+from .._project.distributions import canonical
 from .._project.root import read_table
 from .._project.site_folders import read_text
 from .._text import shown_path
@@ -42,6 +44,31 @@ def read_headers(text: str) -> tuple[str, str]:
     """The name and version in a METADATA or PKG-INFO file."""
     headers = HeaderParser().parsestr(text)
     return str(headers.get("Name", "")), str(headers.get("Version", ""))
+
+
+class Needs(NamedTuple):
+    python: str  # empty if it is not stated
+    distributions: set[str]
+
+    def allows_python_before(self, minor: int) -> bool:
+        try:
+            allowed = SpecifierSet(self.python)
+        except InvalidSpecifier:
+            return False
+        return bool(self.python) and any(f"3.{each}.{patch}" in allowed for each in range(minor) for patch in (0, 99))
+
+
+def read_needs(root: Path) -> Needs:
+    """What the project says that it needs at run time."""
+    pyproject, settings, arguments = read_table(root), _setup_cfg(root), _setup_arguments(root)
+    poetry = _at(pyproject, "tool.poetry.dependencies")
+    poetry = poetry if isinstance(poetry, dict) else {}
+    pythons = [_at(pyproject, "project.requires-python"), str(poetry.get("python", "")).replace("^", ">=")]
+    pythons += [settings.get("options", "python_requires", fallback=""), arguments.get("python_requires")]
+    lines = [*_list(_at(pyproject, "project.dependencies")), *poetry, *_list(arguments.get("install_requires"))]
+    lines += settings.get("options", "install_requires", fallback="").splitlines()
+    names = {canonical(name[0]) for line in lines if (name := re.match(r"[\w.-]+", str(line).strip()))}
+    return Needs(next((each for each in pythons if each and isinstance(each, str)), ""), names)
 
 
 def declared_folders(root: Path) -> tuple[list[tuple[str, Path]], list[Path]]:

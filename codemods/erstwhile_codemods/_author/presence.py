@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import sys
 from dataclasses import dataclass
 
 from .._semantics.bindings import FUNCTIONS
@@ -38,6 +39,10 @@ def presence_of(api: Api, path: str) -> Presence:
         unbound = _only_for_typing(api, path)
         return Presence(not unbound)
     parent, _, name = path.rpartition(".")
+    if parent == "builtins":
+        return Presence(hasattr(builtins, name))
+    if path in sys.builtin_module_names:
+        return Presence(False, f"{path} is compiled into Python")
     if scope := parent and api.find(parent):
         return presence_in(api, api.original(scope), name)
     return Presence(False, presence_of(api, parent).unknown_because if parent else "")
@@ -88,7 +93,7 @@ def presence_of_parameter(api: Api, taker: ApiObject, name: str, by_keyword: boo
                 return found
         elif is_record(api, each):
             return presence_in(api, each, name)
-    return Presence(False, found.unknown_because or _unread_base(api, taker))
+    return Presence(False, found.unknown_because or unread_base(api, taker))
 
 
 def _taken_by(api: Api, function: ApiObject, name: str, by_keyword: bool) -> Presence:
@@ -137,10 +142,10 @@ def _made_by_class(api: Api, owner: ApiObject, name: str) -> Presence:
         hook = each.members.get("__getattr__")
         if hook and hook.node and name in strings_in(hook.node):
             return Presence(False, f"{each.path} serves it from a __getattr__")
-    return Presence(False, _unread_base(api, owner))
+    return Presence(False, unread_base(api, owner))
 
 
-def _unread_base(api: Api, owner: ApiObject) -> str:
+def unread_base(api: Api, owner: ApiObject) -> str:
     for each in api.lineage(owner):
         for written, base in api.bases(each):
             plain = hasattr(builtins, written) or written.rpartition(".")[2] in _PLAIN_BASES

@@ -1,81 +1,88 @@
-"""What makes a library use its own copy of the shims."""
+"""A library's own copy of the shims: the modules that its manifest needs, and no others."""
 
 from __future__ import annotations
 
-from dataclasses import dataclass
+import ast
+from collections.abc import Iterator, Mapping
 from importlib.metadata import distribution
 from pathlib import Path
 
 import erstwhile
+from erstwhile._compiling import UNLINTED
+from erstwhile._entry import COMPILED_NAME, KINDS
+from erstwhile._manifest import parse
 
 from .._errors import FileError, UsageError
 from .._project.files import VENDORED
 from .._source.document import Document
-from .._source.edits import Change, Patch, digest_of
 from .._text import shown_path
-from .install_line import install_edits, redirecting_edits
+from .install_line import VENDORED_IMPORT, install_edits, redirecting_edits
 from .library import Package
 
+OLDEST_PYTHON = 10  # the minor version
 _MARK = b"# Copied by `erstwhile vendor`"
-# Only the `erstwhile` command and pytest use these.
-_LEFT_OUT = ("_run", "_pytest_")
+_SOURCE = Path(erstwhile.__file__).parent
+_FOR_FREEZERS = f'''
+
+def _bundle() -> None:
+    """Never called. A freezer that follows import statements takes the compiled manifest along."""
+    from .. import {COMPILED_NAME}
+'''
 
 
-@dataclass(frozen=True, slots=True)
-class Vendoring:
-    copies: tuple[Change, ...]
-    redirection: Change | None  # of the package's `__init__.py`
-    stale: tuple[Path, ...]  # what only an earlier version had
+def is_vendored(package: Package, files: Mapping[Path, bytes]) -> bool:
+    return files.get(package.vendored / "__init__.py", b"").startswith(_MARK)
 
 
-def plan_vendoring(package: Package) -> Vendoring:
-    """Writes nothing. Raises `UsageError` if the folder for the copy holds anything else."""
-    target, files = package.vendored, _files()
-    present = _earlier_copy(target)
-    try:
-        redirection = _redirect(package)
-    except FileError as error:
-        raise UsageError(f"{shown_path(package.top_file)}: {error.cause}") from None
-    copies = tuple(change for name, data in files.items() if (change := _copy(target / name, data)))
-    stale = tuple(path for path in present if path.relative_to(target).as_posix() not in files)
-    return Vendoring(copies, redirection, stale)
-
-
-def _earlier_copy(target: Path) -> list[Path]:
+def copy_of_shims(package: Package, files: Mapping[Path, bytes]) -> dict[Path, bytes | None]:
+    """The files that must change, and None for those that must go. Raises `UsageError` if others lie in its folder."""
+    target = package.vendored
     if target.exists() and not target.is_dir():
         raise UsageError(f"{shown_path(target)} exists and is not a folder")
-    paths = list(target.rglob("*.py"))
-    for path in paths:
-        if not path.read_bytes().startswith(_MARK):
+    present = {path: data for path, data in files.items() if path.is_relative_to(target)}
+    for path, data in present.items():
+        if path.suffix and not data.startswith(_MARK):
             raise UsageError(f"{shown_path(path)} was not written by this command; move it away first")
-    return paths
+    wanted = {target / name: data for name, data in _contents(files.get(package.manifest))}
+    changed = {path: data for path, data in wanted.items() if present.get(path, b"").replace(b"\r\n", b"\n") != data}
+    return {**changed, **dict.fromkeys(present.keys() - wanted.keys())}
 
 
-def _files() -> dict[str, bytes]:
-    """The copy's files, by relative path."""
-    ours, source = distribution("erstwhile"), Path(erstwhile.__file__).parent
-    header = _MARK + f" from Erstwhile {ours.version} (see LICENSE). Run it again to update; do not edit.\n".encode()
-    paths = {path.relative_to(source).as_posix(): path for path in sorted(source.rglob("*.py"))}
-    files = {name: header + path.read_bytes() for name, path in paths.items() if not name.startswith(_LEFT_OUT)}
-    return {**files, "LICENSE": (ours.read_text("licenses/LICENSE") or "MIT License\n").encode()}
+def _contents(manifest: bytes | None) -> Iterator[tuple[Path, bytes]]:
+    """A library that has no manifest yet may come to need any kind."""
+    ours = distribution("erstwhile")
+    kinds = set(KINDS)
+    if manifest is not None:
+        kinds = {each.kind for each in parse(manifest, "").entries if each.has_shim}
+    lines = [f" from Erstwhile {ours.version} (see LICENSE). Run it again to update; do not edit.", *UNLINTED]
+    header = _MARK + "\n".join([*lines, "# fmt: off", ""]).encode()
+    for path in sorted(_needed({*kinds, "ended"})):
+        ending = _FOR_FREEZERS.encode() if manifest is not None and path == _SOURCE / "__init__.py" else b""
+        yield path.relative_to(_SOURCE), header + path.read_bytes().replace(b"\r\n", b"\n") + ending
+    yield Path("LICENSE"), (ours.read_text("licenses/LICENSE") or "MIT License\n").encode()
 
 
-def _copy(path: Path, data: bytes) -> Change | None:
-    if not path.exists():
-        return Change(path, b"", (Patch(0, 0, data),))
-    old = path.read_bytes()
-    return None if old.replace(b"\r\n", b"\n") == data else Change(path, digest_of(old), (Patch(0, len(old), data),))
+def _needed(kinds: set[str]) -> set[Path]:
+    """All that import statements lead to. Of the kinds that `install` can import, only `kinds` count."""
+    found = [_SOURCE / "__init__.py"]
+    for path in found:
+        for node in ast.walk(ast.parse(path.read_bytes())):
+            if isinstance(node, ast.ImportFrom) and node.level:
+                base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
+                names = [each.name for each in node.names if path.stem != "_install" or each.name in kinds]
+                places = [base.with_suffix(".py"), base / "__init__.py", *(base / f"{name}.py" for name in names)]
+                found += [each for each in places if each.is_file() and each not in found]
+    return set(found)
 
 
-def _redirect(package: Package) -> Change | None:
-    """Makes the package's `__init__.py` import the copy, and install its manifest if it does not yet."""
-    document = Document.read(package.top_file)
-    unit = document.main()
-    edits = list(redirecting_edits(unit))
-    if not edits and package.manifest.exists() and VENDORED.encode() not in unit.code:
-        edits = list(install_edits(unit, vendored=True))
-    if not edits:
-        return None
-    change = document.change(edits)
-    document.verified(change)
-    return change
+def redirected(package: Package, files: Mapping[Path, bytes]) -> dict[Path, bytes]:
+    """The package's `__init__.py`, if it does not yet import the copy, or install a manifest that it has."""
+    try:
+        document = Document.read(package.top_file)
+        unit = document.main()
+        edits = list(redirecting_edits(unit))
+        if not edits and package.manifest in files and VENDORED.encode() not in unit.code:
+            edits = list(install_edits(unit, statement=VENDORED_IMPORT))
+        return {package.top_file: document.verified(document.change(edits)).data} if edits else {}
+    except FileError as error:
+        raise UsageError(f"{shown_path(package.top_file)}: {error.cause}") from None

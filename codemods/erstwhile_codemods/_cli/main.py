@@ -29,7 +29,9 @@ COMMANDS = {
     "rename": "rename something in your own library, and record it in the manifest",
     "suggest": "compare two releases and print a manifest",
     "verify": "check a library against its manifest",
+    "generate": "declare old names for type checkers, and compile the manifest",
     "changelog": "write a version's renames as Markdown",
+    "expire": "end the aliases whose removal has come",
     "vendor": "copy the shims into a library that wants no dependency",
 }
 _FAILED = 2

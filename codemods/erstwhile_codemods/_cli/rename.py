@@ -12,7 +12,7 @@ from packaging.version import Version
 
 from erstwhile._manifest import VERSION
 
-from .._author.install_line import CALL
+from .._author.install_line import CALL, FULL_IMPORT, LIGHT_IMPORT
 from .._author.library import Library, Package, find_library
 from .._author.renaming.applying import apply, preview
 from .._author.renaming.finders import OWN_FINDERS
@@ -26,8 +26,9 @@ from .._report.report import Report
 from .._report.show import show
 from .._setup import set_up
 from .._text import shown_path, tell
+from .authoring import finish_earlier_work, tell_undeclared
 from .flags import add_output_flag, read_flags
-from .survey import finish_earlier_run, survey
+from .survey import survey
 
 _PLACES_SHOWN = 5
 
@@ -39,6 +40,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
     add("--since", required=True, metavar="VERSION", help="the first version that has the new name")
     add("--removed", default="", metavar="VERSION", help="the first version that will lack the old name")
     add("--reason", default="", metavar="TEXT", help="shown in warnings, findings and the changelog")
+    add("--no-shim", action="store_true", help="keep the old name in the source, as a deprecated wrapper")
     add("--diff", action="store_true", help="print the changes as a patch, and write nothing")
     add("--unsafe-fixes", action=argparse.BooleanOptionalAction, help="also rewrite uses that are graded unsafe")
     add("--exclude", action="append", metavar="PATTERN", help="leave these tests and examples on the old name")
@@ -50,23 +52,23 @@ def execute(options: argparse.Namespace) -> int:
     _check_versions(options.since, options.removed)
     library = find_library()
     if not options.diff:
-        finish_earlier_run([library.root])
+        finish_earlier_work(library.root)
     package = _package_of(library, path_of(options.old))
     setup = set_up([library.root], read_flags(vars(options)), writing=not options.diff)
-    request = Request(options.old, options.new, options.since, options.removed, options.reason)
+    request = Request(options.old, options.new, options.since, options.removed, options.reason, options.no_shim)
     rename = plan_rename(
         request, library, package, setup.job, lambda job: survey(replace(setup, job=job, notices=()), OWN_FINDERS)
     )
-    changes, moves = rename.changes, rename.moves
-    failures = preview(changes, moves) if options.diff else apply(changes, moves, library.root)
+    failures = preview(rename) if options.diff else apply(rename, package.manifest, library.root)
     refuse(f"{shown_path(problem.path)}: {problem.cause}" for problem in failures)
 
-    moved = () if options.diff else moves
+    moved = () if options.diff else rename.moves
     report = _report(rename.plan, moved, files=len(setup.job.files), preview=options.diff)
     if report.tallies() or report.problems or setup.settings.output_format in ("json", "sarif"):
         show(report, setup.settings.output_format, sys.stderr if options.diff else sys.stdout)
     sys.stdout.flush()
     _tell_mentions(rename.mentions, moved)
+    tell_undeclared(rename.undeclared)
     for note in () if options.diff else _done(package, rename):
         tell("note", note)
     return 1 if options.diff or report.left or report.problems or rename.mentions.doubts else 0
@@ -93,13 +95,11 @@ def _tell_mentions(mentions: Mentions, moves: Sequence[Move]) -> None:
 
     for line, doubt in mentions.doubts:
         tell("warning", f"{at(*line)}: {doubt}")
-    for lines, note in [
-        (mentions.namesakes, "methods of the old name stay here; rename any that stands in for the library's"),
-        (mentions.prose, "prose is not rewritten, and may name it"),
-    ]:
-        if places := ", ".join(at(*line) for line in lines[:_PLACES_SHOWN]):
-            more = f" and {len(lines) - _PLACES_SHOWN} more" if lines[_PLACES_SHOWN:] else ""
-            tell("note", f"{note}: {places}{more}")
+    if places := ", ".join(at(*line) for line in mentions.namesakes[:_PLACES_SHOWN]):
+        more = f" and {len(mentions.namesakes) - _PLACES_SHOWN} more" if mentions.namesakes[_PLACES_SHOWN:] else ""
+        tell("note", f"methods of the old name stay here; rename any that stands in for the library's: {places}{more}")
+    if places := ", ".join(at(*line) for line in mentions.prose):
+        tell("note", f"prose that may name it is left as it is: {places}")
 
 
 def _report(plan: Plan, moves: Sequence[Move], *, files: int, preview: bool) -> Report:
@@ -119,7 +119,13 @@ def _done(package: Package, rename: Rename) -> Iterable[str]:
     yield from (f"moved {shown_path(move.old)} to {shown_path(move.new)}" for move in rename.moves)
     for entry in rename.entries:
         yield f"{shown_path(package.manifest)} now has the {entry.kind} `{entry.subject}` -> `{entry.replacement}`"
-    if rename.adds_install:
+    if rename.adds_import:
         yield f"{shown_path(package.top_file)} now ends with `{CALL}`"
-        if not package.vendored.is_dir():
-            yield "add erstwhile to the library's dependencies, or run `erstwhile vendor` to need none"
+    if rename.adds_import == FULL_IMPORT:
+        yield f"depend on erstwhile-shims and write `{LIGHT_IMPORT}`, or run `erstwhile vendor` to need no dependency"
+    if any(
+        b"from typing_extensions import deprecated\n" in each.data
+        for change in rename.changes.values()
+        for each in change.patches
+    ):
+        yield "the wrapper needs typing_extensions among the library's dependencies"

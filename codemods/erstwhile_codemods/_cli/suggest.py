@@ -9,6 +9,7 @@ import gc
 from collections.abc import Iterator
 from pathlib import Path
 
+from erstwhile._entry import MANUAL
 from erstwhile._manifest import is_distribution
 
 from .._author.api import Api
@@ -18,6 +19,7 @@ from .._author.metadata import as_version
 from .._author.public import Surface
 from .._author.releases import open_release
 from .._author.suggest.comparison import compare
+from .._author.suggest.harvest import harvest
 from .._author.suggest.tables import tables_of
 from .._errors import UsageError
 from .._project.root import find_root
@@ -28,7 +30,7 @@ _UNKNOWN_VERSION = "0"
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("old", metavar="OLD", help="the earlier release: a folder, module, wheel, sdist or git ref")
-    parser.add_argument("new", metavar="NEW", help="the later release, likewise")
+    parser.add_argument("new", nargs="?", metavar="NEW", help="the later one; without it, OLD's deprecated wrappers")
     parser.add_argument("--package", metavar="NAME", help="look only at this import package of OLD")
     parser.add_argument("--distribution", metavar="NAME", help="the manifest's `package` (default: NEW's name)")
     parser.add_argument("--since", metavar="VERSION", help="each entry's `since` (default: NEW's version)")
@@ -40,19 +42,27 @@ def execute(options: argparse.Namespace) -> int:
     if options.distribution is not None and not is_distribution(options.distribution):
         raise UsageError(f"--distribution needs a name such as my-library, not {options.distribution!r}")
     repository = find_root(Path.cwd())
-    with open_release(options.old, repository) as old, open_release(options.new, repository) as new, _no_collection():
-        before, after = Surface(Api(_only(old, options.package).packages)), Surface(Api(new.packages))
-        proposals = compare(before, after)
-    for name, release, api in ((options.old, old, before.api), (options.new, new, after.api)):
+    with contextlib.ExitStack() as stack:
+        old = stack.enter_context(open_release(options.old, repository))
+        new = stack.enter_context(open_release(options.new, repository)) if options.new else old
+        stack.enter_context(_no_collection())
+        before = Surface(Api(_only(old, options.package).packages))
+        read = [(options.old, old, before.api)]
+        if options.new:
+            after = Surface(Api(new.packages))
+            read.append((options.new, new, after.api))
+        proposals = compare(before, after) if options.new else harvest(before)
+    newest = options.new or options.old
+    for name, release, api in read:
         for file, cause in api.unreadable.items():
             tell("warning", f"{name}: {file.relative_to(release.root)} is left out: {cause}")
     names = (options.distribution or "", new.distribution, old.distribution, new.packages[0].name.strip("_"))
     if not (distribution := next(filter(is_distribution, names), "")):
-        raise UsageError(f"{options.new} states no usable name; pass --distribution NAME")
+        raise UsageError(f"{newest} states no usable name; pass --distribution NAME")
     since = as_version(options.since) or new.version
     if not since:
-        tell("warning", f'{options.new} states no version, so `since` is "{_UNKNOWN_VERSION}"; pass --since VERSION')
-    tables = list(tables_of(proposals, distribution, since or _UNKNOWN_VERSION))
+        tell("warning", f'{newest} states no version, so `since` is "{_UNKNOWN_VERSION}"; pass --since VERSION')
+    tables = list(tables_of(proposals, distribution, since or _UNKNOWN_VERSION, True if options.new else MANUAL))
     print(header_text(distribution), *(text for text, _ in tables), sep="\n", end="")
     doubtful = sum(in_doubt for _, in_doubt in tables)
     tell("note", f"{counted(len(tables) - doubtful, 'rename')} found, and {doubtful} more in doubt and commented out")

@@ -5,12 +5,15 @@ from __future__ import annotations
 import argparse
 from pathlib import Path
 
+from .._author.generating.plan import compile_manifest
 from .._author.install_line import CALL, VENDORED_IMPORT
-from .._author.library import Package, find_library
-from .._author.vendoring import plan_vendoring
+from .._author.library import Library, Package, find_library
+from .._author.metadata import read_needs
+from .._author.package_files import read_package, write_files
+from .._author.vendoring import OLDEST_PYTHON, copy_of_shims, redirected
 from .._errors import UsageError
-from .._text import shown_path, tell
-from .._write.write import finish_interrupted, write
+from .._text import shown_path
+from .authoring import finish_earlier_work
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -18,27 +21,27 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def execute(options: argparse.Namespace) -> int:
-    package = _choose_package(options.path)
-    finish_interrupted([package.path])
-    plan = plan_vendoring(package)
-    problems = write([[*plan.copies, *filter(None, [plan.redirection])]], [package.path])
-    for problem in problems:
-        tell("error", f"{shown_path(problem.path)}: {problem.cause}")
-    if problems:
-        return 2
-    for path in plan.stale:
-        path.unlink()
+    library = find_library(options.path)
+    package = _choose_package(library)
+    if (needs := read_needs(library.root)).allows_python_before(OLDEST_PYTHON):
+        raise UsageError(f"the shims need Python 3.{OLDEST_PYTHON}, and the project allows {needs.python}")
+    finish_earlier_work(library.root)
+    files = read_package(package)
+    copies, redirection = (
+        {**copy_of_shims(package, files), **compile_manifest(package, files)},
+        redirected(package, files),
+    )
+    write_files(files, {**copies, **redirection}, library.root)
 
-    print(f"{shown_path(package.vendored)}: {'copied the shims' if plan.copies else 'already up to date'}")
-    if plan.redirection:
+    print(f"{shown_path(package.vendored)}: {'copied the shims' if copies else 'already up to date'}")
+    if redirection:
         print(f"{shown_path(package.top_file)}: now uses that copy")
     elif package.vendored.name.encode() not in package.top_file.read_bytes():
         print(f"Once it has a manifest, end {shown_path(package.top_file)} with:\n    {VENDORED_IMPORT}\n    {CALL}")
     return 0
 
 
-def _choose_package(path: Path | None) -> Package:
-    library = find_library(path)
+def _choose_package(library: Library) -> Package:
     packages = list(library.manifests.values()) or library.packages
     if len(packages) != 1:
         found = ", ".join(package.name for package in packages) or "none"

@@ -13,11 +13,13 @@ from erstwhile._manifest import Manifest, load_leniently
 
 from .._author.api import Api, search_path
 from .._author.library import Library, Package, find_library, load_manifests
+from .._author.metadata import read_needs
 from .._author.public import Surface
 from .._author.releases import open_release
-from .._author.verify.entries import check_install, check_names, check_ownership, check_removals
+from .._author.verify.entries import check_manual, check_names, check_ownership, check_removals
 from .._author.verify.faults import Fault
 from .._author.verify.losses import Losses
+from .._author.verify.shipping import check_generated, check_install, lacks_declarations
 from .._author.verify.wheel import Wheel, build_wheel, check_wheel, read_wheel
 from .._errors import Problem, UsageError
 from .._project.settings import Settings
@@ -60,6 +62,8 @@ def execute(options: argparse.Namespace) -> int:
     count = _show(faults, report)
     if build_failure:
         raise build_failure
+    for package in filter(lacks_declarations, manifests):
+        tell("note", f"the old names of {package.name} are errors to type checkers; run `erstwhile generate`")
     entries = sum(len(each.entries) for each in manifests.values())
     tell("note", f"{entries} {'entry' if entries == 1 else 'entries'} checked, {counted(count, 'finding')}")
     return 2 if report.problems else 1 if count else 0
@@ -90,7 +94,9 @@ def _check(library: Library, api: Api, manifests: Mapping[Package, Manifest], wh
     for package, manifest in manifests.items():
         yield from check_ownership(library, manifest)
         yield from check_names(api, manifest)
-        yield from check_install(api, package, manifest)
+        yield from check_manual(api, manifest)
+        yield from check_install(api, package, manifest, read_needs(library.root))
+        yield from check_generated(package, manifest)
         yield from check_removals(api, manifest, version)
         if wheel:
             yield from check_wheel(wheel, package, manifest)

@@ -18,13 +18,16 @@ def changes(entries: Sequence[Entry], covers: Callable[[str], bool], chains: Cha
     entries = sorted(entries, key=lambda entry: KINDS.index(entry.kind))
     begun = [entry for entry in entries if covers(entry.since)]
     ended = [entry for entry in entries if entry.removed and covers(entry.removed) and entry not in begun]
+    # Users of a name that goes must not be sent to one that has been renamed by now.
+    latest = max((Version(each.removed) for each in ended), default=None)
+    so_far = Chains(each for each in entries if latest and Version(each.since) <= latest)
     sections = {
         "Renamed": [_item(entry, chains) for entry in begun if entry.kind not in ("call", "removal")],
         "Changed": [_item(entry, chains) for entry in begun if entry.kind == "call"],
         "Deprecated": [_item(entry, chains) for entry in begun if entry.kind == "removal" and _lingers(entry)],
         "Removed": [
             *(_item(entry, chains) for entry in begun if entry.kind == "removal" and not _lingers(entry)),
-            *(_ended_item(entry, chains) for entry in ended),
+            *(_ended_item(entry, chains or so_far) for entry in ended),
         ],
     }
     return [block for title, items in sections.items() if items for block in (f"### {title}", "\n".join(items))]
@@ -74,6 +77,8 @@ def _item(entry: Entry, chains: Chains | None) -> str:
     sentences += [prose(entry.reason), entry.unsafe and f"They differ: {prose(entry.unsafe)}"]
     if _lingers(entry):
         sentences.append(f"{'This form of call' if entry.removes_form else 'The old name'} goes in {entry.removed}")
+    elif entry.is_manual and not entry.removed:
+        sentences.append("The old name still works")
     elif entry.kind != "removal" and (entry.removed or not entry.alias):
         sentences.append("The old name no longer works")
     if entry.reused:

@@ -4,22 +4,25 @@ from __future__ import annotations
 
 import contextlib
 import sys
-from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from ..._errors import Problem
 from ..._report.patch import show_patch
-from ..._source.edits import Change
 from ..._text import printable, relative
 from ..._write.diff import unified_diff
 from ..._write.write import signals_deferred, write
+from ..package_files import delete
+from .move_note import noted
 from .moving import Move, destination
+from .planning import Rename
 
 
-def preview(changes: Mapping[Path, Change], moves: Sequence[Move]) -> list[Problem]:
+def preview(rename: Rename) -> list[Problem]:
     """Moves are written as git writes them, and last: it would take the next file's header for theirs."""
-    problems = show_patch(change for path, change in changes.items() if destination(path, moves) == path)
+    changes, moves = rename.changes, rename.moves
+    staying = [change for path, change in changes.items() if destination(path, moves) == path]
+    problems = show_patch([*staying, *rename.created])
     for file in (file for move in moves for file in move.files()):
         old, new = relative(file), relative(destination(file, moves))
         patch = f"diff --git a/{old} b/{new}\nrename from {old}\nrename to {new}\n"
@@ -32,9 +35,10 @@ def preview(changes: Mapping[Path, Change], moves: Sequence[Move]) -> list[Probl
     return problems
 
 
-def apply(changes: Mapping[Path, Change], moves: Sequence[Move], root: Path) -> list[Problem]:
+def apply(rename: Rename, manifest: Path, root: Path) -> list[Problem]:
     """All of it or nothing: the moves are taken back if the changes cannot be written."""
-    with signals_deferred(), contextlib.ExitStack() as undo:
+    changes, moves = rename.changes, rename.moves
+    with signals_deferred(), noted(moves, manifest, root), contextlib.ExitStack() as undo:
         for move in moves:
             try:
                 move.old.rename(move.new)
@@ -42,7 +46,8 @@ def apply(changes: Mapping[Path, Change], moves: Sequence[Move], root: Path) -> 
                 return [Problem(move.old, f"cannot be moved: {error.strerror}")]
             undo.callback(move.new.rename, move.old)
         batch = [replace(change, path=destination(path, moves)) for path, change in changes.items()]
-        if not (problems := write([batch], [root])):
+        if not (problems := write([[*batch, *rename.created]], [root])):
             undo.pop_all()
+            delete(rename.stale)
     back = [Move(move.new, move.old) for move in moves]
     return [replace(problem, path=destination(problem.path, back)) for problem in problems]

@@ -29,7 +29,7 @@ def moved_imports(
     return found
 
 
-def install_line(package: Package, changes: Mapping[Path, Change]) -> dict[Path, Change]:
+def install_line(package: Package, statement: str, changes: Mapping[Path, Change]) -> dict[Path, Change]:
     if not package.top_file.is_file():
         raise UsageError(f"{shown_path(package.top_file)} does not exist, and the shims are installed from there")
-    return amended(package.top_file, changes, partial(install_edits, vendored=package.vendored.is_dir()))
+    return amended(package.top_file, changes, partial(install_edits, statement=statement))

@@ -19,7 +19,7 @@ from ..._prefilter.positions import Filter, anywhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.imports import Imported
-from ..._semantics.meanings import Definition
+from ..._semantics.meanings import Definition, External
 from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Obstacle, Outcome, Proposal, Use
@@ -38,6 +38,12 @@ class _OwnClause(Clause):
     def keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
         if self._is_retired_global() and self.scan.model.offers.is_offered(self.node.program, self.name):
             return Obstacle(Code.CLASH, f"other files take it from here, where it cannot become `{imported.local}`")
+        # A doctest also sees its module's global of that name, which this very rename changes too.
+        top = self.scan.source.main.top
+        module = self.scan.model.resolver.module_of(top.program)
+        if self.node.program.key and isinstance(module, External) and is_librarys_old_name(self.scan, top, self.name):
+            if edits := self._respelling(local, imported, f"{module.path}.{imported.local}", rest):
+                return edits
         return super().keeping(local, imported, path, rest)
 
     def _is_retired_global(self) -> bool:

@@ -15,12 +15,14 @@ from ..._job import Job
 from ..._source.document import Document
 from ..._source.edits import Change
 from ..library import Package
+from .documentation import places_left
 from .drafts import drafted
 from .jobs import is_own_code
 from .moving import Move
 from .subject import Subject
 
 _PACKAGING = ("pyproject.toml", "setup.cfg", "MANIFEST.in", "meson.build")
+_NATIVE = (".c", ".cc", ".cpp", ".h", ".hpp", ".pyx", ".rs")
 _OWN_PLACE = rb"\b__(?:file|package|path)__\b"
 
 Line = tuple[Path, int]
@@ -40,11 +42,12 @@ def find_mentions(
     doubts = (
         *((line, f"this names `{subject.old}`") for line in _in_packaging(job.root, subject)),
         *((line, f"this string may call `{subject.old}`") for line in _in_strings(own, subject, changes)),
+        *((line, f"this may look up `{subject.old}`") for line in _in_extensions(package, subject)),
         *((line, "this may rely on where the module lay") for line in _of_own_place(moves, changes)),
     )
     methods = _lines(job.files, rb"[ \t]def %b\(\s*(?:self|cls)\b" % subject.old.encode(), changes)
     return Mentions(
-        doubts, tuple(_in_prose(job.files, subject, changes)), (*methods,) if "member" in subject.kinds else ()
+        doubts, tuple(places_left(subject, job.files, changes)), (*methods,) if "member" in subject.kinds else ()
     )
 
 
@@ -56,12 +59,10 @@ def _in_packaging(root: Path, subject: Subject) -> Iterator[Line]:
         yield from _lines((root / name for name in _PACKAGING), rb"(?<![\w.])(?:%b)\b" % spelt, {})
 
 
-def _in_prose(files: Sequence[Path], subject: Subject, changes: Mapping[Path, Change]) -> Iterator[Line]:
-    """As documentation spells names: between backticks, or in a Sphinx directive or field."""
-    word = dotted.last(subject.old).encode()
-    if subject.kinds == ("parameter",):
-        files = [file for file in files if file in changes]
-    yield from _lines(files, rb"`[~\w.]*\b%b\b[\w.()]*`|(?:\w:: [\w.]*|:param |:type )\b%b\b" % (word, word), changes)
+def _in_extensions(package: Package, subject: Subject) -> Iterator[Line]:
+    """Compiled code reaches Python by names in strings."""
+    sources = sorted(path for path in package.path.rglob("*") if path.suffix in _NATIVE)
+    yield from _lines(sources, rb'"[\w.]*\b%b"' % dotted.last(subject.old).encode(), {})
 
 
 def _in_strings(files: Iterable[Path], subject: Subject, changes: Mapping[Path, Change]) -> Iterator[Line]:

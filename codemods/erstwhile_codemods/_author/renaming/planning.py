@@ -7,6 +7,7 @@ from dataclasses import dataclass, replace
 from functools import partial
 from pathlib import Path
 
+from erstwhile._entry import MANUAL
 from erstwhile._manifest import Entry, Manifest, load
 
 from ..._errors import UsageError
@@ -16,16 +17,24 @@ from ..._report.report import message
 from ..._source.edits import Change
 from ..._text import relative, shown_path
 from ..api import Api, search_path
+from ..derived import refreshed
+from ..generating.plan import has_declarations, is_typed
 from ..install_call import install_call
+from ..install_line import FULL_IMPORT, LIGHT_IMPORT, VENDORED_IMPORT
 from ..library import Library, Package
+from ..metadata import Needs, read_needs
+from ..package_files import change_to, read_package
 from . import outcome
 from .changes import install_line, moved_imports
 from .clashes import clashes
+from .documentation import carry_along
 from .jobs import renaming_job, stubs_apart, with_stubs
 from .mentions import Mentions, find_mentions
-from .moving import Move, moves_of
+from .moving import Move, destination, moves_of
 from .recording import bring_up_to_date, manifest_change
+from .refusals import refusals
 from .subject import Subject, find_subject
+from .wrappers import refuse_unwrappable, with_wrappers
 
 Survey = Callable[[Job], Plan]  # runs the engine
 
@@ -39,6 +48,7 @@ class Request:
     since: str
     removed: str
     reason: str
+    by_hand: bool = False  # `--no-shim`
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,7 +60,10 @@ class Rename:
     changes: Mapping[Path, Change]
     moves: Sequence[Move]
     mentions: Mentions
-    adds_install: bool
+    adds_import: str  # the statement before a new `install` line, or nothing
+    created: Sequence[Change] = ()  # these two lie where they do after the moves
+    stale: Sequence[Path] = ()
+    undeclared: Sequence[tuple[Entry, str]] = ()
 
 
 def plan_rename(request: Request, library: Library, package: Package, job: Job, survey: Survey) -> Rename:
@@ -58,18 +71,58 @@ def plan_rename(request: Request, library: Library, package: Package, job: Job, 
     manifest, api = _manifest_of(library, package), Api(library.packages, search_path(job.environment))
     subject = find_subject(api, request.old, request.new, manifest.entries)
     details = Entry("", "", request.since, manifest.package, removed=request.removed, reason=request.reason)
+    if request.by_hand:
+        refuse_unwrappable(subject)
     entries = subject.entries(details)
     job = renaming_job(job, package, entries)
-    refuse(clashes(api, job, subject, manifest.entries))
+    refuse([*clashes(api, job, subject, manifest.entries), *refusals(api, subject)])
+    entries = [each._replace(alias=MANUAL) for each in entries] if request.by_hand else entries
     moves = moves_of(package, subject) if subject.kinds == ("module",) else []
     record = manifest_change(package.manifest, manifest, entries, partial(bring_up_to_date, api, subject))
 
     plan = _checked_plan(job, survey, api, package, subject)
     changes = _changes_of(plan) | {record.path: record}
     changes |= moved_imports(package, subject, moves, changes)
-    if adds_install := not install_call(api, package):
-        changes |= install_line(package, changes)
-    return Rename(entries, plan, changes, moves, find_mentions(job, package, subject, moves, changes), adds_install)
+    changes |= carry_along(api, subject, job.files, changes)
+    needs = read_needs(library.root)
+    if statement := "" if request.by_hand or install_call(api, package) else _import_for(package, needs):
+        changes |= install_line(package, statement, changes)
+    rename = Rename(entries, plan, changes, moves, Mentions((), (), ()), statement)
+    rename = _completed(rename, package, needs)
+    return replace(rename, mentions=find_mentions(job, package, subject, moves, rename.changes))
+
+
+def _import_for(package: Package, needs: Needs) -> str:
+    if package.vendored.is_dir():
+        return VENDORED_IMPORT
+    return LIGHT_IMPORT if "erstwhile-shims" in needs.distributions else FULL_IMPORT
+
+
+def _completed(rename: Rename, package: Package, needs: Needs) -> Rename:
+    """With what is worked out from the library as it will be: wrappers, and all that is generated."""
+    present = read_package(package)
+    own = [path for path in rename.changes if path in present or path == package.manifest]
+    edited = {path: rename.changes[path].applied_to(present.get(path, b"")) for path in own}
+    origins = {destination(path, rename.moves): path for path in present | edited}
+    drafted = present | edited
+    files = {path: drafted[origin] for path, origin in origins.items()}
+    wrapped = {}
+    for entry in (each for each in rename.entries if each.is_manual):
+        home = "typing_extensions" if needs.allows_python_before(13) or not needs.python else "warnings"
+        wrapped = with_wrappers(package, entry, files, home)
+    # Wrappers come without the blocks of their files.
+    begin = is_typed(package) or has_declarations(package, files)
+    generated = refreshed(package, files | wrapped, begin=begin)
+    changes, created, stale = dict(rename.changes), [], []
+    for path, data in {**wrapped, **generated.files}.items():
+        if data is None:
+            stale.append(path)
+        elif origin := origins.get(path):
+            changes[origin] = change_to(origin, present.get(origin), data)
+        else:
+            created.append(change_to(path, None, data))
+    undeclared = [each for each in generated.undeclared if each[0] in rename.entries]
+    return replace(rename, changes=changes, created=created, stale=stale, undeclared=undeclared)
 
 
 def refuse(reasons: Iterable[str]) -> None:

@@ -11,7 +11,7 @@ from typing import Any
 import tomlkit
 from tomlkit.items import Array, String
 
-from erstwhile._manifest import Entry, Manifest, ManifestError, parse
+from erstwhile._manifest import KINDS, Entry, Manifest, ManifestError, parse
 
 from ... import _dotted as dotted
 from ..._errors import FileError, UsageError
@@ -32,19 +32,20 @@ Table = MutableMapping[str, Any]
 
 
 def manifest_change(
-    path: Path, manifest: Manifest, entries: Sequence[Entry], update: Callable[[Table], None]
+    path: Path, manifest: Manifest, entries: Sequence[Entry], update: Callable[[Entry, Table], None]
 ) -> Change:
-    """`update` is given the table of each earlier entry."""
+    """`update` is given each earlier entry, with its table."""
     try:
         data = read_bytes(path) if path.exists() else b""
         decoded = Decoded(data, python=False)
     except FileError as error:
         raise UsageError(f"{shown_path(path)}: {error.cause}") from None
     sections = [tomlkit.parse(text) for text in _sections(decoded.text.decode() or header_text(manifest.package))]
+    earlier = {kind: iter([each for each in manifest.entries if each.kind == kind]) for kind in KINDS}
     for section in sections:
-        for tables in section.values():
+        for kind, tables in section.items():
             for table in tables if isinstance(tables, list) else ():
-                update(table)
+                update(next(earlier[kind]), table)
     added = ""
     for entry in entries:
         text = entry_text(entry, manifest.package)
@@ -78,7 +79,7 @@ def _sections(text: str) -> Iterator[str]:
         section = ""
 
 
-def bring_up_to_date(api: Api, subject: Subject, table: Table) -> None:
+def bring_up_to_date(api: Api, subject: Subject, _: Entry, table: Table) -> None:
     """`of` is always today's name. So is `new`, unless a chain of entries leads on from it."""
     if "parameter" in subject.kinds and table.get("parameter") == subject.old:
         if api.find(table["of"].replace(":", ".")) is subject.found:
@@ -86,11 +87,11 @@ def bring_up_to_date(api: Api, subject: Subject, table: Table) -> None:
     if subject.kinds == ("parameter",):
         return
     if "of" in table:
-        _assign(table, "of", _today(api, subject, table["of"]))
+        _assign(table, "of", path_today(api, subject, table["of"]))
     new = table.get("new", "")
     is_chained = "(" not in new and (subject.kinds == ("module",) or new.replace(":", ".") == subject.old)
     if new and "parameter" not in table and not is_chained:
-        _assign(table, "new", _PATH.sub(lambda path: _today(api, subject, path[0]), new))
+        _assign(table, "new", _PATH.sub(lambda path: path_today(api, subject, path[0]), new))
 
 
 def _assign(table: Table, key: str, value: str) -> None:
@@ -99,7 +100,8 @@ def _assign(table: Table, key: str, value: str) -> None:
         table[key] = tomlkit.string(value, literal=is_literal and "'" not in value)
 
 
-def _today(api: Api, subject: Subject, written: str) -> str:
+def path_today(api: Api, subject: Subject, written: str) -> str:
+    """A path as it is spelt after the rename."""
     path = written.replace(":", ".")
     for prefix in dotted.prefixes(path):
         if _is_subject(api, subject, prefix):

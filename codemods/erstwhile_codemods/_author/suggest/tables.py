@@ -11,11 +11,15 @@ from ..entry_text import entry_text, header_text
 from .proposals import Proposal
 
 
-def tables_of(proposals: list[Proposal], distribution: str, since: str) -> Iterator[tuple[str, bool]]:
+def tables_of(
+    proposals: list[Proposal], distribution: str, since: str, alias: bool | str = True
+) -> Iterator[tuple[str, bool]]:
     """The text of each, and whether it is in doubt and so commented out."""
     header = header_text(distribution)
     for each in sorted(proposals, key=lambda each: (bool(each.doubt), KINDS.index(each.kind), each.of, each.old)):
-        entry = Entry(each.kind, each.old, since, distribution, each.new, each.of, ambiguous=each.ambiguous)
+        entry = Entry(
+            each.kind, each.old, since, distribution, each.new, each.of, ambiguous=each.ambiguous, alias=alias
+        )
         text = entry_text(entry, distribution)
         # A module may have a name that no manifest can hold, such as `async`.
         faults = parse((header + text).encode(), "").problems

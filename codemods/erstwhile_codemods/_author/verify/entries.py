@@ -7,8 +7,6 @@ import builtins
 from collections.abc import Iterator
 from pathlib import Path
 
-from packaging.version import Version
-
 from erstwhile._chains import Chains
 from erstwhile._manifest import Entry, Manifest
 from erstwhile._template import RECEIVER, Template
@@ -16,8 +14,8 @@ from erstwhile._template import RECEIVER, Template
 from ..._dotted import is_within, top
 from ..._project.distributions import canonical
 from ..api import Api
-from ..install_call import install_call
-from ..library import Library, Package
+from ..expiring import has_come
+from ..library import Library
 from ..objects import Kind
 from ..presence import Presence, presence_of, presence_of_parameter
 from ..syntax import dotted
@@ -54,10 +52,11 @@ def check_ownership(library: Library, manifest: Manifest) -> Iterator[Fault]:
             yield fault_at(manifest, entry, message)
 
 
-def check_install(api: Api, package: Package, manifest: Manifest) -> Iterator[Fault]:
-    if any(entry.has_shim for entry in manifest.entries) and not install_call(api, package):
-        message = "old names will not work: end this file with `import erstwhile` and `erstwhile.install(__name__)`"
-        yield Fault(package.top_file, 1, message)
+def check_manual(api: Api, manifest: Manifest) -> Iterator[Fault]:
+    """An old name that the library keeps by hand is still there."""
+    for entry in manifest.entries:
+        if entry.is_manual and entry.kind != "value" and _presence_of_old(api, entry).absent:
+            yield fault_at(manifest, entry, 'its `alias` is "manual", but the source no longer has it')
 
 
 def check_removals(api: Api, manifest: Manifest, version: str) -> Iterator[Fault]:
@@ -67,8 +66,7 @@ def check_removals(api: Api, manifest: Manifest, version: str) -> Iterator[Fault
             continue
         if not version or canonical(entry.package) != canonical(manifest.package):
             yield fault_at(manifest, entry, f"`removed` is not checked: {entry.package}'s version is not known", False)
-        # A pre-release of the version that removes a name must already lack it.
-        elif Version(Version(version).base_version) >= Version(entry.removed):
+        elif has_come(entry.removed, version):
             overdue = f"it is removed in {entry.removed} and this is {version}"
             if entry.alias and entry.kind != "removal":
                 yield fault_at(manifest, entry, f"{overdue}, but it still has an alias; add `alias = false`")
@@ -79,10 +77,14 @@ def check_removals(api: Api, manifest: Manifest, version: str) -> Iterator[Fault
 def _is_still_defined(api: Api, entry: Entry) -> bool:
     if entry.kind in ("call", "value") or (entry.kind == "module" and is_within(entry.new, entry.old)):
         return False
+    return _presence_of_old(api, entry).present
+
+
+def _presence_of_old(api: Api, entry: Entry) -> Presence:
     if entry.kind == "parameter" or entry.keyword:
         taker = api.find(entry.of)
-        return bool(taker and presence_of_parameter(api, taker, entry.old).present)
-    return presence_of(api, entry.subject).present
+        return presence_of_parameter(api, taker, entry.old) if taker else Presence(False, "its `of` was not found")
+    return presence_of(api, entry.subject)
 
 
 def _needs(api: Api, entry: Entry) -> Iterator[tuple[str, Presence]]:
