@@ -10,6 +10,8 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
+from erstwhile._manifest import FILE_NAME
+
 from ._errors import Problem, UsageError
 from ._job import Job
 from ._project.environment import find_environment, surprise
@@ -39,7 +41,7 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
     selection = walker.select(named, force_exclude=bool(settings.force_exclude))
     environment = find_environment(settings.python, root)
     projects = _project_tables(root, selection.files)
-    rules, notices = find_rules(settings, root, environment, projects, walker.manifests)
+    rules, notices = find_rules(settings, root, environment, projects, functools.partial(_manifests, walker))
     job = Job(
         root=root,
         files=selection.files,
@@ -58,6 +60,11 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
         selection.problems,
         (*selection.notices, *surprise(settings.python, environment), *notices),
     )
+
+
+def _manifests(walker: FileWalker) -> list[Path]:
+    found = [folder / FILE_NAME for folder, names in walker.outline().items() if FILE_NAME in names]
+    return sorted(filter(os.path.isfile, found), key=lambda path: (len(path.parts), path))
 
 
 def _absolute(path: str | Path) -> Path:

@@ -72,12 +72,60 @@ def test_ignore_files_mean_what_they_mean_to_git(project, seed):
     ]
     expected = subprocess.run(listing, cwd=project.root, capture_output=True, text=True).stdout.split("\0")[:-1]
     assert sorted(reported(project)) == sorted(expected)
+    (project.root / ".git/HEAD").unlink()  # git no longer answers
+    assert sorted(reported(project)) == sorted(expected)
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
 def test_an_ignore_file_saved_on_windows(project, encoding):
     lay_out(project, "src/a.py", "src/b.py", "src/c.py").write({".gitignore": "a.py\r\nb.py\r\n".encode(encoding)})
     assert reported(project, "src") == ["src/c.py"]
+
+
+def git(project, *arguments):
+    subprocess.run(["git", *arguments], cwd=project.root, check=True, capture_output=True)
+
+
+@pytest.mark.usefixtures("needs_git")
+def test_a_tracked_file_is_never_ignored(project, monkeypatch):
+    lay_out(project, "app/lib/a.py", "app/b.py", os.fsdecode(b"caf\xe9.py"))
+    git(project, "init")
+    git(project, "add", ".")
+    lay_out(project, "app/lib/new.py").write({".gitignore": b"# caf\xe9\nlib/\n*.py\n"})
+    monkeypatch.setenv("GIT_INDEX_FILE", "another/index")  # as in a hook
+    assert reported(project) == ["app/b.py", "app/lib/a.py", os.fsdecode(b"caf\xe9.py")]
+    assert reported(project, cwd="app/lib") == ["a.py"]
+    monkeypatch.setenv("PATH", "")
+    assert "tracked files that .gitignore matches are left out" in project.run("check").err
+
+
+@pytest.mark.usefixtures("needs_git")
+def test_no_program_that_the_checkout_names_is_run(project, monkeypatch):
+    lay_out(project, "a.py").write(dict.fromkeys(["monitor", "git"], f"#!/bin/sh\ntouch {project.root}/ran\n"))
+    git(project, "init")
+    git(project, "add", ".")
+    git(project, "config", "core.fsmonitor", "./monitor")
+    for name in ("monitor", "git"):
+        (project.root / name).chmod(0o755)
+    monkeypatch.setenv("PATH", os.pathsep.join([".", str(project.root), os.environ["PATH"]]))
+    assert reported(project) == ["a.py"]
+    assert not (project.root / "ran").exists()
+
+
+@pytest.mark.usefixtures("needs_git")
+def test_what_git_leaves_to_others_is_read_when_named(project):
+    lay_out(project, "a.py", "other/b.py", "ignored/deep/c.py", "ignored/d_pb2.py", "ignored/own/e.py")
+    project.write({".gitignore": "ignored/\n*_pb2.py\n", "ignored/own/pyproject.toml": ""})
+    git(project, "init")
+    git(project, "init", "other")
+    assert reported(project) == ["a.py"]
+    assert reported(project, "other", "ignored") == ["ignored/deep/c.py", "ignored/own/e.py", "other/b.py"]
+    assert reported(project, cwd="ignored/own") == ["e.py"]
+
+
+def test_an_ignore_file_that_lists_what_to_keep(project):
+    lay_out(project, "a.py", "src/deep/b.py", "src/c.pyi").write({".gitignore": "*\n!*/\n!*.py\n[z-a]\n!\n"})
+    assert reported(project) == ["a.py", "src/deep/b.py"]
 
 
 def test_a_worktree_uses_its_repositorys_exclude(project):
@@ -123,6 +171,26 @@ def test_an_excluded_file_still_counts_as_context(project):
     )
     project.run("migrate", "--exclude", "legacy")
     assert "area as calc_area" in project.read("compat.py")
+
+
+@pytest.mark.parametrize(
+    ("name", "counts"),
+    [
+        ("local.py", True),
+        ("local/deep/user.py", True),
+        ("local-scripts/user.py", True),
+        ("bin/tool", True),
+        ("build/lib/user.py", False),
+        ("local-env/lib/user.py", False),
+        ("local_packages/user.py", False),
+        (".local/user.py", False),
+    ],
+)
+def test_ignored_files_and_scripts_are_context(project, name, counts):
+    user = "#!/usr/bin/env python3\nfrom compat import calc_area\n"
+    project.write({".gitignore": "*local*\nbuild/\n", "local-env/pyvenv.cfg": "", "local_packages/a-1.dist-info/x": ""})
+    project.write({"compat.py": "from shapes import calc_area\ncalc_area(1, 2)\n", name: user}).run("migrate")
+    assert ("area as calc_area" in project.read("compat.py"), project.read(name)) == (counts, user)
 
 
 def test_a_project_elsewhere_uses_its_own_settings(project, make_project):

@@ -75,7 +75,13 @@ def assert_only_the_name_changes(project, name, text, encoding="utf-8"):
     ],
 )
 def test_encodings_and_line_ends(project, name, text, mark, encoding, line_end):
-    assert_only_the_name_changes(project, name, mark + text.replace("\n", line_end, 3), encoding)
+    text = mark + text.replace("\n", line_end, 3)
+    if name != "a.py" or encoding == "utf-8":
+        assert_only_the_name_changes(project, name, text, encoding)
+        return
+    before = project.write({name: text.encode(encoding)}).snapshot()  # Python cannot run it either
+    result = project.run("migrate")
+    assert (result.code, "save it as UTF-8" in result.out, project.snapshot()) == (2, True, before)
 
 
 @pytest.mark.parametrize(
@@ -95,6 +101,12 @@ def test_declared_encodings(project, declared, encoding, word):
 
 def test_prose_in_an_undeclared_encoding(project):
     assert_only_the_name_changes(project, "a.md", "\u2019" + EXAMPLES, "cp1252")
+
+
+def test_odd_bytes_in_prose_are_never_replaced(project):
+    text = ">>> from shapes import (read,  # \xe9\n...     scale)\n>>> scale(read('\xe9'))\n"
+    project.write({"a.md": text.encode("cp1252")}).run("migrate")
+    assert project.snapshot()["a.md"].count(b"\xe9") == 2
 
 
 def test_a_new_name_is_written_only_if_the_encoding_has_it(project):

@@ -2,11 +2,16 @@
 
 from __future__ import annotations
 
+import csv
 import re
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .interpreter import Environment
 from .site_folders import names_in, read_text
+
+if TYPE_CHECKING:
+    from importlib.metadata import Distribution
 
 
 def canonical(name: str) -> str:
@@ -25,15 +30,28 @@ def find_distributions(environment: Environment) -> dict[str, Path]:
 
 
 def version_of(metadata: Path) -> str | None:
-    text = read_text(metadata / "METADATA") or read_text(metadata / "PKG-INFO") or read_text(metadata)
-    stated = re.search(r"^Version:[ \t]*(\S+)", text, re.MULTILINE | re.IGNORECASE)
-    return stated[1] if stated else None
+    """An installer writes the version into the folder's name, which is far quicker to read than the metadata."""
+    if metadata.suffix == ".dist-info" and (named := re.search(r"-(\d[\w.+!]*)$", metadata.stem)):
+        return named[1]
+    try:
+        return _read(metadata).metadata["Version"]
+    except (OSError, ValueError, KeyError, TypeError):  # a damaged installation
+        return None
+
+
+def _read(metadata: Path) -> Distribution:
+    from importlib.metadata import Distribution
+
+    return Distribution.at(metadata)
 
 
 def modules_of(metadata: Path) -> set[str]:
     """The dotted names of its outermost packages and modules. A namespace is shared, so it is not one of them."""
-    files = [line.partition(",")[0].strip('"') for line in read_text(metadata / "RECORD").splitlines()]
-    code = [path.split("/") for path in files if path.endswith((".py", ".pyi", ".so", ".pyd"))]
+    try:
+        files = _read(metadata).files or []
+    except (OSError, ValueError, TypeError, csv.Error):  # a damaged RECORD
+        files = []
+    code = [path.parts for path in files if path.suffix in (".py", ".pyi", ".so", ".pyd")]
     if not code:
         listed = read_text(metadata / "top_level.txt").split()
         return {name for name in listed if (metadata.parent / name / "__init__.py").is_file()}

@@ -2,19 +2,18 @@
 
 from __future__ import annotations
 
-import contextlib
+import codecs
 import os
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 from typing import NamedTuple
 
-from erstwhile._manifest import FILE_NAME
-
 from .._errors import Problem
 from .._source.document import SUFFIXES
 from .._text import shown_path
-from .ignore import Patterns, read_patterns, repository_patterns
+from .ignore import Checkout, Patterns, read_patterns
+from .site_folders import is_namespace
 
 # Other people's code and tools' output. A package of such a name, one with an `__init__.py`, is read all the same.
 _SKIPPED_FOLDERS = frozenset(
@@ -23,8 +22,11 @@ _SKIPPED_FOLDERS = frozenset(
     "dist-packages node_modules site-packages venv".split()
 )
 VENDORED = "_erstwhile"  # a library's copy of the shims, which nobody edits
-_SHORT_LOOK = 5000  # folder entries
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
+# Of what git ignores, these hold copies and other people's code. The rest runs with the project.
+_BUILD_FOLDERS = frozenset(("build", "builddir", "target", "wheelhouse"))
+_BUILD_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt", "meson-info", ".dist-info")
+_PROSE = (".md", ".rst")
 
 
 @dataclass(frozen=True, slots=True)
@@ -39,6 +41,22 @@ class _Scope(NamedTuple):
 
     excludes: tuple[Patterns, ...]
     ignores: tuple[Patterns, ...]
+    checkout: Checkout | None
+
+    def excludes_path(self, path: str, is_folder: bool) -> bool | None:
+        return _verdict(self.excludes, path, is_folder)
+
+    def ignores_path(self, folder: str, path: str, is_folder: bool) -> bool:
+        if self.checkout and folder in self.checkout.listed:
+            return path not in self.checkout.listed
+        return bool(_verdict(self.ignores, path, is_folder))
+
+
+class _Folder(NamedTuple):
+    path: str
+    entries: dict[str, os.DirEntry[str]]
+    scope: _Scope
+    is_ignored: bool
 
 
 class FileWalker:
@@ -54,17 +72,18 @@ class FileWalker:
         self._root, self._exclude, self._flag_exclude = root, exclude, flag_exclude
         self._nested_exclude = nested_exclude
         self._scopes: dict[str, _Scope] = {}
+        self._notices: list[str] = []
 
     def select(self, paths: Sequence[Path], *, force_exclude: bool = False) -> Selection:
         """The files at and below `paths`. What is named is never left out, unless `force_exclude` is set."""
         files: list[str] = []
         links: list[str] = []
         problems: list[Problem] = []
-        notices = []
+        notices = self._notices
         wanted = [path for path in paths if not (force_exclude and self._is_excluded(path))]
         for path in wanted:
             if os.path.isdir(path):
-                for entry in self._files(os.fspath(path), problems, obey_exclude=True):
+                for entry in self._chosen(os.fspath(path), problems):
                     (links if entry.is_symlink() else files).append(entry.path)
             elif not os.path.isfile(path):
                 cause = "it is not a regular file" if os.path.exists(path) else "there is no such file or folder"
@@ -76,10 +95,10 @@ class FileWalker:
         return Selection(_each_once(files, links), tuple(problems), tuple(notices))
 
     def context(self, selected: Sequence[Path]) -> tuple[Path, ...]:
-        """`selected` and the rest of the project. Excluded code still runs with it, so it counts here."""
+        """`selected` and the rest of the project. Excluded and ignored code still runs with it, and so do scripts."""
         files = list(map(os.fspath, selected))
         links: list[str] = []
-        entries = list(self._files(os.fspath(self._root), [], obey_exclude=False))
+        entries = list(self._code())
         linked = {entry.path for entry in entries if entry.is_symlink()}
         taken = {os.path.realpath(path) for path in linked.intersection(files)}
         for entry in entries:
@@ -87,89 +106,104 @@ class FileWalker:
                 (links if entry.path in linked else files).append(entry.path)
         return _each_once(files, links, taken)
 
-    def manifests(self) -> list[Path]:
-        """The project's manifests. They lie beside a top-level `__init__.py`, so no package is searched further."""
-        if _plainly_lacks_manifests(self._root):
-            return []
-        found = []
-        for folder, entries in self._folders(os.fspath(self._root), [], obey_exclude=True, into_packages=False):
-            if FILE_NAME in entries and entries[FILE_NAME].is_file():
-                found.append(Path(folder, FILE_NAME))
-        return sorted(found, key=lambda path: (len(path.parts), path))
+    def outline(self) -> dict[Path, Collection[str]]:
+        """The names in each of the project's folders, as far down as its top-level packages."""
+        return {
+            Path(folder.path): folder.entries.keys()
+            for folder in self._folders(os.fspath(self._root), [], into_packages=False)
+        }
 
-    def _files(self, top: str, problems: list[Problem], *, obey_exclude: bool) -> Iterator[os.DirEntry[str]]:
-        for folder, entries in self._folders(top, problems, obey_exclude=obey_exclude):
-            patterns = self._patterns(folder, entries, obey_exclude)
+    def _chosen(self, top: str, problems: list[Problem]) -> Iterator[os.DirEntry[str]]:
+        for folder, entries, scope, _ in self._folders(top, problems):
             for name, entry in entries.items():
-                if not name.lower().endswith(SUFFIXES) or _verdict(patterns, entry.path, name, False):
-                    continue
-                if os.path.isfile(entry) if entry.is_symlink() else entry.is_file():
+                if name.lower().endswith(SUFFIXES) and _is_file(entry):
+                    excluded = scope.excludes_path(entry.path, False)
+                    if not (scope.ignores_path(folder, entry.path, False) if excluded is None else excluded):
+                        yield entry
+
+    def _code(self) -> Iterator[os.DirEntry[str]]:
+        for folder, entries, scope, is_ignored in self._folders(os.fspath(self._root), [], as_context=True):
+            for name, entry in entries.items():
+                if name.lower().endswith(_PROSE):
+                    is_code = not (is_ignored or scope.ignores_path(folder, entry.path, False))
+                elif "." in name:
+                    is_code = name.lower().endswith(SUFFIXES)
+                else:  # ignored data often has no suffix, and there may be a lot of it
+                    is_code = not is_ignored and _is_file(entry) and _runs_python(_first_line(entry.path))
+                if is_code and _is_file(entry):
                     yield entry
 
     def _folders(
-        self, top: str, problems: list[Problem], *, obey_exclude: bool, into_packages: bool = True
-    ) -> Iterator[tuple[str, dict[str, os.DirEntry[str]]]]:
+        self, top: str, problems: list[Problem], *, as_context: bool = False, into_packages: bool = True
+    ) -> Iterator[_Folder]:
         """Links to folders are not followed, as git does not follow them."""
-        pending = [top]
+        pending = [(top, self._scope(top), False)]
         while pending:
-            folder = pending.pop()
+            path, scope, is_ignored = pending.pop()
             try:
-                with os.scandir(folder) as listing:
+                with os.scandir(path) as listing:
                     entries = {entry.name: entry for entry in listing}
             except OSError as error:
-                problems.append(Problem(Path(folder), f"cannot be listed: {error.strerror}"))
+                problems.append(Problem(Path(path), f"cannot be listed: {error.strerror}"))
                 continue
-            if folder != top and any(mark in entries for mark in _ENVIRONMENT_MARKS):
+            if path != top:
+                # A repository inside ours is another project, whose code may still run with it.
+                is_ignored |= ".git" in entries and scope.checkout is not None
+                if any(mark in entries for mark in _ENVIRONMENT_MARKS):
+                    continue
+                if is_ignored and (not as_context or _is_build_tree(path, entries)):
+                    continue
+                scope = scope if is_ignored else self._entered(scope, path, entries.__contains__)
+            yield (folder := _Folder(path, entries, scope, is_ignored))
+            if into_packages or path == top or is_namespace(path):
+                pending += self._children(folder, as_context)
+
+    def _children(self, folder: _Folder, as_context: bool) -> Iterator[tuple[str, _Scope, bool]]:
+        scope = folder.scope
+        for name, entry in folder.entries.items():
+            if not entry.is_dir(follow_symlinks=False):
                 continue
-            yield folder, entries
-            if into_packages or folder == top or "__init__.py" not in entries:
-                for name, entry in entries.items():
-                    if entry.is_dir(follow_symlinks=False) and not self._skips(folder, entries, name, obey_exclude):
-                        pending.append(entry.path)
-
-    def _skips(self, folder: str, names: Collection[str], name: str, obey_exclude: bool) -> bool:
-        path = os.path.join(folder, name)
-        scope = self._scope(folder, names)
-        excluded = _verdict(scope.excludes, path, name, True)
-        if excluded is False or (excluded and obey_exclude):
-            return excluded
-        return _is_skipped_by_default(path, name) or bool(_verdict(scope.ignores, path, name, True))
-
-    def _patterns(self, folder: str, names: Collection[str], obey_exclude: bool) -> tuple[Patterns, ...]:
-        scope = self._scope(folder, names)
-        return tuple(filter(None, scope.excludes + scope.ignores if obey_exclude else scope.ignores))
+            excluded = scope.excludes_path(entry.path, True)
+            if excluded is False:
+                yield entry.path, scope, False
+            elif (excluded and not as_context) or _is_skipped_by_default(entry.path, name):
+                continue
+            elif not (folder.is_ignored or scope.ignores_path(folder.path, entry.path, True)):
+                yield entry.path, scope, False
+            elif as_context and (name.isidentifier() or not (folder.is_ignored or name.startswith("."))):
+                yield entry.path, scope, True
 
     def _is_excluded(self, path: Path) -> bool:
         for step in (path, *path.parents):
             is_folder = step != path or os.path.isdir(path)
-            excluded = _verdict(self._scope(os.fspath(step.parent)).excludes, os.fspath(step), step.name, is_folder)
+            excluded = self._scope(os.fspath(step.parent)).excludes_path(os.fspath(step), is_folder)
             if excluded is None and is_folder and self._root in step.parents:
                 excluded = _is_skipped_by_default(os.fspath(step), step.name)
             if excluded:
                 return True
         return False
 
-    def _scope(self, folder: str, names: Collection[str] | None = None) -> _Scope:
-        """`names` is the folder's listing, where that is at hand."""
-        if folder in self._scopes:
-            return self._scopes[folder]
+    def _scope(self, folder: str) -> _Scope:
+        if folder not in self._scopes:
+            parent = os.path.dirname(folder)
+            above = self._scope(parent) if parent != folder else _Scope((self._flag_exclude, self._exclude), (), None)
+            self._scopes[folder] = self._entered(above, folder, lambda name: os.path.exists(Path(folder, name)))
+        return self._scopes[folder]
 
-        def has(name: str) -> bool:
-            return os.path.exists(os.path.join(folder, name)) if names is None else name in names
-
-        parent = os.path.dirname(folder)
-        excludes, ignores = self._scope(parent) if parent != folder else ((self._flag_exclude, self._exclude), ())
+    def _entered(self, above: _Scope, folder: str, has: Callable[[str], bool]) -> _Scope:
+        excludes, ignores, checkout = above
         if has(".git"):
-            ignores = (repository_patterns(folder),)
-        elif folder == os.fspath(self._root) and not any(os.path.exists(up / ".git") for up in self._root.parents):
-            ignores = ()  # outside a repository, a stray .gitignore above the project is not the project's
+            checkout = Checkout(folder, Path(folder), self._notices)
+            ignores = (checkout.own_patterns(),)
+        elif folder == os.fspath(self._root):
+            # Git is asked only about the project. Outside a repository, a stray .gitignore above it does not count.
+            checkout, ignores = (Checkout(folder, checkout.top, self._notices), ignores) if checkout else (None, ())
         if has(".gitignore"):
-            ignores = (read_patterns(folder, os.path.join(folder, ".gitignore")), *ignores)
+            ignores = (read_patterns(folder, Path(folder, ".gitignore")), *ignores)
         is_subproject = has("pyproject.toml") and self._root in Path(folder).parents
         if is_subproject and (lines := self._nested_exclude(Path(folder))) is not None:
             excludes = (self._flag_exclude, exclude_patterns(folder, lines))
-        self._scopes[folder] = _Scope(excludes, ignores)
-        return self._scopes[folder]
+        return _Scope(excludes, ignores, checkout)
 
 
 def exclude_patterns(base: str | Path, lines: Sequence[str]) -> Patterns:
@@ -180,9 +214,9 @@ def exclude_patterns(base: str | Path, lines: Sequence[str]) -> Patterns:
     return Patterns(base, [path[1:] if path.startswith("./") else path for path in anchored])
 
 
-def _verdict(patterns: Sequence[Patterns], path: str, name: str, is_folder: bool) -> bool | None:
+def _verdict(patterns: Sequence[Patterns], path: str, is_folder: bool) -> bool | None:
     for each in patterns:
-        if (verdict := each.verdict(path, name, is_folder)) is not None:
+        if (verdict := each.verdict(path, is_folder)) is not None:
             return verdict
     return None
 
@@ -191,33 +225,31 @@ def _is_skipped_by_default(path: str, name: str) -> bool:
     return name == VENDORED or (name in _SKIPPED_FOLDERS and not os.path.isfile(os.path.join(path, "__init__.py")))
 
 
-def _plainly_lacks_manifests(root: Path) -> bool:
-    """A short look without patterns. Compiling a usual .gitignore takes longer than that."""
-    pending, budget = [os.fspath(root)], _SHORT_LOOK
-    while pending:
-        with contextlib.suppress(OSError), os.scandir(pending.pop()) as listing:
-            for entry in listing:
-                budget -= 1
-                if budget < 0 or entry.name == FILE_NAME:
-                    return False
-                if not entry.is_dir(follow_symlinks=False) or _is_skipped_by_default(entry.path, entry.name):
-                    continue
-                if not os.path.isfile(os.path.join(entry.path, "__init__.py")):
-                    pending.append(entry.path)
-                elif os.path.isfile(os.path.join(entry.path, FILE_NAME)):
-                    return False
-    return True
+def _is_build_tree(path: str, names: Collection[str]) -> bool:
+    if "__init__.py" in names:
+        return False
+    return os.path.basename(path) in _BUILD_FOLDERS or any(name.endswith(_BUILD_MARKS) for name in names)
+
+
+def _is_file(entry: os.DirEntry[str]) -> bool:
+    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+
+
+def _first_line(path: str | Path) -> bytes:
+    try:
+        with open(path, "rb") as file:
+            return file.readline(200).removeprefix(codecs.BOM_UTF8)
+    except OSError:
+        return b"#!python"  # the engine reports why it cannot be read
+
+
+def _runs_python(first_line: bytes) -> bool:
+    return first_line.startswith(b"#!") and any(word in first_line for word in (b"python", b"pypy", b"uv run", b"pipx"))
 
 
 def _may_hold_python(path: Path) -> bool:
-    try:
-        with open(path, "rb") as file:
-            first = file.readline(200)
-    except OSError:
-        return True  # the engine reports why
-    if first.startswith(b"#!"):
-        return b"python" in first or b"uv run" in first
-    return path.suffix in ("", ".txt")  # a script, or doctests
+    first = _first_line(path)
+    return _runs_python(first) if first.startswith(b"#!") else path.suffix in ("", ".txt")  # a script, or doctests
 
 
 def _each_once(files: Sequence[str], links: Sequence[str], taken: Collection[str] = ()) -> tuple[Path, ...]:

@@ -1,98 +1,107 @@
-"""Patterns in the syntax of .gitignore."""
+"""What git ignores. In a repository git says so itself; elsewhere pathspec reads the same patterns."""
 
 from __future__ import annotations
 
-import functools
+import contextlib
 import os
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable
+from functools import cached_property
 from pathlib import Path
+
+from .programs import on_path
+from .site_folders import read_text
 
 # pathspec's expressions end with this where a folder matches, and so take in all that is below the folder.
 _FOLDER_MARK = "(?P<ps_d>/)"
+# A checkout's configuration can name programs: a monitor, and a transport for the objects that a partial clone lacks.
+_RUN_NOTHING = ("-c", "core.fsmonitor=", "--no-pager", "--no-optional-locks")
+_FETCH_NOTHING = {"GIT_NO_LAZY_FETCH": "1", "GIT_ALLOW_PROTOCOL": "none"}
+# The same answer on every machine, with names spelt as they are on disk.
+_PLAINLY = ("-c", f"core.excludesFile={os.devnull}", "-c", "core.ignoreCase=false", "-c", "core.precomposeUnicode=0")
+_GIT_SECONDS = 60
 
 
 class Patterns:
-    """The patterns of one file. They judge a path by itself, as git does: the walk deals with its parents."""
+    """Lines of a .gitignore, whose paths start at `base`. As in git, a path is judged without its parents."""
 
     def __init__(self, base: str | Path, lines: Iterable[str]) -> None:
         self._start = os.path.join(base, "")
         self._lines = [line for line in lines if line.strip() and not line.startswith("#")]
 
-    def __bool__(self) -> bool:
-        return bool(self._lines)
-
-    def verdict(self, path: str, name: str, is_folder: bool) -> bool | None:
+    def verdict(self, path: str, is_folder: bool) -> bool | None:
         """True to leave it out, False if a `!` pattern takes it in, None if no pattern speaks of it."""
         if not self._lines or not path.startswith(self._start):
             return None
-        by_name, by_path = self._compiled
-        end = "/" if is_folder else ""
-        matches = (by_name.match(name + end), by_path.match(path[len(self._start) :].replace(os.sep, "/") + end))
-        last = max((int(match.lastgroup[1:]) for match in matches if match and match.lastgroup), default=None)
-        return None if last is None else not self._lines[last].startswith("!")
+        end = "/" * is_folder
+        name, whole = os.path.basename(path) + end, path[len(self._start) :].replace(os.sep, "/") + end
+        return next((omits for match, is_bare, omits in self._compiled if match(name if is_bare else whole)), None)
 
-    @functools.cached_property
-    def _compiled(self) -> tuple[re.Pattern[str], re.Pattern[str]]:
-        """One expression for patterns of a bare name and one for paths: far quicker than a loop."""
-        by_name: list[str] = []
-        by_path: list[str] = []
-        for number, line in reversed(list(enumerate(self._lines))):
-            pattern = line.removeprefix("!")
-            bare = "/" not in pattern.rstrip().rstrip("/")
-            if expression := _expression(f"/{pattern}" if bare else pattern):
-                (by_name if bare else by_path).append(f"(?P<n{number}>{expression})")
-        return _any_of(by_name), _any_of(by_path)
+    @cached_property
+    def _compiled(self) -> list[tuple[Callable[[str], object], bool, bool]]:
+        """Strongest first. pathspec's own matching lets a folder's pattern speak for all below it, unlike git's."""
+        from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
 
-
-def _expression(pattern: str) -> str | None:
-    from pathspec.patterns.gitignore.spec import GitIgnoreSpecPattern
-
-    pattern = re.sub(r"/\*\*(/?) *$", r"/**/*\1", pattern)  # everything inside a folder, but not the folder itself
-    expression: str | None
-    try:
-        expression, _ = GitIgnoreSpecPattern.pattern_to_regex(pattern)
-    except ValueError:  # git ignores a malformed pattern too
-        return None
-    if expression is None:
-        return None
-    if not expression.startswith("^"):
-        expression = f".*{expression}"
-    return expression.replace(_FOLDER_MARK, "/$")
+        compiled: list[tuple[Callable[[str], object], bool, bool]] = []
+        for line in reversed(self._lines):
+            pattern = re.sub(r"/\*\*(/?) *$", r"/**/*\1", line.removeprefix("!"))  # all in a folder, but not the folder
+            is_bare = "/" not in pattern.rstrip().rstrip("/")
+            with contextlib.suppress(ValueError, re.error):  # git passes over a malformed pattern too
+                if expression := GitIgnoreSpecPattern.pattern_to_regex("/" * is_bare + pattern)[0]:
+                    search = re.compile(expression.replace(_FOLDER_MARK, "/$"), re.DOTALL).search
+                    compiled.append((search, is_bare, not line.startswith("!")))
+        return compiled
 
 
-def _any_of(expressions: Sequence[str]) -> re.Pattern[str]:
-    try:
-        return re.compile("|".join(expressions) or "(?!)", re.DOTALL)
-    except re.error:  # a range such as [z-a], which matches nothing in git
-        return _any_of([expression for expression in expressions if _is_valid(expression)])
+def read_patterns(base: str, file: Path) -> Patterns:
+    return Patterns(base, read_text(file).splitlines())
 
 
-def _is_valid(expression: str) -> bool:
-    try:
-        return bool(re.compile(expression))
-    except re.error:
-        return False
+class Checkout:
+    """The part of a repository at and below `folder`. `top` holds its `.git`."""
 
+    def __init__(self, folder: str, top: Path, notices: list[str]) -> None:
+        self._folder, self.top, self._notices = folder, top, notices
 
-def read_patterns(base: str | Path, file: str | Path) -> Patterns:
-    try:
-        data = Path(file).read_bytes() if os.path.isfile(file) else b""
-    except OSError:
-        data = b""
-    # PowerShell's `>` saves UTF-16.
-    text = data.decode("utf-16", "replace") if data[:2] in (b"\xff\xfe", b"\xfe\xff") else os.fsdecode(data)
-    return Patterns(base, re.split(r"\r\n?|\n", text.removeprefix("\ufeff")))
+    @cached_property
+    def listed(self) -> set[str]:
+        """The files that are tracked or not ignored, and their folders. Of a repository inside, only its name."""
+        try:
+            names = self._ask_git()
+        except OSError as error:
+            if os.path.exists(self._git_folder / "index"):
+                self._notices.append(f"tracked files that .gitignore matches are left out, as git failed: {error}")
+            return set()
+        paths = {os.path.join(self._folder, name.replace("/", os.sep)) for name in names if name}
+        folders: set[str] = set()
+        for path in paths:
+            while (path := path.rpartition(os.sep)[0]).startswith(self._folder) and path not in folders:
+                folders.add(path)
+        return paths | folders
 
+    def own_patterns(self) -> Patterns:
+        shared = self._git_folder / read_text(self._git_folder / "commondir").strip()
+        return read_patterns(os.fspath(self.top), shared / "info" / "exclude")
 
-def repository_patterns(root: str | Path) -> Patterns:
-    """`.git/info/exclude`, also where `.git` is a file that points elsewhere, as in a worktree or a submodule."""
-    git = Path(root, ".git")
-    try:
-        if git.is_file():
-            git = git.parent / os.fsdecode(git.read_bytes()).removeprefix("gitdir:").strip()
-        if (git / "commondir").is_file():
-            git = git / os.fsdecode((git / "commondir").read_bytes()).strip()
-    except (OSError, ValueError):
-        return Patterns(root, ())
-    return read_patterns(root, git / "info" / "exclude")
+    @cached_property
+    def _git_folder(self) -> Path:
+        """In a worktree or a submodule, `.git` is a file that points to it."""
+        return self.top / (read_text(self.top / ".git").removeprefix("gitdir:").strip() or ".git")
+
+    def _ask_git(self) -> list[str]:
+        import subprocess
+
+        if not (git := next((path for path in on_path("git") if not path.is_relative_to(self.top)), None)):
+            raise OSError("it is not installed")
+        # A hook's variables point to the repository that is being committed to.
+        kept = {key: value for key, value in os.environ.items() if not re.match("GIT_(?!CONFIG)", key)}
+        variables = kept | _FETCH_NOTHING | {"GIT_CEILING_DIRECTORIES": os.fspath(self.top.parent)}
+        options = [*_RUN_NOTHING, *_PLAINLY, "-C", self._folder, f"--work-tree={self.top}"]
+        command = [os.fspath(git), *options, "ls-files", "-z", "--cached", "--others", "--exclude-standard"]
+        try:
+            done = subprocess.run(command, env=variables, input=b"", capture_output=True, timeout=_GIT_SECONDS)
+        except subprocess.TimeoutExpired:
+            raise OSError(f"it did not answer in {_GIT_SECONDS} s") from None
+        if done.returncode:
+            raise OSError(os.fsdecode(done.stderr).partition("\n")[0])
+        return os.fsdecode(done.stdout).split("\0")

@@ -8,6 +8,11 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
+from .._source.encoding import decode_text
+
+_DECLARES_NAMESPACE = re.compile("extend_path|declare_namespace")
+_LONGEST_DECLARATION = 4096  # bytes, with a licence above it
+
 
 def read_site_folder(folder: Path) -> tuple[list[Path], dict[str, Path]]:
     """The paths that its `.pth` files list, and where the finders that they load would find each package."""
@@ -36,9 +41,19 @@ def names_in(folder: str | Path) -> list[str]:
 def read_text(path: Path) -> str:
     """Empty if the file cannot be read: a damaged installation must not stop a migration."""
     try:
-        return path.read_text("utf-8-sig", "surrogateescape") if path.is_file() else ""
-    except OSError:
+        return decode_text(path.read_bytes()) if path.is_file() else ""
+    except (OSError, ValueError):
         return ""
+
+
+def is_namespace(folder: str) -> bool:
+    """Whether a folder may hold the packages of several distributions: it has no code of its own."""
+    marker = f"{folder}{os.sep}__init__.py"
+    try:
+        size = os.stat(marker).st_size
+    except OSError:
+        return True
+    return not size or (size < _LONGEST_DECLARATION and bool(_DECLARES_NAMESPACE.search(read_text(Path(marker)))))
 
 
 def _finder_places(finder: Path) -> dict[str, Path]:

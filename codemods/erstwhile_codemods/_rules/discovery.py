@@ -14,7 +14,7 @@ from .._errors import UsageError
 from .._project.distributions import canonical, modules_of
 from .._project.interpreter import Environment
 from .._project.root import PYPROJECT, read_table, up_to_repository
-from .._project.site_folders import names_in
+from .._project.site_folders import is_namespace, names_in
 
 _NAMESPACE_DEPTH = 3  # as in google/cloud/storage
 
@@ -66,7 +66,7 @@ def _below(folder: str, namespace: tuple[str, ...]) -> Iterator[tuple[str, Path]
         child = f"{folder}{os.sep}{name}"
         if os.path.isfile(f"{child}{os.sep}{FILE_NAME}"):
             yield ".".join([*namespace, name]), Path(child, FILE_NAME)
-        elif len(namespace) + 1 < _NAMESPACE_DEPTH and not os.path.exists(f"{child}{os.sep}__init__.py"):
+        elif len(namespace) + 1 < _NAMESPACE_DEPTH and is_namespace(child):
             yield from _below(child, (*namespace, name))
 
 

@@ -57,7 +57,7 @@ class Document:
                 return _plain(b"\n".join(cell.searchable() for cell in self._cells))
             return _plain(self._decoded.text if self.kind is UnitKind.MODULE else prompted_text(self._decoded.text))
         except FileError:
-            return self.data
+            return self.data.replace(b"\0", b"")  # so that the words of a module in UTF-16 show
 
     @property
     def is_utf8(self) -> bool:

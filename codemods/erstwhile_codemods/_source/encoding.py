@@ -3,56 +3,56 @@
 from __future__ import annotations
 
 import codecs
+import json
 import re
+import tokenize
 from bisect import bisect_left
 from functools import cached_property
 
 from .._errors import FileError
 from .edits import Patch
 
-_MARKS = (
-    (codecs.BOM_UTF8, "utf-8"),
-    (codecs.BOM_UTF32_LE, "utf-32-le"),
-    (codecs.BOM_UTF32_BE, "utf-32-be"),
-    (codecs.BOM_UTF16_LE, "utf-16-le"),
-    (codecs.BOM_UTF16_BE, "utf-16-be"),
-)
-_DECLARATION = re.compile(rb"(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)")
 _LINE_END = re.compile(rb"\r\n?|\n")
+_LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
 class Decoded:
-    """Prose declares no encoding: where it is not UTF-8, its bytes pass through, and only ASCII is written."""
+    """Prose declares no encoding. Where it is not UTF-8, `?` stands for the odd bytes, and only ASCII is written."""
 
     def __init__(self, data: bytes, *, python: bool) -> None:
         self._data = data
-        self._mark, self._encoding = _sniff(data, python)
-        self._writable = self._encoding
+        self._encoding = _python_encoding(data) if python else wide_encoding(data) or "utf-8"
+        errors = "strict" if python or self._encoding != "utf-8" else "surrogateescape"
+        is_plain = self._encoding == "utf-8" and data.isascii()
         try:
-            self._utf8 = _as_utf8(data[self._mark :], self._encoding)
+            self._utf8 = data if is_plain else data.decode(self._encoding, errors).encode("utf-8", "replace")
         except UnicodeError as error:
-            if python or self._mark:
-                raise _undecodable(error, self._encoding) from None
-            self._encoding, self._writable = "latin-1", "ascii"
-            self._utf8 = _as_utf8(data, self._encoding)
+            raise _undecodable(error, self._encoding) from None
         except LookupError:
-            raise FileError(f"declares the unknown encoding {self._encoding}") from None
-        self.text = self._utf8.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in self._utf8 else self._utf8
+            raise FileError(f"declares {self._encoding}, which is no text encoding") from None
+        text = self._utf8.removeprefix(codecs.BOM_UTF8)
+        self._mark = len(self._utf8) - len(text)
+        self.text = text.replace(b"\r\n", b"\n").replace(b"\r", b"\n") if b"\r" in text else text
 
     def lift(self, patch: Patch) -> Patch | None:
-        start, end = (offset + bisect_left(self._pairs, offset) for offset in (patch.start, patch.end))
+        start, end = (self._mark + at + bisect_left(self._pairs, at) for at in (patch.start, patch.end))
         data = patch.data.replace(b"\n", self._line_end(start)) if b"\n" in patch.data else patch.data
-        if self._encoding == "utf-8" or (data.isascii() and self._utf8 == self._data):
-            return Patch(self._mark + start, self._mark + end, data)
+        if self._encoding == "utf-8" or (data.isascii() and self._is_verbatim):
+            fits = self._is_verbatim or (data.isascii() and self._utf8[start:end] == self._data[start:end])
+            return Patch(start, end, data) if fits else None
         try:
             return self._encoded(start, end, data.decode())
         except UnicodeError:
             return None
 
     @cached_property
+    def _is_verbatim(self) -> bool:
+        return self._utf8 == self._data
+
+    @cached_property
     def _pairs(self) -> list[int]:
         """The line ends in `text` that are two characters in the file."""
-        return [match.start() - count for count, match in enumerate(re.finditer(b"\r\n", self._utf8))]
+        return [match.start() - skipped for skipped, match in enumerate(re.finditer(b"\r\n", self._utf8), self._mark)]
 
     def _line_end(self, offset: int) -> bytes:
         """That of the line, or of the one above if the file ends without one."""
@@ -64,35 +64,19 @@ class Decoded:
 
     def _encoded(self, start: int, end: int, text: str) -> Patch | None:
         before, old, after = (part.decode() for part in (self._utf8[:start], self._utf8[start:end], self._utf8[end:]))
-        first, last = (self._mark + len(part.encode(self._encoding)) for part in (before, before + old))
-        data = text.encode(self._writable)
+        first, last = (len(part.encode(self._encoding)) for part in (before, before + old))
+        data = text.encode(self._encoding)
         # An encoding with shift states can spell one text in several ways, so the offsets need proof.
-        result = self._data[self._mark : first] + data + self._data[last:]
+        result = self._data[:first] + data + self._data[last:]
         return Patch(first, last, data) if result.decode(self._encoding) == before + text + after else None
 
 
-def _sniff(data: bytes, python: bool) -> tuple[int, str]:
-    """The length of the byte-order mark, and the encoding."""
-    for mark, encoding in _MARKS:
-        if data.startswith(mark):
-            return len(mark), encoding
-    if data[:4].count(0) == 2 and not len(data) % 2:
-        return 0, "utf-16-le" if data[0] else "utf-16-be"
-    declaration = _DECLARATION.match(data) if python else None
-    if not declaration:
-        return 0, "utf-8"
-    # Python ignores what Emacs appends to these names, as in utf-8-unix.
-    name = declaration[1].decode().lower().replace("_", "-")
-    known = re.match(r"(utf-?8)\b|(?:iso-)?latin-1\b|iso-8859-1\b", name)
-    return 0, name if not known else "utf-8" if known[1] else "latin-1"
-
-
-def _as_utf8(data: bytes, encoding: str) -> bytes:
-    if encoding != "utf-8":
-        return data.decode(encoding).encode()
-    if not data.isascii():
-        data.decode()
-    return data
+def _python_encoding(data: bytes) -> str:
+    lines = (match[0] for match in _LINE.finditer(data))
+    try:
+        return tokenize.detect_encoding(lambda: next(lines))[0].removesuffix("-sig")
+    except SyntaxError as error:
+        raise FileError(f"cannot be decoded ({error.msg}); save it as UTF-8 or declare its encoding") from None
 
 
 def _undecodable(error: UnicodeError, encoding: str) -> FileError:
@@ -105,11 +89,21 @@ def _undecodable(error: UnicodeError, encoding: str) -> FileError:
 
 
 def wide_encoding(data: bytes) -> str | None:
-    """The file's encoding, if it is UTF-16 or UTF-32."""
-    _, encoding = _sniff(data, python=False)
-    return None if encoding == "utf-8" else encoding
+    """UTF-16 or UTF-32, if a file that is not a module is in one. With the byte order, so that a mark stays text."""
+    encoding = json.detect_encoding(data)
+    if encoding in ("utf-16", "utf-32"):
+        return f"{encoding}-{'le' if data.startswith(codecs.BOM_UTF16_LE) else 'be'}"
+    return None if encoding.startswith("utf-8") else encoding
+
+
+def decode_text(data: bytes) -> str:
+    """For lists and settings that are only read. Raises `UnicodeError`."""
+    return data.decode(json.detect_encoding(data), "surrogateescape")
 
 
 def is_utf8(source: bytes) -> bool:
     """Whether Python takes a module to be in UTF-8, with or without a byte-order mark."""
-    return _sniff(source, python=True)[1] == "utf-8"
+    try:
+        return _python_encoding(source).replace("-", "") == "utf8"
+    except FileError:
+        return False

@@ -1,18 +1,19 @@
-"""A change as a unified diff. Only the lines around its patches are compared, so a file's size hardly matters."""
+"""A change as a unified diff. Only the lines that its patches touch are compared, since difflib is quadratic."""
 
 from __future__ import annotations
 
 import difflib
 import re
+from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from itertools import accumulate
 
 from .._errors import FileError
 from .._source.document import read_bytes
 from .._source.edits import Change, Patch, digest_of, patched
 from .._source.encoding import wide_encoding
 
-_CONTEXT = 3
-_LONGEST_COMPARISON = 200  # lines; difflib is quadratic
+_LONGEST_COMPARISON = 200  # lines
 _LINE = re.compile(rb".*\n|.+")
 _NEEDS_QUOTING = re.compile(r'[\x00-\x1f\x7f-\x9f"\\\udc80-\udcff]')
 
@@ -49,55 +50,63 @@ def _as_utf8(data: bytes, patches: Sequence[Patch], encoding: str) -> tuple[byte
     return recoded(data), tuple(moved)
 
 
-def _hunks(data: bytes, patches: Sequence[Patch]) -> Iterator[bytes]:
-    above = growth = done = 0
-    for start, end, group in _groups(data, patches, _CONTEXT):
-        above, done = above + data.count(b"\n", done, start), start
-        lines = list(_marked_lines(data, start, end, group))
-        old, new = (sum(not line.startswith(mark) for line in lines) for mark in (b"+", b"-"))
-        if not old == new == len(lines):
-            yield b"@@ -%d,%d +%d,%d @@\n" % (above + bool(old), old, above + growth + bool(new), new)
-            yield from (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in lines)
-        growth += new - old
+class _Comparison(difflib.SequenceMatcher):  # type: ignore[type-arg]
+    """A file's lines before and after its patches."""
+
+    def __init__(self, data: bytes, patches: Sequence[Patch]) -> None:
+        super().__init__()
+        self.old: list[bytes] = _LINE.findall(data)
+        self.new: list[bytes] = []
+        self._same: list[difflib.Match] = []
+        starts, done = [0, *accumulate(map(len, self.old))], 0
+        for first, last, group in _touched(starts, patches):
+            self._keep(done, first - done, len(self.new))
+            self.new += self.old[done:first]
+            local = [Patch(each.start - starts[first], each.end - starts[first], each.data) for each in group]
+            lines = _LINE.findall(patched(data[starts[first] : starts[last]], local))
+            for old, new, size in _matches(self.old[first:last], lines):
+                self._keep(first + old, size, len(self.new) + new)
+            self.new += lines
+            done = last
+        self._keep(done, len(self.old) - done, len(self.new))
+        self.new += self.old[done:]
+
+    def get_matching_blocks(self) -> list[difflib.Match]:
+        return [*self._same, difflib.Match(len(self.old), len(self.new), 0)]
+
+    def _keep(self, old: int, size: int, new: int) -> None:
+        if self._same and (last := self._same[-1]) and (last.a + last.size, last.b + last.size) == (old, new):
+            self._same[-1] = last._replace(size=last.size + size)
+        elif size:
+            self._same.append(difflib.Match(old, new, size))
 
 
-def _marked_lines(data: bytes, done: int, last: int, patches: list[Patch]) -> Iterator[bytes]:
-    for start, end, group in _groups(data, patches, 0):
-        yield from (b" " + line for line in _LINE.findall(data, done, start))
-        local = [Patch(patch.start - start, patch.end - start, patch.data) for patch in group]
-        yield from _compared(_LINE.findall(data, start, end), _LINE.findall(patched(data[start:end], local)))
-        done = end
-    yield from (b" " + line for line in _LINE.findall(data, done, last))
-
-
-def _compared(old: list[bytes], new: list[bytes]) -> Iterator[bytes]:
-    steps: Sequence[tuple[str, int, int, int, int]] = [("replace", 0, len(old), 0, len(new))]
-    if len(old) <= _LONGEST_COMPARISON:
-        steps = difflib.SequenceMatcher(None, old, new, autojunk=False).get_opcodes()
-    for step, old_start, old_end, new_start, new_end in steps:
-        yield from ((b" " if step == "equal" else b"-") + line for line in old[old_start:old_end])
-        yield from (b"+" + line for line in new[new_start:new_end] if step != "equal")
-
-
-def _groups(data: bytes, patches: Sequence[Patch], context: int) -> list[tuple[int, int, list[Patch]]]:
-    """Ranges of whole lines, with the patches in each."""
+def _touched(starts: list[int], patches: Sequence[Patch]) -> list[tuple[int, int, list[Patch]]]:
+    """Ranges of lines that share none, with the patches in each."""
     groups: list[tuple[int, int, list[Patch]]] = []
+    lines = len(starts) - 1
     for patch in patches:
-        start, end = data.rfind(b"\n", 0, patch.start) + 1, patch.end
-        for _ in range(context):
-            start = data.rfind(b"\n", 0, max(start - 1, 0)) + 1
-        # Patches that leave whole lines do not touch the line below them.
-        whole = data.startswith(b"\n", end - 1) and end > 0 and _ends_line(data, patch)
-        for _ in range(context + (not whole)):
-            end = data.find(b"\n", end) + 1 or len(data)
+        first, last = (max(bisect_right(starts, offset, hi=lines) - 1, 0) for offset in (patch.start, patch.end))
         members: list[Patch] = []
-        if groups and start <= groups[-1][1]:
-            start, earlier_end, members = groups.pop()
-            end = max(end, earlier_end)
+        if groups and first < max(groups[-1][1], 1):
+            first, _, members = groups.pop()
         members.append(patch)
-        groups.append((start, end, members))
+        groups.append((first, min(last + 1, lines), members))
     return groups
 
 
-def _ends_line(data: bytes, patch: Patch) -> bool:
-    return patch.data.endswith(b"\n") or (not patch.data and (not patch.start or data[patch.start - 1] == ord("\n")))
+def _matches(old: list[bytes], new: list[bytes]) -> list[difflib.Match]:
+    if len(old) > _LONGEST_COMPARISON:
+        return []
+    return difflib.SequenceMatcher(None, old, new, autojunk=False).get_matching_blocks()
+
+
+def _hunks(data: bytes, patches: Sequence[Patch]) -> Iterator[bytes]:
+    lines = _Comparison(data, patches)
+    for steps in lines.get_grouped_opcodes():
+        (_, old, _, new, _), (_, _, old_end, _, new_end) = steps[0], steps[-1]
+        yield b"@@ -%d,%d +%d,%d @@\n" % (old + (old_end > old), old_end - old, new + (new_end > new), new_end - new)
+        for step, old, old_end, new, new_end in steps:
+            marked = [(b" " if step == "equal" else b"-") + line for line in lines.old[old:old_end]]
+            marked += [b"+" + line for line in lines.new[new:new_end] if step != "equal"]
+            yield from (line if line.endswith(b"\n") else line + b"\n\\ No newline at end of file\n" for line in marked)
