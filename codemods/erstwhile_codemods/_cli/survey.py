@@ -2,8 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from .._engine.plan import plan
@@ -17,13 +18,23 @@ from .._text import shown_path, tell
 
 
 def survey(setup: Setup, finders: Sequence[Finder] = FINDERS) -> Plan:
-    """Plan the job, with a progress bar, and with warnings on standard error."""
+    return _in_view(setup, lambda advance: plan(setup.job, advance, finders))
+
+
+def survey_codemods(setup: Setup, names: Sequence[str]) -> Plan:
+    from .._engine.library_codemod import plan_codemods  # LibCST is slow to import
+
+    return _in_view(setup, partial(plan_codemods, setup.job, names))
+
+
+def _in_view(setup: Setup, make_plan: Callable[[Callable[[int], object]], Plan]) -> Plan:
+    """With a progress bar, and with warnings on standard error."""
     for notice in setup.notices:
         tell("warning", notice)
     if not (setup.job.files or setup.problems or setup.settings.force_exclude):
         tell("warning", "no Python files were found under the given paths")
     with progress(len(setup.job.files)) as advance:
-        planned = plan(setup.job, advance, finders)
+        planned = make_plan(advance)
     for notice in planned.notices:
         tell("warning", notice)
     return replace(planned, problems=setup.problems + planned.problems)
@@ -39,4 +50,4 @@ def finish_earlier_run(paths: Sequence[Path]) -> None:
 def exit_code(report: Report) -> int:
     if report.problems:
         return 2
-    return 1 if report.left or (report.preview and report.rewritten) else 0
+    return 1 if report.left or (report.preview and (report.rewritten or report.changed_files)) else 0

@@ -29,6 +29,7 @@ class Report:
     files: int = 0  # how many were looked at
     preview: bool = False  # `rewritten` is only what a diff shows
     accounts: tuple[Account, ...] = ()
+    changed_files: int | None = None  # by `--codemod`, which has no findings
 
     def tallies(self) -> list[Tally]:
         """The uses by rename, most frequent first."""

@@ -27,7 +27,10 @@ def summary(report: Report, paint: Paint) -> Iterator[str]:
         yield paint("red", f"{counted(len({problem.path for problem in report.problems}), 'file')} had errors.")
     if report.held:
         yield held_line(report.held)
-    if not (tallies or report.problems or report.held):
+    if report.changed_files is not None:
+        verb = "Would change" if report.preview else "Changed"
+        yield f"{verb} {report.changed_files} of {counted(report.files, 'file')}."
+    elif not (tallies or report.problems or report.held):
         yield paint("green", f"No old names in {counted(report.files, 'file')}.")
 
 
