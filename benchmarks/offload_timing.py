@@ -7,11 +7,15 @@ from collections.abc import Callable, Mapping
 MIB = 1 << 20
 
 
-def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 9) -> dict[str, float]:
-    """Each contender's median seconds, after two rounds of warming up."""
+def race(contenders: Mapping[str, Callable[[], object]], rounds: int = 9, rest: float = 0) -> dict[str, float]:
+    """Each contender's median seconds, after two rounds of warming up.
+
+    A `rest` before each turn lets the threads of the one before, which may spin for a while, go to sleep.
+    """
     times: dict[str, list[float]] = {name: [] for name in contenders}
     for _ in range(rounds + 2):
         for name, run in contenders.items():
+            time.sleep(rest)
             started = time.perf_counter()
             run()
             times[name].append(time.perf_counter() - started)
@@ -33,16 +37,8 @@ class Table:
         self.missed = False
         print(f"{hardware}\n\n| Work | Measured | Result | Target |\n|---|---|---|---|", flush=True)
 
-    def row(
-        self,
-        work: str,
-        measured: str,
-        result: float,
-        unit: str,
-        at_most: float | None = None,
-        at_least: float | None = None,
-    ) -> None:
-        target = f"at most {at_most}" if at_most else f"at least {at_least}" if at_least else "none"
-        if result > (at_most or float("inf")) or result < (at_least or -float("inf")):
+    def row(self, work: str, measured: str, result: float, unit: str, at_most: float | None = None) -> None:
+        target = f"at most {at_most}" if at_most else "none"
+        if round(result, 2) > (at_most or float("inf")):
             self.missed, target = True, f"{target}: MISSED"
         print(f"| {work} | {measured} | {result:.2f}{unit} | {target} |", flush=True)

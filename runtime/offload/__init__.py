@@ -2,10 +2,10 @@
 
 import erstwhile
 
+from ._arguments import LocalMemory, Slot
 from ._async_info import AsyncInfo
-from ._buffer import Buffer, BufferView
-from ._commands import CommandBuffer, Slot
-from ._device import Device
+from ._commands import CommandBuffer
+from ._device import Buffer, BufferView, Device, Kernel, Program
 from ._discovery import device, devices
 from ._errors import (
     AbortedError,
@@ -34,9 +34,9 @@ from ._intel import (
     clUnmapBufferIntel,
     clUnpinBufferIntel,
 )
-from ._program import Kernel, Program
 from ._queue import DeferredWorkQueue
 from ._semaphore import Semaphore, wait_all, wait_any
+from ._timer import Timer
 
 __all__ = [
     "AbortedError",
@@ -52,6 +52,7 @@ __all__ = [
     "DeviceLostError",
     "ExternalSemaphore",
     "Kernel",
+    "LocalMemory",
     "OffloadError",
     "OutOfBoundsError",
     "OutOfMemoryError",
@@ -59,6 +60,7 @@ __all__ = [
     "Semaphore",
     "Slot",
     "StateError",
+    "Timer",
     "UnavailableError",
     "UnsupportedError",
     "WrongDeviceError",

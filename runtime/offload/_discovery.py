@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import copyreg
 import importlib
 import os
 import re
@@ -76,5 +77,6 @@ def _lose_drivers() -> None:
                 each._backend.lost = DeviceLostError(f"{each.name} cannot be used after a fork: {advice}")
 
 
+copyreg.pickle(Device, lambda found: (device, (found.name,)))
 if hasattr(os, "register_at_fork"):
     os.register_at_fork(after_in_child=_lose_drivers)

@@ -6,15 +6,14 @@ import contextlib
 import errno
 import os
 import sys
-import threading
-import weakref
 from typing import Literal
 
 from ._checks import instance, whole_number
 from ._device import Device
 from ._errors import ArgumentError, StateError, UnsupportedError, WrongDeviceError
-from ._scheduler.gate import ExternalWait, readable
-from ._scheduler.state import lock
+from ._lifetime import when_gone
+from ._scheduler.external_waits import ExternalWait, readable
+from ._scheduler.state import in_background, lock
 from ._semaphore import VALUE_LIMIT
 from .backends import DriverSemaphore
 
@@ -28,7 +27,7 @@ class _EventCounter:
 
     def __init__(self, descriptor: int) -> None:
         self._descriptor = descriptor
-        weakref.finalize(self, os.close, descriptor).atexit = False
+        when_gone(self, os.close, descriptor)
 
     def waiter(self, value: int) -> ExternalWait:
         return self
@@ -47,16 +46,16 @@ class _EventCounter:
 
     def _read(self) -> int:
         # O_NONBLOCK would change the creator's descriptor too, and another process may read between a poll and a read.
-        count = bytearray(8)
-        try:
-            os.preadv(self._descriptor, [count], -1, os.RWF_NOWAIT)
-        except BlockingIOError:
-            return 0
-        except OSError as error:
-            if error.errno not in (errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL, errno.ESPIPE):
-                raise
-            return os.eventfd_read(self._descriptor) if readable([self._descriptor], 0) else 0
-        return int.from_bytes(count, sys.byteorder)
+        if hasattr(os, "RWF_NOWAIT"):
+            try:
+                os.preadv(self._descriptor, [count := bytearray(8)], -1, os.RWF_NOWAIT)
+                return int.from_bytes(count, sys.byteorder)
+            except BlockingIOError:
+                return 0
+            except OSError as error:
+                if error.errno not in (errno.EOPNOTSUPP, errno.ENOSYS, errno.EINVAL, errno.ESPIPE):
+                    raise
+        return os.eventfd_read(self._descriptor) if readable([self._descriptor], 0) else 0
 
 
 class _DriverImport:
@@ -84,7 +83,7 @@ class _DriverWait:
     def descriptor(self) -> int:
         if self._ended is None:
             self._ended = _EventCounter(os.eventfd(0, os.EFD_CLOEXEC))
-            threading.Thread(target=self._wait, args=[self._ended], name="offload wait", daemon=True).start()
+            in_background(self._wait, self._ended)
         return self._ended.descriptor()
 
     def take(self) -> bool:
@@ -130,7 +129,7 @@ def import_external_semaphore(
     device: Device, fd: int, kind: Literal["event_fd", "opaque_fd", "timeline_fd"]
 ) -> ExternalSemaphore:
     """Import a Linux eventfd, or a binary or timeline semaphore that Vulkan exported. `fd` stays the caller's."""
-    backend = instance(device, Device, "device")._usable()
+    backend = instance(device, Device, "device")._backend.usable()
     if kind not in _KINDS:
         raise ArgumentError(f"kind must be one of {', '.join(_KINDS)}, not {kind!r}")
     if not hasattr(os, "eventfd"):

@@ -1,12 +1,15 @@
-"""What square brackets mean on buffers and on views."""
+"""Which bytes a range, a view or a section of a view covers."""
 
+import math
 import operator
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
+from ._checks import whole_number
 from ._errors import ArgumentError, OutOfBoundsError
-from ._layout import Layout
+from ._layout import MAX_DIMENSIONS, Layout
 
 
 def byte_range(index: object, size: int) -> tuple[int, int]:
@@ -53,3 +56,31 @@ def _position(part: Any, extent: int) -> int:
     if not -extent <= position < extent:
         raise OutOfBoundsError(f"index {position} is outside an axis of {extent}")
     return position % extent
+
+
+def view_layout(whole: Layout, element: np.dtype[Any], shape: Any, strides: Sequence[int] | None) -> Layout:
+    """Where `Buffer.view` puts its elements."""
+    if element.hasobject or not element.itemsize or element.subdtype:
+        raise ArgumentError(f"a view holds plain values, not {element}")
+    layout = Layout.dense(whole.offset, _extents(shape, whole.nbytes, element), element.itemsize)
+    if strides is not None:
+        layout = layout._replace(strides=tuple(map(operator.index, strides)))
+    if len(layout.strides) != len(layout.shape) or len(layout.shape) >= MAX_DIMENSIONS:
+        raise ArgumentError(f"a view has one stride for each extent, and fewer than {MAX_DIMENSIONS} of them")
+    low, high = (bound - layout.offset for bound in layout.bounds())
+    if low < 0 or high > whole.nbytes:
+        raise OutOfBoundsError(f"the view covers bytes {low} to {high} of a buffer of {whole.nbytes}")
+    return layout
+
+
+def _extents(shape: Any, nbytes: int, element: np.dtype[Any]) -> tuple[int, ...]:
+    """As in NumPy's `reshape`, one extent may be -1, and is then what it takes to cover all the bytes."""
+    given = list(shape) if np.iterable(shape) else [shape]
+    if given.count(-1) == 1:
+        known = [whole_number(n, "an extent") for n in given if n != -1]
+        step = math.prod(known) * element.itemsize
+        if not step or nbytes % step:
+            unit = f"blocks of {math.prod(known)} " if known else ""
+            raise ArgumentError(f"{nbytes} bytes are not a whole number of {unit}{element} values")
+        given[given.index(-1)] = nbytes // step
+    return tuple(whole_number(n, "an extent") for n in given)

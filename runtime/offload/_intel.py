@@ -10,12 +10,10 @@ from pathlib import Path
 from typing import Any
 
 from . import _discovery
-from ._buffer import Buffer
 from ._checks import instance
-from ._device import Device, live_memory
+from ._device import Buffer, Device, Program, live_memory
 from ._errors import StateError
 from ._layout import Bytes
-from ._program import Program
 from .backends import Backend
 
 _lock = threading.RLock()
@@ -45,7 +43,7 @@ def clPinBufferIntel(buffer: Buffer) -> None:
     """Page-lock the buffer's host memory: its own, or that of its mappings. It cannot be closed until unpinned."""
     allocation = instance(buffer, Buffer, "buffer")._allocation
     with _lock:
-        memory, backend = allocation.open_memory(), buffer.device._usable()
+        memory, backend = allocation.open_memory(), buffer.device._backend.usable()
         if not allocation.pins:
             if memory.host is None:
                 allocation.pinned_array = backend.host_array(memory.size)
@@ -81,7 +79,7 @@ def clGetGenVersionIntel(device: Device) -> int:
 
 def clCreateProgramWithLLVMIntel(device: Device, path: str | os.PathLike[str]) -> Program:
     """Build the kernels of an LLVM module, as text (`.ll`) or bitcode (`.bc`)."""
-    return Program(device, instance(device, Device, "device")._usable().compile_llvm(Path(path).read_bytes()))
+    return Program(device, instance(device, Device, "device")._backend.usable().compile_llvm(Path(path).read_bytes()))
 
 
 _BY_SUFFIX: dict[str, tuple[Callable[..., Any], ...]] = {
@@ -114,7 +112,7 @@ def _locker(backend: Backend) -> Backend:
 def _map(buffer: Buffer, write_combined: bool) -> Bytes:
     allocation = instance(buffer, Buffer, "buffer")._allocation
     with _lock:
-        span, backend = buffer._span(), buffer.device._usable()
+        span, backend = buffer._span(), buffer.device._backend.usable()
         start, stop = span.offset, span.offset + span.size
         if any((start, stop) == (low, high) or (start < high and low < stop) for low, high in allocation.mappings):
             raise StateError("the buffer is mapped already")
@@ -125,7 +123,7 @@ def _map(buffer: Buffer, write_combined: bool) -> Bytes:
                 array = allocation.pinned_array[start:stop]
             else:
                 array = backend.host_array(span.size, write_combined)
-            buffer.device.retrieveData(array, buffer)
+            buffer.device.retrieveData(array.data, buffer)
         allocation.mappings[start, stop] = array, write_combined
         return array.view()
 
@@ -142,7 +140,7 @@ def _unmap(buffer: Buffer, write_combined: bool) -> None:
             other = "clUnmapBufferGTTIntel" if mapped_write_combined else "clUnmapBufferIntel"
             raise StateError(f"this mapping is ended by {other}")
         if span.memory.host is None:
-            buffer.device.submitData(buffer, array)
+            buffer.device.submitData(buffer, array.data)
         del allocation.mappings[place]
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ctypes
 import math
 from collections.abc import Iterator
 from typing import Any, NamedTuple
@@ -25,6 +26,11 @@ class Layout(NamedTuple):
     @classmethod
     def of_range(cls, offset: int, size: int) -> Layout:
         return cls(offset, (size,), (1,), 1)
+
+    @classmethod
+    def dense(cls, offset: int, shape: tuple[int, ...], itemsize: int) -> Layout:
+        strides = tuple([math.prod(shape[axis + 1 :]) * itemsize for axis in range(len(shape))])
+        return cls(offset, shape, strides, itemsize)
 
     @property
     def nbytes(self) -> int:
@@ -86,11 +92,14 @@ def array_interface(address: int, layout: Layout, dtype: np.dtype[Any]) -> dict[
 
 
 def array_at(address: int, layout: Layout, dtype: np.dtype[Any], owner: object) -> NDArray[Any]:
-    return np.asarray(_Foreign(array_interface(address, layout, dtype), owner))
+    # The interface cannot describe every type: it turns a structure's padding into fields.
+    untyped = np.dtype(f"V{dtype.itemsize}")
+    return np.asarray(_Foreign(array_interface(address, layout, untyped), owner)).view(dtype)
 
 
 def address_of(array: NDArray[Any]) -> int:
-    return int(array.__array_interface__["data"][0])
+    """Reads the field that NumPy's `PyArray_DATA` does. `array.ctypes` would add a tenth to a small transfer."""
+    return ctypes.c_size_t.from_address(id(array) + object.__basicsize__).value
 
 
 class HostSection:

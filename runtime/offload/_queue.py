@@ -3,23 +3,25 @@
 from __future__ import annotations
 
 import functools
-import weakref
 from collections.abc import Callable, Iterable, Sequence
-from typing import Self
+from typing import Any, Self
 
-from ._buffer import Buffer, BufferView
-from ._checks import instance, items
-from ._commands import CommandBuffer
+from ._checks import instance
+from ._commands import CommandBuffer, plans_for
 from ._device import Device
 from ._errors import ArgumentError, StateError
 from ._external import ExternalSemaphore
-from ._scheduler import closing
-from ._scheduler.gate import Gate
-from ._scheduler.lane import HostLane
-from ._scheduler.state import Timeline, Work, lock
-from ._scheduler.stream_lane import StreamLane
+from ._lifetime import when_gone
+from ._scheduler import closing, foreign_streams
+from ._scheduler.executor import HostExecutor
+from ._scheduler.state import Timeline, Work
+from ._scheduler.steps import run_step
+from ._scheduler.stream_executor import StreamExecutor
 from ._semaphore import Semaphore, points
+from ._timer import Timer
 from .backends import Plan
+
+_NO_TABLES: list[list[object]] = [[]]
 
 
 class DeferredWorkQueue:
@@ -27,10 +29,10 @@ class DeferredWorkQueue:
 
     def __init__(self, device: Device) -> None:
         self._device = instance(device, Device, "device")
-        backend = device._usable()
+        self._backend = backend = device._backend.usable()
         stream = backend.stream()
-        self._lane = HostLane(backend) if stream is None else StreamLane(backend, stream)
-        weakref.finalize(self, self._lane.stop).atexit = False
+        self._executor = HostExecutor(backend) if stream is None else StreamExecutor(backend, stream)
+        when_gone(self, closing.stop, self._executor)
 
     @property
     def device(self) -> Device:
@@ -41,71 +43,72 @@ class DeferredWorkQueue:
         command_buffers: Iterable[CommandBuffer],
         wait: Iterable[tuple[Semaphore, int]] = (),
         signal: Iterable[tuple[Semaphore, int]] = (),
-        binding_tables: Iterable[Sequence[Buffer | BufferView | None] | None] | None = None,
+        binding_tables: Iterable[Sequence[object] | None] | None = None,
         cleanup: Callable[[], object] | None = None,
+        *,
+        stream: object = None,
+        timer: Timer | None = None,
     ) -> None:
-        """Run the command buffers in order once every `wait` is met, then give every `signal`. Never blocks.
+        """Run the command buffers in order once every `wait` is met, then give every `signal`.
 
         `binding_tables` has one table, or None, for each command buffer. `cleanup` is called exactly once, on the
         queue's thread, after the work succeeded, failed or was aborted. If this call raises, nothing was queued.
-        """
-        plans: list[Plan] | None = None
-        if binding_tables is None and type(command_buffers) is list:
-            try:
-                plans = []
-                for commands in command_buffers:
-                    plans.append(commands._plans[self._device])
-            except (AttributeError, KeyError):
-                plans = None
-        if plans is None:
-            plans = self._plans(command_buffers, binding_tables)
-        lane = self._lane
-        if cleanup is not None:
-            if not callable(cleanup):
-                raise ArgumentError(f"cleanup must be callable, not {type(cleanup).__name__}")
-        elif not signal and not wait:
-            with lock:
-                if lane.extend_last(plans):
-                    return
-        work = Work(lane, plans, points(wait) if wait else (), points(signal, True) if signal else (), cleanup)
-        with lock:
-            lane.submit(work)
 
-    def _plans(self, command_buffers: object, binding_tables: object) -> list[Plan]:
-        recorded = [
-            instance(c, CommandBuffer, "each command buffer") for c in items(command_buffers, "command_buffers")
-        ]
-        tables = (None,) * len(recorded) if binding_tables is None else items(binding_tables, "binding_tables")
-        if len(tables) != len(recorded):
-            raise ArgumentError(f"{len(recorded)} command buffers need as many binding tables, not {len(tables)}")
-        return [commands._plan(self._device, table) for commands, table in zip(recorded, tables, strict=True)]
+        Given a CUDA `stream` of PyTorch or CuPy, the work also takes its place in that stream's order. Only then can
+        this call block: until the device can take the work.
+        """
+        executor = self._executor
+        foreign = None if stream is None else self._backend.foreign_stream(stream)
+        plain = not signal and not wait and cleanup is None and timer is None
+        # One launch after another is the usual busy loop, and making a plan for each would double its cost.
+        if plain and type(command_buffers) is list and len(command_buffers) == 1:
+            lone = getattr(command_buffers[0], "_lone", None)
+            tables: Any = _NO_TABLES if binding_tables is None else binding_tables
+            if lone is not None and type(tables) is list and len(tables) == 1 and type(tables[0]) is list:
+                if executor.add_launch(lone, tables[0], foreign):
+                    return
+        plans = plans_for(self._backend, command_buffers, binding_tables)
+        if executor.refusal:
+            raise StateError(executor.refusal)
+        if plain and foreign is None:
+            run_step(executor.submit_plans, plans)
+            return
+        if cleanup is not None and not callable(cleanup):
+            raise ArgumentError(f"cleanup must be callable, not {type(cleanup).__name__}")
+        work = Work(executor, plans, points(wait) if wait else (), points(signal, True) if signal else (), cleanup)
+        if timer is not None:
+            instance(timer, Timer, "timer")
+            stopwatch, ended = self._backend.stopwatch(), Semaphore()
+            work.plans = [Plan([(stopwatch, 0)], []), *plans, Plan([(stopwatch, 1)], [])]
+            work.signals = [(ended._timeline, 1), *work.signals]
+        if foreign is None:
+            run_step(executor.submit, work)
+        else:
+            foreign_streams.submit(work, foreign)
+        if timer is not None:
+            timer._measurement = stopwatch, ended
 
     def wait_external_semaphore(self, semaphore: ExternalSemaphore, value: int | None = None) -> None:
         """Hold back all later work on this queue until the semaphore is signalled. A timeline needs `value`."""
         imported, target = instance(semaphore, ExternalSemaphore, "semaphore")._use(self._device, value)
-        with lock:
-            if self._lane.refusal:
-                raise StateError(self._lane.refusal)
-            self._lane.gate = self._lane.gate or Gate()
-            self._lane.gate.add(imported.waiter(target))
+        run_step(self._executor.add_external_wait, imported.waiter(target))
 
     def signal_external_semaphore(self, semaphore: ExternalSemaphore, value: int | None = None) -> None:
         """Signal the semaphore once all earlier work on this queue has ended. A timeline needs `value`."""
         imported, target = instance(semaphore, ExternalSemaphore, "semaphore")._use(self._device, value)
-        work = Work(self._lane, [], (), [(Timeline(), 1)], None)
+        work = Work(self._executor, [], (), [(Timeline(), 1)], None)
         work.action = functools.partial(imported.signal, target)
-        with lock:
-            self._lane.submit(work)
+        run_step(self._executor.submit, work)
 
     def close(self) -> None:
         """Wait for the work that can run, and abort the work that no queued work will ever free."""
-        closing.close(self._lane)
+        closing.close(self._executor)
 
     def __enter__(self) -> Self:
         return self
 
     def __exit__(self, kind: type[BaseException] | None, *exception: object) -> None:
         if kind is not None and issubclass(kind, KeyboardInterrupt):
-            closing.abandon(self._lane)
+            closing.abandon(self._executor)
         else:
             self.close()

@@ -8,8 +8,9 @@ from typing import Any
 from ._checks import instance, whole_number
 from ._errors import ArgumentError
 from ._scheduler import waiting
-from ._scheduler.lane import not_rising
-from ._scheduler.state import Point, Timeline, lock, settle
+from ._scheduler.executor import not_rising
+from ._scheduler.state import Point, Timeline, settle
+from ._scheduler.steps import run_step
 
 VALUE_LIMIT = 2**64
 
@@ -32,35 +33,46 @@ class Semaphore:
 
     def signal(self, value: int) -> None:
         """Raise the value. One that is not higher is an error; a failed semaphore raises its failure."""
-        value = whole_number(value, "a semaphore's value", VALUE_LIMIT)
-        with lock:
-            timeline = self._current()
-            if timeline.error is not None:
-                raise timeline.failure()
-            if value <= timeline.value:
-                raise not_rising(value, timeline.value)
-            timeline.advance(value)
-            settle()
+        refusal = run_step(self._advance, whole_number(value, "a semaphore's value", VALUE_LIMIT))
+        if refusal is not None:
+            raise refusal
 
     def wait(self, value: int, timeout: float | None = None) -> None:
         """Block until the value is at least `value`. Raises `TimeoutError`, or the semaphore's failure."""
         waiting.wait(points([(self, value)]), True, _seconds(timeout))
 
+    async def wait_async(self, value: int, timeout: float | None = None) -> None:
+        """As `wait`, for asyncio: other tasks run meanwhile, and cancelling it harms nothing."""
+        await waiting.wait_async(points([(self, value)]), _seconds(timeout))
+
     def fail(self, error: BaseException) -> None:
         """Fail for good: every waiter, now and later, gets the first error given."""
-        instance(error, BaseException, "error")
-        with lock:
-            self._current().fail(error)
-            settle()
+        run_step(self._fail, instance(error, BaseException, "error"))
+
+    def _advance(self, value: int) -> BaseException | None:
+        timeline = self._poll()
+        if timeline.error is not None:
+            return timeline.failure()
+        if value <= timeline.value:
+            return not_rising(value, timeline.value)
+        timeline.advance(value)
+        return None
+
+    def _fail(self, error: BaseException) -> None:
+        self._poll().fail(error)
 
     def _current(self) -> Timeline:
+        if self._timeline.promises:
+            run_step(self._poll)
+        return self._timeline
+
+    def _poll(self) -> Timeline:
         """The timeline, with the signals of all work that the devices have finished."""
         timeline = self._timeline
         if timeline.promises:
-            with lock:
-                for lane in {work.lane for _, work in timeline.promises}:
-                    lane.poll()
-                settle()
+            for executor in {work.executor for _, work in timeline.promises}:
+                executor.poll()
+            settle()
         return timeline
 
     def __repr__(self) -> str:

@@ -7,31 +7,61 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from . import _elements
 from ._errors import ArgumentError, OutOfBoundsError
 from ._layout import HostSection, Layout, chunks
-from .backends import Backend, Memory, Span
+from ._regions import Region
+from .backends import Backend, Span
 
 _STAGING = 16 << 20
 
 
-def upload(backend: Backend, memory: Memory, layout: Layout, src: object) -> None:
-    array = _host_array(src, "src")
-    _check_size(layout.nbytes, array.nbytes)
-    if array.nbytes:
-        if 0 in layout.strides:
-            _refuse_repeats(layout)
-        backend.write(memory, layout, HostSection(array, array.nbytes))
+def source_section(dst: Region, src: object) -> HostSection:
+    """The host's side of an upload."""
+    array = src if type(src) is np.ndarray and not src.dtype.hasobject else host_array(src, "src")
+    size = array.nbytes
+    if size > dst._nbytes:
+        raise _too_small(dst._nbytes, size)
+    if dst._dtype is not None:
+        _elements.check_same(dst._dtype, array.dtype)
+    if size and not dst._contiguous:
+        _refuse_repeats(dst._layout)
+    return HostSection(array, size)
 
 
-def download(backend: Backend, dst: object, memory: Memory, layout: Layout) -> None:
-    array, size = _host_array(dst, "dst"), layout.nbytes
-    if not array.flags.writeable or isinstance(dst, np.generic):
+def target_section(dst: object, src: Region) -> HostSection:
+    """The host's side of a download."""
+    array = dst if type(dst) is np.ndarray and not dst.dtype.hasobject else host_array(dst, "dst")
+    if not array.flags.writeable:
         raise ArgumentError("dst is read-only")
-    _check_size(array.nbytes, size)
-    if size:
-        if 0 in array.strides:
-            _refuse_repeats(array)
-        backend.read(HostSection(array, size), memory, layout)
+    size = src._nbytes
+    if size > array.nbytes:
+        raise _too_small(array.nbytes, size)
+    if src._dtype is not None:
+        _elements.check_same(array.dtype, src._dtype)
+    section = HostSection(array, size)
+    if size and not section.contiguous:
+        _refuse_repeats(array)
+    return section
+
+
+def host_array(value: Any, what: str) -> NDArray[Any]:
+    """The caller's own memory as an array. Never a copy, as a download into one would be lost."""
+    try:
+        if isinstance(value, (np.ndarray, np.generic)):
+            array, untyped = np.asarray(value), False
+        elif hasattr(value, "__dlpack__"):
+            array, untyped = np.from_dlpack(value), isinstance(value, Region) and value._dtype is None
+        else:
+            array = np.asarray(view := memoryview(value))
+            untyped = view.format.lstrip("<>=@") in ("B", "c")
+    except (BufferError, RuntimeError, TypeError, ValueError) as error:
+        raise ArgumentError(f"{what} must be an array or bytes in host memory: {error}") from None
+    if array.dtype.hasobject:
+        raise ArgumentError(f"{what} holds Python objects, which have no meaning as bytes")
+    if isinstance(value, np.generic):
+        array.flags.writeable = False
+    return array.view(_elements.RAW) if untyped else array
 
 
 def exchange(source: Backend, src: Span, target: Backend, dst: Span) -> None:
@@ -44,10 +74,10 @@ def exchange(source: Backend, src: Span, target: Backend, dst: Span) -> None:
     elif target.shares_host_memory:
         source.read(HostSection(dst.on_host(), dst.size), src.memory, src.layout)
     else:
-        stage(source, src, target, dst)
+        _stage(source, src, target, dst)
 
 
-def stage(source: Backend, src: Span, target: Backend, dst: Span) -> None:
+def _stage(source: Backend, src: Span, target: Backend, dst: Span) -> None:
     staging = np.empty(min(src.size, _STAGING), np.uint8)
     for start, length in chunks(src.size, _STAGING):
         chunk = HostSection(staging, length)
@@ -55,25 +85,8 @@ def stage(source: Backend, src: Span, target: Backend, dst: Span) -> None:
         target.write(dst.memory, Layout.of_range(dst.offset + start, length), chunk)
 
 
-def _host_array(value: Any, what: str) -> NDArray[Any]:
-    """The caller's own memory as an array. Never a copy, as a download into one would be lost."""
-    try:
-        if isinstance(value, (np.ndarray, np.generic)):
-            array = np.asarray(value)
-        elif hasattr(value, "__dlpack__"):
-            array = np.from_dlpack(value)
-        else:
-            array = np.asarray(memoryview(value))
-    except (BufferError, RuntimeError, TypeError, ValueError) as error:
-        raise ArgumentError(f"{what} must be an array or bytes in host memory: {error}") from None
-    if array.dtype.hasobject:
-        raise ArgumentError(f"{what} holds Python objects, which have no meaning as bytes")
-    return array
-
-
-def _check_size(room: int, size: int) -> None:
-    if room < size:
-        raise OutOfBoundsError(f"the destination holds {room} bytes, and the source has {size}")
+def _too_small(room: int, size: int) -> OutOfBoundsError:
+    return OutOfBoundsError(f"the destination holds {room} bytes, and the source has {size}")
 
 
 def _refuse_repeats(dst: Layout | NDArray[Any]) -> None:

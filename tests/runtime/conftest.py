@@ -65,6 +65,7 @@ def pytest_generate_tests(metafunc):
         "other": present(),
         "driven": [device for device in present() if device.backend != "host"],
         "gpu": [device for device in present() if offload.clGetGenVersionIntel(device)],
+        "opencl": [device for device in present() if device.backend == "opencl"],
         "cuda": [device for device in present() if device.backend == "cuda"],
     }
     for name, devices in choices.items():

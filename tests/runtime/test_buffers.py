@@ -168,7 +168,7 @@ def test_cupy_and_pytorch_share_memory(tools, cuda, name, way):
     assert tools.download(borrowed, np.float32).tolist() == [23, 25, 29, 31]
     with pytest.raises(offload.ArgumentError, match="contiguous"):
         cuda.from_dlpack(shared)
-    del shared
+    del shared, view
     gc.collect()
     assert offload.clReportUnfreedIntel() == before
 

@@ -1,11 +1,14 @@
-"""The heat solver and the guide's examples."""
+"""The heat solver, the half-precision product and the guide's examples."""
 
 import re
 import runpy
+import subprocess
+import sys
 import tomllib
 from pathlib import Path
 
 import numpy as np
+import pytest
 
 import offload
 
@@ -20,13 +23,20 @@ def test_the_heat_solver_agrees_with_numpy(device, other):
     assert np.abs(heat["solve"](plate, 25, [device, other]) - expected).max() < 1e-5
 
 
+def test_the_half_precision_product_agrees_with_pytorch(cuda):
+    pytest.importorskip("torch")
+    result = subprocess.run([sys.executable, ROOT / "examples" / "half_product.py"], capture_output=True, text=True)
+    assert result.returncode == 0 and "difference from PyTorch" in result.stdout, result.stdout + result.stderr
+
+
 def test_the_guides_examples_run(driven):
-    first, second = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "offload.md").read_text("utf-8"), re.S)
+    first, second, third = re.findall(r"```python\n(.*?)```", (ROOT / "docs" / "offload.md").read_text("utf-8"), re.S)
     names = {}
     exec(first, names)
     assert names["device"].name == "host"
     exec(second.replace('device("opencl")', f"device({driven.name!r})"), names)
     assert names["device"] is driven
+    exec(third, names)
 
 
 def test_the_reference_names_everything_public():

@@ -121,3 +121,14 @@ def test_bad_use(device, other, queue, event_fd, tmp_path):
                 import_external_semaphore(device, descriptor, kind)
         with pytest.raises(offload.ArgumentError if device.backend == "cuda" else offload.UnsupportedError):
             import_external_semaphore(device, file.fileno(), "timeline_fd")
+
+
+def test_a_python_built_without_preadv2(tools, host, event_fd, monkeypatch):
+    monkeypatch.delattr(os, "RWF_NOWAIT", raising=False)
+    done = Semaphore()
+    with DeferredWorkQueue(host) as queue:
+        queue.wait_external_semaphore(import_external_semaphore(host, event_fd, "event_fd"))
+        queue.enqueue([], signal=[(done, 1)])
+        os.eventfd_write(event_fd, 1)
+        done.wait(1, tools.PATIENCE)
+    assert not is_signalled(event_fd)

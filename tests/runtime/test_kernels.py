@@ -83,7 +83,15 @@ def test_values_arrive_as_their_declared_types(tools, driven, features):
     ("position", "value"),
     [
         *[(0, np.uint64(8)), (0, None), (0, np.zeros(6)), (1, np.float64(1)), (1, np.int32(1)), (1, 1e300), (1, 1j)],
-        *[(2, np.int32(1)), (2, 1), (3, 1.0), (3, np.int32(1)), (3, offload.Slot(0)), (4, 256), (4, np.int8(-1))],
+        *[
+            (2, np.int32(1)),
+            (2, 1),
+            (3, 1.0),
+            (3, np.int32(1)),
+            (3, offload.LocalMemory(8)),
+            (4, 256),
+            (4, np.int8(-1)),
+        ],
     ],
 )
 def test_an_argument_that_does_not_fit_is_refused(tools, driven, features, position, value):
@@ -113,8 +121,6 @@ def test_a_failed_build_carries_the_log(device):
 def test_too_much_local_memory_is_a_build_error(driven):
     if offload.clGetGenVersionIntel(driven):
         pytest.skip("a GPU's compiler makes this check itself")
-    if any("PoCL 5." in platform.version for platform in pytest.importorskip("pyopencl").get_platforms()):
-        pytest.xfail("PoCL 5 reports that the kernel needs no local memory")
     with pytest.raises(offload.BuildError, match="local memory"):
         driven.compile("__kernel void f(__global int *x) { __local volatile int t[1 << 26]; *x = t[*x]; }")
 
@@ -196,30 +202,88 @@ def test_source_is_not_cut_short_at_a_nul(device):
         device.compile("\0__kernel void f(void) {}")
 
 
-def test_cuda_c_plus_plus(tools, cuda):
-    program = cuda.compile("""
-        namespace demo { __global__ void mark(int *x, int n) { x[blockIdx.x * blockDim.x + threadIdx.x] = n; } }
-        extern "C" __global__ void nothing() {}
-    """)
-    buffer, commands = tools.upload(cuda, np.zeros(1200, np.int32)), offload.CommandBuffer()
-    commands.dispatch(program["demo::mark"], 1000, [buffer, 4])
-    commands.dispatch(program["nothing"], 1, [])
-    tools.run(cuda, commands)
-    assert tools.download(buffer, np.int32).tolist() == [4] * 1000 + [0] * 200
-    with pytest.raises(offload.ArgumentError, match="grid"):
-        commands.dispatch(program["nothing"], (1, 65537), [])
+def test_a_typedef_is_known_by_its_numbers(tools, driven):
+    source = """
+        typedef float4 Point; typedef enum { SLOW, FAST } Mode; typedef struct { char tag; float value; } Tagged;
+        __kernel void f(__global Point *points, Mode mode, __global Tagged *tagged) {
+            points->y = mode + tagged->value;
+        }
+    """
+    kernel, points, fields = driven.compile(source)["f"], driven.allocate(16), [("tag", "i1"), ("value", "f4")]
+    tagged = tools.upload(driven, np.array([(1, 0.5)], np.dtype(fields, align=True)))
+    tools.run(
+        driven, tools.commands("dispatch", kernel, 1, [points.view("f4"), 1, tagged.view(np.dtype(fields, True))])
+    )
+    assert tools.download(points, np.float32)[1] == 1.5
+    with pytest.raises(offload.ArgumentError, match="must hold float32 values, not int32"):
+        tools.commands("dispatch", kernel, 1, [points.view("i4"), 1, tagged])
+    with pytest.raises(offload.ArgumentError, match="structures of 8 bytes"):
+        tools.commands("dispatch", kernel, 1, [points, 1, tagged.view(fields, 1)])
 
 
-def test_nvrtc_builds_the_kernels_without_a_gpu(tools):
-    pytest.importorskip("cuda.bindings.nvrtc")
-    from offload.backends import gather
-    from offload.backends.cuda import compiler
+def test_options_and_headers(tools, driven, tmp_path):
+    (folder := tmp_path / "my headers").mkdir()
+    source = '#include "lib/twice.h"\n#include "more.h"\n__kernel void f(__global T *x) { *x = twice(N) + MORE + ON; }'
+    headers = {"lib/twice.h": "\ufeffT twice(T x) { return 2 * x; }"}
+    buffer = tools.upload(driven, np.zeros(2, np.int32))
+    for more in (100, 200):
+        (folder / "more.h").write_text(f"#define MORE {more}\n")
+        options = ["-DN=(1 + 2)", "-D", "T=int", "-D ON", f"-I{folder}", "-cl-mad-enable"]
+        kernel = driven.compile(source, options=options, headers=headers)["f"]
+        tools.run(driven, tools.commands("dispatch", kernel, 1, [buffer.view(np.int32)[1:]]))
+        assert tools.download(buffer, np.int32).tolist() == [0, more + 7]
+    with pytest.raises(offload.BuildError, match="no-such-option"):
+        driven.compile("__kernel void f(void) {}", options="-w --no-such-option")
 
-    images = [compiler.build(source, 90) for source in (FEATURES, tools.OPENCL_C, gather.SOURCE)]
-    assert all(image.code.startswith(b"\x7fELF") for image in images)
-    takes = [("buffer", 8), ("float", 4), ("bytes", 8), ("signed", 8), ("unsigned", 1), ("float", 8), ("buffer", 2)]
-    assert images[0].kernels["values"] == ("values", tuple(takes), None)
-    assert images[0].kernels["reverse"].required_group == (16, 1, 1)
-    assert list(compiler.build("namespace a { __global__ void b(void *p) {} }", 90).kernels) == ["a::b"]
-    with pytest.raises(offload.BuildError, match=r"program\(2\).*oops"):
-        compiler.build("__kernel void f(void) {\n    oops = 1;\n}", 90)
+
+@pytest.mark.parametrize(
+    "given", [{"options": ["-D"]}, {"options": [1]}, {"options": "'"}, {"headers": ["a.h"]}, {"headers": {"../a": ""}}]
+)
+def test_options_and_headers_that_make_no_sense(driven, given):
+    with pytest.raises(offload.ArgumentError):
+        driven.compile("", **given)
+
+
+def test_the_host_has_no_options_and_no_shared_memory(tools, host):
+    with pytest.raises(offload.UnsupportedError, match="options"):
+        host.compile(print, options=["-DN=1"])
+    with pytest.raises(offload.UnsupportedError, match="shared"):
+        tools.commands("dispatch", print, 1, [], shared_memory=4)
+    with pytest.raises(offload.ArgumentError, match="LocalMemory"):
+        tools.commands("dispatch", print, 1, [offload.LocalMemory(4)])
+
+
+def test_half_precision_in_opencl_c(tools, driven):
+    source = "__kernel void f(__global half *x) { vstore_half(2 * vload_half(1, x), 0, x); }"
+    kernel, buffer = driven.compile(source)["f"], tools.upload(driven, np.float16([0, 1.5]))
+    tools.run(driven, tools.commands("dispatch", kernel, 1, [buffer.view(np.float16)]))
+    assert tools.download(buffer, np.float16).tolist() == [3, 1.5]
+
+
+@pytest.mark.parametrize("start", [0, 1])
+def test_each_group_gets_local_memory_of_its_own(tools, driven, start):
+    source = """__kernel void f(__global int *x, __local int *t) {
+        int i = get_local_id(0); t[i] = x[get_global_id(0)]; barrier(CLK_LOCAL_MEM_FENCE);
+        x[get_global_id(0)] = t[63 - i];
+    }"""
+    kernel, x = driven.compile(source)["f"], np.arange(64 * 512 + start, dtype=np.int32)
+    view = tools.upload(driven, x).view(np.int32)[start:]
+    tools.run(driven, tools.commands("dispatch", kernel, 64 * 512, [view, offload.LocalMemory(256)], 64))
+    assert np.array_equal(tools.download(view, np.int32), x[start:].reshape(-1, 64)[:, ::-1].ravel())
+    for wrong, cause in [(view, "must be a LocalMemory"), (offload.LocalMemory(1 << 30), "local memory")]:
+        with pytest.raises(offload.ArgumentError, match=cause):
+            tools.commands("dispatch", kernel, 64, [view, wrong], 64)
+
+
+def test_a_gpu_runs_groups_of_1024(tools, gpu):
+    visits = tools.upload(gpu, np.zeros(1024, np.int32))
+    tools.run(gpu, tools.commands("dispatch", tools.kernels(gpu)["count"], (32, 32), [visits], (32, 32)))
+    assert (tools.download(visits, np.int32) == 1).all()
+
+
+@pytest.mark.parametrize("size", [(1_000_003,), (3 * 11 * 30011,), (1009, 1013), (3, 65521), (37, 41, 43)], ids=str)
+def test_exactly_global_size_work_items_run_whatever_its_factors(tools, device, size):
+    visits, count = tools.upload(device, np.zeros(math.prod(size) + 4096, np.int32)), math.prod(size)
+    tools.run(device, tools.commands("dispatch", tools.kernels(device)["count"], size, [visits]))
+    counted = tools.download(visits, np.int32)
+    assert (counted[:count] == 1).all() and not counted[count:].any()

@@ -119,4 +119,4 @@ def test_translation_needs_no_device(target, mark):
     from offload.backends.llvm import translate
 
     code, kernels = translate(SPIR.encode(), target, 90)
-    assert mark in code and kernels == {"scale": (("buffer", 0), ("float", 4), ("integer", 4))}
+    assert mark in code and [each[:2] for each in kernels["scale"]] == [("buffer", 0), ("float", 4), ("integer", 4)]

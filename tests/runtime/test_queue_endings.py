@@ -234,6 +234,7 @@ def test_exit_does_not_wait_for_a_host_kernel_that_never_ends(tools, host):
     """
     result = tools.script(source, host)
     assert (result.stdout, result.returncode) == ("cleaned\n", 0)
+    assert "exiting with work unfinished on host (submissions: 1)" in result.stderr
 
 
 def test_after_a_fatal_error_every_waiter_gets_it(tools, gpu):
@@ -258,3 +259,102 @@ def test_after_a_fatal_error_every_waiter_gets_it(tools, gpu):
         gpu,
     )
     assert (result.stdout.split(), result.returncode) == (["cleaned", "5", "1"], 0), result.stderr
+
+
+def test_dropped_work_with_no_signal_is_logged_once_for_each_cause(tools, device, caplog):
+    step, failing = tools.increment(tools.counter(device)), Semaphore()
+    with DeferredWorkQueue(device) as queue:
+        queue.enqueue([step], [(failing, 1)])
+        queue.enqueue([step], [(Semaphore(), 1)], [(Semaphore(), 1)])
+        for _ in range(3):
+            queue.enqueue([step], [(Semaphore(), 1)])
+        failing.fail(KeyError("broken"))
+    assert [record.exc_info[0] for record in caplog.records] == [KeyError, offload.AbortedError]
+    assert f"3 queued submissions on {device.name}" in caplog.text
+
+
+def test_exit_logs_work_that_it_drops(tools, device):
+    source = """
+        commands = offload.CommandBuffer()
+        commands.fill(device.allocate(8), 1)
+        offload.DeferredWorkQueue(device).enqueue([commands], [(offload.Semaphore(), 1)])
+    """
+    assert "AbortedError" in tools.script(source, device).stderr
+
+
+@pytest.mark.parametrize("call", ["signal", "fail"])
+def test_an_interrupt_at_any_point_of_a_signal_or_a_failure_loses_no_work(tools, device, call):
+    """A profiler raises at the scheduler's first call, then at its second, and so on."""
+    source = f"""
+        import itertools
+        commands, queue = offload.CommandBuffer(), offload.DeferredWorkQueue(device)
+        commands.fill(device.allocate(8), 1)
+
+        def interrupt(frame, event, arg):
+            # Python handles a signal when a function starts, when a built-in one returns, and when a loop turns.
+            if event in ("call", "c_return") and "_scheduler" in frame.f_code.co_filename and next(steps) == place:
+                sys.setprofile(None)
+                raise KeyboardInterrupt
+
+        for place in itertools.count():
+            go, middle, *ends = (offload.Semaphore() for _ in range(5))
+            cleaned, steps = threading.Semaphore(0), itertools.count()
+            queue.enqueue([commands], [(go, 1), (middle, 1)], [(ends[0], 1)], cleanup=cleaned.release)
+            queue.enqueue([commands], [(go, 1)], [(middle, 1), (ends[1], 1)], cleanup=cleaned.release)
+            queue.enqueue([commands], [(go, 1)], [(ends[2], 1)], cleanup=cleaned.release)
+            call = lambda: go.{call}({"1" if call == "signal" else "KeyError()"})
+            try:
+                sys.setprofile(interrupt)
+                call()
+                sys.setprofile(None)
+                break
+            except KeyboardInterrupt:
+                if not go.value and go.failure is None:
+                    call()
+            for end in ends:
+                try:
+                    end.wait(1, 5)
+                except (KeyError, offload.AbortedError):
+                    pass
+                assert cleaned.acquire(timeout=5)
+            assert not cleaned.acquire(blocking=False)
+        queue.close()
+        print(place > 15)
+    """
+    result = tools.script(source, device)
+    assert (result.stdout, result.stderr) == ("True\n", "")
+
+
+def test_finalizers_may_close_enqueue_and_signal_at_any_moment(tools, device):
+    source = """
+        import faulthandler, gc
+        faulthandler.dump_traceback_later(25, exit=True)
+        commands, done, endings = offload.CommandBuffer(), offload.Semaphore(), []
+        commands.fill(device.allocate(8), 1)
+
+        def produce(cycle, ended):
+            last = offload.CommandBuffer()
+            last.fill(device.allocate(8), 1)
+            with offload.DeferredWorkQueue(device) as own:
+                try:
+                    yield
+                finally:
+                    own.enqueue([last], [(ended, 1)], [(ended, 2)])
+                    ended.signal(1)
+
+        with offload.DeferredWorkQueue(device) as queue:
+            for step in range(1, 300):
+                gc.set_threshold(20 + step % 50)
+                endings.append(offload.Semaphore())
+                cycle = []
+                cycle.append(produce(cycle, endings[-1]))
+                next(cycle[0])
+                del cycle
+                queue.enqueue([commands], signal=[(done, step)])
+                done.wait(step)
+        gc.collect()
+        offload.wait_all([(each, 2) for each in endings])
+        print("ended")
+    """
+    result = tools.script(source, device)
+    assert (result.stdout, result.stderr) == ("ended\n", "")

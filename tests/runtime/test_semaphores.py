@@ -1,3 +1,4 @@
+import asyncio
 import threading
 from concurrent.futures import ThreadPoolExecutor
 
@@ -80,3 +81,33 @@ def test_threads_play_ping_pong(tools):
     with ThreadPoolExecutor(2) as pool:
         list(pool.map(play, [0, 1]))
     assert timeline.value == 400
+
+
+def test_tasks_run_while_one_awaits_queued_work(tools, device, queue):
+    counter, timeline = tools.counter(device), Semaphore()
+    queue.enqueue([tools.increment(counter, tools.A_WHILE)], [(timeline, 1)], [(timeline, 2)])
+
+    async def release():
+        await asyncio.sleep(0.01)
+        timeline.signal(1)
+
+    async def both():
+        await asyncio.gather(timeline.wait_async(2, tools.PATIENCE), release())
+
+    asyncio.run(both())
+    assert tools.read(counter) == 1
+
+
+def test_an_await_times_out_is_cancelled_and_raises_the_failure(tools):
+    timeline = Semaphore()
+
+    async def main():
+        with pytest.raises(TimeoutError, match="reach 1"):
+            await timeline.wait_async(1, 0.01)
+        cancelled, failing = (asyncio.create_task(timeline.wait_async(1)) for _ in range(2))
+        await asyncio.sleep(0)
+        cancelled.cancel()
+        threading.Timer(0.01, timeline.fail, [KeyError("broken")]).start()
+        return await asyncio.gather(cancelled, failing, return_exceptions=True)
+
+    assert [type(each) for each in asyncio.run(main())] == [asyncio.CancelledError, KeyError]

@@ -60,7 +60,9 @@ def test_random_sections_both_ways(tools, device, seed):
     for case in range(80):
         remote, local, start = noise(buffer.nbytes, case), noise(16 * 600, case + 100), rng.choice([0, 0, 1, 4, 8])
         (remote_shape, cut_remote), (local_shape, cut_local) = random_section(rng, 600), random_section(rng, 600)
-        remote_type, local_type = rng.choice(DTYPES), rng.choice(DTYPES)
+        # Elements with no type go with any others.
+        remote_type = rng.choice(DTYPES)
+        local_type = rng.choice([remote_type, *(f"V{np.dtype(each).itemsize}" for each in DTYPES)])
         device.submitData(buffer, remote)
         view, actual = cut_remote(buffer[start:].view(remote_type, remote_shape)), local.copy()
         array = cut_local(np.ndarray(local_shape, local_type, actual))
@@ -108,6 +110,17 @@ def test_a_host_section_may_overlap_its_source(tools, host):
     view = tools.upload(host, data).view(np.int32)
     host.send_noncontiguous_pointer_data(view[::2], np.asarray(view)[-2::-2])
     assert np.array_equal(np.asarray(view)[::2], data[-2::-2])
+
+
+@pytest.mark.parametrize("size", [100_003, 300_001, 1_300_007, 2_500_009, 9_000_011, 45_000_017])
+@pytest.mark.parametrize(("here", "there"), [(1, 1), (2, 1), (1, 3), (-2, 3)], ids=str)
+def test_each_way_that_a_gpu_divides_a_transfer(tools, gpu, size, here, there):
+    data, received = noise(abs(here) * size), np.zeros(abs(here) * size, np.uint8)
+    buffer = tools.upload(gpu, np.zeros(there * size, np.uint8))
+    gpu.submitData(buffer.view(np.uint8)[::there], data[::here])
+    gpu.retrieveData(received[::here], buffer.view(np.uint8)[::there])
+    assert np.array_equal(tools.download(buffer)[::there], data[::here])
+    assert np.array_equal(received[::here], data[::here]) and received.sum() == data[::here].sum()
 
 
 def test_threads_transfer_at_once(tools, device):
@@ -180,3 +193,12 @@ def test_sizes_and_offsets_beyond_32_bits(tools, gpu, padding):
         gpu.receive_noncontiguous_pointer_data(samples, buffer.view(np.uint8)[::-1_000_003])
         assert samples[0] == 9 and (samples[1:] == 3 + padding).all()
         assert tools.download(buffer[-2:]).tolist() == [3 + padding, 9]
+
+
+def test_an_error_that_nobody_synchronizes_with_is_logged(tools, host):
+    source = """
+        src, dst, pending, np.copyto = device.allocate(8), device.allocate(8), offload.AsyncInfo(), lambda *_: 1 / 0
+        device.dataExchange(src, device, dst, 8, pending)
+    """
+    said = tools.script(source, host).stderr
+    assert said.count("never synchronized") == 1 and "ZeroDivisionError" in said

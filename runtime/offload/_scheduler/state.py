@@ -1,25 +1,39 @@
-"""The lock, timelines and work: the state that all lanes share."""
+"""The lock, timelines and work: the state that all executors share."""
 
 from __future__ import annotations
 
+import _thread
 import collections
+import contextlib
 import heapq
 import itertools
 import logging
 import threading
 import time
 from collections.abc import Callable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any, Protocol
 
-from ..backends import Backend, Plan
+from ..backends import Backend, Memory, Plan
 
-if TYPE_CHECKING:
-    from .lane import Lane
+
+class Owner(Protocol):
+    """What timelines need of the executor that a work belongs to."""
+
+    backend: Backend
+    held: collections.OrderedDict[Work, None]
+    spin: float
+
+    def meet(self, work: Work) -> None: ...
+    def reject(self, work: Work, error: BaseException) -> None: ...
+    def start_ready(self) -> None: ...
+    def poll(self) -> None: ...
+    def watch(self, work: Work) -> None: ...
+
 
 lock = threading.RLock()
-lanes: set[Lane] = set()
-doomed: collections.deque[tuple[Work, BaseException]] = collections.deque()
-stirred: dict[Lane, None] = {}
+owners: set[Owner] = set()
+failing: collections.deque[tuple[Work, BaseException]] = collections.deque()
+with_ready_work: dict[Owner, None] = {}
 log = logging.getLogger("offload")
 
 _arrivals = itertools.count()
@@ -27,8 +41,8 @@ _arrivals = itertools.count()
 Point = tuple["Timeline", int]
 
 
-class _Politely:
-    """Takes the lock for a lane's thread, and first gives way if the lock is taken.
+class _YieldingLock:
+    """Takes the lock for an executor's thread, and first gives way if the lock is taken.
 
     Otherwise that thread and a busy caller end up passing the lock back and forth, through the kernel, for each work.
     """
@@ -42,17 +56,24 @@ class _Politely:
         lock.release()
 
 
-politely = _Politely()
+yielding_lock = _YieldingLock()
+
+
+def in_background(function: Callable[..., object], *args: object) -> None:
+    """Start a thread from under the lock or from a finalizer, where `threading` could deadlock as it waits for it."""
+    # Python starts none during its exit, whose own handler closes every queue.
+    with contextlib.suppress(RuntimeError):
+        _thread.start_new_thread(function, args)
 
 
 def settle() -> None:
-    """Fail the work that is doomed and start the work that is ready, until nothing more follows."""
-    while doomed or stirred:
-        if doomed:
-            work, error = doomed.popleft()
-            work.lane.reject(work, error)
+    """Fail the work whose waits failed and start the work that is ready, until nothing more follows."""
+    while failing or with_ready_work:
+        if failing:
+            work, error = failing.popleft()
+            work.executor.reject(work, error)
         else:
-            stirred.popitem()[0].start_ready()
+            with_ready_work.popitem()[0].start_ready()
 
 
 class Work:
@@ -62,8 +83,9 @@ class Work:
         "action",
         "cleanup",
         "ending",
+        "error",
+        "executor",
         "fence",
-        "lane",
         "plans",
         "producers",
         "signals",
@@ -74,13 +96,13 @@ class Work:
 
     def __init__(
         self,
-        lane: Lane,
+        executor: Owner,
         plans: list[Plan],
         waits: Sequence[Point],
         signals: Sequence[Point],
         cleanup: Callable[[], object] | None,
     ) -> None:
-        self.lane = lane
+        self.executor = executor
         self.plans = plans
         self.waits = waits
         self.signals = signals
@@ -93,6 +115,10 @@ class Work:
         self.weight = 1
         self.fence: Any = None
         self.ending = False
+        self.error: BaseException | None = None
+
+    def uses(self, memory: Memory) -> bool:
+        return any(memory in plan.memories for plan in self.plans)
 
     def broken_wait(self) -> BaseException | None:
         """The failure of a wait that was left to the device, and was not met first."""
@@ -111,8 +137,8 @@ class Timeline:
         self.value = value
         self.error: BaseException | None = None
         self.traceback: Any = None
-        # Threads, each blocked on its lock until a value.
-        self.sleepers: list[tuple[int, threading.Lock]] = []
+        # Threads and tasks, each with the value that it waits for and a call that wakes it.
+        self.sleepers: list[tuple[int, Callable[[], object]]] = []
         # Work by device, as a heap: a running producer frees only the work of its own device.
         self.held: dict[Backend, list[tuple[int, int, Work]]] = {}
         self.stale = 0
@@ -132,11 +158,11 @@ class Timeline:
             return
         self.error, self.traceback = error, error.__traceback__
         self._wake(None)
-        doomed.extend((work, error) for heap in self.held.values() for _, _, work in heap)
+        failing.extend((work, error) for heap in self.held.values() for _, _, work in heap)
         self.held.clear()
         if self.promises:
             # Work that counts on a promise has left `held`, but may still be held by another wait.
-            doomed.extend((work, error) for lane in lanes for work in lane.held if work.broken_wait() is error)
+            failing.extend((work, error) for owner in owners for work in owner.held if work.broken_wait() is error)
 
     def failure(self) -> BaseException:
         """The error, ready to be raised once more without its traceback growing."""
@@ -147,12 +173,12 @@ class Timeline:
         """Make `work` wait for a value that is not reached yet: on its device if the producer runs there."""
         producer = self.producer(value) if self.promises else None
         if producer is not None:
-            if producer.lane.backend is work.lane.backend:
+            if producer.executor.backend is work.executor.backend:
                 work.producers += ((self, value, producer),)
                 return
-            producer.lane.hurry(producer)
+            producer.executor.watch(producer)
         work.unmet += 1
-        heapq.heappush(self.held.setdefault(work.lane.backend, []), (value, next(_arrivals), work))
+        heapq.heappush(self.held.setdefault(work.executor.backend, []), (value, next(_arrivals), work))
 
     def producer(self, value: int) -> Work | None:
         """The first running work that will take the timeline to `value`."""
@@ -171,7 +197,7 @@ class Timeline:
             if work.unmet:
                 if producer is not None:
                     work.producers += ((self, value, producer),)
-                work.lane.meet(work)
+                work.executor.meet(work)
         if heap is not None and not heap:
             del self.held[backend]
 
@@ -184,6 +210,6 @@ class Timeline:
             self.stale = 0
 
     def _wake(self, reached: int | None) -> None:
-        for value, alarm in self.sleepers:
-            if (reached is None or value <= reached) and alarm.locked():
-                alarm.release()
+        for value, wake in self.sleepers:
+            if reached is None or value <= reached:
+                wake()

@@ -4,14 +4,27 @@ from __future__ import annotations
 
 import functools
 import platform
-from collections.abc import Callable, Sequence
+import struct
 from typing import Any
 
 import numpy as np
 
-from .._errors import ArgumentError
+from .._errors import ArgumentError, UnsupportedError
 from .._layout import HostSection, Layout, array_at, chunks
-from . import Backend, Copy, Fill, Function, Memory, Plan, Span, Step, pages, python_kernels
+from . import (
+    ON_THREAD,
+    Backend,
+    Borrowed,
+    Call,
+    Function,
+    Geometry,
+    Launch,
+    Memory,
+    Source,
+    Span,
+    pages,
+    python_kernels,
+)
 
 _CHUNK = 1 << 20
 
@@ -21,15 +34,16 @@ def discover() -> list[Backend]:
 
 
 class HostBackend(Backend):
+    name = "host"
     description = f"NumPy {np.__version__} on {platform.machine()}"
     shares_host_memory = True
 
     def allocate(self, size: int) -> Memory:
         return Memory(size, None, pages.allocate(size))
 
-    def borrow(self, array: Any) -> Memory:
-        block = pages.borrow(array)
-        return Memory(block.size, None, block)
+    def borrow(self, array: Any, foreign: int | None) -> Borrowed:
+        block, dtype, shape = pages.borrow(array)
+        return Borrowed(Memory(block.size, None, block), dtype, shape)
 
     def read(self, dst: HostSection, memory: Memory, layout: Layout) -> None:
         _copy(dst, _section(memory, layout, dst.size))
@@ -37,23 +51,45 @@ class HostBackend(Backend):
     def write(self, memory: Memory, layout: Layout, src: HostSection) -> None:
         _copy(_section(memory, layout, src.size), src)
 
-    def compile(self, source: Any) -> dict[str, Function]:
-        return python_kernels.build(source)
+    def compile(self, source: Source) -> dict[str, Function]:
+        return python_kernels.build(source.text)
+
+    def compile_callables(self, callables: object) -> dict[str, Function]:
+        return python_kernels.build(callables)
 
     def compile_llvm(self, module: bytes) -> dict[str, Function]:
         from .llvm import jit
 
         return jit.load(module)
 
-    def choose_group(
-        self, function: Function, global_size: tuple[int, ...], local_size: tuple[int, ...] | None
-    ) -> tuple[int, ...] | None:
-        if function.parameters is not None and max(global_size) >= 2**32:
+    def launch(self, function: Function, geometry: Geometry) -> Launch:
+        if geometry.shared_memory is not None or geometry.local_memory:
+            raise UnsupportedError("the host runs no work groups, and so has no shared or local memory")
+        if function.parameters is not None and max(geometry.global_size) >= 2**32:
             raise ArgumentError("on the host, a kernel from LLVM IR runs fewer than 2**32 work items in a dimension")
-        return local_size
+        return _HostLaunch(function, geometry)
 
-    def prepare(self, steps: Sequence[Step]) -> Plan:
-        return Plan(steps, [_call(step) for step in steps])
+    def fill_calls(self, dst: Span, byte: int) -> list[Call]:
+        return [(ON_THREAD, functools.partial(dst.on_host().fill, byte))]
+
+    def copy_call(self, dst: Span, src: Span) -> Call:
+        return ON_THREAD, functools.partial(np.copyto, dst.on_host(), src.on_host())
+
+
+class _HostLaunch(Launch):
+    def __init__(self, function: Function, geometry: Geometry) -> None:
+        self._function = function
+        self._geometry = geometry
+
+    def bind(self, args: list[Any]) -> Call:
+        (handle, parameters, *_), (global_size, local_size, *_) = self._function, self._geometry
+        if parameters is None:
+            return ON_THREAD, handle.bind(global_size, [_array(arg) if isinstance(arg, Span) else arg for arg in args])
+        cells = [
+            struct.pack(parameter.format, arg.memory.address + arg.offset if isinstance(arg, Span) else arg)
+            for parameter, arg in zip(parameters, args, strict=True)
+        ]
+        return ON_THREAD, functools.partial(handle, global_size, local_size, cells)
 
 
 def _section(memory: Memory, layout: Layout, size: int) -> HostSection:
@@ -72,18 +108,6 @@ def _copy(dst: HostSection, src: HostSection) -> None:
         for start, length in chunks(src.size, staging.size):
             src.pack(start, staging[:length])
             dst.unpack(start, staging[:length])
-
-
-def _call(step: Step) -> Callable[[], object]:
-    if isinstance(step, Fill):
-        return functools.partial(step.dst.on_host().fill, step.byte)
-    if isinstance(step, Copy):
-        return functools.partial(np.copyto, step.dst.on_host(), step.src.on_host())
-    args = [_array(arg) if isinstance(arg, Span) else arg for arg in step.args]
-    if step.function.parameters is None:
-        kernel: python_kernels.PythonKernel = step.function.handle
-        return kernel.bind(step.global_size, args)
-    return functools.partial(step.function.handle, step.global_size, step.local_size, args)
 
 
 def _array(span: Span) -> Any:

@@ -21,15 +21,15 @@ def allocate(size: int) -> Bytes:
     return block[start : start + size]
 
 
-def borrow(source: Any) -> Bytes:
-    """The bytes of a contiguous, writable array in host memory."""
+def borrow(source: Any) -> tuple[Bytes, np.dtype[Any], tuple[int, ...]]:
+    """The bytes, type and shape of a contiguous, writable array in host memory."""
     try:
         array = np.asarray(source) if isinstance(source, np.ndarray) else np.from_dlpack(source)
     except (AttributeError, BufferError, RuntimeError, TypeError) as error:
         raise ArgumentError(f"this device cannot share the memory of that {type(source).__name__}: {error}") from None
     if not array.flags.c_contiguous or not array.flags.writeable or array.dtype.hasobject:
         raise ArgumentError("only a contiguous, writable array of plain data can become a buffer")
-    return array.reshape(-1).view(np.uint8)
+    return array.reshape(-1).view(np.uint8), array.dtype, array.shape
 
 
 def lock(array: Bytes) -> Callable[[], object]:

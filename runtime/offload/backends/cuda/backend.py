@@ -2,46 +2,48 @@
 
 from __future__ import annotations
 
-import functools
 import threading
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import Any, NamedTuple
 
 from cuda.bindings import driver
 
-from ..._errors import ArgumentError, BuildError, DeviceError, DeviceLostError, UnavailableError
-from ..._layout import Bytes, HostSection, Layout
-from .. import Backend, DriverSemaphore, Function, Memory, Plan, Span, Step, Stream, llvm
-from . import compiler
+from ..._errors import UnavailableError
+from ..._layout import Bytes, HostSection, Layout, address_of
+from .. import (
+    Backend,
+    Borrowed,
+    Call,
+    DriverSemaphore,
+    Function,
+    Geometry,
+    Launch,
+    Memory,
+    Plan,
+    Source,
+    Span,
+    Stopwatch,
+    Stream,
+    llvm,
+)
+from . import from_cuda_cpp, from_opencl_c, kernels, operations, ptx
 from .context import Context
-from .memory import Allocator
-from .plans import CudaPlan
+from .memory import Allocator, is_page_locked
 from .semaphores import VulkanSemaphore
-from .stream import CudaStream
+from .stream import CudaStream, ForeignStreams
 from .transfers import Transfers
-
-_PREFERRED_BLOCK = 256
-_WARP = 32
-_BLOCK_LIMITS = (1024, 1024, 64)
-_GRID_LIMITS = (2**31 - 1, 65535, 65535)
-
-
-class _Module:
-    """Is unloaded when the last of its kernels is gone."""
-
-
-class _Entry(NamedTuple):
-    function: Any
-    module: _Module
 
 
 class _Opened(NamedTuple):
     context: Context
     allocator: Allocator
     transfers: Transfers
+    foreign_streams: ForeignStreams
 
 
 class CudaBackend(Backend):
+    takes_addresses = True
+
     def __init__(self, ordinal: int) -> None:
         self.cuda_ordinal = self._ordinal = ordinal
         self.description = driver.cuDeviceGetName(256, ordinal)[1].partition(b"\0")[0].decode()
@@ -62,7 +64,8 @@ class CudaBackend(Backend):
                 if self._parts is None:
                     context = self._new_context(driver.cuDevicePrimaryCtxRetain(self._ordinal))
                     allocator = Allocator(context, self._ordinal)
-                    self._parts = _Opened(context, allocator, Transfers(context, allocator, self.compile))
+                    transfers = Transfers(context, allocator, self.compile)
+                    self._parts = _Opened(context, allocator, transfers, ForeignStreams(context, self._ordinal))
         return self._parts
 
     def _new_context(self, result: tuple[Any, Any]) -> Context:
@@ -73,8 +76,8 @@ class CudaBackend(Backend):
     def allocate(self, size: int) -> Memory:
         return self._opened.allocator.allocate(size)
 
-    def borrow(self, array: Any) -> Memory:
-        return self._opened.allocator.borrow(array)
+    def borrow(self, array: Any, foreign: int | None) -> Borrowed:
+        return self._opened.allocator.borrow(array, foreign)
 
     def host_array(self, size: int, write_combined: bool = False) -> Bytes:
         return self._opened.allocator.host_array(size, write_combined)
@@ -102,49 +105,57 @@ class CudaBackend(Backend):
         source = src.memory.address + src.offset, self._opened.context.handle
         self._opened.transfers.copy(*target, *source, src.size)
 
-    def compile(self, source: Any) -> dict[str, Function]:
-        if not isinstance(source, str):
-            raise ArgumentError("CUDA compiles a string of CUDA C++ or OpenCL C")
-        return self._load(compiler.build(source, self.generation))
+    def compile(self, source: Source) -> dict[str, Function]:
+        context = self._opened.context
+        if from_opencl_c.is_opencl_c(source):
+            uuid = bytes(context.call(driver.cuDeviceGetUuid, self._ordinal).bytes)
+            return kernels.load(context, context.run(from_opencl_c.build, source, uuid))
+        return kernels.load(context, from_cuda_cpp.build(source, self.generation))
 
     def compile_llvm(self, module: bytes) -> dict[str, Function]:
         code, signatures = llvm.translate(module, "cuda", self.generation)
-        kernels = {name: compiler.Symbol(name, parameters) for name, parameters in signatures.items()}
-        return self._load(compiler.Image(code + b"\0", kernels))
+        original = ptx.Ptx(code.decode())
+        symbols = {name: ptx.Symbol(name, takes, original.traits(name), None) for name, takes in signatures.items()}
+        edited = ptx.Ptx(ptx.with_local_parameters(original.text))
+        return kernels.load(self._opened.context, ptx.Image(edited.text.encode() + b"\0", edited, symbols))
 
-    def _load(self, image: compiler.Image) -> dict[str, Function]:
-        context, module, functions = self._opened.context, _Module(), {}
-        try:
-            handle = context.call(driver.cuModuleLoadData, image.code)
-        except DeviceLostError:
-            raise
-        except DeviceError as error:
-            raise BuildError("the driver did not load the program", str(error)) from None
-        context.release_with(module, driver.cuModuleUnload, handle)
-        for name, (symbol, parameters, group) in image.kernels.items():
-            function = context.call(driver.cuModuleGetFunction, handle, symbol.encode())
-            limit = driver.CUfunction_attribute.CU_FUNC_ATTRIBUTE_MAX_THREADS_PER_BLOCK
-            largest = context.call(driver.cuFuncGetAttribute, limit, function)
-            functions[name] = Function(_Entry(function, module), parameters, largest, group)
-        return functions
+    def launch(self, function: Function, geometry: Geometry) -> Launch:
+        entry: kernels.Entry = function.handle
+        return entry.launch(geometry)
 
-    def choose_group(
-        self, function: Function, global_size: tuple[int, ...], local_size: tuple[int, ...] | None
-    ) -> tuple[int, ...]:
-        block = local_size or _dividing_block(global_size, min(_PREFERRED_BLOCK, function.max_group))
-        for size, threads, most_threads, most_blocks in zip(
-            global_size, block, _BLOCK_LIMITS, _GRID_LIMITS, strict=False
-        ):
-            if threads > most_threads or size // threads > most_blocks:
-                limits = f"blocks of at most {_BLOCK_LIMITS}, in a grid of at most {_GRID_LIMITS}"
-                raise ArgumentError(f"CUDA cannot run {global_size} work items in blocks of {block}: it takes {limits}")
-        return block
+    def fill_calls(self, dst: Span, byte: int) -> list[Call]:
+        return [(operations.FILL, (dst.memory.address + dst.offset, byte, dst.size))]
 
-    def prepare(self, steps: Sequence[Step]) -> Plan:
-        return CudaPlan(self._opened.context, steps)
+    def copy_call(self, dst: Span, src: Span) -> Call:
+        return operations.COPY, (dst.memory.address + dst.offset, src.memory.address + src.offset, src.size)
+
+    def read_call(self, dst: HostSection, memory: Memory, layout: Layout) -> Call:
+        if here := _pinned_address(dst, layout):
+            return operations.PINNED_TRANSFER, (here, memory.address + layout.offset, dst.size, dst)
+        return super().read_call(dst, memory, layout)
+
+    def write_call(self, memory: Memory, layout: Layout, src: HostSection) -> Call:
+        if here := _pinned_address(src, layout):
+            return operations.PINNED_TRANSFER, (memory.address + layout.offset, here, src.size, src)
+        return super().write_call(memory, layout, src)
+
+    def fuse(self, plan: Plan) -> Plan:
+        return operations.as_graph(self._opened.context, plan)
+
+    def stopwatch(self) -> Stopwatch:
+        return operations.CudaStopwatch(self._opened.context)
 
     def stream(self) -> Stream:
         return CudaStream(self, self._opened.context)
+
+    def foreign_stream(self, stream: object) -> int:
+        return self._opened.foreign_streams.handle_of(stream)
+
+    def hold_back(self, foreign: int, fence: Any) -> bool:
+        if self._opened.foreign_streams.is_capturing(foreign):
+            return False
+        self._opened.context.call(driver.cuStreamWaitEvent, foreign, fence, 0)
+        return True
 
     def import_semaphore(self, descriptor: int, timeline: bool) -> DriverSemaphore:
         main = self._opened.context
@@ -155,13 +166,7 @@ class CudaBackend(Backend):
         return VulkanSemaphore(main, self._waiting_context, descriptor, timeline)
 
 
-@functools.lru_cache(maxsize=256)
-def _dividing_block(global_size: tuple[int, ...], room: int) -> tuple[int, ...]:
-    """A block that divides the global size, as a kernel must not run one work item too many. Whole warps are best."""
-    block = [1] * len(global_size)
-    # An axis that would otherwise overflow the grid gets its share first.
-    for axis in sorted(range(len(block)), key=lambda axis: global_size[axis] <= _GRID_LIMITS[axis]):
-        divisors = [n for n in range(1, min(room, _BLOCK_LIMITS[axis]) + 1) if global_size[axis] % n == 0]
-        block[axis] = max(divisors, key=lambda n: (n % _WARP == 0, n))
-        room //= block[axis]
-    return tuple(block)
+def _pinned_address(host: HostSection, layout: Layout) -> int:
+    """Where the host's bytes lie if a stream can move them by itself, else 0."""
+    address = address_of(host.array)
+    return address if host.contiguous and layout.contiguous and is_page_locked(address, host.size) else 0

@@ -3,33 +3,63 @@
 from __future__ import annotations
 
 import contextlib
-import queue
-import threading
-import weakref
-from collections.abc import Callable
+import ctypes
+from collections.abc import Callable, Iterator
 from typing import Any
 
 from cuda.bindings import driver
+from cuda.bindings.driver import cuThreadExchangeStreamCaptureMode
 
 from ..._errors import DeviceError, DeviceLostError, OffloadError, OutOfMemoryError
+from ..._lifetime import when_gone
 from .. import Backend
+from .releases import Releases
+
+_RELAXED = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
+
+
+def relaxed(function: Callable[..., Any], *args: Any) -> Any:
+    """Call the driver to wait, poll or allocate. In a thread's default mode that spoils any other's graph capture."""
+    _, before = cuThreadExchangeStreamCaptureMode(_RELAXED)
+    try:
+        return function(*args)
+    finally:
+        cuThreadExchangeStreamCaptureMode(before)
 
 
 class Context:
-    """Entering pushes it and leaving pops it, so the current device of CuPy and PyTorch stays as it was."""
+    """Is current only during a call, so the current device of CuPy and PyTorch stays as it was."""
 
     def __init__(self, backend: Backend, handle: Any) -> None:
         self.handle = handle
         self._backend = backend
-        self._releases: queue.SimpleQueue[Callable[[], object]] = queue.SimpleQueue()
         self._probe = self.new_stream()
-        threading.Thread(target=self._release_forever, name="offload release", daemon=True).start()
+        self.releases = Releases(handle)
 
-    def __enter__(self) -> None:
+    @property
+    def lost(self) -> bool:
+        return self._backend.lost is not None
+
+    @contextlib.contextmanager
+    def entered(self) -> Iterator[None]:
         self.check(driver.cuCtxPushCurrent(self.handle))
+        _, before = cuThreadExchangeStreamCaptureMode(_RELAXED)
+        try:
+            yield
+        finally:
+            cuThreadExchangeStreamCaptureMode(before)
+            driver.cuCtxPopCurrent()
 
-    def __exit__(self, *exception: object) -> None:
-        driver.cuCtxPopCurrent()
+    def run(self, function: Callable[..., Any], *args: Any) -> Any:
+        """As a call inside `entered`, but quicker."""
+        driver.cuCtxPushCurrent(self.handle)
+        try:
+            return relaxed(function, *args)
+        finally:
+            driver.cuCtxPopCurrent()
+
+    def call(self, function: Callable[..., Any], *args: Any) -> Any:
+        return self.check(self.run(function, *args))
 
     def check(self, result: tuple[Any, ...]) -> Any:
         """The value that a driver call gave after its status, if any."""
@@ -37,50 +67,31 @@ class Context:
             raise self.error(result[0])
         return result[-1]
 
-    def call(self, function: Any, *args: Any) -> Any:
-        with self:
-            return self.check(function(*args))
-
-    def error(self, status: Any) -> OffloadError:
+    def error(self, code: int) -> OffloadError:
         if self._backend.lost is not None:
             return self._backend.lost.with_traceback(None)
+        status = driver.CUresult(code)
         text = f"{self._backend.description}: {driver.cuGetErrorString(status)[1].decode()} ({status.name})"
         if status == driver.CUresult.CUDA_ERROR_OUT_OF_MEMORY:
             return OutOfMemoryError(text)
         # A fatal error sticks: even an idle stream reports it.
-        if hasattr(self, "_probe") and self._probe_status() == status:
+        if hasattr(self, "_probe") and self.run(driver.cuStreamQuery, self._probe)[0] == status:
             return self._backend.lose(DeviceLostError(text))
         return DeviceError(text)
 
-    def _probe_status(self) -> Any:
-        driver.cuCtxPushCurrent(self.handle)
-        (status,) = driver.cuStreamQuery(self._probe)
-        driver.cuCtxPopCurrent()
-        return status
+    def address_of(self, function: bytes) -> int:
+        """For `ctypes`, which calls the driver sooner than the bindings do, and can keep the interpreter's lock."""
+        return int(self.check(driver.cuGetProcAddress(function, 12000, 0)[:2]))
+
+    def holding_the_gil(self, function: bytes, parameters: int) -> Any:
+        return ctypes.PYFUNCTYPE(ctypes.c_int, *[ctypes.c_void_p] * parameters)(self.address_of(function))
 
     def new_stream(self) -> Any:
         return self.call(driver.cuStreamCreate, driver.CUstream_flags.CU_STREAM_NON_BLOCKING)
 
-    def new_event(self, blocking: bool = False) -> Any:
-        flags = driver.CUevent_flags
-        return self.call(driver.cuEventCreate, flags.CU_EVENT_DISABLE_TIMING | blocking * flags.CU_EVENT_BLOCKING_SYNC)
+    def new_event(self, flags: int = driver.CUevent_flags.CU_EVENT_DISABLE_TIMING) -> Any:
+        return self.call(driver.cuEventCreate, flags)
 
-    def release_with(self, owner: object, function: Any, *args: Any) -> None:
+    def release_with(self, owner: object, function: Callable[..., object], *args: Any) -> None:
         """Call `function` once `owner` is gone."""
-        weakref.finalize(owner, self.release_later, function, *args).atexit = False
-
-    def release_later(self, function: Any, *args: Any) -> None:
-        """Many releases wait until the whole device is idle, so a thread makes them."""
-        self._releases.put(lambda: function(*args))
-
-    def await_releases(self) -> None:
-        done = threading.Event()
-        self._releases.put(done.set)
-        done.wait()
-
-    def _release_forever(self) -> None:
-        driver.cuCtxSetCurrent(self.handle)
-        while True:
-            # A release fails only on a lost device, which has nothing left to free.
-            with contextlib.suppress(OffloadError):
-                self._releases.get()()
+        when_gone(owner, self.releases.soon, function, *args)

@@ -1,73 +1,78 @@
-"""Threads that copy between host arrays: one core reaches only a fraction of the bus's rate."""
+"""Threads that help with a transfer: one core copies at only a fraction of the bus's rate."""
 
 from __future__ import annotations
 
+import collections
 import functools
 import os
 import queue
 import threading
-import time
-from collections.abc import Iterable
-from typing import Any
+from collections.abc import Callable, Iterable
 
-import numpy as np
-from numpy.typing import NDArray
+from .context import Context
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
-THREADS = max(1, min(14, _CORES - 1))
+# The caller's thread is one of them.
+THREADS = min(16, _CORES)
 
-Pairs = list[tuple[NDArray[Any], NDArray[Any]]]
-
-
-class Batch:
-    """The copies of one transfer. Each comes back from `finished` by the token that it was given."""
-
-    def __init__(self) -> None:
-        self._tasks = _tasks()
-        self._finished: queue.SimpleQueue[Any] = queue.SimpleQueue()
-        self._busy: dict[object, Pairs] = {}
-        self.outstanding = 0
-
-    def start(self, token: object, pairs: Iterable[tuple[NDArray[Any], NDArray[Any]]]) -> None:
-        """Copy each pair's second array to its first."""
-        self._busy[token] = list(pairs)
-        self._tasks.put((self._busy, token, self._finished))
-        self.outstanding += 1
-
-    def any_finished(self) -> bool:
-        return not self._finished.empty()
-
-    def finished(self) -> Any:
-        token = self._finished.get()
-        self.outstanding -= 1
-        if isinstance(token, Exception):
-            raise token
-        return token
-
-    def settle(self) -> None:
-        """After an error or Ctrl-C: wait until no thread touches the arrays any more."""
-        while self._busy:
-            time.sleep(1e-4)
+Chunks = collections.deque[tuple[int, int]]
+Inbox = queue.SimpleQueue[Callable[[], None]]
 
 
 @functools.cache
-def _tasks() -> queue.SimpleQueue[Any]:
-    tasks: queue.SimpleQueue[Any] = queue.SimpleQueue()
-    for _ in range(THREADS):
-        threading.Thread(target=_serve, args=[tasks], name="offload copy", daemon=True).start()
-    return tasks
+def thread(context: Context, number: int) -> Inbox:
+    inbox = Inbox()
+    threading.Thread(target=context.run, args=[_serve, inbox], name="offload copy", daemon=True).start()
+    return inbox
 
 
-def _serve(tasks: queue.SimpleQueue[Any]) -> None:
-    # Each copy empties the core's cache, which makes Python slow here while it holds the interpreter's lock.
-    # So the caller works everything out beforehand.
+def share(work: Callable[[Chunks], None], chunks: Iterable[tuple[int, int]], helpers: list[Inbox]) -> None:
+    """Call `work`, which takes chunks until none is left, here and on other threads. Return once none is at work.
+
+    A thread that is busy comes late and finds nothing left.
+    """
+    left, errors, helping = collections.deque(chunks), [], []
+
+    def assist() -> None:
+        with (busy := threading.Lock()):
+            helping.append(busy)
+            try:
+                if left:
+                    work(left)
+            except Exception as error:
+                left.clear()
+                errors.append(error)
+
+    try:
+        _ask(assist, helpers)
+        work(left)
+    finally:
+        # After an error or Ctrl-C too: no thread may touch the caller's array any more.
+        left.clear()
+        _await_all(helping)
+    if errors:
+        raise errors[0]
+
+
+def _ask(assist: Callable[[], None], helpers: list[Inbox]) -> None:
+    for inbox in helpers:
+        inbox.put(assist)
+
+
+def _await_all(helping: list[threading.Lock]) -> None:
+    try:
+        _join(helping)
+    except BaseException:
+        _join(helping)
+        raise
+
+
+def _join(helping: list[threading.Lock]) -> None:
+    for busy in helping:
+        with busy:
+            pass
+
+
+def _serve(inbox: Inbox) -> None:
     while True:
-        busy, token, finished = tasks.get()
-        pairs, result = busy[token], token
-        try:
-            while pairs:
-                np.copyto(*pairs.pop())
-        except Exception as error:
-            result = error
-        del busy[token]
-        finished.put(result)
+        inbox.get()()

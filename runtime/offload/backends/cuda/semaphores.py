@@ -38,8 +38,8 @@ class VulkanSemaphore(DriverSemaphore):
         context = self._waiting
         parameters = driver.CUDA_EXTERNAL_SEMAPHORE_WAIT_PARAMS()
         parameters.params.fence.value = value
-        stream, event = context.new_stream(), context.new_event(blocking=True)
-        with context:
+        stream, event = context.new_stream(), context.new_event(driver.CUevent_flags.CU_EVENT_BLOCKING_SYNC)
+        with context.entered():
             try:
                 context.check(driver.cuWaitExternalSemaphoresAsync([self._for_waits], [parameters], 1, stream))
                 context.check(driver.cuEventRecord(event, stream))
@@ -57,7 +57,7 @@ def _import(context: Context, descriptor: int, timeline: bool) -> Any:
         if timeline
         else kinds.CU_EXTERNAL_SEMAPHORE_HANDLE_TYPE_OPAQUE_FD
     )
-    with context:
+    with context.entered():
         # The driver takes the descriptor over if it succeeds.
         description.handle.fd = duplicate = os.dup(descriptor)
         status, semaphore = driver.cuImportExternalSemaphore(description)

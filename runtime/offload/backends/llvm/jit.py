@@ -3,9 +3,7 @@
 import ctypes
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any
 
-from ..._layout import address_of
 from .. import Function
 from . import translate
 
@@ -34,8 +32,7 @@ class _Loaded:
     def kernel(self, name: str) -> Callable[..., None]:
         entry = _Entry(self._engine.get_function_address(f"offload.run.{name}"))
 
-        def run(global_size: tuple[int, ...], local_size: tuple[int, ...] | None, args: Sequence[Any]) -> None:
-            cells = [arg if isinstance(arg, bytes) else bytes(ctypes.c_void_p(address_of(arg))) for arg in args]
+        def run(global_size: tuple[int, ...], local_size: tuple[int, ...] | None, cells: Sequence[bytes]) -> None:
             sizes = (ctypes.c_uint32 * 6)(*(*global_size, 1, 1)[:3], *(*(local_size or ()), 1, 1, 1)[:3])
             with self._running:
                 entry(b"".join(cell.ljust(8, b"\0") for cell in cells), sizes)

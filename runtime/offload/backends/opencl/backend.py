@@ -4,20 +4,35 @@ from __future__ import annotations
 
 import functools
 import math
+import struct
 import threading
 import weakref
-from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 import pyopencl as cl
 
-from ..._errors import ArgumentError, OutOfMemoryError, UnsupportedError
+from ..._errors import OutOfMemoryError, UnsupportedError
 from ..._layout import Bytes, HostSection, Layout, chunks
-from .. import Backend, Function, Memory, Plan, Span, Step, Stream, gather, pages
-from . import programs
+from .. import (
+    Backend,
+    Borrowed,
+    Call,
+    Function,
+    Geometry,
+    Launch,
+    Memory,
+    Source,
+    Span,
+    Stopwatch,
+    Stream,
+    gather,
+    pages,
+)
+from . import commands
+from .programs import Compiler
 from .status import Checked
-from .stream import OpenCLStream, copy, prepare, set_arguments
+from .stream import OpenCLStream
 
 _CHUNK = 8 << 20
 
@@ -40,7 +55,7 @@ class OpenCLBackend(Backend):
 
     @property
     def queue(self) -> cl.CommandQueue:
-        """The queue for transfers. Listing devices should not cost a context on each, so it is made on first use."""
+        """For uploads and copies. Listing devices should not cost a context on each, so it is made on first use."""
         if self._queue is None:
             with self._opening, self.checked:
                 self._queue = self._queue or cl.CommandQueue(cl.Context([self.device]))
@@ -49,6 +64,15 @@ class OpenCLBackend(Backend):
     @functools.cached_property
     def context(self) -> cl.Context:
         return self.queue.context
+
+    @functools.cached_property
+    def _download_queue(self) -> cl.CommandQueue:
+        """On a queue of their own, downloads overlap with uploads."""
+        return cl.CommandQueue(self.context)
+
+    @functools.cached_property
+    def _compiler(self) -> Compiler:
+        return Compiler(self.context, self.checked, self.description, self.generation)
 
     def allocate(self, size: int) -> Memory:
         if size > self.device.max_mem_alloc_size:
@@ -67,10 +91,11 @@ class OpenCLBackend(Backend):
         weakref.finalize(memory, self._sizes.pop, id(memory))
         return memory
 
-    def borrow(self, array: Any) -> Memory:
+    def borrow(self, array: Any, foreign: int | None) -> Borrowed:
         if not self.shares_host_memory:
             raise UnsupportedError(f"{self.description} cannot share an array's memory: use submitData")
-        return self._over(pages.borrow(array))
+        block, dtype, shape = pages.borrow(array)
+        return Borrowed(self._over(block), dtype, shape)
 
     def _over(self, block: Bytes) -> Memory:
         with self.checked:
@@ -90,9 +115,9 @@ class OpenCLBackend(Backend):
     def read(self, dst: HostSection, memory: Memory, layout: Layout) -> None:
         if layout.contiguous and dst.contiguous:
             with self.checked_run:
-                cl.enqueue_copy(self.queue, dst.words, memory.handle, src_offset=layout.offset)
+                cl.enqueue_copy(self._download_queue, dst.words, memory.handle, src_offset=layout.offset)
             return
-        strided = None if layout.contiguous else gather.Gather(layout, dst.size, scatter=False)
+        strided = None if layout.contiguous else gather.of(layout, dst.size, scatter=False)
         with self._staging_lock, self.checked_run:
             for start, length in chunks(dst.size, _CHUNK):
                 chunk = self._staging[:length]
@@ -114,7 +139,7 @@ class OpenCLBackend(Backend):
                 self.queue.finish()
 
     def _write_in_chunks(self, memory: Memory, layout: Layout, src: HostSection) -> None:
-        strided = None if layout.contiguous else gather.Gather(layout, src.size, scatter=True)
+        strided = None if layout.contiguous else gather.of(layout, src.size, scatter=True)
         with self._staging_lock:
             for start, length in chunks(src.size, _CHUNK):
                 chunk = self._staging[:length]
@@ -135,12 +160,14 @@ class OpenCLBackend(Backend):
 
     @functools.cached_property
     def _gather_kernel(self) -> cl.Kernel:
-        return programs.build(self, gather.SOURCE)["gather"]
+        return self._compiler.kernels(gather.OPENCL_C)["gather"]
 
     def _gather(self, strided: gather.Gather, memory: Memory, start: int, length: int) -> None:
-        groups, values = strided.launch(start, length)
+        groups, (section, *bounds) = strided.launch(start, length)
         kernel = self._gather_kernel
-        set_arguments(kernel, [memory.handle, self._scratch.handle, *values])
+        commands.set_arguments(
+            kernel, [memory.handle, self._scratch.handle, section, *map(struct.Struct("Q").pack, bounds)]
+        )
         group = math.gcd(gather.GROUP, self.device.max_work_group_size)
         cl.enqueue_nd_range_kernel(self.queue, kernel, (groups * gather.GROUP,), (group,))
 
@@ -149,30 +176,28 @@ class OpenCLBackend(Backend):
             super().copy(dst, other, src)
             return
         with self.checked_run:
-            copy(self.queue, dst, src).wait()
+            commands.copy(self.queue, dst, src).wait()
 
-    def compile(self, source: Any) -> dict[str, Function]:
-        # PoCL ends the process when it is given bitcode, so bytes never reach a driver.
-        if not isinstance(source, str):
-            raise ArgumentError("OpenCL compiles a string of OpenCL C; for LLVM IR use clCreateProgramWithLLVMIntel")
-        return programs.from_source(self, source)
+    def compile(self, source: Source) -> dict[str, Function]:
+        return self._compiler.from_source(source)
 
     def compile_llvm(self, module: bytes) -> dict[str, Function]:
-        return programs.from_llvm(self, module)
+        return self._compiler.from_llvm(module)
 
-    def choose_group(
-        self, function: Function, global_size: tuple[int, ...], local_size: tuple[int, ...] | None
-    ) -> tuple[int, ...] | None:
-        if local_size is not None:
-            limits = self.device.max_work_item_sizes
-            if any(size > limit for size, limit in zip(local_size, limits, strict=False)):
-                raise ArgumentError(f"local_size {local_size} exceeds this device's {tuple(limits)}")
-        return local_size
+    def launch(self, function: Function, geometry: Geometry) -> Launch:
+        return commands.OpenCLLaunch(self.device, self.checked, function, geometry)
 
-    def prepare(self, steps: Sequence[Step]) -> Plan:
+    def fill_calls(self, dst: Span, byte: int) -> list[Call]:
         with self.checked:
-            return prepare(steps, self.device.mem_base_addr_align // 8)
+            return list(commands.fills(dst, byte, self.device.mem_base_addr_align // 8))
+
+    def copy_call(self, dst: Span, src: Span) -> Call:
+        return commands.ENQUEUE, functools.partial(commands.copy, dst=dst, src=src)
+
+    def stopwatch(self) -> Stopwatch:
+        return commands.OpenCLStopwatch(self.checked)
 
     def stream(self) -> Stream:
         with self.checked:
-            return OpenCLStream(cl.CommandQueue(self.context), self.checked, self.checked_run)
+            queue = cl.CommandQueue(self.context, properties=cl.command_queue_properties.PROFILING_ENABLE)
+        return OpenCLStream(queue, self.checked, self.checked_run)

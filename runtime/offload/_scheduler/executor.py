@@ -4,21 +4,31 @@ from __future__ import annotations
 
 import abc
 import collections
+import functools
 import queue
 import threading
 from collections.abc import Callable
-from typing import TYPE_CHECKING
+from typing import Any, Protocol, cast
 
 from .._errors import ArgumentError, StateError
-from ..backends import Backend, Plan
-from .state import Work, doomed, lanes, lock, log, politely, settle, stirred
+from ..backends import Backend, Memory, Operation, Plan
+from .external_waits import ExternalWait, ExternalWaits
+from .state import Work, failing, lock, log, owners, settle, with_ready_work, yielding_lock
 
-if TYPE_CHECKING:
-    from .gate import Gate
+executors = cast("set[Executor]", owners)
 
 
-class Lane(abc.ABC):
+class LoneLaunch(Protocol):
+    direct: Operation
+
+    def arguments(self, backend: Backend, table: list[Any], memories: list[Memory]) -> list[Any]: ...
+
+
+class Executor(abc.ABC):
     """Holds work until its waits are met, and has a thread that sees it to its end. Call methods under the lock."""
+
+    # For how many seconds a thread that waits for running work should poll before it sleeps.
+    spin = 0.0
 
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
@@ -28,7 +38,11 @@ class Lane(abc.ABC):
         self.ready: collections.deque[Work] = collections.deque()
         self.running: collections.deque[Work] = collections.deque()
         self.cleanups: collections.deque[Callable[[], object]] = collections.deque()
-        self.gate: Gate | None = None
+        # How many submissions each error ended, with no semaphore to say so, since the last report.
+        self.unreported: collections.Counter[int] = collections.Counter()
+        # Ready work that the thread is running without the lock. It stays first in `ready` until it ends.
+        self.current: Work | None = None
+        self.external_waits: ExternalWaits | None = None
         # Why no more work is taken, once that is so.
         self.refusal = ""
         self.stopping = False
@@ -37,9 +51,10 @@ class Lane(abc.ABC):
         self.alarm: queue.SimpleQueue[None] = queue.SimpleQueue()
         self.thread = threading.Thread(target=self._serve, name="offload queue", daemon=True)
         backend.on_lost = _fail_device
+        # Starting waits for the new thread, where a finalizer may need the lock.
+        self.thread.start()
         with lock:
-            self.thread.start()
-            lanes.add(self)
+            executors.add(self)
 
     @abc.abstractmethod
     def start(self, work: Work) -> None:
@@ -50,27 +65,39 @@ class Lane(abc.ABC):
 
     @abc.abstractmethod
     def take_turn(self) -> bool:
-        """Make progress, on the lane's thread and without the lock. False if there was nothing to do."""
+        """Make progress, on the executor's thread and without the lock. False if there was nothing to do."""
 
     def poll(self) -> None:  # noqa: B027
         """End the work that the device has finished."""
 
-    def hurry(self, work: Work) -> None:  # noqa: B027
+    def watch(self, work: Work) -> None:  # noqa: B027
         """Someone waits for this running work: notice its end at once."""
 
-    def extend_last(self, plans: list[Plan]) -> bool:
-        """A short cut for work with no wait, signal or cleanup: run it as part of the last such work, if possible."""
+    def hold_back(self, foreign: int, work: Work) -> bool:
+        """Make another library's stream wait for running work, if it can."""
         return False
+
+    def add_launch(self, launch: LoneLaunch, table: list[Any], foreign: int | None) -> bool:
+        """Without the lock: a short cut for one launch with no wait, signal or cleanup. False if it cannot be taken."""
+        return False
+
+    def submit_plans(self, plans: list[Plan]) -> None:
+        """Submit work that has no wait, signal or cleanup."""
+        self.submit(Work(self, plans, (), (), None))
+
+    def add_external_wait(self, wait: ExternalWait) -> None:
+        if self.refusal:
+            raise StateError(self.refusal)
+        self.external_waits = self.external_waits or ExternalWaits()
+        self.external_waits.add(wait)
 
     def submit(self, work: Work) -> None:
         if self.refusal:
             raise StateError(self.refusal)
-        if self.gate is not None and self.gate.closed:
-            work.waits = [*work.waits, self.gate.point]
+        if self.external_waits is not None and self.external_waits.unmet:
+            work.waits = [*work.waits, self.external_waits.point]
         if (not work.waits and work.action is None) or self._admit(work):
             self.start(work)
-        if doomed or stirred:
-            settle()
 
     def _admit(self, work: Work) -> bool:
         """Whether the work can start. If not, it is held, or has failed."""
@@ -103,7 +130,7 @@ class Lane(abc.ABC):
         work.unmet -= 1
         if not work.unmet:
             del self.held[work]
-            stirred[self] = None
+            with_ready_work[self] = None
             self.ready.append(work)
 
     def free_external_signals(self) -> None:
@@ -112,32 +139,55 @@ class Lane(abc.ABC):
             self.external_signals.remove(first)
             self.meet(first)
 
+    def recount(self) -> None:
+        """After an interrupted step, and with the timelines' lists emptied: hold, free or fail each held work anew."""
+        with_ready_work[self] = None
+        for work in list(self.held):
+            work.producers, work.unmet = (), 1 + (work in self.external_signals)
+            errors = (timeline.error for timeline, value in work.waits if timeline.value < value)
+            error = next((each for each in (work.error, *errors) if each is not None), None)
+            if error is not None:
+                self.reject(work, error)
+                continue
+            for timeline, value in work.waits:
+                if timeline.value < value:
+                    timeline.hold(work, value)
+            self.meet(work)
+
     def reject(self, work: Work, error: BaseException) -> None:
         """Fail held work, unless it has ended already."""
         if work.unmet:
-            work.unmet = 0
-            del self.held[work]
-            stirred[self] = None
-            self.external_signals.discard(work)
+            work.unmet, work.error = 0, error
             for timeline, _ in work.waits:
                 timeline.forget_one()
             self.finish(work, error)
+            self.external_signals.discard(work)
+            del self.held[work]
+            with_ready_work[self] = None
 
     def abort(self, error: BaseException) -> None:
         """Fail all work that has not started."""
         for work in list(self.held):
             self.reject(work, error)
-        while self.ready:
-            self.finish(self.ready.popleft(), error)
+        first = int(self.current is not None)
+        while len(self.ready) > first:
+            self.finish(self.ready[first], error)
+            del self.ready[first]
         settle()
 
     def finish(self, work: Work, error: BaseException | None) -> None:
+        if error is None:
+            error = work.error
+        else:
+            work.error = error
+            if work.action is not None or (not work.signals and any(plan.calls for plan in work.plans)):
+                self.report(error)
         # Buffers are let go first, so that whoever sees the signal can count on that.
         work.plans = []
         work.waits = work.producers = ()
         again, work.ending = work.ending, True
         if work.action is not None:
-            error = _send_external_signal(work, error)
+            error = self._send_external_signal(work, error)
         for timeline, value in work.signals:
             if error is not None:
                 timeline.fail(error)
@@ -153,11 +203,28 @@ class Lane(abc.ABC):
         elif self.stopping:
             self.alarm.put(None)
 
-    def fail(self, work: Work, error: BaseException) -> None:
-        """End work that caused an error itself."""
-        if not work.signals:
-            log.error("queued work failed, and signals no semaphore that could say so", exc_info=error)
-        self.finish(work, error)
+    def _send_external_signal(self, work: Work, error: BaseException | None) -> BaseException | None:
+        action, work.action = work.action, None
+        if error is None and action is not None:
+            try:
+                action()
+            except Exception as failure:
+                self.report(failure)
+                return failure
+        return error
+
+    def report(self, error: BaseException) -> None:
+        """Have the thread log that a submission was lost: log handlers are user code, and take locks."""
+        if id(error) not in self.unreported:
+            self.cleanups.append(functools.partial(self._log, error))
+            self.alarm.put(None)
+        self.unreported[id(error)] += 1
+
+    def _log(self, error: BaseException) -> None:
+        with lock:
+            count = self.unreported.pop(id(error), 1)
+        lost = "a queued submission" if count == 1 else f"{count} queued submissions"
+        log.error("%s on %s failed, with no semaphore that could say so", lost, self.backend.name, exc_info=error)
 
     def wake(self) -> None:
         self.alarm.put(None)
@@ -175,13 +242,13 @@ class Lane(abc.ABC):
             self.run_cleanups()
             if self.take_turn():
                 continue
-            with politely:
+            with yielding_lock:
                 if self.ready or self.running or self.cleanups or (self.backend.lost and self.held):
                     continue
                 if self.stopping and not self.held:
-                    lanes.discard(self)
-                    if self.gate is not None:
-                        self.gate.abandon()
+                    executors.discard(self)
+                    if self.external_waits is not None:
+                        self.external_waits.abandon()
                     return
                 self.asleep = True
             self.alarm.get()
@@ -194,7 +261,7 @@ class Lane(abc.ABC):
                 log.exception("a cleanup function failed")
 
 
-class HostLane(Lane):
+class HostExecutor(Executor):
     """Runs work on its own thread: that thread is the device."""
 
     def start(self, work: Work) -> None:
@@ -211,20 +278,21 @@ class HostLane(Lane):
     def take_turn(self) -> bool:
         work, error = None, None
         while True:
-            with politely:
+            with yielding_lock:
                 if work is not None:
                     self.running.clear()
-                    if error is None:
-                        self.finish(work, None)
-                    else:
-                        self.fail(work, error)
-                    if doomed or stirred:
+                    self.finish(work, error)
+                    if failing or with_ready_work:
                         settle()
                 if not self.ready or self.cleanups:
                     return work is not None
                 work = self.ready.popleft()
                 self.running.append(work)
             error = _run(work)
+
+
+def on_executor_thread() -> bool:
+    return any(executor.thread.ident == threading.get_ident() for executor in list(executors))
 
 
 def not_rising(value: int, current: int) -> ArgumentError:
@@ -234,28 +302,17 @@ def not_rising(value: int, current: int) -> ArgumentError:
 def _run(work: Work) -> BaseException | None:
     try:
         for plan in work.plans:
-            for call in plan.calls:
-                call()
+            for operation, args in plan.calls:
+                operation.issue(None, args)
     except BaseException as error:
         # The traceback keeps this frame, which must not keep the buffers.
-        del plan, call
+        del plan, args
         return error
     return None
 
 
-def _send_external_signal(work: Work, error: BaseException | None) -> BaseException | None:
-    action, work.action = work.action, None
-    if error is None and action is not None:
-        try:
-            action()
-        except Exception as failure:
-            log.exception("an external semaphore could not be signalled")
-            return failure
-    return error
-
-
 def _fail_device(backend: Backend) -> None:
-    """Have each of the device's lanes fail its work. This may be called from anywhere, so it only wakes them."""
-    for lane in list(lanes):
-        if lane.backend is backend:
-            lane.alarm.put(None)
+    """Have each of the device's executors fail its work. This may be called from anywhere, so it only wakes them."""
+    for executor in list(executors):
+        if executor.backend is backend:
+            executor.alarm.put(None)

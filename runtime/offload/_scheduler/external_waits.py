@@ -1,14 +1,13 @@
-"""Holds back a lane's later work until its external waits are met, one after the other."""
+"""Holds back an executor's later work until its external waits are met, one after the other."""
 
 from __future__ import annotations
 
 import collections
 import os
 import select
-import threading
 from typing import Protocol
 
-from .state import Point, Timeline, lock, settle
+from .state import Point, Timeline, in_background, lock, settle
 
 
 class ExternalWait(Protocol):
@@ -22,8 +21,8 @@ class ExternalWait(Protocol):
         """Consume the signal if it is there. Never blocks."""
 
 
-class Gate:
-    """Has a thread for as long as a wait is open. Call methods under the lock, except `is_about_to_open`."""
+class ExternalWaits:
+    """Has a thread for as long as a wait is open. Call methods under the lock."""
 
     def __init__(self) -> None:
         self._timeline = Timeline()
@@ -32,7 +31,7 @@ class Gate:
         self._interrupt: int | None = None
 
     @property
-    def closed(self) -> bool:
+    def unmet(self) -> bool:
         return self._timeline.value < self._count
 
     @property
@@ -43,12 +42,12 @@ class Gate:
         self._count += 1
         if self._timeline.error is None:
             self._waits.append(wait)
-            self.open_if_signalled()
+            self.take_signals()
         if self._waits and self._interrupt is None:
             self._interrupt = os.eventfd(0, os.EFD_CLOEXEC)
-            threading.Thread(target=self._watch, args=[self._interrupt], name="offload wait", daemon=True).start()
+            in_background(self._watch, self._interrupt)
 
-    def open_if_signalled(self) -> bool:
+    def take_signals(self) -> bool:
         before = len(self._waits)
         try:
             while self._waits and self._waits[0].take():
@@ -63,16 +62,12 @@ class Gate:
         self._rouse()
         return True
 
-    def is_about_to_open(self) -> bool:
-        """Give the first wait the time that it needs to see a signal that was already sent."""
-        with lock:
-            if not self._waits:
-                return False
-            first = self._waits[0]
-            descriptor = first.descriptor()
-        readable([descriptor], first.latency)
-        with lock:
-            return self.open_if_signalled() or not self._waits or self._waits[0] is not first
+    def first(self) -> tuple[ExternalWait, int] | None:
+        """The wait that is next, and its descriptor."""
+        return (self._waits[0], self._waits[0].descriptor()) if self._waits else None
+
+    def is_past(self, wait: ExternalWait) -> bool:
+        return self.take_signals() or not self._waits or self._waits[0] is not wait
 
     def abandon(self) -> None:
         self._waits.clear()
@@ -89,7 +84,7 @@ class Gate:
 
     def _watch_first(self, interrupt: int) -> bool:
         with lock:
-            self.open_if_signalled()
+            self.take_signals()
             if not self._waits:
                 self._interrupt = None
                 return False
