@@ -5,29 +5,31 @@ from __future__ import annotations
 import contextlib
 import functools
 import os
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Collection, Mapping, Sequence
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any
 
 from erstwhile._manifest import FILE_NAME
 
 from ._errors import Problem, UsageError
 from ._job import Job
-from ._project.environment import find_environment, surprise
+from ._project.environment import find_environment, local_environment, surprise
 from ._project.files import FileWalker, exclude_patterns
-from ._project.root import PYPROJECT, find_root, is_root, read_table
+from ._project.parts import Part, Scope, divide, project_declarations
+from ._project.root import find_root, is_root
 from ._project.settings import Settings, find_settings, read_settings
-from ._rules.selection import find_rules
+from ._rules.selection import RuleFinder
 
 
 @dataclass(frozen=True, slots=True)
 class Setup:
-    job: Job
+    job: Job  # all the files, with the environment and the versions of the root
     settings: Settings  # the flags, filled in from pyproject.toml
     paths: tuple[Path, ...]  # what was named: nothing outside these may be written
     problems: tuple[Problem, ...]  # paths that are missing or cannot be listed
     notices: tuple[str, ...]  # for standard error
+    # The files again, each with its own environment and versions, and further notices.
+    divided: Callable[[], tuple[list[Job], list[str]]]
 
 
 def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = False, audit: bool = False) -> Setup:
@@ -39,31 +41,49 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
     excludes = exclude_patterns(settings_folder, saved.exclude), exclude_patterns(Path.cwd(), flags.exclude)
     walker = FileWalker(root, *excludes, _exclude_in)
     selection = walker.select(named, force_exclude=bool(settings.force_exclude))
-    environment = find_environment(settings.python, root)
-    projects = _project_tables(root, selection.files)
-    rules, notices = find_rules(settings, root, environment, projects, functools.partial(_manifests, walker))
+    outline = functools.cache(walker.outline)
+    declarations = project_declarations(root)
+    needs = {name for each in declarations if each.path.parent == root for name in each.needs}
+    environment = find_environment(settings.python, root, is_trusted=bool(flags.python), needs=needs)
+    project = Scope(root, environment, declarations)
+    finder = RuleFinder(settings, root, lambda: _manifests(outline()))
     job = Job(
         root=root,
         files=selection.files,
         context=functools.cache(functools.partial(walker.context, selection.files)),
         environment=environment,
-        rules=rules,
+        rules=finder.rules(project),
         unsafe_fixes=bool(settings.unsafe_fixes),
         evidence=_absolute(settings.evidence) if settings.evidence else None,
         writing=writing,
         audit=audit,
     )
-    return Setup(
-        job,
-        settings,
-        named,
-        selection.problems,
-        (*selection.notices, *surprise(settings.python, environment), *notices),
-    )
+    notices = dict.fromkeys([*selection.notices, *surprise(settings.python, environment), *finder.notices])
+
+    @functools.cache
+    def divided() -> tuple[list[Job], list[str]]:
+        inner = (lambda *_: None) if flags.python else functools.partial(local_environment, root)
+        parts = divide(project, job.files, outline(), job.context, inner)
+        jobs = _jobs(job, parts, finder)
+        scopes = list(dict.fromkeys(scope for part in parts for scope in (part.scope, *part.importers))) or [project]
+        return jobs, [each for each in dict.fromkeys(finder.notices + finder.warnings(scopes)) if each not in notices]
+
+    return Setup(job, settings, named, selection.problems, tuple(notices), divided)
 
 
-def _manifests(walker: FileWalker) -> list[Path]:
-    found = [folder / FILE_NAME for folder, names in walker.outline().items() if FILE_NAME in names]
+def _jobs(whole: Job, parts: Sequence[Part], finder: RuleFinder) -> list[Job]:
+    """Parts with the same rules are planned together, so that edits which need each other can be made."""
+    jobs: dict[int, Job] = {}
+    job_of: dict[Path, int] = {}
+    for part in parts:
+        rules = finder.rules(part.scope, part.importers)
+        jobs.setdefault(id(rules), replace(whole, environment=part.scope.environment, rules=rules))
+        job_of |= dict.fromkeys(part.files, id(rules))
+    return [replace(job, files=[path for path in whole.files if job_of[path] == key]) for key, job in jobs.items()]
+
+
+def _manifests(outline: Mapping[Path, Collection[str]]) -> list[Path]:
+    found = [folder / FILE_NAME for folder, names in outline.items() if FILE_NAME in names]
     return sorted(filter(os.path.isfile, found), key=lambda path: (len(path.parts), path))
 
 
@@ -91,17 +111,3 @@ def _exclude_in(folder: Path) -> tuple[str, ...] | None:
         if (settings := read_settings(folder)) is not None:
             return settings.exclude
     return None
-
-
-def _project_tables(root: Path, files: Sequence[Path]) -> dict[Path, dict[str, Any]]:
-    """`[project]` of the root, and of each project inside it that holds one of the files."""
-    tables = {root: read_table(root, "project") or {}}
-    seen = {os.fspath(root)}
-    for folder in sorted({str(file).rpartition(os.sep)[0] for file in files}):
-        while folder not in seen and folder.startswith(os.path.join(root, "")):
-            seen.add(folder)
-            if os.path.isfile(os.path.join(folder, PYPROJECT)):
-                with contextlib.suppress(UsageError):
-                    tables[Path(folder)] = read_table(Path(folder), "project") or {}
-            folder = os.path.dirname(folder)
-    return tables

@@ -85,12 +85,12 @@ class MigrateCommand(CodemodCommand):
         root = find_root(Path(os.path.realpath(os.path.dirname(self.context.filename or ""))))
         if root not in self._setups:
             self._setups[root] = set_up([root], self._flags, writing=True)
-            for notice in self._setups[root].notices:
+            for notice in (*self._setups[root].notices, *self._setups[root].divided()[1]):
                 self.warn(printable(notice))
         job = self._setups[root].job
         if path.suffix in (".py", ".pyi") and path.exists() and path not in job.files:
             raise SkipFile("It is excluded, ignored by git, or a link that leads out of the project.")
-        return job
+        return next((part for part in self._setups[root].divided()[0] if path in part.files), job)
 
     def _warn_of(self, planned: Plan) -> None:
         for finding in planned.findings:

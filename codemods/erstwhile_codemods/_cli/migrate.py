@@ -14,7 +14,7 @@ from .._report.show import show
 from .._setup import set_up
 from .._write.write import write
 from .flags import add_audit_flag, add_file_flags, add_output_flag, add_rule_flags, read_flags
-from .survey import exit_code, finish_earlier_run, survey, survey_codemods
+from .survey import exit_code, finish_earlier_run, survey_codemods, survey_parts
 
 _ONLY_FOR_RULES = ("pack", "manifest", "target", "unsafe_fixes", "evidence", "audit")
 
@@ -39,7 +39,7 @@ def execute(options: argparse.Namespace) -> int:
     setup = set_up(options.paths, read_flags(vars(options)), writing=not options.diff, audit=options.audit)
     if not options.diff:
         finish_earlier_run(setup.paths)
-    plan = survey_codemods(setup, options.codemod) if options.codemod else survey(setup)
+    plan = survey_codemods(setup, options.codemod) if options.codemod else survey_parts(setup)
     if options.diff:
         from .._report.patch import show_patch
 

@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
+from operator import attrgetter
 from pathlib import Path
 
 from .._engine.plan import plan
@@ -13,12 +15,33 @@ from .._kinds.shared.finder import Finder
 from .._kinds.table import FINDERS
 from .._report.report import Report
 from .._report.terminal import progress
+from .._rules.rule import Hold
 from .._setup import Setup
 from .._text import shown_path, tell
 
 
 def survey(setup: Setup, finders: Sequence[Finder] = FINDERS) -> Plan:
     return _in_view(setup, lambda advance: plan(setup.job, advance, finders))
+
+
+def survey_parts(setup: Setup) -> Plan:
+    """Each part of the project with its own environment and versions."""
+    jobs, notices = setup.divided()
+    setup = replace(setup, notices=(*setup.notices, *notices))
+    return _in_view(setup, lambda advance: _joined([plan(job, advance) for job in jobs]))
+
+
+def _joined(plans: Sequence[Plan]) -> Plan:
+    held = sum((Counter(dict(each.held)) for each in plans), Counter[Hold]())
+    by_path = attrgetter("path")
+    return Plan(
+        tuple(sorted((finding for each in plans for finding in each.findings), key=by_path)),
+        tuple(batch for each in plans for batch in each.batches),
+        tuple(sorted((problem for each in plans for problem in each.problems), key=by_path)),
+        tuple(held.items()),
+        tuple(dict.fromkeys(notice for each in plans for notice in each.notices)),
+        tuple(sorted((account for each in plans for account in each.accounts), key=by_path)),
+    )
 
 
 def survey_codemods(setup: Setup, names: Sequence[str]) -> Plan:

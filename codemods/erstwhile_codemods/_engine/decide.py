@@ -78,7 +78,7 @@ class Decider:
 
     def _alone(self, path: Path, use: Use) -> Decision | None:
         last = use.route.last
-        if last.hold and not last.gone:
+        if last.hold and not (last.gone or last.hold.is_doubt):
             return None if use.suppressed else Decision(path, use, Code.VERSION_GAP, "", False, False, last.hold)
         obstacles = list(self._obstacles(path, use))
         reviews = [obstacle for obstacle in obstacles if obstacle.code.grade is Grade.REVIEW]
@@ -94,14 +94,13 @@ class Decider:
         answer = self._answer(use)
         if answer.verdict is not Verdict.OWNER and (doubt := self._doubt(path, use, answer)):
             yield doubt
-        if last.hold:
-            yield Obstacle(
-                Code.VERSION_GAP, f"it is gone, but {last.hold.bound}; pass `{last.hold.flag}` to rewrite it"
-            )
+        if hold := last.hold:
+            cause = "it is gone, but" if last.gone else "older releases lack the new name, and"
+            yield Obstacle(Code.VERSION_GAP, f"{cause} {hold.bound}; pass `{hold.flag}` to rewrite it")
         if first.revived:
-            yield Obstacle(
-                Code.VERSION_GAP, f"it has had another meaning since {first.entry.package} {first.entry.reused}"
-            )
+            package, version = first.entry.package, first.entry.reused
+            cause = f"it has had another meaning since {package} {version}"
+            yield Obstacle(Code.VERSION_GAP, f"{cause}; say which is meant with `--target {package}=VERSION`")
         if use.obstacle:
             yield use.obstacle
         yield from (

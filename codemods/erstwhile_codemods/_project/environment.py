@@ -1,158 +1,109 @@
-"""Finds the Python installation that the project runs in, without running any of its packages' code."""
+"""Chooses the project's environment, as opposed to that of a tool which happens to be running."""
 
 from __future__ import annotations
 
 import os
-import re
 import sys
+from collections.abc import Collection, Iterator
 from pathlib import Path
-from typing import NamedTuple
 
 from .._errors import UsageError
+from .distributions import find_distributions
+from .installation import interpreter_in, read_installation, venv_config
 from .interpreter import Environment
-from .site_folders import read_site_folder
+from .programs import on_path
+from .root import checkout_of, enclosing_folders
 
-_INTERPRETERS = ("bin/python", "bin/python3", "Scripts/python.exe", "python.exe", "python", "python3")
-# Under -S, importing `site` reads no .pth file and no sitecustomize. This runs on any Python from 3.4.
-_PROBE = """
-import os, site, sys
-fields = ["%d.%d.%d" % sys.version_info[:3], os.path.dirname(os.__file__), site.getusersitepackages()]
-fields += site.getsitepackages([sys.base_prefix, sys.base_exec_prefix])
-sys.stdout.buffer.write(b"\\0".join(map(os.fsencode, ["erstwhile"] + fields)))
-"""
-_PROBE_SECONDS = 30
+_LOCAL_NAMES = (".venv", "venv", ".env", "env", ".conda", ".pixi/envs/default")
+_HOOK_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
+# The last is that of uv's cache, where `uvx` keeps its environments.
+_TOOL_MARKS = (*_HOOK_MARKS, "uv-receipt.toml", "pipx_metadata.json", "../../archive-v0")
 
 
-class _Layout(NamedTuple):
-    version: str
-    standard_library: Path | None
-    site_folders: list[Path]
+def find_environment(
+    python: str | None, root: Path, *, is_trusted: bool = True, needs: Collection[str] = ()
+) -> Environment:
+    """`python` is not trusted if the project names it. Of several environments, the first with most `needs` wins."""
+    checkout = checkout_of(root)
+    if python:
+        return read_installation(_named_interpreter(python), checkout, is_trusted=is_trusted)
+    lacking: dict[Environment, int] = {}
+    for interpreter in filter(None, map(interpreter_in, _candidates(root))):
+        environment = read_installation(interpreter, checkout)
+        lacking[environment] = len(set(needs) - find_distributions(environment).keys()) if needs else 0
+        if not lacking[environment]:
+            break
+    if lacking:
+        return min(lacking, key=lacking.__getitem__)
+    for interpreter in (*on_path("python3"), *on_path("python")):
+        prefix = interpreter.parent.parent
+        if not _is_a_tools(prefix) and (venv_config(prefix) or not (checkout and checkout in interpreter.parents)):
+            return read_installation(interpreter, checkout)
+    raise UsageError("found no Python environment: activate one, or name it with --python")
 
 
-def find_environment(python: str | None, root: Path) -> Environment:
-    """`python` if given, else the active virtual or conda environment, else `.venv`, else `python3` on PATH."""
-    interpreter = _named_interpreter(python) if python else _default_interpreter(root)
-    layout = _virtual_layout(interpreter) or _ask(interpreter)
-    paths = [_absolute(entry) for entry in os.environ.get("PYTHONPATH", "").split(os.pathsep) if entry]
-    mapped: dict[str, Path] = {}
-    for folder in layout.site_folders:
-        added, packages = read_site_folder(folder)
-        paths += [folder, *added]
-        mapped = packages | mapped
-    # Finders come after the import path, so their packages' folders go last.
-    paths += [path.parent for name, path in mapped.items() if path.stem == name]
-    existing = tuple(path for path in dict.fromkeys(paths) if os.path.isdir(path))
-    return Environment(interpreter, layout.version, layout.standard_library, existing, tuple(mapped.items()))
+def local_environment(root: Path, folder: Path, names: Collection[str]) -> Environment | None:
+    """The one that a folder inside the project keeps for itself. `names` is the folder's listing."""
+    prefixes = (folder / name for name in _LOCAL_NAMES if name.partition("/")[0] in names)
+    interpreter = next(filter(None, map(interpreter_in, filter(_is_environment, prefixes))), None)
+    return read_installation(interpreter, checkout_of(root)) if interpreter else None
 
 
 def surprise(python: str | None, environment: Environment) -> tuple[str, ...]:
     """A notice for someone who ran `venv/bin/erstwhile` without activating anything, and got another Python."""
     is_chosen = python or os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
     folder = environment.interpreter.parent
-    if (
-        is_chosen
-        or folder.parent.name == ".venv"
-        or folder == Path(sys.executable).parent
-        or sys.prefix == sys.base_prefix
-    ):
+    is_local = folder.parent.name in (*_LOCAL_NAMES, "default")
+    if is_chosen or is_local or folder == Path(sys.executable).parent or sys.prefix == sys.base_prefix:
         return ()
     return (
         f"no environment is active, so the libraries are those of {environment.interpreter}; --python names another",
     )
 
 
-def _absolute(path: str | Path) -> Path:
-    # Links stay: a virtual environment's interpreter is one, and leads out of the environment.
-    return Path(os.path.abspath(path))
+def _candidates(root: Path) -> Iterator[Path]:
+    """What the user activated, then the project's own, then what may be active for no reason."""
+    active = [Path(os.path.abspath(os.environ[name])) for name in ("VIRTUAL_ENV", "CONDA_PREFIX") if os.getenv(name)]
+    if any(os.path.exists(prefix / mark) for prefix in active for mark in _HOOK_MARKS):
+        # pre-commit has replaced the user's variable with the hook's, but their activation still shows on PATH.
+        prefixes = (Path(folder).parent for folder in os.get_exec_path() if os.path.isabs(folder))
+        active[:0] = [prefix for prefix in prefixes if venv_config(prefix) and not _is_a_tools(prefix)][:1]
+        incidental = [prefix for prefix in active[:1] if any(prefix.glob("*/pre-commit*"))]
+    else:
+        incidental = []
+    active = [prefix for prefix in active if not _is_a_tools(prefix)]
+    incidental += filter(_is_ambient, active)
+    yield from (prefix for prefix in active if prefix not in incidental)
+    for folder in (*enclosing_folders(root), Path.cwd()):
+        yield from filter(
+            _is_environment, (folder / name for name in (os.getenv("UV_PROJECT_ENVIRONMENT"), *_LOCAL_NAMES) if name)
+        )
+    yield from (prefix for prefix in active if prefix in incidental)
 
 
-def _interpreter_in(folder: Path) -> Path | None:
-    return next((folder / name for name in _INTERPRETERS if os.path.isfile(folder / name)), None)
+def _is_environment(prefix: Path) -> bool:
+    return os.path.exists(prefix / "pyvenv.cfg") or os.path.exists(prefix / "conda-meta")
 
 
-def _on_path(name: str, folders: list[str]) -> Path | None:
-    for folder in folders:
-        path = os.path.join(folder, f"{name}.exe" if os.name == "nt" else name)
-        if folder and os.path.isfile(path) and os.access(path, os.X_OK):
-            return _absolute(path)
-    return None
+def _is_a_tools(prefix: Path) -> bool:
+    is_marked = any(os.path.exists(prefix / mark) for mark in _TOOL_MARKS)
+    return is_marked and "extends-environment" not in venv_config(prefix)
+
+
+def _is_ambient(prefix: Path) -> bool:
+    """conda's `base`, which every shell activates, and what `uv run --with` lays over a bare interpreter."""
+    if below := venv_config(prefix).get("extends-environment"):
+        return not _is_environment(Path(below))
+    is_base = os.getenv("CONDA_DEFAULT_ENV") == "base" and os.getenv("CONDA_PREFIX") == os.fspath(prefix)
+    return is_base or os.path.isdir(prefix / "condabin")
 
 
 def _named_interpreter(python: str) -> Path:
-    path = _absolute(os.path.expanduser(python))
+    # Links stay: a virtual environment's interpreter is one, and leads out of the environment.
+    path = Path(os.path.abspath(os.path.expanduser(python)))
     if os.path.isfile(path):
         return path
-    if found := _interpreter_in(path) or (os.sep not in python and _on_path(python, os.get_exec_path())):
+    if found := interpreter_in(path) or (os.sep not in python and next(on_path(python), None)):
         return found
     cause = "that folder holds no Python interpreter" if os.path.isdir(path) else "no such interpreter or folder"
     raise UsageError(f"--python {python}: {cause}")
-
-
-def _default_interpreter(root: Path) -> Path:
-    search = os.get_exec_path()
-    active = os.environ.get("VIRTUAL_ENV")
-    if active and _belongs_to_hook(Path(active)):
-        # pre-commit has replaced the user's VIRTUAL_ENV with the hook's, but their activation still shows on PATH.
-        search = [folder for folder in search if Path(folder).parent != Path(active)]
-        prefixes = (Path(folder).parent for folder in search)
-        active = next((str(prefix) for prefix in prefixes if os.path.isfile(prefix / "pyvenv.cfg")), None)
-    for folder in (active, os.environ.get("CONDA_PREFIX"), root / ".venv", ".venv"):
-        if folder and (found := _interpreter_in(_absolute(folder))):
-            return found
-    if found := _on_path("python3", search) or _on_path("python", search):
-        return found
-    raise UsageError("found no Python environment: activate one, or name it with --python")
-
-
-def _belongs_to_hook(prefix: Path) -> bool:
-    markers = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
-    return any(os.path.exists(prefix / marker) for marker in markers)
-
-
-def _virtual_layout(interpreter: Path) -> _Layout | None:
-    """Read a virtual environment's layout from its pyvenv.cfg; None if `interpreter` is not in one."""
-    prefix = next((folder for folder in interpreter.parents[:2] if os.path.isfile(folder / "pyvenv.cfg")), None)
-    if prefix is None:
-        return None
-    lines = (prefix / "pyvenv.cfg").read_text("utf-8-sig", "surrogateescape").splitlines()
-    config = {key.strip().lower(): value.strip() for key, _, value in (line.partition("=") for line in lines)}
-    stated = re.match(r"(\d+\.\d+)(\.\d+)?", config.get("version") or config.get("version_info", ""))
-    library = _standard_library(interpreter, config.get("home", ""), stated[1]) if stated else None
-    shares = config.get("include-system-site-packages", "").lower() == "true"
-    base = _Layout(stated[0], library, []) if stated and library and not shares else _ask(interpreter)
-    minor = ".".join(base.version.split(".")[:2])
-    own = [prefix / folder / "site-packages" for folder in _library_folders(minor)]
-    distinct = {os.path.realpath(folder): folder for folder in reversed(own) if os.path.isdir(folder)}
-    folders = [folder for folder in own if folder in distinct.values()]
-    return base._replace(site_folders=folders + (base.site_folders if shares else []))
-
-
-def _library_folders(minor: str) -> list[str]:
-    names = (f"python{minor}", f"python{minor}t", f"pypy{minor}")
-    return [*(f"{parent}/{name}" for parent in ("lib", "lib64") for name in names), "Lib"]
-
-
-def _standard_library(interpreter: Path, home: str, minor: str) -> Path | None:
-    homes = [Path(os.path.realpath(interpreter)).parent, *([Path(home)] if home else [])]
-    prefixes = [prefix for folder in homes for prefix in (folder.parent, folder)]
-    folders = (prefix / name for prefix in prefixes for name in _library_folders(minor))
-    return next((folder for folder in folders if os.path.isfile(folder / "os.py")), None)
-
-
-def _ask(interpreter: Path) -> _Layout:
-    """Have the bare interpreter describe its base installation: distributions lay theirs out in many ways."""
-    import subprocess
-
-    command = [str(interpreter), "-I", "-S", "-B", "-c", _PROBE]
-    try:
-        answer = subprocess.run(command, stdin=subprocess.DEVNULL, capture_output=True, timeout=_PROBE_SECONDS)
-    except OSError as error:
-        raise UsageError(f"{interpreter} cannot be started: {error.strerror}; name another with --python") from None
-    except subprocess.TimeoutExpired:
-        raise UsageError(f"{interpreter} did not answer in {_PROBE_SECONDS} s; name another with --python") from None
-    fields = os.fsdecode(answer.stdout).partition("erstwhile\0")[2].split("\0")
-    if answer.returncode or len(fields) < 3:
-        raise UsageError(f"{interpreter} is not a working Python 3 interpreter; name another with --python")
-    version, library, user_site, *shared = fields
-    folders = shared if os.environ.get("PYTHONNOUSERSITE") else [user_site, *shared]
-    return _Layout(version, Path(library), [Path(folder) for folder in folders if os.path.isdir(folder)])

@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import os
+import stat
 from collections.abc import Iterator
+from itertools import takewhile
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from .._errors import UsageError
 from .._text import shown_path
 
 PYPROJECT = "pyproject.toml"
+_PROJECT_FILES = (PYPROJECT, "setup.py", "setup.cfg", "requirements.txt", "environment.yml")
 
 
 def find_root(start: Path) -> Path:
@@ -40,6 +43,26 @@ def up_to_repository(start: Path) -> Iterator[Path]:
         yield folder
         if os.path.exists(folder / ".git"):
             return
+
+
+def enclosing_folders(root: Path) -> list[Path]:
+    """The root, and the folders of the repository around it. Without one, the projects around it."""
+    above = list(up_to_repository(root))
+    if os.path.exists(above[-1] / ".git") and not _is_shared(above[-1]):
+        return above
+    own = takewhile(lambda folder: not _is_shared(folder), above[1:])
+    return [root, *(folder for folder in own if any(os.path.isfile(folder / name) for name in _PROJECT_FILES))]
+
+
+def checkout_of(root: Path) -> Path | None:
+    """The folder whose content may be a stranger's. None if the root is no project's, but holds the user's tools."""
+    top = Path(os.path.realpath(enclosing_folders(root)[-1]))
+    return None if Path(os.path.realpath(os.path.expanduser("~"))).is_relative_to(top) else top
+
+
+def _is_shared(folder: Path) -> bool:
+    """The home folder, one above it, or one for everybody's temporary files."""
+    return Path(os.path.expanduser("~")).is_relative_to(folder) or bool(folder.stat().st_mode & stat.S_ISVTX)
 
 
 def read_table(folder: Path, *keys: str) -> dict[str, Any] | None:

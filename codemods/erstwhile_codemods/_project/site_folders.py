@@ -25,6 +25,8 @@ def read_site_folder(folder: Path) -> tuple[list[Path], dict[str, Path]]:
             if line.startswith(("import ", "import\t")):
                 for module in re.findall(r"\bimport\s+(\w+)", line):
                     places |= _finder_places(folder / f"{module}.py")
+                for call in re.findall(r"addsitedir\((.*?)\)", line):  # as an overlay adds the environment below it
+                    paths += [Path(path) for path in re.findall(r"""["']([^"'\0]+)""", call)[:1] if os.path.isabs(path)]
             elif line.strip() and not line.startswith("#") and "\0" not in line:
                 paths.append(Path(os.path.abspath(folder / line.rstrip())))
     return paths, {name: path for name, path in places.items() if name.rpartition(".")[0] not in places}

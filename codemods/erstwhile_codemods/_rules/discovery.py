@@ -17,6 +17,8 @@ from .._project.root import PYPROJECT, read_table, up_to_repository
 from .._project.site_folders import is_namespace, names_in
 
 _NAMESPACE_DEPTH = 3  # as in google/cloud/storage
+_SOURCE_FOLDERS = ("src", "lib", "python")
+_BUILD_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 
 
 def discover(
@@ -26,8 +28,12 @@ def discover(
     manifests = []
     seen_files: set[str] = set()
     seen_packages: set[tuple[str, str]] = set()
-    candidates = [(path, _spellings(path.parent, root), False) for path in in_project]
-    candidates += [(path, [name], "." in name) for name, path in _on_import_path(environment)]
+    importable = {root, root / "src", *environment.import_paths}
+    own = [(path, _spellings(path.parent, root), False) for path in in_project]
+    # A copy that nothing imports, such as a staged release, does not hide the installed package.
+    live = [each for each in own if _is_live(each[0], each[1], importable)]
+    installed = [(path, [name], "." in name) for name, path in _on_import_path(environment)]
+    candidates = [*live, *installed, *own]
     for path, names, nested in candidates:
         if (real := os.path.realpath(path)) in seen_files:
             continue
@@ -41,6 +47,17 @@ def discover(
         seen_packages |= identities
         manifests.append(_confined(manifest, names, distributions))
     return manifests
+
+
+def _is_live(manifest: Path, names: list[str], importable: set[Path]) -> bool:
+    """Whether its package lies on the import path, or in the source of a project inside the project."""
+    above = manifest.parents[1]
+    homes = (above, above.parent) if above.name in _SOURCE_FOLDERS else (above,)
+    if not names or above in importable or any(os.path.isfile(home / name) for home in homes for name in _BUILD_FILES):
+        return True
+    spelt = {each: ".".join(manifest.parent.relative_to(each).parts) for each in importable if each in above.parents}
+    entries = load_leniently(manifest).entries
+    return any(_subject_path(entry).startswith(f"{name}.") for name in spelt.values() for entry in entries)
 
 
 def _spellings(folder: Path, root: Path) -> list[str]:

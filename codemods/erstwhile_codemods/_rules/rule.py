@@ -13,6 +13,7 @@ class Hold:
 
     bound: str  # such as "requires-python allows 3.8" or "shapes 2.0 is installed"
     flag: str  # such as "--target shapes=3.0"
+    is_doubt: bool = False  # the version is not known, so a use is a finding
 
 
 @dataclass(frozen=True, slots=True)

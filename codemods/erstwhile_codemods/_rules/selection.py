@@ -4,57 +4,100 @@ from __future__ import annotations
 
 import functools
 import os
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
-from typing import Any
 
 from erstwhile._manifest import PACKS, Entry, Manifest, ManifestError, cycles_in, load, pack_names
 
 from .._errors import UsageError
 from .._project.distributions import canonical, find_distributions, version_of
 from .._project.interpreter import Environment
+from .._project.parts import Scope
 from .._project.settings import Settings
+from .._text import shown_path
 from .discovery import discover
 from .rule import Rule
-from .versions import Versions, declared_limit, installed_limit, read_targets
+from .versions import Bounds, Limit, Versions, installed_limit, read_targets
 
 # Parts that are also installed alone, and have the version numbers of the whole.
 _PARTS = {"cuda-python": ("cuda-bindings",)}
+_NAMED = 5  # absent dependencies in one warning
 
 
-def find_rules(
-    settings: Settings,
-    root: Path,
-    environment: Environment,
-    projects: Mapping[Path, Mapping[str, Any]],
-    project_manifests: Callable[[], Iterable[Path]],
-) -> tuple[list[Rule], list[str]]:
-    """The rules, and warnings about what was skipped. `projects` holds the `[project]` tables, by folder."""
-    targets = read_targets(settings.target)
-    distributions = find_distributions(environment)
-    if settings.manifest or settings.pack:
-        entries, notices = _merged([*map(load, settings.manifest), *map(load_pack, settings.pack)])
-        if notices:
-            raise ManifestError("\n".join(notices))
-    else:
-        found = discover(project_manifests(), root, environment, distributions)
-        entries, notices = _merged(found, fallback=[load_pack(name) for name in pack_names()])
+class RuleFinder:
+    """The rules for each part of a project. `notices` gets warnings about what was skipped."""
 
-    # The project's own code is whatever its files say, however old the metadata of its last install.
-    own = {canonical(str(project.get("name", ""))) for project in projects.values()}
-    versions = {}
-    for spelling in sorted({entry.package for entry in entries}):
-        package = canonical(spelling)
-        names = [package, *_PARTS.get(package, ())]
-        present = next((name for name in names if name in distributions and name not in own), package)
-        metadata = None if present in own else distributions.get(present)
-        installed = environment.version if package == "python" else version_of(metadata) if metadata else None
-        bounds = (declared_limit(name, projects, notices) for name in names if package not in targets)
-        declared = next(filter(None, bounds), None)
-        versions[spelling] = Versions(targets.get(package), installed_limit(present, installed), declared)
-    idle = targets.keys() - map(canonical, versions)
-    notices += [f"the target for {package} has no effect: no rule is about that package" for package in sorted(idle)]
-    return [rule for entry in entries if (rule := versions[entry.package].weigh(entry))], notices
+    def __init__(self, settings: Settings, root: Path, project_manifests: Callable[[], Iterable[Path]]) -> None:
+        self._settings, self._root, self._project_manifests = settings, root, project_manifests
+        self._targets = read_targets(settings.target)
+        self._distributions = functools.cache(find_distributions)
+        self._entries = functools.cache(self._load)
+        self._weighed: dict[tuple[Environment, tuple[Versions, ...]], list[Rule]] = {}
+        self._packages: set[str] = set()
+        self.notices: list[str] = []
+
+    def rules(self, scope: Scope, importers: Sequence[Scope] = ()) -> list[Rule]:
+        """Scopes whose environment and versions are the same get the very same list."""
+        entries, packages = self._entries(scope.environment)
+        declarations = list(dict.fromkeys(each for it in (scope, *importers) for each in it.declarations))
+        environments = list(dict.fromkeys(it.environment for it in (scope, *importers)))
+        # The project's own code is whatever its files say, however old the metadata of its last install.
+        own = {declaration.name for declaration in declarations}
+        bounds = Bounds(declarations, self.notices)
+        versions = {}
+        for spelling, is_packed in packages.items():
+            names = [canonical(spelling), *_PARTS.get(canonical(spelling), ())]
+            installed = [self._installed(each, [name for name in names if name not in own]) for each in environments]
+            if target := self._targets.get(names[0]):
+                versions[spelling] = Versions(target, installed[0])
+            else:
+                versions[spelling] = bounds.versions(names, installed, is_packed=is_packed)
+        key = scope.environment, tuple(versions.values())
+        if key not in self._weighed:
+            self._weighed[key] = [rule for entry in entries if (rule := versions[entry.package].weigh(entry))]
+        return self._weighed[key]
+
+    def warnings(self, scopes: Sequence[Scope]) -> list[str]:
+        """About the targets, and about the declarations of scopes whose rules were asked for."""
+        idle = sorted(self._targets.keys() - self._packages)
+        found = [f"the target for {package} has no effect: no rule is about that package" for package in idle]
+        own = {declaration.name for scope in scopes for declaration in scope.declarations}
+        for scope in scopes:
+            for declaration in scope.declarations:
+                absent = declaration.needs - own - self._targets.keys() - self._distributions(scope.environment).keys()
+                if declaration.fault:
+                    found.append(f"{shown_path(declaration.path)}: its versions cannot be read: {declaration.fault}")
+                elif absent and declaration.path.parent == scope.place:
+                    names = ", ".join(sorted(absent)[:_NAMED]) + " and more" * (len(absent) > _NAMED)
+                    found.append(
+                        f"{shown_path(declaration.path)} requires {names}, which {scope.environment.interpreter} "
+                        "lacks; install the dependencies or pass --python, or their renames may be missed"
+                    )
+        return found
+
+    def _load(self, environment: Environment) -> tuple[list[Entry], dict[str, bool]]:
+        """The entries, and for each of their packages whether only packs speak of it."""
+        settings = self._settings
+        if settings.manifest or settings.pack:
+            manifests = list(map(load, settings.manifest))
+            entries, faults = _merged([*manifests, *map(load_pack, settings.pack)])
+            if faults:
+                raise ManifestError("\n".join(faults))
+        else:
+            manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
+            entries, faults = _merged(manifests, fallback=[load_pack(name) for name in pack_names()])
+            self.notices += faults
+        unpacked = {entry.package for manifest in manifests for entry in manifest.entries}
+        packages = {package: package not in unpacked for package in sorted({entry.package for entry in entries})}
+        self._packages.update(map(canonical, packages))
+        return entries, packages
+
+    def _installed(self, environment: Environment, names: Sequence[str]) -> Limit | None:
+        if "python" in names:
+            return installed_limit("python", environment.version)
+        distributions = self._distributions(environment)
+        name = next((name for name in names if name in distributions), None)
+        return installed_limit(name, version_of(distributions[name])) if name else None
 
 
 @functools.cache

@@ -3,52 +3,78 @@
 from __future__ import annotations
 
 import functools
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
-from pathlib import Path
-from typing import Any
+import itertools
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
 
 from packaging.version import InvalidVersion, Version
 
 from erstwhile._manifest import Entry
 
 from .._errors import UsageError
-from .._project.declared_versions import lower_bound
+from .._project.declared.declaration import Declaration
+from .._project.declared.spans import Ceiling, spans
 from .._project.distributions import canonical
 from .._project.root import PYPROJECT
 from .._text import shown_path
 from .rule import Hold, Rule
 
 _parsed = functools.cache(Version)
+# The oldest release that each pack covers. With no version known, what that release has may be written.
+_OLDEST_COVERED = {
+    "cuda-core": "0.5", "cuda-python": "12.6", "django": "1.11", "flask": "1.0", "itsdangerous": "0.24",
+    "jinja2": "2.10", "markupsafe": "1.0", "matplotlib": "3.0", "networkx": "1.11", "numpy": "1.18", "pandas": "0.25",
+    "pillow": "6.2", "pyopencl": "2011.1", "python": "3.7", "scikit-learn": "0.20", "scipy": "1.2", "setuptools": "58",
+    "sqlalchemy": "1.3", "torch": "1.8", "werkzeug": "0.14",
+}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
 class Limit:
     version: Version
-    wording: str
+    wording: str = field(compare=False)
+    is_allowed: bool = True  # false only for a cap such as `<2`
 
 
 @dataclass(frozen=True, slots=True)
 class Versions:
-    """What is known of one package's versions."""
+    """What is known of one package's versions. With nothing at all, a manifest stands for its newest."""
 
-    target: Limit | None
-    installed: Limit | None
-    declared: Limit | None
+    target: Limit | None = None
+    installed: Limit | None = None
+    floor: Limit | None = None  # the lowest that anything declares
+    highest_floor: Limit | None = None
+    cap: Limit | None = None
+    guess: Limit | None = None  # the oldest that may be in use, where nothing tells
 
     def weigh(self, entry: Entry) -> Rule | None:
         """None where the old name has its new meaning, and so is not to be touched."""
-        revived = False
-        if entry.reused and _reached(self.target or self.installed or self.declared, entry.reused):
-            revived = not self.target and bool(self.declared) and not _reached(self.declared, entry.reused)
-            if not revived:
-                return None
-        limits = [self.target] if self.target else [limit for limit in (self.installed, self.declared) if limit]
-        lowest = min(limits, key=lambda limit: limit.version, default=None)
-        hold = None
-        if lowest and lowest.version < _parsed(entry.since):
-            hold = Hold(lowest.wording, f"--target {entry.package}={entry.since}")
-        return Rule(entry, hold, bool(entry.removed) and _reached(self.installed, entry.removed), revived)
+        revived = bool(entry.reused) and self._may_have(entry.reused)
+        if revived and not self._may_lack(entry.reused):
+            return None
+        return Rule(entry, self._hold(entry), bool(entry.removed) and _reached(self.installed, entry.removed), revived)
+
+    def _hold(self, entry: Entry) -> Hold | None:
+        since = _parsed(entry.since)
+        limits = [self.target] if self.target else [self.installed, self.floor]
+        older = [limit for limit in limits if limit and limit.version < since]
+        limit = min(older, key=lambda limit: limit.version) if older else self._cap_below(entry.since)
+        if is_doubt := not limit and entry.kind != "removal" and self.guess is not None and self.guess.version < since:
+            limit = self.guess
+        return Hold(limit.wording, f"--target {entry.package}={entry.since}", is_doubt) if limit else None
+
+    def _may_have(self, version: str) -> bool:
+        if self.target or self.installed:
+            return _reached(self.target or self.installed, version) or _reached(self.highest_floor, version)
+        return _reached(self.highest_floor, version) or not self._cap_below(version)
+
+    def _may_lack(self, version: str) -> bool:
+        limits = [self.target] if self.target else [self.installed, self.floor, self.guess]
+        return any(limit and not _reached(limit, version) for limit in limits) or bool(self._cap_below(version))
+
+    def _cap_below(self, version: str) -> Limit | None:
+        cap = self.cap
+        return cap if cap and not Ceiling(cap.version, cap.is_allowed).allows(_parsed(version)) else None
 
 
 def _reached(limit: Limit | None, version: str) -> bool:
@@ -76,18 +102,52 @@ def installed_limit(package: str, version: str | None) -> Limit | None:
         return None
 
 
-def declared_limit(package: str, projects: Mapping[Path, Mapping[str, Any]], notices: list[str]) -> Limit | None:
-    """The lowest bound in any of the `[project]` tables, which are given by their folders."""
-    limits = []
-    for folder, project in projects.items():
-        file = shown_path(folder / PYPROJECT)
-        try:
-            bound = lower_bound(project, package)
-        except ValueError as error:
-            notices.append(f"{file}: the bound on {package} is not understood: {str(error).splitlines()[0]}")
-            continue
-        if bound and package == "python":
-            limits.append(Limit(bound, f"requires-python in {file} allows {bound}"))
-        elif bound:
-            limits.append(Limit(bound, f"{file} allows {package} {bound}"))
-    return min(limits, key=lambda limit: limit.version, default=None)
+class Bounds:
+    """Reads the bounds in declarations. `notices` gets each one that is not understood."""
+
+    def __init__(self, declarations: Sequence[Declaration], notices: list[str]) -> None:
+        self._declarations, self._notices = declarations, notices
+        self._oldest_python: Version | None = None
+        if floor := self.versions(["python"], [], is_packed=False).floor:
+            self._oldest_python = floor.version
+
+    def versions(self, names: Sequence[str], installed: Sequence[Limit | None], *, is_packed: bool) -> Versions:
+        """`names` are the package and its parts. Of `installed`, all but the first are in other environments."""
+        own, *others = installed or [None]
+        floors, caps = list(filter(None, others)), list[Limit]()
+        is_known, doubt = own is not None, ""
+        for declaration, name in itertools.product(self._declarations, names):
+            if declaration.fault:
+                if name != "python" if declaration.words is None else name in declaration.words:
+                    doubt = f"{shown_path(declaration.path)} cannot be read"
+                continue
+            try:
+                found = spans(declaration, name, self._oldest_python)
+            except (ValueError, KeyError) as error:
+                file = shown_path(declaration.path)
+                self._notices.append(f"{file}: the bound on {name} is not understood: {str(error).splitlines()[0]}")
+                doubt = f"the bound on {name} in {file} is not understood"
+                continue
+            is_known |= bool(found) and all(span.floor for span in found)
+            floors += (_floor(declaration, name, span.floor) for span in found if span.floor)
+            caps += (_cap(declaration, name, span.ceiling) for span in found if span.ceiling)
+        doubt = doubt or (f"no version of {names[0]} is known" if is_packed and not is_known else "")
+        return Versions(
+            installed=own,
+            floor=min(floors, key=lambda limit: limit.version, default=None),
+            highest_floor=max(floors, key=lambda limit: limit.version, default=None),
+            cap=min(caps, key=lambda limit: (limit.version, limit.is_allowed), default=None),
+            guess=Limit(_parsed(_OLDEST_COVERED.get(names[0], "0")), doubt) if doubt else None,
+        )
+
+
+def _floor(declaration: Declaration, package: str, version: Version) -> Limit:
+    file = shown_path(declaration.path)
+    if package == "python" and declaration.path.name == PYPROJECT:
+        return Limit(version, f"requires-python in {file} allows {version}")
+    return Limit(version, f"{file} allows {package} {version}")
+
+
+def _cap(declaration: Declaration, package: str, ceiling: Ceiling) -> Limit:
+    wording = f"{shown_path(declaration.path)} allows only {package}<{'=' * ceiling.is_allowed}{ceiling.version}"
+    return Limit(ceiling.version, wording, ceiling.is_allowed)

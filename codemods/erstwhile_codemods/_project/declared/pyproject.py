@@ -1,0 +1,104 @@
+"""pyproject.toml with the tables of its tools, and the same keys in a script's own metadata."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from erstwhile._manifest import read_toml
+
+from ..distributions import canonical
+from .declaration import Declaration, always_needed, lines_in, package_of, python_lines, table_at
+from .pip import lines_of_files
+
+SCRIPT_MARK = b"# /// script"
+_SCRIPT_BLOCK = re.compile(rb"(?m)^# /// script[ \t]*\n((?:#.*\n|[ \t]*\n)*?)# ///[ \t]*$")
+_POETRY_CLAUSE = re.compile(r"([\^~<>!=]*)\s*([^\s,\^~<>!=][^\s,]*)")
+
+
+def read_pyproject(path: Path, data: bytes) -> Declaration:
+    document = read_toml(data)
+    project, tool = table_at(document, "project"), table_at(document, "tool")
+    dynamic, poetry = table_at(tool, "setuptools", "dynamic"), table_at(tool, "poetry")
+    from_hatch = table_at(tool, "hatch", "metadata", "hooks", "requirements_txt")
+
+    def in_files(names: Any) -> list[str]:
+        return lines_of_files([names] if isinstance(names, str) else lines_in(names), path.parent)
+
+    always, sometimes = _poetry(table_at(poetry, "dependencies"))
+    always += lines_in(project.get("dependencies", []))
+    always += in_files(table_at(dynamic, "dependencies").get("file", from_hatch.get("files", [])))
+    groups = [
+        *table_at(project, "optional-dependencies").values(),
+        *(in_files(table_at(each).get("file", [])) for each in table_at(dynamic, "optional-dependencies").values()),
+        *map(in_files, table_at(from_hatch, "optional-dependencies").values()),
+        # A group that another includes counts by itself.
+        *(_without_tables(group) for group in table_at(document, "dependency-groups").values()),
+        *table_at(tool, "pdm", "dev-dependencies").values(),
+        *(table_at(tool, "uv").get(f"{kind}-dependencies", []) for kind in ("dev", "override")),
+        *(table_at(each).get("dependencies", []) for each in table_at(tool, "hatch", "envs").values()),
+        *([line] for line in sometimes),
+    ]
+    for group in (table_at(poetry, "dev-dependencies"), *table_at(poetry, "group").values()):
+        groups += ([line] for lines in _poetry(table_at(group, "dependencies") or group) for line in lines)
+    constraints = lines_in(table_at(tool, "uv").get("constraint-dependencies", []))
+    return Declaration(
+        path,
+        [*always, *constraints, *python_lines(project.get("requires-python"))],
+        list(map(lines_in, groups)),
+        always_needed(always),
+        canonical(str(project.get("name") or poetry.get("name", ""))),
+    )
+
+
+def read_script(path: Path, code: bytes) -> Declaration:
+    """`code` is UTF-8 with `\\n` line ends."""
+    if not (block := _SCRIPT_BLOCK.search(code)):
+        if re.search(rb"(?m)^# /// script[ \t]*$", code):
+            raise ValueError("its `# /// script` block has no end")
+        return Declaration(path)
+    table = read_toml(re.sub(rb"(?m)^#", b"", block[1]))
+    return Declaration(path, [*lines_in(table.get("dependencies", [])), *python_lines(table.get("requires-python"))])
+
+
+def read_pipfile(path: Path, data: bytes) -> Declaration:
+    """Its tables of packages are written as Poetry's are."""
+    document = read_toml(data)
+    always, sometimes = _poetry(table_at(document, "packages"))
+    sometimes += (line for lines in _poetry(table_at(document, "dev-packages")) for line in lines)
+    python = python_lines(table_at(document, "requires").get("python_version"))
+    return Declaration(path, [*always, *python], [[line] for line in sometimes], always_needed(always))
+
+
+def _without_tables(group: Any) -> Any:
+    return [line for line in group if not isinstance(line, dict)] if isinstance(group, list) else group
+
+
+def _poetry(table: dict[str, Any]) -> tuple[list[str], list[str]]:
+    """The lines that always hold, and those that are optional or one of several."""
+    always: list[str] = []
+    sometimes: list[str] = []
+    for name, value in table.items():
+        choices = [each if isinstance(each, dict) else {"version": each} for each in _as_list(value)]
+        texts = [text for each in choices for text in re.split(r"\|\|?", str(each.get("version", "*")))]
+        is_sure = len(texts) == 1 and choices[0].keys() <= {"version", "extras", "source", "path", "develop", "git"}
+        (always if is_sure else sometimes).extend(f"{package_of(name)} {','.join(_clauses(text))}" for text in texts)
+    return always, sometimes
+
+
+def _as_list(value: Any) -> list[Any]:
+    return value if isinstance(value, list) else [value]
+
+
+def _clauses(constraint: str) -> Iterator[str]:
+    """Poetry's `^1.4`, `~1.4` and `1.4`, as pip spells them."""
+    for operator, version in _POETRY_CLAUSE.findall(constraint):
+        if operator in ("^", "~") and (numbers := re.match(r"\d+(\.\d+)*", version)):
+            parts = numbers[0].split(".")
+            first_nonzero = next((index for index, part in enumerate(parts) if int(part)), len(parts) - 1)
+            fixed = parts[: first_nonzero + 1 if operator == "^" else 2]
+            yield f">={version.removesuffix('.*')},=={'.'.join(fixed)}.*"
+        elif version != "*":
+            yield f"{'==' if operator in ('', '=') else operator}{version}"

@@ -1,0 +1,109 @@
+"""setup.cfg and setup.py. The latter is read, never run."""
+
+from __future__ import annotations
+
+import ast
+import os
+import re
+import warnings
+from pathlib import Path
+from typing import Any
+
+from ..._source.encoding import decode_text
+from ..distributions import canonical
+from .declaration import Declaration, always_needed, lines_in, python_lines, table_at
+from .pip import lines_of_files, requirement_lines
+
+_KEYS = ("name", "install_requires", "extras_require", "python_requires")
+_COMPUTED = object()
+# Also the start of one that code completes, as in `"numpy>=" + OLDEST`.
+_BOUNDED = re.compile(r"(?m)^\s*([A-Za-z][\w.-]*(?:\[.*\])? ?(?:[<>]=?|[=~]=) ?(?:[\d%{].*)?)$")
+
+
+def read_setup_cfg(path: Path, data: bytes) -> Declaration:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string("\n".join(decode_text(data).splitlines()))
+    except configparser.Error as error:
+        raise ValueError(" ".join(error.message.replace("'<string>'", path.name).split())) from None
+    sections = {name.lower(): {key.replace("-", "_"): text for key, text in parser[name].items()} for name in parser}
+
+    def lines(text: str) -> list[str]:
+        if (text := text.strip()).startswith("file:"):
+            return lines_of_files(map(str.strip, text.removeprefix("file:").split(",")), path.parent)
+        # On one line, a semicolon parts two requirements, unless a marker follows it.
+        parts = text.splitlines() if "\n" in text or re.search("[\"']", text) else text.split(";")
+        return [line for line, _ in requirement_lines(parts, path.parent, set())]
+
+    options = sections.get("options", {})
+    required = lines(options.get("install_requires", ""))
+    return Declaration(
+        path,
+        [*required, *python_lines(options.get("python_requires", "").partition("#")[0].strip())],
+        list(map(lines, sections.get("options.extras_require", {}).values())),
+        always_needed(required),
+        canonical(sections.get("metadata", {}).get("name", "")),
+    )
+
+
+def read_setup_py(path: Path, data: bytes) -> Declaration:
+    """Where code builds the lists, each string in the file that looks like a bound or names a list may count."""
+    if b"_require" not in data and os.path.exists(path.with_name("__init__.py")):
+        return Declaration(path)  # one of a package's modules
+    with warnings.catch_warnings(action="ignore"):
+        nodes = list(ast.walk(ast.parse(data)))
+    given = _arguments(nodes)
+
+    def lines(value: Any) -> list[str]:
+        listed = value.splitlines() if isinstance(value, str) else lines_in(value)
+        return [line for line, _ in requirement_lines(listed, path.parent, set())]
+
+    computed = {key for key, value in given.items() if value is _COMPUTED}
+    given = {key: value for key, value in given.items() if key not in computed and value is not None}
+    required = lines(given.get("install_requires", []))
+    optional = list(map(lines, table_at(given, "extras_require").values()))
+    strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+    if computed & {"install_requires", "extras_require"}:
+        optional += ([line] for text in strings for line in _BOUNDED.findall(text))
+        files = (text for text in strings if text.endswith((".txt", ".in")) and os.path.isfile(path.parent / text))
+        optional += (lines_of_files([name], path.parent) for name in files)
+    python = python_lines(">=" if "python_requires" in computed else given.get("python_requires"))
+    return Declaration(
+        path, required + python, optional, always_needed(required), canonical(str(given.get("name", "")))
+    )
+
+
+def _arguments(nodes: list[ast.AST]) -> dict[str, Any]:
+    """The values for `setup`, given as keywords, through a dictionary, or by a name that nothing else touches."""
+    values: dict[str, list[ast.expr]] = {}
+    names: dict[str, list[ast.expr | None]] = {}
+    for node in nodes:
+        match node:
+            case ast.Call(called, keywords=keywords) if ast.unparse(called).endswith(("setup", "dict", "update")):
+                pairs = [(keyword.arg, keyword.value) for keyword in keywords]
+            case ast.Dict(keys, items):
+                pairs = [(getattr(key, "value", None), item) for key, item in zip(keys, items, strict=True)]
+            case ast.Assign([ast.Subscript(slice=ast.Constant(str(word))) as target], _):
+                pairs = [(word, target)]
+            case _:
+                pairs = []
+        for key, value in pairs:
+            if key in _KEYS:
+                values.setdefault(key, []).append(value)
+        match node:
+            case ast.Assign([ast.Name(name)], value) | ast.AnnAssign(ast.Name(name), value=ast.expr() as value):
+                names.setdefault(name, []).append(value)
+            case ast.AugAssign(ast.Name(name)) | ast.Attribute(ast.Name(name)) | ast.Subscript(ast.Name(name)):
+                names.setdefault(name, []).append(None)
+    return {key: _literal(found, names) for key, found in values.items()}
+
+
+def _literal(found: list[ast.expr], names: dict[str, list[ast.expr | None]]) -> Any:
+    try:
+        (node,) = found
+        (value,) = names.get(node.id, []) if isinstance(node, ast.Name) else [node]
+        return ast.literal_eval(value) if value else _COMPUTED
+    except (ValueError, TypeError):
+        return _COMPUTED

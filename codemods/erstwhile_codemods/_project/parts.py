@@ -1,0 +1,132 @@
+"""Divides a project's files by the environment and the declared versions that they must run with."""
+
+from __future__ import annotations
+
+import os
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from dataclasses import dataclass
+from functools import cache
+from pathlib import Path
+from typing import NamedTuple
+
+from .._errors import FileError
+from .._source.document import Document
+from .declared.declaration import Declaration
+from .declared.reading import declarations_in, script_declaration
+from .interpreter import Environment
+from .root import enclosing_folders
+from .site_folders import names_in
+
+_IMPORT = re.compile(rb"(?m)^[ \t]*(?:from[ \t]+\.*(\w+)|import[ \t]+([\w., \t]+))")
+_PROSE = (".md", ".rst")
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Scope:
+    """The project, a folder in it that has versions of its own, or a script that has."""
+
+    place: Path
+    environment: Environment
+    declarations: tuple[Declaration, ...]  # with those of the scopes around it
+    outer: Scope | None = None
+
+    def lies_in(self, other: Scope) -> bool:
+        return self.outer is not None and (self.outer is other or self.outer.lies_in(other))
+
+
+class Part(NamedTuple):
+    scope: Scope
+    importers: tuple[Scope, ...]  # inner scopes that import these files, and so run them with their own versions
+    files: list[Path]
+
+
+def project_declarations(root: Path) -> tuple[Declaration, ...]:
+    """The root's, and those of a workspace or a repository around it."""
+    return tuple(each for folder in enclosing_folders(root) for each in declarations_in(folder, names_in(folder)))
+
+
+def divide(
+    project: Scope,
+    files: Sequence[Path],
+    outline: Mapping[Path, Collection[str]],
+    context: Callable[[], Sequence[Path]],
+    environment_in: Callable[[Path, Collection[str]], Environment | None],
+) -> list[Part]:
+    @cache
+    def of_folder(folder: Path) -> Scope:
+        if folder == folder.parent or project.place.is_relative_to(folder):
+            return project
+        outer, names = of_folder(folder.parent), outline[folder] if folder in outline else names_in(folder)
+        declarations, environment = declarations_in(folder, names), environment_in(folder, names)
+        if not (declarations or environment):
+            return outer
+        return Scope(folder, environment or outer.environment, (*declarations, *outer.declarations), outer)
+
+    @cache
+    def of_file(path: Path) -> Scope:
+        outer = of_folder(path.parent)
+        own = None if path.name.lower().endswith(_PROSE) else script_declaration(path)
+        return Scope(path, outer.environment, (own, *outer.declarations), outer) if own else outer
+
+    given = {of_file(path) for path in files}
+    has_inner = any(scope.lies_in(each) for scope in given | set(map(of_folder, outline)) for each in given)
+    importers = _importers(project.place, context(), of_file) if has_inner else {}
+    parts: dict[tuple[Scope, tuple[Scope, ...]], list[Path]] = {}
+    for path in files:
+        parts.setdefault((of_file(path), tuple(importers.get(path, ()))), []).append(path)
+    return [Part(*key, paths) for key, paths in parts.items()]
+
+
+def _importers(root: Path, files: Sequence[Path], scope_of: Callable[[Path], Scope]) -> dict[Path, list[Scope]]:
+    """Going by first names alone: one too many only holds a rename back."""
+    members: dict[Scope, list[Path]] = {}
+    for path in files:
+        members.setdefault(scope_of(path), []).append(path)
+    packages = {path.parent for path in files if path.name == "__init__.py"}
+
+    @cache
+    def modules(scope: Scope) -> dict[str, list[Path]]:
+        found: dict[str, list[Path]] = {}
+        for path in members.get(scope, ()):
+            for name in _first_names(path, root, packages) if path.suffix in (".py", ".pyi") else ():
+                found.setdefault(name, []).append(path)
+        return found
+
+    importers: dict[Path, list[Scope]] = {}
+    imports = cache(_imported_names)
+    for scope, own in members.items():
+        around = [modules(each) for each in _around(scope)]
+        seen: set[str] = set()
+        pending, reached = own[:] if any(around) else [], set[Path]()
+        while pending:
+            names = imports(pending.pop()) - seen
+            seen |= names
+            found = {path for name in names for each in around for path in each.get(name, ())} - reached
+            reached |= found
+            pending += found
+        for path in reached:
+            importers.setdefault(path, []).append(scope)
+    return importers
+
+
+def _around(scope: Scope) -> Iterator[Scope]:
+    while scope.outer:
+        yield (scope := scope.outer)
+
+
+def _first_names(path: Path, root: Path, packages: Collection[Path]) -> set[str]:
+    """What an import of the file may start with: its top package, or a folder that is a namespace."""
+    top = path
+    while top.parent in packages:
+        top = top.parent
+    return {top.stem, *(top.parent.relative_to(root).parts if top.parent.is_relative_to(root) else ())}
+
+
+def _imported_names(path: Path) -> set[str]:
+    try:
+        code = Document.read(path).searchable
+    except FileError:
+        return set()
+    clauses = (clause for first, several in _IMPORT.findall(code) for clause in (first or several).split(b","))
+    return {os.fsdecode(re.split(rb"\W", clause.strip())[0]) for clause in clauses}

@@ -1,0 +1,150 @@
+"""Versions come from the files that projects really use, as people really save them."""
+
+import pytest
+
+OLD = "import shapes\nshapes.calc_area(2, 3)\n"
+NEW = "import shapes\nshapes.area(2, 3)\n"
+NUMPY = "import numpy as np\nnp.float_\nnp.trapz\nnp.bool\n"
+
+# `V` stands for the version.
+FILES = [
+    {"pyproject.toml": "[project]\n# needs\n\ndependencies = [\n  'shapes[fast]>=V',\n]\n"},
+    {"pyproject.toml": "[dependency-groups]\nall = [{ include-group = 'a' }]\na = ['shapes==V']\n"},
+    {"pyproject.toml": "project.dependencies = ['shapes']\ntool.uv.constraint-dependencies = ['shapes<=V']\n"},
+    {"pyproject.toml": "tool.setuptools.dynamic.dependencies.file = 'ci/a.txt'\n", "ci/a.txt": "shapes>=V\n"},
+    {"pyproject.toml": "[tool.pdm.dev-dependencies]\nt = ['-e file:///a#egg=b', 'shapes~=V']\n"},
+    {"pyproject.toml": "[tool.poetry.dependencies]\npython = '^3.9'\nshapes = '^V'\n"},
+    {"pyproject.toml": "[tool.poetry.dependencies]\nshapes = { version = '>= V, < 9', optional = true }\n"},
+    {"pyproject.toml": "[tool.poetry.dependencies]\nshapes = [{ version = '3.*' }, { version = '~V || 4' }]\n"},
+    {"pyproject.toml": "[tool.poetry.group.test.dependencies]\nshapes = 'V'\n"},
+    {"setup.cfg": "[options]\n# needs\ninstall_requires =\n    other\n\n    shapes >= V  # why\n"},
+    {"setup.cfg": "[options]\ninstall-requires = other; shapes>=V\n"},
+    {"setup.cfg": "[options]\ninstall_requires = file: ci/a.txt\n", "ci/a.txt": "shapes>=V"},
+    {"setup.cfg": "[options.extras_require]\nplot = shapes>=V; os_name == 'nt'\n"},
+    {"setup.py": "1 / 0\nsetup(install_requires=['shapes>=V'], setup_requires=['shapes>=0.1'])\n"},
+    {"setup.py": "NEEDS = '''\nshapes>=V\n'''\nsetup(**{'install_requires': NEEDS})\n"},
+    {"setup.py": "needs = ['other']\nneeds.append('shapes>=V')\nsetup(install_requires=needs)\n"},
+    {"setup.py": "setup(extras_require={'a': ['shapes>=V']})\n"},
+    {"setup.py": "setup(install_requires=open('ci/a.txt').readlines())\n", "ci/a.txt": "shapes>=V"},
+    {"requirements.txt": "-i https://example.invalid\n-e .\n./a.whl\n\n# pin\nshapes==V \\\n  --hash=sha256:0 # via a"},
+    {"Requirements-Dev.TXT": "  shapes == V\t; python_version >= '3'\n"},
+    {"requirements.txt": "shapes\n-c ci/a.txt\n", "ci/a.txt": "--requirement=b\n", "ci/b": "-ra.txt\nshapes==V"},
+    {"requirements/base.in": "shapes>=V\n"},
+    {"constraints.txt": "shapes<=V\n"},
+    {"environment.yml": "name: a\n# needs\ndependencies:\n  - python=3.10\n\n  - conda-forge::shapes=V=py39_0 # pin\n"},
+    {"environment.yaml": "dependencies: [pip, 'shapes >=V,<9']\n"},
+    {"environment-dev.yml": "dependencies:\n- shapes V.* py39\n"},
+    {"environment.yml": "dependencies:\n- shapes[version='>=V']\n"},
+    {"environment.yml": "dependencies:\n- pip:\n  - -r ci/a.txt\n", "ci/a.txt": "shapes==V"},
+    {"uv.lock": "[[package]]\nname = 'shapes'\nversion = 'V'\nwheels = [\n    { url = 'a' },\n    { url = 'b' },\n]\n"},
+    {"poetry.lock": "[[package]]\nname = 'shapes'\nversion = '3'\n\n[[package]]\nname = 'shapes'\nversion = 'V'\n"},
+    {"pdm.lock": "[[package]]\nname = 'shapes'\nversion = 'V'\nfiles = [\n    {file = 'a', hash = 'b'},\n]\n"},
+    {"pylock.dev.toml": "[[packages]]\nname = 'shapes'\nversion = 'V'\n"},
+    {"Pipfile": "[packages]\nother = '*'\nshapes = '==V'\n"},
+    {"Pipfile.lock": '{\n"default": {"shapes": {"version": "==V"}}\n}\n'},
+    {"a.py": f"#!/usr/bin/env python\n# /// script\n# dependencies = [\n#\n#   'shapes==V',\n# ]\n# ///\n{OLD}"},
+]
+
+
+def as_saved_on_windows(text):
+    return "\ufeff" + text.replace("\n", "\r\n").replace("shapes", "Shapes").replace(
+        "Shapes\r\nShapes.c", "shapes\r\nshapes.c"
+    )
+
+
+@pytest.mark.usefixtures("small_library")
+@pytest.mark.parametrize("files", FILES, ids=lambda files: next(iter(files)))
+@pytest.mark.parametrize(
+    ("version", "save"), [("1.4", str), ("1.4", as_saved_on_windows), ("2.0", as_saved_on_windows)]
+)
+def test_each_kind_of_file(project, files, version, save):
+    saved = {name: save(text.replace("V", version)).encode() for name, text in files.items()}
+    result = project.write({"a.py": OLD, **saved}).run("migrate")
+    assert (result.code, "cannot be read" in result.err, "not understood" in result.err) == (0, False, False)
+    assert ("calc_area" in project.read("a.py"), f"because {next(iter(files))} allows" in result.out) == (
+        version == "1.4",
+    ) * 2
+
+
+@pytest.mark.usefixtures("small_library")
+@pytest.mark.parametrize(
+    ("files", "warning"),
+    [
+        ({"requirements.txt": "shapes=1.4"}, "requirements.txt: the bound on shapes is not understood"),
+        ({"requirements.txt": "-r absent.txt"}, "absent.txt, which it includes, cannot be read"),
+        ({"setup.py": "setup(install_requires=[f'shapes>={OLDEST}'])"}, "setup.py: the bound on shapes"),
+        ({"setup.py": "print 'shapes'"}, "setup.py: its versions cannot be read"),
+        ({"setup.cfg": "install_requires = shapes"}, "no section headers"),
+        ({"environment.yml": "dependencies:\n\t- shapes"}, "line 2"),
+        ({"uv.lock": "<<<<<<< HEAD\nname = 'shapes'"}, "line 1"),
+        ({"pyproject.toml": "project.dependencies = 'shapes'"}, "must be lists"),
+        ({"a.py": f"# /// script\n# dependencies = ['shapes']\n{OLD}"}, "has no end"),
+    ],
+)
+def test_what_cannot_be_read_is_said_and_nothing_is_guessed(project, files, warning):
+    result = project.write({"a.py": OLD, **files}).run("migrate", "a.py")
+    assert (result.code, warning in result.err, "--target shapes=2.0" in result.out) == (1, True, True)
+    assert project.run("migrate", "a.py", "--target", "shapes=2").code == 0
+
+
+@pytest.mark.usefixtures("small_library")
+def test_a_broken_file_casts_no_doubt_on_what_it_does_not_name(project):
+    result = project.write({"a.py": OLD, "setup.cfg": "other"}).run("migrate")
+    assert ("setup.cfg" in result.err, project.read("a.py")) == (True, NEW)
+
+
+@pytest.mark.parametrize(
+    ("needs", "expected", "reported"),
+    [
+        ("", "float64 trapz bool", [3, 4]),
+        ("numpy", "float64 trapz bool", [3, 4]),
+        ("numpy<3", "float64 trapz bool", [3, 4]),
+        ("numpy>=1.22", "float64 trapz bool", [4]),
+        ("numpy<2", "float64 trapz", []),
+        ("numpy~=1.22", "float64 trapz", []),
+        ("numpy==1.26.4", "float64 trapz", []),
+        ("numpy>=2", "float64 trapezoid bool", []),
+    ],
+)
+def test_without_the_library(project, needs, expected, reported):
+    project.write({"a.py": NUMPY, "requirements.txt": needs})
+    assert [line for _, line, code in project.findings() if code == "ERS208"] == reported
+    assert ("requirements.txt requires numpy, which" in project.run("migrate").err) == bool(needs)
+    assert [line[3:] for line in project.read("a.py").splitlines() if line.startswith("np.")] == expected.split()
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {".python-version": "3.9.2\n"},
+        {"setup.py": "setup(python_requires='>=3.9')"},
+        {"setup.cfg": "[options]\npython_requires = >=3.9"},
+        {"environment.yml": "dependencies: [python=3.9]"},
+        {"pyproject.toml": "tool.poetry.dependencies.python = '^3.9'"},
+    ],
+)
+def test_the_version_of_python(project, files):
+    entry = 'format = 1\npackage = "python"\nname = [{ old = "shapes.calc_area", new = "shapes.area", since = "3.10" }]'
+    result = project.write({"a.py": OLD, "own.toml": entry, **files}).run("migrate", "--manifest", "own.toml")
+    assert ("Held back 1 use" in result.out, project.read("a.py")) == (True, OLD)
+
+
+@pytest.mark.usefixtures("small_library")
+@pytest.mark.parametrize("paths", [[], ["helper.py", "common", "free.py"]])
+def test_a_pin_holds_only_its_own_code_and_what_that_imports(project, paths):
+    project.write(dict.fromkeys(["helper.py", "common/util.py", "free.py", "new/a.py"], OLD))
+    project.write({"job.py": f"# /// script\n# dependencies = ['shapes<2']\n# ///\nimport os, helper\n{OLD}"})
+    project.write({"old/requirements.txt": "shapes==1.4", "old/a.py": f"import between\n{OLD}"})
+    project.write({"between.py": "from common import util\n", "new/requirements.txt": "shapes>=2"})
+    before = project.snapshot()
+    assert project.run("migrate", *paths).code == 0
+    changed = [name for name, data in project.snapshot().items() if data != before[name]]
+    assert changed == ["free.py", *(["new/a.py"] * (not paths))]
+
+
+@pytest.mark.usefixtures("small_library")
+@pytest.mark.parametrize("marker", [".git/HEAD", "pyproject.toml"])
+def test_a_workspaces_lock_counts_inside_a_member(project, marker):
+    project.write({marker: "", "uv.lock": "package = [{ name = 'shapes', version = '1.4' }]"})
+    project.write({"packages/one/pyproject.toml": "", "packages/one/a.py": OLD})
+    assert "../../uv.lock allows shapes 1.4" in project.run("migrate", cwd="packages/one").out
