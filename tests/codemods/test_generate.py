@@ -89,7 +89,7 @@ LIBRARY = {
             title: str = ""
 
             def __init__(self, breadth: int = 1) -> None:
-                self.breadth = breadth
+                self.breadth, self.depth = breadth, 0
 
             def line(self, length: int, dashed: bool = False) -> str:
                 """Draw it."""

@@ -131,6 +131,12 @@ def test_documentation_is_carried_along(library):
     assert "left as it is: CHANGELOG.md:1, docs/api.md:1, docs/api.md:11\n" in result.err
 
 
+def test_title_keeps_its_underline(library):
+    project = library("def f(): ...", **{"api.rst": "`lib.f`\n-------\n"})
+    rename(project, "f", "fit")
+    assert project.read("api.rst") == "`lib.fit`\n---------\n"
+
+
 def test_parameter_is_renamed_in_its_own_docstring(library):
     top = 'def f({0}):\n    """Uses *{0}*.\n\n    :param {0}: a fmt\n    {0}: so\n    """\ndef g(fmt):\n    """*fmt*"""'
     project = library(top.format("fmt"), **{"README.md": "```python\nlib.f(fmt=1)\n```\n"})

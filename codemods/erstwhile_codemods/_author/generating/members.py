@@ -103,7 +103,7 @@ class Members:
         match member.node:
             case ast.AnnAssign(ast.Name(), annotation, value):
                 return "ClassVar" in text_of(annotation) or (value is not None and not is_record(self._api, owner))
-            case ast.Assign([ast.Name() | ast.Tuple(), *_]):
+            case ast.Assign([ast.Name() | ast.Tuple([ast.Name(), *_]), *_]):
                 return not is_record(self._api, owner) or not isinstance(member.value, ast.Call)
         return False
 
@@ -133,6 +133,10 @@ class Members:
 
 def _stated_type(statement: ast.AST, name: str, method: ast.AST | None) -> str:
     spellings = (f"self.{name}",) if isinstance(method, Function) else (name,)
+    match statement:
+        case ast.Assign([ast.Tuple(targets)], ast.Tuple(values)) if len(targets) == len(values):
+            pairs = (ast.Assign([target], value) for target, value in zip(targets, values, strict=True))
+            return next(filter(None, (_stated_type(each, name, method) for each in pairs)), "")
     match statement:
         case ast.AnnAssign(target, annotation) if text_of(target) in spellings:
             while isinstance(annotation, ast.Subscript) and last_name(annotation.value) in ("ClassVar", "Final"):

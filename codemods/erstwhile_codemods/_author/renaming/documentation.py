@@ -108,7 +108,17 @@ def _with_new_paths(api: Api, subject: Subject, text: str) -> str:
             new = path_today(api, subject, f"{scope}.{written}").removeprefix(f"{scope}.")
         return match[0].removesuffix(written) + new
 
-    return text if subject.kinds == ("parameter",) else _REFERENCE.sub(today, text)
+    return text if subject.kinds == ("parameter",) else _with_underlines(text, _REFERENCE.sub(today, text))
+
+
+def _with_underlines(before: str, after: str) -> str:
+    """A title that has grown must not outgrow its underline."""
+    lines = after.split("\n")
+    for number, old in enumerate(before.split("\n")[:-1]):
+        rule = lines[number + 1].rstrip("\r")
+        if old != lines[number] and re.fullmatch(r"([-=~^*+#\"'])\1{2,}", rule) and len(rule) >= len(old.rstrip()):
+            lines[number + 1] = rule[0] * (len(lines[number].rstrip()) - len(rule)) + lines[number + 1]
+    return "\n".join(lines)
 
 
 def _documenting(api: Api, subject: Subject) -> set[tuple[Path | None, str]]:
