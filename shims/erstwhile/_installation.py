@@ -72,6 +72,8 @@ class Installation:
         if pending_spec(value):
             self.hooks.watch_pending(value)
             self.hooks.after(reached, key, again)
+        elif value is None and self.is_importable(holder, reached):  # An optional submodule that failed to import.
+            self.hooks.after(reached, key, again)
         elif not rest:
             work(holder, value)
             self._repeat_on_reload(entry, value, work)

@@ -35,6 +35,7 @@ LIBRARY = {
     "shapes/core.py": '''
         import contextlib
         import enum
+        import functools
         from collections.abc import AsyncIterator, Iterator
         from dataclasses import dataclass, field
         from typing import ClassVar, Literal, NamedTuple, final, overload
@@ -63,6 +64,11 @@ LIBRARY = {
         @contextlib.contextmanager
         def opened(name: str, **options: int) -> Iterator[str]:  # the options are free
             yield name
+
+
+        @functools.cache
+        def cached(size: int) -> int:
+            return size
 
 
         async def ticks(count: int) -> AsyncIterator[int]:
@@ -135,6 +141,12 @@ LIBRARY = {
         def cents(amount: Decimal) -> int:
             return int(amount * 100)
     """,
+    "shapes/first.py": """
+        from decimal import Decimal
+
+
+        def pay(*, cls: Decimal) -> None: ...
+    """,
     "shapes/parts/__init__.py": "",
     "shapes/parts/gears.py": "TEETH = 3\n",
     "shapes/fast.py": """
@@ -187,7 +199,9 @@ LIBRARY = {
             { of = "shapes.render", old = "colour", new = "color", since = "2.0" },
             { of = "shapes.render", old = "scale", new = "size", since = "2.0" },
             { of = "shapes.core.grow", old = "by", new = "factor", since = "2.0" },
+            { of = "shapes.core.cached", old = "n", new = "size", since = "2.0" },
             { of = "shapes.core.opened", old = "label", new = "name", since = "2.0" },
+            { of = "shapes.first.pay", old = "kind", new = "cls", since = "2.0" },
             { of = "shapes.Canvas", old = "width", new = "breadth", since = "2.0" },
             { of = "shapes.Canvas.line", old = "size", new = "length", since = "2.0" },
             { of = "shapes.Canvas.flip", old = "hard", new = "firm", since = "2.0" },
@@ -207,7 +221,7 @@ LIBRARY = {
 # `D`: each checker calls it deprecated, or those that are named. `E`: an error. Other lines get no message at all.
 OLD = """
 from decimal import Decimal
-from typing import assert_never, assert_type
+from typing import Any, assert_never, assert_type
 
 import shapes.core
 import shapes.fast
@@ -285,6 +299,8 @@ def name_of(mode: Mode) -> str:
     assert_never(mode)
 
 
+options: dict[str, Any] = {}
+shapes.core.opened("a", **options), shapes.core.grow(1, **options), shapes.core.cached.cache_info()
 render("box", "red", 2, "dashed"), Canvas(2).line(1), Point(1, []), shapes.core.grow(1), shapes.fast.mix(1)
 
 

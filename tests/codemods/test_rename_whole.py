@@ -39,6 +39,7 @@ REFUSED = {
         "A.old",
         "a decorator names",
     ),
+    "only for checkers": ("import typing\nif typing.TYPE_CHECKING:\n class old: ...", "old", "only for type checkers"),
     "only a stub": ("from ._fast import old as old", "old", "_fast.pyi: `lib._fast` is compiled"),
     "a compiled twin": (
         "try: from ._fast import old\nexcept ImportError: from ._slow import old",
@@ -56,6 +57,11 @@ REFUSED = {
         "from .base import Column\nT = {'Column': 1}\ndef f(x): return T[type(x).__name__]",
         "Column",
         "finds `Column`",
+    ),
+    "a function that reads its caller": (
+        "import sys\ndef caller(): return sys._getframe(2)\ndef f(old): return caller()",
+        "f(old)",
+        "looks at the caller's frame",
     ),
     "the method that is dispatched to": (
         VISITOR + "return getattr(self, 'visit_' + node.kind)",

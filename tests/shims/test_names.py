@@ -142,6 +142,11 @@ def test_name_that_the_library_still_defines_is_left_alone(library, run):
     assert run("assert lib.old() == 2") == []
 
 
+def test_optional_submodule_that_is_none_until_it_is_imported(library, run):
+    library("late = None", ("name", "lib.late.rouse", "lib.late.wake"), files={"lib/late.py": "def wake(): ..."})
+    assert run("import lib.late\nlib.late.rouse") == [2]
+
+
 def test_module_getattr_still_works(library, run):
     library(
         "def __getattr__(name):\n if name == 'new': return 5\n raise AttributeError(name)",

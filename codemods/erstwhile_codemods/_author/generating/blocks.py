@@ -14,14 +14,16 @@ from erstwhile._compiling import BEGIN, END, UNLINTED
 from erstwhile._entry import COMPILED_NAME
 
 _NOTE = "by `erstwhile generate`; do not edit"
+_SPACED = "with the blank lines above; do not edit"
 _BLOCK = re.compile(
     rb"(?P<gap>(?:^\r?\n)*)^(?P<indent>[ \t]*)%b.*?^[ \t]*%b[^\n]*\n?" % (BEGIN.encode(), END.encode()), re.M | re.S
 )
 # The two things that a block needs of the library's own lines.
 _MARK = "  # erstwhile: generated"
+_METACLASS_MARK = f"  # fmt: skip  # noqa: E501, RUF100{_MARK}, the metaclass"
 _OWN_IGNORE = re.compile(rb"  # type: ignore\[[^\]]*\]%b(?!,)" % _MARK.encode())
 _SHARED_IGNORE = re.compile(rb"(# type: ignore\[)[^\]]*?unused-ignore, ([^\n]*?)%b, in part" % _MARK.encode())
-_METACLASS = re.compile(rb", metaclass=\w+(\):[^\n]*?)%b, the metaclass" % _MARK.encode())
+_METACLASS = re.compile(rb", metaclass=\w+(\):[^\n]*?)%b" % _METACLASS_MARK.encode())
 _IGNORE = re.compile(r"#\s*type:\s*ignore(\[?)")
 _SHORT = 64  # With its indent, a line of this length fits in 79 columns.
 _IMPORTS = {"deprecated": "typing_extensions", "EnumMeta": "enum"}
@@ -48,6 +50,8 @@ def is_all_generated(file: Path) -> bool:
 def without_blocks(data: bytes) -> bytes:
     def gap_left(block: re.Match[bytes]) -> bytes:
         # A block that stands right above code has no blank lines of its own.
+        if _SPACED.encode() in block[0]:
+            return b""
         return block["gap"] if re.match(rb"%b\S" % block["indent"], data[block.end() : block.end() + 200]) else b""
 
     if _MARK.encode() not in (data := _BLOCK.sub(gap_left, data) if has_blocks(data) else data):
@@ -84,6 +88,9 @@ class Draft:
         self.lines = io.StringIO(text, newline="").readlines()
         self._step = "\t" if re.search(r"^\t", text, re.M) else "    "
         self._taken = {*re.findall(r"\w+", text), *taken}
+        classes = (node for node in ast.walk(tree) if isinstance(node, ast.ClassDef))
+        tuples = (node for node in classes if any(ast.unparse(base).endswith("NamedTuple") for base in node.bases))
+        self._in_tuples = {statement for node in tuples for statement in node.body}
         self._helpers: dict[str, str] = {}
         self._blocks: dict[tuple[int, int], _Block] = {}  # by the number of lines above, then innermost first
 
@@ -106,18 +113,23 @@ class Draft:
         return self.helper("OldAttribute")
 
     def header_of(self, node: ast.FunctionDef | ast.AsyncFunctionDef) -> str:
-        return "".join(self.lines[node.lineno - 1 : max(node.body[0].lineno - 1, node.lineno)])
+        return "".join(self.lines[_first_line(node) - 1 : max(node.body[0].lineno - 1, node.lineno)])
 
     def starts_line(self, statement: ast.stmt) -> bool:
         """Not so in `class Empty: pass`, where no block fits."""
         return not self.lines[statement.lineno - 1].encode()[: statement.col_offset].strip()
 
     def above(self, statement: ast.stmt) -> _Block:
-        first = min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
-        return self._block(first - 1, self._indent(statement))
+        return self._beside(statement, _first_line(statement) - 1)
 
     def below(self, statement: ast.stmt) -> _Block:
-        return self._block(statement.end_lineno or statement.lineno, self._indent(statement))
+        return self._beside(statement, statement.end_lineno or statement.lineno)
+
+    def _beside(self, statement: ast.stmt, count: int) -> _Block:
+        block = self._block(count, self._indent(statement))
+        if statement in self._in_tuples:  # mypy allows no `if` there, and so knows no old name.
+            block.mypy = ["misc"]
+        return block
 
     def at_end(self) -> _Block:
         return self._block(len(self.lines), "")
@@ -137,7 +149,7 @@ class Draft:
         """Only a class whose bases are on its first line can take one."""
         code, comment = _split_comment(self.lines[node.lineno - 1].rstrip("\r\n"))
         if fits := code.endswith("):") and not code.endswith(",):") and not node.keywords:
-            self._replace(node.lineno, f"{code[:-2]}, metaclass={name}):{comment}{_MARK}, the metaclass")
+            self._replace(node.lineno, f"{code[:-2]}, metaclass={name}):{comment}{_METACLASS_MARK}")
         return fits
 
     def indented(self, line: str, beside: ast.stmt) -> str:
@@ -150,19 +162,27 @@ class Draft:
         self.lines[count:count] = [line + self._newline for line in lines]
 
     def result(self) -> bytes:
+        self._blocks = {key: each for key, each in self._blocks.items() if each.checked or each.overloads}
         if not self._blocks:
             return "".join(self.lines).encode(self._encoding)
         first = min(self._blocks)[0]
         holder = next((each for each in self._tree.body if (each.end_lineno or 0) >= first + self._is_top(first)), None)
+        if holder and hasattr(holder, "name"):  # Nothing may come between a function's overloads.
+            holder = next(each for each in self._tree.body if getattr(each, "name", "") == holder.name)
         opening = self.above(holder) if holder else self.at_end()
         opening.checked[:0] = self._preamble()
+        lead = self._lead(holder)
         lines = list(self.lines)
         if lines and not lines[-1].endswith(("\n", "\r")):
             lines[-1] += self._newline
         for (count, _), block in sorted(self._blocks.items(), reverse=True):
             follows = re.match(rf"{block.indent}\S", self.lines[count]) if count < len(self.lines) else None
-            gap = [] if follows or not count else [""] * (1 if block.indent or self.is_stub else 2)
-            lines[count:count] = [line + self._newline for line in gap + self._text(block, block is opening)]
+            # Formatters let an implementation stand right below its overloads, but not a comment.
+            is_spaced = bool(follows and count and block.overloads and self.lines[count - 1].rstrip().endswith("..."))
+            gap = [] if (follows and not is_spaced) or not count else [""] * (1 if block.indent or self.is_stub else 2)
+            text = self._text(block, lead if block is opening else [])
+            text[0] = text[0].replace(_NOTE, _SPACED) if is_spaced else text[0]
+            lines[count:count] = [line + self._newline for line in gap + text]
         return "".join(lines).encode(self._encoding, "backslashreplace")
 
     def _is_top(self, count: int) -> bool:
@@ -178,21 +198,33 @@ class Draft:
             lines += [silenced(line, ruff=["UP046"] if line[0] == "c" else []) for line in text.splitlines()]
         return lines
 
-    def _text(self, block: _Block, is_opening: bool) -> list[str]:
+    def _lead(self, holder: ast.stmt | None) -> list[str]:
+        """What the first block runs. `holder` is the statement that it stands above."""
+        if self.is_stub and "typing" not in self._helpers:
+            return []
+        lines = [f"import typing as {self.helper('typing')}  # isort: skip  # noqa: E402, ICN001, RUF100"]
+        before = self._tree.body[: self._tree.body.index(holder)] if holder else []
+        if before and isinstance(before[-1], ast.Import | ast.ImportFrom) and hasattr(holder, "decorator_list"):
+            # Import sorters want as many blank lines as before only if a definition still follows the imports.
+            lines.insert(0, f"def {self.helper('end_of_imports')}() -> None: ...")
+        return lines
+
+    def _text(self, block: _Block, lead: list[str]) -> list[str]:
         def inside(lines: list[str]) -> list[str]:
             return [re.sub(r"^(?:    )*", lambda gap: self._step * (1 + len(gap[0]) // 4), line) for line in lines]
 
-        body = []
-        if is_opening and (not self.is_stub or "typing" in self._helpers):
-            body.append(f"import typing as {self.helper('typing')}  # isort: skip  # noqa: E402, RUF100")
+        body, eager = list(lead), ["TID255"] if "__lazy_modules__" in self._taken else []
         for lines, otherwise in ((block.checked, block.unchecked), (block.overloads, [])):
             if self.is_stub:
                 body += [line.removeprefix(self._step) for line in inside(lines)]
             elif lines:
-                body += [silenced(f"if {self.typing('TYPE_CHECKING')}:", mypy=block.mypy), *inside(lines)]
+                body += [silenced(f"if {self.typing('TYPE_CHECKING')}:", mypy=block.mypy, ruff=eager), *inside(lines)]
                 body += ["else:", *inside(otherwise)] if otherwise else []
         if self._is_new:
-            body = [*UNLINTED, *(re.sub(r"  # (type: ignore|noqa|isort).*", "", line) for line in body)]
+            body = [
+                *UNLINTED,
+                *(re.sub(r"  # (type: ignore|noqa|isort).*", "", line) for line in body),
+            ]
         lines = [f"{BEGIN} {_NOTE}", "# fmt: off", *body, "# fmt: on", *block.last, END]
         return [block.indent + line for line in lines]
 
@@ -206,6 +238,10 @@ class Draft:
     def _replace(self, number: int, text: str) -> None:
         line = self.lines[number - 1]
         self.lines[number - 1] = text + line[len(line.rstrip("\r\n")) :]
+
+
+def _first_line(statement: ast.stmt) -> int:
+    return min(node.lineno for node in (statement, *getattr(statement, "decorator_list", ())))
 
 
 def _split_comment(line: str) -> tuple[str, str]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -28,6 +29,8 @@ from .signatures import (
 from .sources import Sources, UndeclarableError
 
 _CONSTRUCTORS = ("__init__", "__new__")
+_PLAIN_DECORATORS = {"abstractmethod", "classmethod", "deprecated", "final", "overload", "override", "staticmethod"}
+_PLAIN_DECORATORS |= {"asynccontextmanager", "contextmanager"}
 _QUALIFIERS = ("InitVar", "Final")
 
 
@@ -68,7 +71,9 @@ class Functions:
         definitions = self.definitions(found)
         overloads = [each for each in definitions if "overload" in decorator_names(each)]
         home = self._sources.draft(found.module)
-        forms = [read_signature(each, draft, home) for each in overloads or definitions[-1:]]
+        forms = [
+            read_signature(each, bool(self._api.owner(found)), draft, home) for each in overloads or definitions[-1:]
+        ]
         ahead, behind = self._added(found, forms, draft)
         forms = [*ahead, *forms, *behind]
         forms = [replace(each, deprecation=deprecation) for each in forms]
@@ -90,9 +95,24 @@ class Functions:
         raise UndeclarableError(f"the definition of {found.path} was not found")
 
     def _added(self, found: ApiObject, forms: list[Signature], draft: Draft) -> tuple[list[Signature], list[Signature]]:
+        if self._opaque_decorator(found):
+            return [], []
         if (entries := self._entries.get(found, [])) and self._can_be_overridden(found):
             return [], [with_anything_more(each, entries, draft) for each in forms]
         return _added(forms, entries, draft)
+
+    def _opaque_decorator(self, found: ApiObject) -> str:
+        """One whose result may be more than a function, as with `lru_cache`. Overloads would hide the rest of it."""
+        for decorator in getattr(found.node, "decorator_list", ()):
+            maker = self._api.evaluate(decorator.func if isinstance(decorator, ast.Call) else decorator, found)
+            node = maker.node if maker else None
+            if isinstance(node, Function) and node.returns:
+                given = {text_of(each.annotation) for each in (*node.args.posonlyargs, *node.args.args)}
+                if "Callable" in text_of(node.returns) or text_of(node.returns) in given:
+                    continue
+            if last_name(decorator) not in _PLAIN_DECORATORS:
+                return last_name(decorator) or "its decorator"
+        return ""
 
     def _can_be_overridden(self, found: ApiObject) -> bool:
         owner = self._api.owner(found)
@@ -104,17 +124,19 @@ class Functions:
         draft, definitions = self._sources.draft(found.module), self.definitions(found)
         overloads = [each for each in definitions if "overload" in decorator_names(each)]
         real, name = definitions[-1], found.name
+        if decorator := self._opaque_decorator(found):
+            raise UndeclarableError(f"overloads would hide what `{decorator}` makes of the function")
         if not draft.starts_line(real):
             raise UndeclarableError("its definition shares a line")
-        forms = [read_signature(each, draft) for each in overloads or [real]]
+        forms = [read_signature(each, bool(self._api.owner(found)), draft) for each in overloads or [real]]
         ahead, behind = self._added(found, forms, draft)
         if not ahead and not behind:
             raise UndeclarableError(f"{found.path} has no such parameter")
-        if overloads and self._can_be_overridden(found):
+        if overloads:
+            if ahead:
+                draft.above(overloads[0]).overloads += _overloaded(name, ahead, draft, ["overload-overlap"])
             last = draft.below(real) if real in overloads else draft.above(real)
-            last.overloads += _overloaded(name, behind, draft)
-        elif overloads:  # Each needs an old keyword, so none takes a call away from those that are there.
-            draft.above(overloads[0]).overloads += _overloaded(name, [*ahead, *behind], draft, ["overload-overlap"])
+            last.overloads += _overloaded(name, behind, draft, ["overload-cannot-match", "overload-overlap"])
         elif draft.is_stub:  # There is no implementation: the definition itself becomes the last overload.
             draft.above(real).overloads += _overloaded(name, [*ahead, *forms, *behind], draft)
             draft.above(real).last.append(f"@{draft.typing('overload')}")
@@ -136,31 +158,30 @@ class Functions:
                 # Another module's annotations mean nothing here.
                 fields |= _fields(each.node, "" if each.module == owner.module else draft.typing("Any"))
         ordered = sorted(fields.values(), key=lambda each: each.slot)
-        made = Signature((Parameter("self", Slot.EITHER), *ordered), "None")
+        made = Signature((Parameter("self", Slot.EITHER), *ordered), "None", has_receiver=True)
         ahead, behind = _added([made], self._entries[owner], draft)
         lines = _overloaded("__init__", [*ahead, made, *behind], draft)
-        lines += (
-            []
-            if draft.is_stub
-            else _taking_anything(made, draft).lines(
-                "__init__",
-                draft,
-            )
-        )
+        lines += [] if draft.is_stub else _taking_anything(made, draft).lines("__init__", draft)
         draft.below(node.body[-1]).checked += lines
 
 
 def _added(forms: list[Signature], entries: Sequence[Entry], draft: Draft) -> tuple[list[Signature], list[Signature]]:
-    """The overloads to put before the true ones, which would match their calls too, and those to put after."""
+    """The overloads to put before the true ones, and those to put after.
+
+    A call with `**options` would match an old keyword's, so only a value that the true one takes too goes before.
+    """
     keywords = [entry for entry in entries if entry.kind == "parameter"]
-    values = [entry for entry in entries if entry.kind == "value"]
     ahead: list[Signature] = []
     behind: list[Signature] = []
     for form in forms if entries else ():
-        by_value = list(with_old_values(form, values, draft.typing("Literal")))
-        ahead += by_value
-        for each in (*by_value, form):
-            (ahead if form.has(Slot.KWARGS) else behind).extend(with_old_keywords(each, keywords, draft.typing("Any")))
+        behind += with_old_keywords(form, keywords, draft.typing("Any"))
+        for entry in (each for each in entries if each.kind == "value"):
+            by_value = list(with_old_values(form, [entry], draft.typing("Literal")))
+            if (taker := form.find(entry.parameter)) and re.search(r"\bstr\b", taker.annotation):
+                ahead += by_value
+            else:
+                behind += by_value
+                behind += (each for old in by_value for each in with_old_keywords(old, keywords, draft.typing("Any")))
     return ahead, behind
 
 
@@ -173,7 +194,9 @@ def _overloaded(name: str, forms: list[Signature], draft: Draft, mypy: Sequence[
 
 
 def _taking_anything(model: Signature, draft: Draft) -> Signature:
-    receiver = [replace(each, annotation="") for each in model.parameters[:1] if each.name in ("self", "cls")]
+    receiver = [
+        replace(each, annotation="") for each in model.parameters[: model.has_receiver] if each.slot < Slot.ARGS
+    ]
     returns = "None" if model.returns == "None" else draft.typing("Any")
     return replace(model, parameters=(*receiver, *anything(draft)), returns=returns, type_parameters="", deprecation="")
 

@@ -17,7 +17,7 @@ from .signatures import Function, Parameter, Signature, Slot, notice, text_of
 from .sources import Sources, UndeclarableError
 
 _ENUMS = {"Enum", "IntEnum", "StrEnum", "Flag", "IntFlag", "ReprEnum"}
-_OVERRIDE = ("explicit-override", "override")
+_OVERRIDE = ("explicit-override", "misc", "override")
 _SELF = Parameter("self", Slot.EITHER)
 
 
@@ -54,8 +54,6 @@ class Members:
                 draft.above(first).checked[:0] = lines
                 return
         draft.below(anchor).checked += lines
-        if self._is_tuple(owner):  # mypy allows no `if` there, and so knows no old field.
-            draft.below(anchor).mypy = ["misc"]
 
     def _lines(self, owner: ApiObject, member: ApiObject, entry: Entry, mypy: tuple[str, ...]) -> list[str]:
         draft = self._sources.draft(owner.module)
@@ -96,7 +94,10 @@ class Members:
             block.checked.append(f"class {name}({draft.helper('EnumMeta')}):")
             block.unchecked.append(f"{name} = type({text_of(node.bases[-1])})")
         getter = Signature((replace(_SELF, name="cls"),), f'"{owner.name}"', ("property",), lints=("PYI020", "UP037"))
-        block.checked += [f"    {line}" for line in replace(getter, deprecation=notice(entry)).lines(entry.old, draft)]
+        block.checked += [
+            f"    {line}"
+            for line in replace(getter, deprecation=notice(entry), has_receiver=True).lines(entry.old, draft)
+        ]
         return True
 
     def _is_on_class(self, owner: ApiObject, member: ApiObject) -> bool:
@@ -161,10 +162,11 @@ def assignment(name: str, rest: str, draft: Draft, *lints: str) -> str:
 
 
 def attribute_lines(entry: Entry, kind: str, draft: Draft, *, writable: bool, mypy: tuple[str, ...] = ()) -> list[str]:
-    getter = Signature((_SELF,), kind, ("property",), deprecation=notice(entry))
+    lints = ("F821",) if "[" in kind else ()  # It may come from a method, where a later name is known.
+    getter = Signature((_SELF,), kind, ("property",), lints=lints, deprecation=notice(entry), has_receiver=True)
     lines = getter.lines(entry.old, draft, mypy=mypy)
     if writable:
         parameters = (_SELF, Parameter("value", Slot.EITHER, kind))
         setter = replace(getter, parameters=parameters, returns="None", decorators=(f"{entry.old}.setter",))
-        lines += replace(setter, lints=("FBT001",) * (kind == "bool")).lines(entry.old, draft, mypy=mypy)
+        lines += replace(setter, lints=lints + ("FBT001",) * (kind == "bool")).lines(entry.old, draft, mypy=mypy)
     return lines

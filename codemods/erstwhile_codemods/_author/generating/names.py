@@ -10,6 +10,7 @@ from erstwhile._entry import Entry
 from erstwhile._template import Template
 
 from ... import _dotted as dotted
+from ..._semantics.annotations import last_name
 from ..objects import ApiObject, Kind
 from ..syntax import statements_of
 from .blocks import Draft, silenced
@@ -53,7 +54,12 @@ class Names:
                     lines = [silenced(f"from {home} import {old} as {old}", mypy=["deprecated"], ruff=_IMPORT_LINTS)]
                 else:
                     lines, value = ([], new) if module in holders else self._reach(entry, found, draft)
-                    lines.append(assignment(old, f" = {value}", draft))
+                    # mypy wants each type variable declared anew, though that would be another one.
+                    is_variable = found and last_name(found.value) in ("TypeVar", "ParamSpec", "TypeVarTuple")
+                    line = f"{old} = {value}"
+                    lines.append(
+                        silenced(line, mypy=["misc"]) if is_variable else assignment(old, f" = {value}", draft)
+                    )
                 self._add(module, entry, lines)
 
     def declare_call(self, entry: Entry) -> None:
@@ -72,7 +78,9 @@ class Names:
             )
             receiver = [Parameter("self", Slot.POSITIONAL)] if entry.of else []
             decorators = ("staticmethod",) if is_class and not entry.of else ()
-            lines = Signature((*receiver, *given), anything, decorators, deprecation=notice(entry)).lines(old, draft)
+            lines = Signature(
+                (*receiver, *given), anything, decorators, deprecation=notice(entry), has_receiver=bool(entry.of)
+            ).lines(old, draft)
         elif entry.of:
             lines = attribute_lines(entry, anything, draft, writable=False)
         else:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import tempfile
+import warnings
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -64,6 +65,9 @@ def declare(package: Package, files: Files) -> Generated:
     with sources_of(package, plain, entries) as sources:
         undeclared = list(_declare_entries(sources))
     wanted = plain | {path: draft.result() for path, draft in sources.drafts.items()}
+    for path in sources.drafts:
+        if not _compiles(wanted[path]) and _compiles(plain.get(path, b"")):
+            raise UsageError(f"{shown_path(path)}: its declarations would not compile; please report this")
     changed = {path: data for path, data in wanted.items() if not _is_same(present.get(path), data)}
     return Generated({**changed, **dict.fromkeys(present.keys() - wanted.keys())}, undeclared)
 
@@ -108,6 +112,15 @@ def _declare_entries(sources: Sources) -> Iterator[tuple[Entry, str]]:
             except UndeclarableError as error:
                 yield entry, str(error)
     yield from functions.declare()
+
+
+def _compiles(data: bytes) -> bool:
+    try:
+        with warnings.catch_warnings(action="ignore"):
+            compile(data, "", "exec", dont_inherit=True)
+    except SyntaxError:
+        return False
+    return True
 
 
 def _is_same(present: bytes | None, wanted: bytes) -> bool:

@@ -16,6 +16,7 @@ from .blocks import Draft, silenced
 
 Function = ast.FunctionDef | ast.AsyncFunctionDef
 _NOT_COPIED = {"overload", "override", "final", "abstractmethod", "deprecated"}
+_LIKELY = ("assignment", "misc", "override", "type-arg", "untyped-decorator")  # behind a bare `type: ignore`
 
 
 class Slot(enum.IntEnum):
@@ -48,6 +49,8 @@ class Signature:
     type_parameters: str = ""
     lints: tuple[str, ...] = ()  # those that the library has silenced on the original
     deprecation: str = ""
+    ignores: tuple[str, ...] = ()  # likewise, for mypy
+    has_receiver: bool = False
 
     def has(self, slot: Slot) -> bool:
         return any(each.slot is slot for each in self.parameters)
@@ -70,19 +73,22 @@ class Signature:
     def lines(self, name: str, draft: Draft, *, overload: bool = False, mypy: Sequence[str] = ()) -> list[str]:
         decorators = [*([draft.typing("overload")] if overload else []), *self.decorators]
         decorators += [f"{draft.helper('deprecated')}({quoted(self.deprecation)})"] if self.deprecation else []
-        header, receiver = self.header(name), [each.name for each in self.parameters[:1]]
-        lines = [silenced(f"@{each}") for each in decorators]
+        # The original may leave types out, where the library's settings let it.
+        typed = [replace(each, annotation=each.annotation or draft.typing("Any")) for each in self.parameters]
+        first = int(self.has_receiver)
+        header = replace(self, parameters=(*self.parameters[:first], *typed[first:])).header(name)
+        lines = [silenced(f"@{each}", mypy=self.ignores) for each in decorators]
         # For what the copy may have and its original lacks.
         lints = {
             "ANN401": draft.typing("Any") in header,
-            "D107" if name == "__init__" else "D102" if receiver in (["self"], ["cls"]) else "D103": not overload,
+            "D107" if name == "__init__" else "D102" if self.has_receiver else "D103": not overload,
             "N802": name != name.lower(),
             "N803": any(each.name != each.name.lower() for each in self.parameters),
             "PLR0913": len(self.parameters) > 5,
             "Q000": "'" in header,
         }
         ruff = [*self.lints, *(code for code, applies in lints.items() if applies)]
-        return [*lines, silenced(f"{header}: ...", mypy=mypy, ruff=ruff)]
+        return [*lines, silenced(f"{header}: ...", mypy=[*mypy, *self.ignores], ruff=ruff)]
 
 
 def quoted(text: str) -> str:
@@ -116,11 +122,12 @@ def text_of(node: ast.expr | None) -> str:
     return text if '"' in text or "\\" in text else text.replace("'", '"')
 
 
-def read_signature(node: Function, draft: Draft, home: Draft | None = None) -> Signature:
+def read_signature(node: Function, in_class: bool, draft: Draft, home: Draft | None = None) -> Signature:
     """For `draft`. `home` is where the function is defined, if that is another file."""
     header = (home or draft).header_of(node)
     generic = re.search(r"def\s+\w+\s*(\[.*?\])\s*\(", header, re.S)
     silent = " ".join(re.findall(r"#\s*noqa:([\w, ]+)", header))
+    ignored = re.findall(r"#\s*type:\s*ignore(\[[^\]]*\])?", header)
     returns = text_of(node.returns) or ("None" if node.name == "__init__" else draft.typing("Any"))
     return Signature(
         parameters_in(node.args),
@@ -130,6 +137,8 @@ def read_signature(node: Function, draft: Draft, home: Draft | None = None) -> S
         is_async=isinstance(node, ast.AsyncFunctionDef) and not _yields(node),
         type_parameters=" ".join(generic[1].split()) if generic else "",
         lints=tuple(re.findall(r"[A-Z]+\d+", silent)),
+        ignores=tuple(code for codes in ignored for code in re.findall(r"[\w-]+", codes) or _LIKELY),
+        has_receiver=in_class and "staticmethod" not in map(last_name, node.decorator_list),
     )
 
 
@@ -177,7 +186,9 @@ def with_anything_more(signature: Signature, entries: Sequence[Entry], draft: Dr
     )
     parameters = [replace(each, annotation=draft.typing("Any")) if each.name in valued else each for each in kept]
     deprecation = " ".join([*map(notice, entries), "Or else the arguments are wrong."])
-    return replace(signature, parameters=_ordered([*parameters, *anything(draft)]), deprecation=deprecation)
+    # A type variable of the result may have lost the parameter that it came from.
+    ignores = (*signature.ignores, *(["type-var"] if len(parameters) < len(signature.parameters) else []))
+    return replace(signature, parameters=(*parameters, *anything(draft)), deprecation=deprecation, ignores=ignores)
 
 
 def anything(draft: Draft) -> tuple[Parameter, ...]:

@@ -12,7 +12,7 @@ from ..._semantics.bindings import FUNCTIONS
 from ..._text import shown_path
 from ..api import Api
 from ..objects import ApiObject, Kind
-from ..presence import is_record, unread_base
+from ..presence import constructor_of, is_record, unread_base
 from ..syntax import decorator_names, strings_in
 from .subject import Subject
 
@@ -25,12 +25,16 @@ _PLACEHOLDER = re.compile(r"\{[^}]*\}|%\(?\w*\)?s")
 
 def refusals(api: Api, subject: Subject) -> Iterator[str]:
     yield from _compiled(api, subject)
+    if subject.kinds != ("module",) and subject.found.for_typing and subject.found.kind is not Kind.IMPORT:
+        yield f"`{subject.found.path}` exists only for type checkers, so no shim can lead to it; rename it by hand"
     if "member" in subject.kinds:
         member = subject.found.members[subject.old]
         yield from _value_from_name(api, subject.found, member)
         yield from _model_field(api, subject.found, member)
         yield from _named_in_decorators(api, subject)
         yield from _found_by_built_name(api, subject.old)
+    elif subject.kinds == ("parameter",):
+        yield from _reads_its_caller(api, constructor_of(api, subject.found) or subject.found)
     elif subject.kinds == ("name",) and subject.found.kind is Kind.CLASS:
         if subject.found.name == dotted.last(subject.old):
             yield from _dispatched_on(api, subject.found.name)
@@ -144,6 +148,20 @@ def _named_in_decorators(api: Api, subject: Subject) -> Iterator[str]:
                         if subject.old in strings_in(decorator):
                             where = _place(api, module.path, decorator)
                             yield f"{where}: a decorator names `{subject.old}` in a string, which cannot be proved"
+
+
+def _reads_its_caller(api: Api, function: ApiObject) -> Iterator[str]:
+    """A keyword's shim is a frame between the function and its caller. `stacklevel` skips it, and `f_back` does not."""
+    calls = (each for each in ast.walk(function.node or ast.Pass()) if isinstance(each, ast.Call))
+    for reader in (function, *filter(None, (api.evaluate(call.func, function) for call in calls))):
+        if isinstance(reader.node, FUNCTIONS) and api.owns(reader.path):
+            nodes = list(ast.walk(reader.node))
+            walks = any(isinstance(each, ast.While) for each in nodes)  # It skips the library's frames, and so ours.
+            steps = (
+                each for each in nodes if isinstance(each, ast.expr) and last_word(each) in ("_getframe", "f_back")
+            )
+            if not walks and (step := next(steps, None)):
+                yield f"{_place(api, reader.module, step)}: this looks at the caller's frame, and would find the shim's"
 
 
 def _trees(api: Api) -> Iterator[tuple[str, ast.AST]]:

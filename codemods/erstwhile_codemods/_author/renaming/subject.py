@@ -157,7 +157,10 @@ def _member(api: Api, definers: list[ApiObject], old: str, new: str) -> Subject:
 
 
 def _refuse_structural(api: Api, owner: ApiObject) -> None:
-    for base in (dotted.last(written) for written, _ in api.bases(owner)):
+    inherited = (
+        written for each in api.lineage(owner) for written, _ in api.bases(each) if written.endswith("TypedDict")
+    )
+    for base in map(dotted.last, [*(written for written, _ in api.bases(owner)), *inherited]):
         if base in ("Protocol", "TypedDict"):
             raise UsageError(f"`{owner.path}` is a {base}: what fits it does not inherit from it, and so gets no alias")
 

@@ -82,7 +82,7 @@ def _edits(sources: Sources, entry: Entry, home: str) -> Iterator[tuple[Draft, i
 def _function(found: ApiObject, node: ast.stmt, entry: Entry, draft: Draft) -> list[str]:
     assert isinstance(node, FUNCTIONS)
     marks = decorator_names(node)
-    signature = read_signature(node, draft)
+    signature = read_signature(node, bool(entry.of), draft)
     parameters, callee = list(signature.parameters), found.name
     if entry.of:
         callee = f"{dotted.last(found.parent) if 'staticmethod' in marks else parameters.pop(0).name}.{callee}"
