@@ -369,3 +369,9 @@ def test_every_command_accepts_a_vendored_copy(library, install):
     assert project.read("src/shapes/__init__.py").count("install(") == 1
     assert [project.run("check").code, verify(project).code] == [0, 0]
     assert copy.items() <= project.snapshot().items()
+
+
+def test_unchanged_names_that_only_checkers_see_are_no_loss(library, make_project):
+    project = library(code="from typing import TYPE_CHECKING\nif TYPE_CHECKING:\n    class Hint: ...\n")
+    result = verify(project, "--against", make_project(project.snapshot()).root)
+    assert (result.code, result.out) == (0, "")

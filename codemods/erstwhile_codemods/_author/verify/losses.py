@@ -39,7 +39,9 @@ class Losses:
         yield from lost
         for found in dict.fromkeys(self._old.names.values()):
             paths = [path for path in self._old.paths(found) if not any(is_within(path, each) for each in lost)]
-            yield from self._of_name(found, paths)
+            # By the measure that today's source is held to: a name that only type checkers saw was never there.
+            if paths := [path for path in paths if not presence_of(self._old.api, path).absent]:
+                yield from self._of_name(found, paths)
 
     def aliases(self, earlier: Sequence[Entry]) -> Iterator[str]:
         """The old names that worked through the earlier release's manifest, and whose entries were deleted."""
