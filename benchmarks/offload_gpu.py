@@ -276,7 +276,9 @@ class Transfers:
         }
 
     def compare(self, work: str, cut: Any, upload: bool, target: float, against_chunks: float | None = None) -> None:
+        """The host's side is the same section of its array, except that a column goes into an array of its own."""
         host, view = self.host[cut], self.view[cut]
+        host = np.ascontiguousarray(host) if host.ndim == 1 else host
         ways, count = self.ways(host, view, upload), max(2, min(200, 128 * MIB // host.nbytes))
         if not upload:
             host.fill(0)

@@ -57,9 +57,9 @@ class _Transfer(NamedTuple):
         section = _transfers.source_section(there, here) if self.upload else _transfers.target_section(here, there)
         if section.size:
             if self.upload:
-                call = backend.write_call(memory, there._layout, section)
+                call = backend.write_call(memory, there._bytes, section)
             else:
-                call = backend.read_call(section, memory, there._layout)
+                call = backend.read_call(section, memory, there._bytes)
             plan.calls.append(call)
             plan.memories.append(memory)
             plan.needs_thread |= call[0] is ON_THREAD

@@ -97,7 +97,7 @@ class Device:
         memory = region(dst, "dst")._allocation.open_memory(backend)
         section = _transfers.source_section(dst, src)
         if section.size:
-            backend.write(memory, dst._layout, section)
+            backend.write(memory, dst._bytes, section)
 
     def retrieveData(self, dst: object, src: Buffer | BufferView) -> None:
         """Copy all of `src` to the start of a writable host array."""
@@ -105,7 +105,7 @@ class Device:
         memory = region(src, "src")._allocation.open_memory(backend)
         section = _transfers.target_section(dst, src)
         if section.size:
-            backend.read(section, memory, src._layout)
+            backend.read(section, memory, src._bytes)
 
     def send_noncontiguous_pointer_data(self, dst: Buffer | BufferView, src: object) -> None:
         """Copy a host section to a device section. Both are walked in row-major order, and gaps stay untouched."""

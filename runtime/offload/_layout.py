@@ -13,6 +13,8 @@ from numpy.typing import NDArray
 Bytes = NDArray[np.uint8]
 
 MAX_DIMENSIONS = 32
+# Up to this many bytes, finding the widest words takes longer than copying an array as it is.
+_NOT_WORTH_WORDS = 1 << 16
 
 
 class Layout(NamedTuple):
@@ -135,6 +137,10 @@ class HostSection:
 
     def pairs(self, start: int, chunk: Bytes) -> Iterator[tuple[NDArray[Any], NDArray[Any]]]:
         """The section's blocks from `start` on, each with the part of `chunk` that corresponds to it."""
+        array = self.array
+        if chunk.size == array.nbytes <= _NOT_WORTH_WORDS and array.dtype.kind in "iuf":
+            yield array, np.ndarray(array.shape, array.dtype, chunk)
+            return
         packed = chunk.view(self.words.dtype)
         first = start // packed.itemsize
         for block in _blocks(self.words, first, first + packed.size):

@@ -83,6 +83,11 @@ class Region:
         """Tells regions apart without keeping them alive."""
         return self._allocation.serial, self._layout, self._dtype
 
+    @functools.cached_property
+    def _bytes(self) -> Layout:
+        """The layout for a transfer, in the form that is quickest to examine."""
+        return Layout.of_range(self._layout.offset, self._nbytes) if self._contiguous else self._layout
+
     def _span(self, backend: Backend | None = None) -> Span:
         memory = self._allocation.open_memory(backend)
         if not self._contiguous:

@@ -22,7 +22,7 @@ def source_section(dst: Region, src: object) -> HostSection:
     size = array.nbytes
     if size > dst._nbytes:
         raise _too_small(dst._nbytes, size)
-    if dst._dtype is not None:
+    if dst._dtype is not None and dst._dtype is not array.dtype:
         _elements.check_same(dst._dtype, array.dtype)
     if size and not dst._contiguous:
         _refuse_repeats(dst._layout)
@@ -37,7 +37,7 @@ def target_section(dst: object, src: Region) -> HostSection:
     size = src._nbytes
     if size > array.nbytes:
         raise _too_small(array.nbytes, size)
-    if src._dtype is not None:
+    if src._dtype is not None and src._dtype is not array.dtype:
         _elements.check_same(array.dtype, src._dtype)
     section = HostSection(array, size)
     if size and not section.contiguous:

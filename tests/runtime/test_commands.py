@@ -1,5 +1,7 @@
 """Queued transfers, scalars in binding tables, and timers."""
 
+import gc
+
 import numpy as np
 import pytest
 
@@ -98,6 +100,7 @@ def test_a_plan_that_was_kept_lets_go_of_a_closed_buffer(tools, device):
         commands.copy(own, Slot(0))
     for _ in range(3):
         tools.run(device, commands, binding_tables=[[bound]])
+    gc.collect()
     before = offload.clReportUnfreedIntel()
     bound.close()
     assert offload.clReportUnfreedIntel() == before - 1
@@ -117,3 +120,22 @@ def test_a_timer_measures_its_own_work_and_not_the_work_before(tools, device, qu
     failing.fail(KeyError("broken"))
     with pytest.raises(KeyError):
         long.elapsed()
+
+
+def test_a_launch_in_a_busy_loop_is_checked_and_keeps_its_buffers_like_any_other(tools, driven):
+    gc.collect()
+    counter, dawdle = tools.counter(driven), tools.kernels(driven)["dawdle"]
+    step, before = tools.commands("dispatch", dawdle, 1, [Slot(0), Slot(1)]), offload.clReportUnfreedIntel()
+    with DeferredWorkQueue(driven) as queue:
+        queue.enqueue([step], binding_tables=[[counter, 20 * tools.A_WHILE]])
+        with tools.counter(driven) as spare:
+            queue.enqueue([step], binding_tables=[[spare, 0]])
+        assert offload.clReportUnfreedIntel() == before + 1
+        for table, error in [([spare, 0], offload.StateError), ([counter], offload.ArgumentError)]:
+            with pytest.raises(error):
+                queue.enqueue([step], binding_tables=[table])
+        for _ in range(700):
+            queue.enqueue([step], binding_tables=[[counter, 0]])
+    assert (tools.read(counter), offload.clReportUnfreedIntel()) == (701, before)
+    with pytest.raises(offload.StateError, match="queue is closed"):
+        queue.enqueue([step], binding_tables=[[counter, 0]])

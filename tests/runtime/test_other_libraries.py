@@ -2,6 +2,7 @@
 
 import threading
 import time
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -196,3 +197,11 @@ def test_everything_works_during_pytorchs_graph_capture_and_spoils_nothing(tools
         y = y + 1
     graph.replay()
     assert y.tolist() == [5] * 8
+
+
+def test_launches_from_threads_with_and_without_a_stream_all_run(tools, cuda, torch):
+    counter = tools.counter(cuda)
+    step, streams = tools.increment(counter), [None, torch.cuda.default_stream(), torch.cuda.Stream()]
+    with DeferredWorkQueue(cuda) as queue, ThreadPoolExecutor(3) as pool:
+        list(pool.map(lambda stream: [queue.enqueue([step], stream=stream) for _ in range(3000)], streams))
+    assert tools.read(counter) == 9000

@@ -120,6 +120,11 @@ class Work:
     def uses(self, memory: Memory) -> bool:
         return any(memory in plan.memories for plan in self.plans)
 
+    def fences_before(self) -> list[Any]:
+        """What the device must pass on other streams before it starts this work."""
+        others = [each for _, _, each in self.producers if each.executor is not self.executor]
+        return [each.fence for each in others if each.fence is not None]
+
     def broken_wait(self) -> BaseException | None:
         """The failure of a wait that was left to the device, and was not met first."""
         for timeline, value, _ in self.producers:

@@ -3,21 +3,20 @@
 The caller's thread issues ready work itself. Whoever looks first notices its end: a thread that waits for it, the
 caller when the stream is full, or the executor's thread. That thread stays out of the way while work keeps arriving and
 nobody waits, because each time it takes the interpreter's lock costs the caller several launches.
-
-Work with a call that blocks, such as a transfer of pageable memory, is run whole by the executor's thread.
 """
 
 from __future__ import annotations
 
 import bisect
 import contextlib
+import operator
 import queue
 import time
-from collections.abc import Callable
 from typing import Any
 
 from .._errors import AbortedError, DeviceLostError, StateError
-from ..backends import ON_THREAD, Backend, Plan, Stream
+from ..backends import Backend, Plan, Stream
+from . import blocking_calls
 from .executor import Executor, LoneLaunch
 from .state import Point, Timeline, Work, lock, settle, yielding_lock
 from .steps import inside_step
@@ -26,6 +25,7 @@ from .steps import inside_step
 _CAPACITY = 512
 # Work with no signal gets a fence this often, so that a full stream has some that is known to be done.
 _LARGEST_GROUP = _CAPACITY // 4
+_WEIGHT = operator.attrgetter("weight")
 _NAP = 0.005
 # With this many works running, the executor's thread looks only so often, unless someone waits for the first.
 _MANY, _PAUSE = 64, 0.0002
@@ -78,6 +78,8 @@ class StreamExecutor(Executor):
         if weight > _LARGEST_GROUP:
             with contextlib.suppress(DeviceLostError):
                 self._fence_last()
+            # A caller that looks now and then keeps the executor's thread away.
+            self.poll()
             return super().submit_plans(plans)
         self.load += weight - last.weight
         self.fresh, last.weight = True, weight
@@ -97,7 +99,7 @@ class StreamExecutor(Executor):
         """Issue work on another library's stream. Else give the points to wait for first, or none if it needs room."""
         if self.refusal:
             raise StateError(self.refusal)
-        if self.ready or self.load >= _CAPACITY:
+        if self.ready or self.load >= _CAPACITY or (self.open_group and self.open_group.weight >= _LARGEST_GROUP):
             self.poll()
             if self.ready or self.load >= _CAPACITY:
                 return []
@@ -120,7 +122,7 @@ class StreamExecutor(Executor):
     def start(self, work: Work) -> None:
         if self.load >= _CAPACITY and not self.ready:
             self.poll()
-        backlog = self.load >= _CAPACITY or _needs_thread(work)
+        backlog = self.load >= _CAPACITY or blocking_calls.are_in(work)
         # A backlog needs the executor's thread to feed the stream, even if it is only napping.
         if self.asleep or (backlog and not self.ready):
             self.wake()
@@ -132,7 +134,7 @@ class StreamExecutor(Executor):
     def start_ready(self) -> None:
         if self.external_signals:
             self.free_external_signals()
-        while self.ready and self.load < _CAPACITY and not _needs_thread(self.ready[0]):
+        while self.ready and self.load < _CAPACITY and not blocking_calls.are_in(self.ready[0]):
             self._issue(self.ready[0])
         if self.asleep or (self.ready and self.current is None):
             self.wake()
@@ -147,14 +149,13 @@ class StreamExecutor(Executor):
                 self.finish(work, error)
                 return
             if foreign is not None:
-                work.fence = self.stream.issue_on(foreign, self._fences_before(work), work.plans)
+                work.fence = self.stream.issue_on(foreign, work.fences_before(), work.plans)
             else:
                 if work.producers:
-                    self._follow_producers(work)
+                    self._follow(work.fences_before())
                 # Only work whose end someone can see needs a fence of its own.
                 work.fence = self.stream.issue(work.plans, work.signals or work.cleanup is not None)
-            for plan in work.plans:
-                work.weight += plan.weight
+            work.weight += sum(map(_WEIGHT, work.plans))
         except BaseException as error:
             self._give_up(work, error)
             if foreign is not None:
@@ -180,13 +181,9 @@ class StreamExecutor(Executor):
         if work.action or (wanted and min(wanted) <= value):
             self.watch(work)
 
-    def _fences_before(self, work: Work) -> list[Any]:
-        if not work.producers:
-            return []
-        return [each.fence for _, _, each in work.producers if each.executor is not self and each.fence is not None]
-
-    def _follow_producers(self, work: Work) -> None:
-        for fence in self._fences_before(work):
+    def _follow(self, fences: list[Any]) -> None:
+        # A loop inside `_issue`'s `try` could let Ctrl-C skip the handler.
+        for fence in fences:
             self.stream.follow(fence)
 
     def _give_up(self, work: Work, error: BaseException) -> None:
@@ -277,14 +274,11 @@ class StreamExecutor(Executor):
     def _run_on_thread(self) -> bool:
         """Run the first ready work, if it needs this thread. With no fence, it cannot promise its signals."""
         with yielding_lock:
-            if not self.ready or not _needs_thread(work := self.ready[0]):
+            if not self.ready or not blocking_calls.are_in(work := self.ready[0]):
                 return False
             self.current, error = work, work.broken_wait()
         if error is None:
-            error = _error_of(self._run_calls, work)
-            # Even after an error, what was issued needs its buffers.
-            unfinished = _error_of(self._await_stream)
-            error = unfinished if error is None else error
+            error = blocking_calls.run(self, self.stream, work)
         with yielding_lock:
             self.finish(work, _wait_failure(work) if error is None else error)
             self.current = None
@@ -292,34 +286,6 @@ class StreamExecutor(Executor):
             self.start_ready()
             settle()
         return True
-
-    def _run_calls(self, work: Work) -> None:
-        with yielding_lock:
-            self._follow_producers(work)
-        for operation, args in [call for plan in work.plans for call in plan.calls]:
-            if operation is ON_THREAD:
-                self._await_stream()
-                args()
-            else:
-                with yielding_lock:
-                    self.stream.issue([Plan([(operation, args)], [])], False)
-
-    def _await_stream(self) -> None:
-        """Earlier work still gives its signals and has its cleanups run meanwhile, as it is passed."""
-        started = time.monotonic()
-        with yielding_lock:
-            fence = self.stream.issue((), True)
-        while True:
-            with yielding_lock:
-                passed = self.stream.passed(fence)
-                self.poll()
-                settle()
-                if passed:
-                    self.stream.recycle(fence)
-                    return
-                earliest = next((work.fence for work in self.running if work.fence is not None), fence)
-            self.run_cleanups()
-            self.stream.block(earliest, time.monotonic() - started)
 
     def _look(self) -> tuple[Any, bool]:
         """Poll. Give the fence to wait for next, and whether it is better to let a few more be passed."""
@@ -333,21 +299,6 @@ class StreamExecutor(Executor):
                 self.fresh = False
             fence = next((work.fence for work in self.running if work.fence is not None), None)
             return fence, len(self.running) > _MANY and self.running[0] not in self.watched
-
-
-def _needs_thread(work: Work) -> bool:
-    for plan in work.plans:  # noqa: SIM110 (a generator would cost a tenth of a launch)
-        if plan.needs_thread:
-            return True
-    return False
-
-
-def _error_of(action: Callable[..., None], *args: Work) -> BaseException | None:
-    try:
-        action(*args)
-    except Exception as error:
-        return error
-    return None
 
 
 def _wait_failure(work: Work) -> BaseException | None:

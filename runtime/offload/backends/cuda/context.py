@@ -15,12 +15,12 @@ from ..._lifetime import when_gone
 from .. import Backend
 from .releases import Releases
 
-_RELAXED = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
+RELAXED = driver.CUstreamCaptureMode.CU_STREAM_CAPTURE_MODE_RELAXED
 
 
 def relaxed(function: Callable[..., Any], *args: Any) -> Any:
     """Call the driver to wait, poll or allocate. In a thread's default mode that spoils any other's graph capture."""
-    _, before = cuThreadExchangeStreamCaptureMode(_RELAXED)
+    _, before = cuThreadExchangeStreamCaptureMode(RELAXED)
     try:
         return function(*args)
     finally:
@@ -43,7 +43,7 @@ class Context:
     @contextlib.contextmanager
     def entered(self) -> Iterator[None]:
         self.check(driver.cuCtxPushCurrent(self.handle))
-        _, before = cuThreadExchangeStreamCaptureMode(_RELAXED)
+        _, before = cuThreadExchangeStreamCaptureMode(RELAXED)
         try:
             yield
         finally:

@@ -7,15 +7,17 @@ import functools
 import os
 import queue
 import threading
-from collections.abc import Callable, Iterable
+from collections.abc import Callable
+from typing import TypeVar
 
 from .context import Context
+
+T = TypeVar("T")
 
 _CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 # The caller's thread is one of them.
 THREADS = min(16, _CORES)
 
-Chunks = collections.deque[tuple[int, int]]
 Inbox = queue.SimpleQueue[Callable[[], None]]
 
 
@@ -26,30 +28,40 @@ def thread(context: Context, number: int) -> Inbox:
     return inbox
 
 
-def share(work: Callable[[Chunks], None], chunks: Iterable[tuple[int, int]], helpers: list[Inbox]) -> None:
-    """Call `work`, which takes chunks until none is left, here and on other threads. Return once none is at work.
+def share(work: Callable[[T], T | None], tasks: collections.deque[T], helpers: list[Inbox]) -> None:
+    """Do the tasks here and on other threads, with any that `work` gives back. Return once no thread is at work.
 
     A thread that is busy comes late and finds nothing left.
     """
-    left, errors, helping = collections.deque(chunks), [], []
+    helping: list[threading.Lock] = []
+    errors: list[BaseException] = []
+
+    def take_tasks() -> None:
+        while not errors:
+            try:
+                task = tasks.popleft()
+            except IndexError:
+                return
+            if (following := work(task)) is not None:
+                tasks.append(following)
 
     def assist() -> None:
         with (busy := threading.Lock()):
             helping.append(busy)
             try:
-                if left:
-                    work(left)
+                take_tasks()
             except Exception as error:
-                left.clear()
                 errors.append(error)
 
     try:
         _ask(assist, helpers)
-        work(left)
-    finally:
+        take_tasks()
+        _join(helping)
+    except BaseException as error:
         # After an error or Ctrl-C too: no thread may touch the caller's array any more.
-        left.clear()
-        _await_all(helping)
+        errors.append(error)
+        _join(helping)
+        raise
     if errors:
         raise errors[0]
 
@@ -57,14 +69,6 @@ def share(work: Callable[[Chunks], None], chunks: Iterable[tuple[int, int]], hel
 def _ask(assist: Callable[[], None], helpers: list[Inbox]) -> None:
     for inbox in helpers:
         inbox.put(assist)
-
-
-def _await_all(helping: list[threading.Lock]) -> None:
-    try:
-        _join(helping)
-    except BaseException:
-        _join(helping)
-        raise
 
 
 def _join(helping: list[threading.Lock]) -> None:

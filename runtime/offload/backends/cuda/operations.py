@@ -17,8 +17,8 @@ from .context import Context
 
 _GRAPH_WEIGHT = 32
 # `CUlaunchConfig`: the grid, the block and the shared memory; then the stream, the attributes and their number.
-_GEOMETRY, _REST = struct.Struct("7I4x"), "QQI4x"
-_CONFIG_SIZE = 56
+_GEOMETRY, _REST = struct.Struct("7I4x"), struct.Struct("QQI4x")
+_CONFIG_SIZE = _GEOMETRY.size + _REST.size
 # `CUlaunchAttribute` takes 72 bytes, with its value from the eighth on.
 _COOPERATIVE = ctypes.create_string_buffer(
     struct.pack("i4xi", driver.CUlaunchAttributeID.CU_LAUNCH_ATTRIBUTE_COOPERATIVE, 1), 72
@@ -65,7 +65,7 @@ FILL, COPY, PINNED_TRANSFER = _Fill(), _Copy(), _PinnedTransfer()
 
 
 class KernelCall(_GraphOperation):
-    """A kernel with a block of memory for its launch's configuration and arguments, which one `pack` fills.
+    """A kernel with a block of memory for its launch's configuration and arguments.
 
     One thread at a time may use it. `formats` are those of `struct`, one for each argument.
     """
@@ -74,27 +74,33 @@ class KernelCall(_GraphOperation):
         self, context: Context, function: Any, owner: object, formats: Sequence[str], cooperative: bool = False
     ) -> None:
         self._function, self._owner, self._formats, self._cooperative = function, owner, formats, cooperative
-        arguments = struct.Struct(f"={_REST}{''.join(formats)}")
-        self._block = ctypes.create_string_buffer(_GEOMETRY.size + arguments.size)
+        arguments = struct.Struct(f"={''.join(formats)}")
+        self._block = ctypes.create_string_buffer(_CONFIG_SIZE + arguments.size)
         sizes = (struct.calcsize(f"={each}") for each in formats)
         starts = itertools.accumulate(sizes, initial=ctypes.addressof(self._block) + _CONFIG_SIZE)
         self._pointers = (ctypes.c_void_p * (len(formats) + 1))(*starts)
         self._attributes = ctypes.addressof(_COOPERATIVE) if cooperative else 0
-        self._pack = functools.partial(arguments.pack_into, self._block, _GEOMETRY.size)
-        given = self._block, ctypes.c_void_p(int(function)), self._pointers, None
+        self._pack = functools.partial(arguments.pack_into, self._block, _CONFIG_SIZE)
+        self._stream = 0
+        # `ctypes` passes these on as they are, without converting them for each call.
+        given = ctypes.byref(self._block), ctypes.c_void_p.from_param(int(function)), ctypes.byref(self._pointers), None
         self._launch = functools.partial(_launcher(context), *given)
 
     def set_geometry(self, grid: Sequence[int], block: Sequence[int], shared_memory: int) -> None:
         _GEOMETRY.pack_into(self._block, 0, *grid, *block, shared_memory)
 
     def issue(self, stream: int, args: Sequence[Any]) -> Any:
-        self._pack(stream, self._attributes, self._cooperative, *args)
+        if stream != self._stream:
+            self._stream = 0
+            _REST.pack_into(self._block, _GEOMETRY.size, stream, self._attributes, self._cooperative)
+            self._stream = stream
+        self._pack(*args)
         return self._launch()
 
     def add_node(self, context: Context, place: tuple[Any, ...], args: Sequence[Any]) -> Any:
         # Graphs are built without the scheduler's lock, so the arguments get a block of their own.
         node, own = driver.CUDA_KERNEL_NODE_PARAMS(), KernelCall(context, self._function, None, self._formats)
-        own._pack(0, 0, 0, *args)
+        own._pack(*args)
         node.func, node.kernelParams = self._function, ctypes.addressof(own._pointers)
         *shape, node.sharedMemBytes = _GEOMETRY.unpack_from(self._block)
         node.gridDimX, node.gridDimY, node.gridDimZ, node.blockDimX, node.blockDimY, node.blockDimZ = shape

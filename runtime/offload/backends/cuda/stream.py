@@ -101,7 +101,7 @@ class CudaStream(Stream):
     def block(self, fence: Any, waited: float) -> None:
         # The driver's wait would spin, and the event may meanwhile be recycled for later work. Sleeping for a small
         # share of the time so far bounds both the delay and the CPU time.
-        time.sleep(min(waited / 32, _LONGEST_SLEEP))
+        time.sleep(min(waited / 128, _LONGEST_SLEEP))
 
     def recycle(self, fence: Any) -> None:
         self._spare_events.append(fence)
@@ -120,7 +120,7 @@ class ForeignStreams:
         if stream is not latest:
             handle = self._checked_handle(stream)
             self._latest = stream, handle
-        if self.is_capturing(handle):
+        if any(cuStreamIsCapturing(handle)) and self.is_capturing(handle):
             raise StateError("the stream is capturing a graph, which queued work cannot become a part of")
         return handle
 
