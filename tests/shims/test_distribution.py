@@ -79,17 +79,20 @@ def test_changed_manifest_comes_before_the_compiled_one(library, run, tmp_path):
 
 
 def test_frozen_application(wheel, library, python, write, tmp_path):
-    """One library with its manifest alone, and one with it compiled. PyInstaller is given no option for either."""
-    library(SOURCE, *ENTRIES)
+    """Libraries with a manifest alone, with it compiled, and with a vendored copy. PyInstaller is given no option."""
+    library(SOURCE, *ENTRIES, ("module", "lib.util", "lib.helpers"), files={"lib/helpers.py": ""})
     import_the_light_one(tmp_path / "lib")
-    shutil.copytree(tmp_path / "lib", tmp_path / "other")
-    (tmp_path / "other/renames.toml").write_text((tmp_path / "lib/renames.toml").read_text().replace("lib.", "other."))
+    names, manifest = ("lib", "other", "third"), (tmp_path / "lib/renames.toml").read_text()
+    for name in names[1:]:
+        shutil.copytree(tmp_path / "lib", tmp_path / name)
+        (tmp_path / name / "renames.toml").write_text(manifest.replace("lib.", f"{name}."))
     compile_manifest(tmp_path / "other")
-    write({"app.py": f"{USE}\n{USE.replace('lib', 'other')}"})
+    assert python("-m", "erstwhile_codemods", "vendor", "third").returncode == 0
+    write({"app.py": "".join(f"{USE}; import lib.util\n".replace("lib", name) for name in names)})
     variables = {"PYTHONPATH": str(wheel.parent / "unpacked"), "PYINSTALLER_CONFIG_DIR": str(tmp_path / "cache")}
     built = python("-m", "PyInstaller", "--log-level", "WARN", "app.py", env=variables)
     if "shared library" in built.stderr and built.returncode:
         pytest.skip("PyInstaller needs a Python that was built with --enable-shared")
     assert built.returncode == 0, built.stderr
     done = subprocess.run([tmp_path / "dist/app/app"], capture_output=True, text=True)
-    assert (done.stdout, done.stderr.count("OldNameWarning")) == ("3 2 2\n" * 2, 8), done.stderr
+    assert (done.stdout, done.stderr.count("OldNameWarning")) == ("3 2 2\n" * 3, 15), done.stderr

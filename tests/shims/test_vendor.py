@@ -1,12 +1,16 @@
 """`erstwhile vendor`."""
 
+import shutil
+import subprocess
 import venv
+from pathlib import Path
 
 import pytest
 
 from erstwhile import _evidence
 from erstwhile_codemods._cli.main import main
 
+RELEASED = "6e3320a"
 MANIFEST = 'format = 1\npackage = "{0}"\n[[name]]\nold = "{0}.late.old"\nnew = "{0}.late.new"\nsince = "2.0"\n'
 OPENINGS = {
     "import": (
@@ -117,3 +121,20 @@ def test_oldest_python(package, write, oldest, codes):
     package("one", "import erstwhile\nerstwhile.install(__name__)\n")
     write({"pyproject.toml": f'[project]\nname = "one"\nrequires-python = ">={oldest}"\n'})
     assert [main(words.split()) for words in ("verify --no-build", "vendor", "verify --no-build")] == codes
+
+
+def test_released_copy_works_beside_a_new_one(package, write, python, tmp_path, needs_git):
+    archive = ["git", "archive", "-o", tmp_path / "released.tar", f"{RELEASED}:shims/erstwhile"]
+    if subprocess.run(archive, cwd=Path(__file__).parents[2], capture_output=True).returncode:
+        pytest.skip("this checkout lacks the released commit")
+    keyword = '[[parameter]]\nof = "{0}.late.Box.add"\nold = "a"\nnew = "b"\nsince = "2.0"\n'
+    member = '[[member]]\nof = "{0}.late.Box"\nold = "put"\nnew = "add"\nsince = "2.0"\n'
+    for name, base in (("one", "object"), ("two", "__import__('one.late').late.Box")):
+        package(name, "from . import _erstwhile as erstwhile\nerstwhile.install(__name__)\n")
+        source = f"def new(): return 1\nclass Box({base}):\n def add(self, b=0): return b"
+        write({f"{name}/renames.toml": (MANIFEST + keyword + member).format(name), f"{name}/late.py": source})
+    shutil.unpack_archive(tmp_path / "released.tar", tmp_path / "one/_erstwhile", filter="data")
+    assert main(["vendor", "two"]) == 0
+    uses = "print([(m.late.old(), m.late.Box().put(a=2)) for m in (one, two)], one.erstwhile.OldNameWarning is W)"
+    done = python("-SWalways", "-c", f"import two.late, one.late; W = two.erstwhile.OldNameWarning; {uses}")
+    assert (done.stdout, done.stderr.count("OldNameWarning: ")) == ("[(1, 2), (1, 2)] True\n", 6), done.stderr
