@@ -19,6 +19,7 @@ from ._project.parts import Part, Scope, divide, project_declarations
 from ._project.root import find_root, is_root
 from ._project.settings import Settings, find_settings, read_settings
 from ._rules.selection import RuleFinder
+from ._source.document import is_native
 
 
 @dataclass(frozen=True, slots=True)
@@ -46,7 +47,7 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
     needs = {name for each in declarations if each.path.parent == root for name in each.needs}
     environment = find_environment(settings.python, root, is_trusted=bool(flags.python), needs=needs)
     project = Scope(root, environment, declarations)
-    finder = RuleFinder(settings, root, lambda: _manifests(outline()))
+    finder = RuleFinder(settings, root, lambda: _manifests(outline()), any(map(is_native, selection.files)))
     job = Job(
         root=root,
         files=selection.files,

@@ -8,7 +8,7 @@ from ._typing import Iterable
 
 class Chains:
     def __init__(self, entries: Iterable[Entry]) -> None:
-        self._entries = {entry.subject: entry for entry in entries if entry.kind not in ("call", "removal")}
+        self._entries = {entry.subject: entry for entry in entries if entry.kind != "call" and entry.replacement}
         self._modules = {entry.old: entry.new for entry in self._entries.values() if entry.kind == "module"}
 
     def newest(self, entry: Entry) -> Entry:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from ._typing import NamedTuple
 
 FILE_NAME = "renames.toml"
-KINDS = ("module", "name", "member", "parameter", "value", "call", "removal")  # in the order of application
+KINDS = ("module", "name", "member", "parameter", "value", "call", "removal", "symbol")  # in order of application
 MANUAL = "manual"
 #: The module beside a manifest that holds its entries as Python, and the version of that module's layout.
 COMPILED_NAME, COMPILED_FORMAT = "_erstwhile_renames", 1
@@ -36,6 +36,7 @@ class Entry(NamedTuple):
     of_module: str = ""
     category: str = ""
     distinct: bool = False
+    header: str = ""
 
     @property
     def subject(self) -> str:
@@ -55,7 +56,12 @@ class Entry(NamedTuple):
     @property
     def has_shim(self) -> bool:
         """A name that came back, or that stays, is left as the library has it."""
-        return self.alias is True and not self.reused and not self.removes_form
+        return self.alias is True and not self.reused and not self.removes_form and self.kind != "symbol"
+
+    @property
+    def is_removal(self) -> bool:
+        """Whether there is only advice, and no new name."""
+        return self.kind == "removal" or (self.kind == "symbol" and not self.new)
 
     @property
     def is_manual(self) -> bool:
@@ -73,6 +79,8 @@ class Entry(NamedTuple):
         return self.new if self.kind in ("call", "removal") or not self.of else self._spell(self.new)
 
     def _spell(self, name: str) -> str:
+        if self.kind == "symbol":
+            return name and f"{self.of}::{name}"
         if self.kind == "value":
             return f"{self.of}({self.parameter}={name!r})"
         if self.kind == "parameter" or self.keyword:
@@ -87,6 +95,7 @@ class Manifest(NamedTuple):
     package: str
     entries: tuple[Entry, ...]
     problems: tuple[str, ...] = ()
+    symbols: tuple[Entry, ...] = ()  # the names in C, which are none of `entries`
 
 
 def checksum(data: bytes) -> int:

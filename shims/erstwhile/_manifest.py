@@ -20,6 +20,8 @@ else:
 
 FORMAT = 1
 PACKS = os.path.join(os.path.dirname(__file__), "packs")
+SYMBOL_PACKS = ("cuda", "numpy", "python")
+_SYMBOLS = b"\n[[symbol]]"  # starts the last part of a pack, which is read only for C
 
 _TO_UTF_8 = (
     'python -c "import pathlib, sys; p = pathlib.Path(sys.argv[1]); '
@@ -36,6 +38,7 @@ _KEYS = {
     "value": (("of", "parameter", "old", "new", "since"), ("position",)),
     "call": (("old", "new", "since"), ("of", "parameters")),
     "removal": (("old", "advice", "since"), ("of", "keyword", "parameters")),
+    "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
 _TYPES = {"ambiguous": bool, "distinct": bool, "keyword": bool, "position": int}
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", str: "a quoted string"}
@@ -47,7 +50,15 @@ class ManifestError(ValueError):
 
 
 def pack_names() -> list[str]:
-    return sorted(name.removesuffix(".toml") for name in os.listdir(PACKS) if name.endswith(".toml"))
+    """Those that have names in Python."""
+    return sorted(name[:-5] for name in os.listdir(PACKS) if name.endswith(".toml") and name != "cuda.toml")
+
+
+def load_symbols(pack: str) -> Manifest:
+    """The names in C of one of `SYMBOL_PACKS`. Its `entries` are the names that only Cython has."""
+    with open(path := os.path.join(PACKS, f"{pack}.toml"), "rb") as file:
+        _, *symbols = file.read().replace(b"\n[[pxd]]", b"\n[[name]]").partition(_SYMBOLS)
+    return parse(b'format = 1\npackage = "%b"%b%b' % (pack.encode(), *symbols), path)
 
 
 def load(path: str | os.PathLike[str]) -> Manifest:
@@ -63,9 +74,10 @@ def load_leniently(path: str | os.PathLike[str]) -> Manifest:
     path = os.fspath(path)
     try:
         with open(path, "rb") as file:
-            return parse(file.read(), path)
+            data = file.read()
     except OSError as error:
         return Manifest(path, "", (), (f"{path}: cannot be read: {error.strerror}",))
+    return parse(data.partition(_SYMBOLS)[0] if os.path.dirname(path) == PACKS else data, path)
 
 
 def read_toml(data: bytes) -> dict[str, Any]:
@@ -118,7 +130,8 @@ def parse(data: bytes, path: str) -> Manifest:
         problems.append(f"{path}: {labels[cycle[0]]}: a cycle of renames: {' -> '.join([*cycle, cycle[0]])}")
         for subject in cycle:
             del entries[subject]
-    return Manifest(path, package, tuple(entries.values()), tuple(problems))
+    symbols = tuple(entries.pop(subject) for subject in [*entries] if entries[subject].kind == "symbol")
+    return Manifest(path, package, tuple(entries.values()), tuple(problems), symbols)
 
 
 def _check_header(table: dict[str, Any]) -> str:
@@ -167,6 +180,9 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
         raise ManifestError("`keyword` removes one argument and `parameters` one form of call; give only one")
 
     fields: dict[str, Any] = header | item
+    if kind == "symbol":
+        _check_symbol(item)
+        return Entry(kind, **fields)
     names = {"value": ("parameter",), "call": ("old",), "removal": ("old",)}.get(kind, ("old", "new"))
     if "of" in item:
         _split_path(fields, "of", least=2)
@@ -186,6 +202,16 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
         except ValueError as error:
             raise ManifestError(str(error)) from None
     return entry
+
+
+def _check_symbol(item: dict[str, Any]) -> None:
+    if not item.get("new") and not item.get("advice"):
+        raise ManifestError("it needs `new`, or `advice` if there is no new name")
+    for key in (key for key in ("of", "old", "new") if key in item):
+        is_plain = "of" in item and key != "of"
+        if not all(word.isidentifier() for word in ([item[key]] if is_plain else item[key].split("::"))):
+            form = "a plain name" if is_plain else "a name in C, or one such as ns::name"
+            raise ManifestError(f"`{key}` must be {form}, not {item[key]!r}")
 
 
 def _split_path(fields: dict[str, Any], key: str, least: int) -> None:

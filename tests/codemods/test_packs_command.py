@@ -4,7 +4,7 @@ import re
 
 import pytest
 
-PACKS = ["cuda-python", "numpy", "pyopencl", "python"]
+PACKS = ["cuda", "cuda-python", "numpy", "pyopencl", "python"]
 MANIFEST = """
     format = 1
     package = "shapes"

@@ -31,7 +31,7 @@ def execute(options: argparse.Namespace) -> int:
         raise UsageError(f"{options.path} is no path; for a version, write --version {options.path}")
     library = find_library(options.path)
     manifests = list(load_manifests(library).values())
-    entries = [each for manifest in manifests for each in manifest.entries]
+    entries = [each for manifest in manifests for each in (*manifest.entries, *manifest.symbols)]
     # The versions of an entry with a `package` of its own are not this library's.
     own = [each for each in entries if canonical(each.package) == canonical(manifests[0].package)]
     for entry in (each for each in entries if each not in own):

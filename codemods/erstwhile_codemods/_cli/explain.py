@@ -8,12 +8,12 @@ import re
 from collections.abc import Iterator, Sequence
 
 from erstwhile._chains import Chains
-from erstwhile._manifest import Entry, pack_names
+from erstwhile._manifest import Entry, load
 
 from .._errors import UsageError
 from .._findings import Code
 from .._project.settings import Settings
-from .._rules.selection import load_pack
+from .._rules.selection import all_packs, pack_entries
 from .._setup import set_up
 from .._text import printable, tell
 from .flags import read_flags
@@ -34,7 +34,7 @@ def execute(options: argparse.Namespace) -> int:
         return 0
     if re.fullmatch(r"ERS\d+", name, re.IGNORECASE):
         raise UsageError(f"there is no code {name}; the codes are {', '.join(code.number for code in Code)}")
-    name = name.replace(":", ".").removesuffix("()")
+    name = (name if "::" in name else name.replace(":", ".")).removesuffix("()")
     entries = _known_entries(name, read_flags(vars(options)))
     chains = Chains(entries)
     found = _matching(name, entries, chains)
@@ -46,12 +46,13 @@ def execute(options: argparse.Namespace) -> int:
 
 def _known_entries(name: str, flags: Settings) -> list[Entry]:
     """Every pack's entries, whatever is installed, and those that `check` would use here."""
-    entries = {entry.subject: entry for pack in pack_names() for entry in load_pack(pack).entries}
+    entries = {entry.subject: entry for pack in all_packs() for entry in pack_entries(pack)}
     if name not in entries or flags.manifest:  # Finding manifests walks the project, so not without need.
         setup = set_up([], flags)
         for notice in setup.notices:
             tell("warning", notice)
         entries |= {rule.entry.subject: rule.entry for rule in setup.job.rules}
+        entries |= {entry.subject: entry for path in setup.settings.manifest for entry in load(path).symbols}
     return list(entries.values())
 
 
@@ -59,7 +60,7 @@ def _matching(name: str, entries: Sequence[Entry], chains: Chains) -> list[Entry
     """The entries of the first reading of `name` that has any, from the most exact to the loosest."""
     spellings = (name, chains.module_today(name))
     exact = [entry for entry in entries if entry.subject in spellings or entry.subject_as_called == name]
-    ending = [entry for entry in entries if entry.subject.endswith(f".{name}") or entry.old == name]
+    ending = [entry for entry in entries if entry.subject.endswith((f".{name}", f"::{name}")) or entry.old == name]
     arguments = [entry for entry in entries if entry.subject.startswith(f"{name}(")]
     enclosing = [entry for entry in entries if name.startswith(f"{entry.subject}.")]
     return exact or ending or arguments or enclosing
@@ -79,6 +80,7 @@ def _described(entry: Entry, chains: Chains) -> Iterator[str]:
         "becomes": entry.replacement,
         "and then": newest if newest != entry.replacement else "",
         "advice": entry.advice,
+        "header": entry.header,
         "reason": entry.reason,
         "since": f"{entry.package} {entry.since}",
         "removed": entry.removed and f"{entry.package} {entry.removed}",
@@ -93,7 +95,7 @@ def _described(entry: Entry, chains: Chains) -> Iterator[str]:
 def _treatment(entry: Entry) -> str:
     if entry.removes_form:
         return "reports the calls that fit these parameters, and leaves every other use of the name"
-    if entry.kind == "removal":
+    if entry.is_removal:
         return "reports it, as it has no equivalent"
     rewrites = "rewrites it only with --unsafe-fixes" if entry.unsafe else "rewrites it"
     return f"{rewrites} where the receiver is proved: other classes use this name too" if entry.ambiguous else rewrites

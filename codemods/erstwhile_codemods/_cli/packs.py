@@ -6,11 +6,11 @@ import argparse
 from collections import Counter
 from collections.abc import Sequence
 
-from erstwhile._manifest import Entry, pack_names
+from erstwhile._manifest import Entry
 
 from .._findings import Grade
 from .._report.report import retired
-from .._rules.selection import load_pack
+from .._rules.selection import all_packs, pack_entries
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
@@ -19,10 +19,10 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     if options.name is None:
-        _print_table(("pack", "entries", *(grade.value for grade in Grade)), [_totals(name) for name in pack_names()])
+        _print_table(("pack", "entries", *(grade.value for grade in Grade)), [_totals(name) for name in all_packs()])
         print("\n`erstwhile packs NAME` lists a pack's entries.")
     else:
-        entries = sorted(load_pack(options.name).entries, key=lambda entry: entry.subject.casefold())
+        entries = sorted(pack_entries(options.name), key=lambda entry: entry.subject.casefold())
         _print_table(("old", "removed", "grade", "new"), [_row(entry) for entry in entries])
         print("\n`erstwhile explain OLD` explains an entry.")
     return 0
@@ -30,11 +30,11 @@ def execute(options: argparse.Namespace) -> int:
 
 def _grade(entry: Entry) -> Grade:
     """That of a proved use."""
-    return Grade.REVIEW if entry.kind == "removal" else Grade.UNSAFE if entry.unsafe else Grade.SAFE
+    return Grade.REVIEW if entry.is_removal else Grade.UNSAFE if entry.unsafe else Grade.SAFE
 
 
 def _totals(name: str) -> tuple[str, ...]:
-    grades = Counter(map(_grade, load_pack(name).entries))
+    grades = Counter(map(_grade, pack_entries(name)))
     return (name, str(grades.total()), *(str(grades[grade]) for grade in Grade))
 
 

@@ -20,6 +20,7 @@ from .._author.verify.entries import check_manual, check_names, check_ownership,
 from .._author.verify.faults import Fault
 from .._author.verify.losses import Losses
 from .._author.verify.shipping import check_generated, check_install, lacks_declarations
+from .._author.verify.symbols import check_symbols
 from .._author.verify.wheel import Wheel, build_wheel, check_wheel, read_wheel
 from .._errors import Problem, UsageError
 from .._project.settings import Settings
@@ -64,7 +65,7 @@ def execute(options: argparse.Namespace) -> int:
         raise build_failure
     for package in filter(lacks_declarations, manifests):
         tell("note", f"the old names of {package.name} are errors to type checkers; run `erstwhile generate`")
-    entries = sum(len(each.entries) for each in manifests.values())
+    entries = sum(len(each.entries) + len(each.symbols) for each in manifests.values())
     tell("note", f"{entries} {'entry' if entries == 1 else 'entries'} checked, {counted(count, 'finding')}")
     return 2 if report.problems else 1 if count else 0
 
@@ -73,9 +74,9 @@ def _set_up(library: Library, manifests: Mapping[Package, Manifest], python: str
     """The library's own files under its own rules. No version holds a rule back: this source is the newest."""
     flags = Settings(python=python, manifest=tuple(each.path for each in manifests.values()))
     setup = set_up([each.path for each in library.packages], flags)
-    entries = [entry for manifest in manifests.values() for entry in manifest.entries]
+    entries = [entry for manifest in manifests.values() for entry in (*manifest.entries, *manifest.symbols)]
     # A reused name is a current one, and a library may go on using what it retires without a successor.
-    rules = [Rule(entry) for entry in entries if not entry.reused and entry.kind != "removal"]
+    rules = [Rule(entry) for entry in entries if not entry.reused and not entry.is_removal]
     job = dataclasses.replace(setup.job, rules=rules, unsafe_fixes=False, evidence=None)
     return dataclasses.replace(setup, job=job, notices=())
 
@@ -94,6 +95,7 @@ def _check(library: Library, api: Api, manifests: Mapping[Package, Manifest], wh
     for package, manifest in manifests.items():
         yield from check_ownership(library, manifest)
         yield from check_names(api, manifest)
+        yield from check_symbols(package, manifest, version)
         yield from check_manual(api, manifest)
         yield from check_install(api, package, manifest, read_needs(library.root))
         yield from check_generated(package, manifest)

@@ -11,7 +11,7 @@ from .._findings import Account, Finding
 from .._rewrite.splices import edits_of
 from .._rules.rule import Hold
 from .._semantics.source import Source
-from .._source.edits import Change
+from .._source.edits import Change, UnitKind
 from .decide import Decision
 from .places import Moves
 
@@ -51,7 +51,9 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
             findings[key] = max(findings.get(key, found), found, key=lambda finding: finding.code.number)
     held = tuple(decision.hold for decision in decisions if decision.hold)
     result = Rewritten(source.path, tuple(findings.values()), held=held)
-    edits = edits_of(source, (edit for decision in decisions if decision.planned for edit in decision.use.edits))
+    planned = (edit for decision in decisions if decision.planned for edit in decision.use.edits)
+    # An import in Cython may serve the files that `include` this one.
+    edits = edits_of(source, planned, tidy=document.kind is not UnitKind.CYTHON)
     if not edits:
         if findings:
             document.check_syntax()

@@ -5,7 +5,8 @@ from __future__ import annotations
 import gc
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from functools import partial
+from dataclasses import replace
+from functools import cache, partial
 from pathlib import Path
 
 from .._errors import FileError
@@ -13,9 +14,11 @@ from .._findings import Plan
 from .._job import Job
 from .._kinds.shared.finder import Finder
 from .._kinds.table import FINDERS
+from .._native.results import NativeSurvey
 from .._rules.rule import Rule
 from .._semantics.model import Model
 from .._semantics.word_index import vocabulary, words_in
+from .._source.document import is_c, is_native
 from .parallel import in_order
 from .stages import Stages
 from .survey import Searches
@@ -23,19 +26,37 @@ from .survey import Searches
 
 def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Finder] = FINDERS) -> Plan:
     """Find every use of an old name and plan its edits. Writes nothing. `advance` is told of files done."""
-    model = Model(job, shortcuts=not job.audit)
+    symbols = [rule for rule in job.rules if rule.entry.kind == "symbol"]
+    model = Model(_in_python(job), shortcuts=not job.audit)
+    files = model.job.files
     searches = _by_word(finders, model.rulebook.rules)
     retired = {word.encode() for word in searches}
     hits: dict[Path, list[str]] = {}
     with _fewer_collections():
-        found = in_order(partial(_words, model, retired), job.files, worth_a_process=128)
-        for path, (known, words) in zip(job.files, found, strict=True):
+        found = in_order(partial(_words, model, retired), files, worth_a_process=128)
+        for path, (known, words) in zip(files, found, strict=True):
             model.index.learn(path, known)
             if words is None or words:
                 hits[path] = words or []
             else:
                 advance(1)
-        return Stages(model, searches).plan(hits, advance)
+        native = NativeSurvey()
+        if symbols and any(map(is_native, job.files)):
+            from .._native.survey import survey_native
+
+            native = survey_native(job, symbols, model.sources)
+        advance(len(job.files) - len(files))
+        return Stages(model, searches, native).plan(hits, advance)
+
+
+def _in_python(job: Job) -> Job:
+    """The part of a job that the model is about."""
+    return replace(
+        job,
+        files=[path for path in job.files if not is_c(path)],
+        context=cache(lambda: [path for path in job.context() if not is_c(path)]),
+        rules=[rule for rule in job.rules if rule.entry.kind != "symbol"],
+    )
 
 
 def _by_word(finders: Sequence[Finder], rules: Sequence[Rule]) -> dict[str, Searches]:

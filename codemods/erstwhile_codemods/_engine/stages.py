@@ -12,12 +12,13 @@ from pathlib import Path
 from .._errors import FileError, Problem
 from .._findings import Plan
 from .._kinds.member.name_clashes import has_lookalike
+from .._native.results import NativeSurvey
 from .._receivers.questions import Answer, Question
 from .._semantics.model import Model
 from .._semantics.source import Source
 from .._source.edits import Change, digest_of
 from .._uses import Use
-from .audit import accounts
+from .audit import Occurrence, accounts
 from .decide import Decider, Decision
 from .finish import Rewritten, problem_of, rewrite
 from .groups import connected
@@ -38,8 +39,8 @@ class _Waiting:
 
 
 class Stages:
-    def __init__(self, model: Model, searches: Mapping[str, Searches]) -> None:
-        self._model, self._searches, job = model, searches, model.job
+    def __init__(self, model: Model, searches: Mapping[str, Searches], native: NativeSurvey) -> None:
+        self._model, self._searches, self._native, job = model, searches, native, model.job
         self._recorded = Recorded(job, model.sources)
         lookalikes = cache(partial(has_lookalike, model))
         self._decider = Decider(job.root, job.unsafe_fixes, {}, lookalikes, self._recorded.saw)
@@ -47,26 +48,33 @@ class Stages:
     def plan(self, hits: Mapping[Path, Sequence[str]], advance: Callable[[int], object]) -> Plan:
         done: list[Rewritten] = []
         waiting: list[_Waiting] = []
-        for result in in_order(self._survey, list(hits.items()), worth_a_process=_FILES_FOR_A_PROCESS):
-            advance(1)
+        native = self._native
+        files = [(path, hits.get(path, ())) for path in dict.fromkeys([*hits, *native.outcomes, *native.unreadable])]
+        results = in_order(self._survey, files, worth_a_process=_FILES_FOR_A_PROCESS)
+        for (path, _), result in zip(files, results, strict=True):
+            advance(path in hits)
             if isinstance(result, _Waiting):
                 waiting.append(result)
             elif result:
                 done.append(result)
 
         uses = [(file.path, use) for file in waiting for use in file.survey.uses]
-        uses = sorted([*uses, *self._context(uses)], key=lambda pair: (pair[0], pair[1].unit, pair[1].start))
+        uses = sorted([*uses, *self._context(uses), *native.outside], key=lambda it: (it[0], it[1].unit, it[1].start))
         decisions, together = replace(self._decider, answers=self._answers(uses)).decide(uses)
         by_file = {path: list(found) for path, found in groupby(decisions, lambda decision: decision.path)}
         done += in_order(partial(self._finish, by_file), waiting, worth_a_process=_FILES_FOR_A_PROCESS)
-        return _assemble(sorted(done, key=lambda file: file.path), together, self._recorded.notices)
+        return _assemble(sorted(done, key=lambda file: file.path), together, [*self._recorded.notices, *native.notices])
 
     def _survey(self, hit: tuple[Path, Sequence[str]]) -> Rewritten | _Waiting | None:
         """A file that depends on nothing else is finished at once, while its tree is at hand."""
         path, words = hit
         try:
+            if path in self._native.unreadable:
+                raise self._native.unreadable[path]
             source = self._model.sources.open(path)
             found = survey(self._model, source, {word: self._searches[word] for word in words})
+            if path in self._native.outcomes:
+                self._add_native(source, found)
             if any(map(_depends_on_others, found.uses)):
                 return _Waiting(path, digest_of(source.document.data), found)
             if found == Survey():
@@ -76,6 +84,15 @@ class Stages:
             return Rewritten(path, problems=(problem_of(path, error),))
         except RecursionError:
             return Rewritten(path, problems=(Problem(path, "is nested too deeply to analyse"),))
+
+    def _add_native(self, source: Source, found: Survey) -> None:
+        if digest_of(source.document.data) != self._native.digests[source.path]:
+            raise FileError("changed while it was being read")
+        outcomes = self._native.outcomes[source.path]
+        found.uses += [each for _, _, each in outcomes if isinstance(each, Use)]
+        found.uses.sort(key=lambda use: (use.unit, use.start))
+        if self._model.job.audit:
+            found.occurrences += [Occurrence.of(word, 0, start, [each]) for word, start, each in outcomes]
 
     def _context(self, uses: Sequence[tuple[Path, Use]]) -> list[tuple[Path, Use]]:
         """What the rest of the project holds that these uses may be tied to. None of it is edited."""
@@ -122,7 +139,7 @@ class Stages:
 
 
 def _depends_on_others(use: Use) -> bool:
-    return bool(use.receiver or (use.route.first.of and use.ties))
+    return bool(use.receiver or (use.ties and (use.route.first.of or use.route.first.kind == "symbol")))
 
 
 def _assemble(files: list[Rewritten], together: Sequence[set[Path]], notices: Sequence[str]) -> Plan:

@@ -45,6 +45,7 @@ def discover(
         if manifest.entries and identities & seen_packages:
             continue
         seen_packages |= identities
+        manifest = manifest if any(path == each[0] for each in own) else _with_own_symbols(manifest)
         manifests.append(_confined(manifest, names, distributions))
     return manifests
 
@@ -113,6 +114,22 @@ def _confined(manifest: Manifest, names: list[str], distributions: Mapping[str, 
         if not _subject_path(entry).startswith(own)
     )
     return manifest._replace(entries=kept, problems=manifest.problems + refusals)
+
+
+def _with_own_symbols(manifest: Manifest) -> Manifest:
+    """A name in C does not show whose it is. So an installed library speaks only to those who include its headers."""
+    folder = Path(manifest.path).parent
+    headers = {entry.header for entry in manifest.symbols if entry.header}
+    names = {path.as_posix() for path in folder.rglob("*.*h*")} if headers else ()
+    shipped = {header for header in headers if any(name.endswith(f"/{header}") for name in names)}
+    refusals = tuple(
+        f"{manifest.path}: {entry.subject} is skipped: in a discovered manifest, a symbol needs a `header` that "
+        "its package ships (--manifest lifts this)"
+        for entry in manifest.symbols
+        if entry.header not in shipped
+    )
+    kept = tuple(entry for entry in manifest.symbols if entry.header in shipped)
+    return manifest._replace(symbols=kept, problems=manifest.problems + refusals)
 
 
 def _fellow_modules(manifest: Manifest, names: list[str], distributions: Mapping[str, Path]) -> set[str]:

@@ -7,7 +7,17 @@ import os
 from collections.abc import Callable, Iterable, Sequence
 from pathlib import Path
 
-from erstwhile._manifest import PACKS, Entry, Manifest, ManifestError, cycles_in, load, pack_names
+from erstwhile._manifest import (
+    PACKS,
+    SYMBOL_PACKS,
+    Entry,
+    Manifest,
+    ManifestError,
+    cycles_in,
+    load,
+    load_symbols,
+    pack_names,
+)
 
 from .._errors import UsageError
 from .._project.distributions import canonical, find_distributions, version_of
@@ -27,7 +37,10 @@ _NAMED = 5  # absent dependencies in one warning
 class RuleFinder:
     """The rules for each part of a project. `notices` gets warnings about what was skipped."""
 
-    def __init__(self, settings: Settings, root: Path, project_manifests: Callable[[], Iterable[Path]]) -> None:
+    def __init__(
+        self, settings: Settings, root: Path, project_manifests: Callable[[], Iterable[Path]], has_c: bool = False
+    ) -> None:
+        self._has_c = has_c
         self._settings, self._root, self._project_manifests = settings, root, project_manifests
         self._targets = read_targets(settings.target)
         self._distributions = functools.cache(find_distributions)
@@ -87,7 +100,12 @@ class RuleFinder:
             manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
             entries, faults = _merged(manifests, fallback=[load_pack(name) for name in pack_names()])
             self.notices += faults
-        unpacked = {entry.package for manifest in manifests for entry in manifest.entries}
+        if self._has_c:
+            packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
+            symbols, faults = _merged([*map(_symbols_of, manifests)], [_all_of(load_symbols(it)) for it in packs])
+            entries += symbols
+            self.notices += faults
+        unpacked = {entry.package for manifest in manifests for entry in (*manifest.entries, *manifest.symbols)}
         packages = {package: package not in unpacked for package in sorted({entry.package for entry in entries})}
         self._packages.update(map(canonical, packages))
         return entries, packages
@@ -102,9 +120,27 @@ class RuleFinder:
 
 @functools.cache
 def load_pack(name: str) -> Manifest:
-    if name not in pack_names():
-        raise UsageError(f"there is no pack called {name}; the packs are {', '.join(pack_names())}")
+    if name not in all_packs():
+        raise UsageError(f"there is no pack called {name}; the packs are {', '.join(all_packs())}")
     return load(os.path.join(PACKS, f"{name}.toml"))
+
+
+def all_packs() -> list[str]:
+    return sorted({*pack_names(), *SYMBOL_PACKS})
+
+
+def pack_entries(name: str) -> tuple[Entry, ...]:
+    """All of them, in Python and in C."""
+    return load_pack(name).entries + (_all_of(load_symbols(name)).entries if name in SYMBOL_PACKS else ())
+
+
+def _all_of(manifest: Manifest) -> Manifest:
+    """A pack's part for C has the names of its .pxd files too."""
+    return Manifest(manifest.path, manifest.package, manifest.entries + manifest.symbols)
+
+
+def _symbols_of(manifest: Manifest) -> Manifest:
+    return Manifest(manifest.path, manifest.package, manifest.symbols)
 
 
 def _merged(manifests: Sequence[Manifest], fallback: Sequence[Manifest] = ()) -> tuple[list[Entry], list[str]]:

@@ -25,7 +25,7 @@ _OLDEST_COVERED = {
     "cuda-core": "0.5", "cuda-python": "12.6", "django": "1.11", "flask": "1.0", "itsdangerous": "0.24",
     "jinja2": "2.10", "markupsafe": "1.0", "matplotlib": "3.0", "networkx": "1.11", "numpy": "1.18", "pandas": "0.25",
     "pillow": "6.2", "pyopencl": "2011.1", "python": "3.7", "scikit-learn": "0.20", "scipy": "1.2", "setuptools": "58",
-    "sqlalchemy": "1.3", "torch": "1.8", "werkzeug": "0.14",
+    "sqlalchemy": "1.3", "torch": "1.8", "werkzeug": "0.14", "cuda": "11.8",
 }  # fmt: skip
 
 
@@ -59,7 +59,7 @@ class Versions:
         limits = [self.target] if self.target else [self.installed, self.floor]
         older = [limit for limit in limits if limit and limit.version < since]
         limit = min(older, key=lambda limit: limit.version) if older else self._cap_below(entry.since)
-        if is_doubt := not limit and entry.kind != "removal" and self.guess is not None and self.guess.version < since:
+        if is_doubt := not limit and not entry.is_removal and self.guess is not None and self.guess.version < since:
             limit = self.guess
         return Hold(limit.wording, f"--target {entry.package}={entry.since}", is_doubt) if limit else None
 

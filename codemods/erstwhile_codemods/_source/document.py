@@ -21,9 +21,12 @@ from .syntax.parse import binds, parse
 from .syntax.strings import Fields, StringValue
 
 if TYPE_CHECKING:
+    from .cython.translation import Translation
     from .notebook import CellSource
 
-SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst")
+_C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".hh", ".hxx", ".cu", ".cuh")
+_CYTHON_SUFFIXES = (".pyx", ".pxd", ".pxi")
+SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst", *_CYTHON_SUFFIXES, *_C_SUFFIXES)
 
 _MEBIBYTE = 1 << 20
 _LARGEST_FILE = 512 * _MEBIBYTE
@@ -32,6 +35,21 @@ _LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as muc
 _Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
 
 _KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((".md", ".rst", ".txt"), UnitKind.DOCTEST)}
+_KINDS |= dict.fromkeys(_C_SUFFIXES, UnitKind.C) | dict.fromkeys(_CYTHON_SUFFIXES, UnitKind.CYTHON)
+_PYTHON_ENCODED = (UnitKind.MODULE, UnitKind.CYTHON)
+
+
+def kind_of(path: Path) -> UnitKind:
+    return _KINDS.get(path.suffix.lower(), UnitKind.MODULE)
+
+
+def is_c(path: Path) -> bool:
+    return str(path).lower().endswith(_C_SUFFIXES)
+
+
+def is_native(path: Path) -> bool:
+    """Whether a file may use names from C."""
+    return str(path).lower().endswith(_C_SUFFIXES + _CYTHON_SUFFIXES)
 
 
 class Document:
@@ -39,7 +57,7 @@ class Document:
 
     def __init__(self, path: Path, data: bytes) -> None:
         self.path, self.data = path, data
-        self.kind = _KINDS.get(path.suffix.lower(), UnitKind.MODULE)
+        self.kind = kind_of(path)
         self._units: dict[int, Unit] = {}
         self._doctests: dict[int, JoinedChunks] = {}
         self._fields: dict[int, Fields] = {}
@@ -51,17 +69,27 @@ class Document:
 
     @cached_property
     def searchable(self) -> bytes:
-        """Text with every identifier of the file's code; the raw bytes if the file is broken."""
+        """Text with every identifier of the file's Python; the raw bytes if the file is broken."""
+        if self.kind is UnitKind.C:
+            return b""
         try:
             if self.kind is UnitKind.NOTEBOOK:
                 return _plain(b"\n".join(cell.searchable() for cell in self._cells))
-            return _plain(self._decoded.text if self.kind is UnitKind.MODULE else prompted_text(self._decoded.text))
+            return _plain(self._decoded.text if self.kind in _PYTHON_ENCODED else prompted_text(self._decoded.text))
         except FileError:
             return self.data.replace(b"\0", b"")  # so that the words of a module in UTF-16 show
 
     @property
     def is_utf8(self) -> bool:
         return self.kind is not UnitKind.MODULE or is_utf8(self.data)
+
+    @cached_property
+    def translation(self) -> Translation:
+        """For Cython."""
+        from .cython.translation import Translation
+
+        _check_size(len(self._decoded.text), _LARGEST_PROGRAM, "code")
+        return Translation(self._decoded.text)
 
     def main(self) -> Unit:
         return self.unit(0)
@@ -111,12 +139,14 @@ class Document:
 
     def check_syntax(self) -> None:
         """Cheaper than `main`, as it builds no tree."""
-        if not binds(self.code(0)):
+        if self.kind is not UnitKind.C and not binds(self.code(0)):
             self.main()
 
     def verified(self, change: Change) -> Document:
         """The patched document, if all that parsed before still does."""
         result = Document(self.path, change.applied_to(self.data))
+        if self.kind is UnitKind.C:
+            return result
         try:
             result._check_against(self)
         except FileError as error:
@@ -126,7 +156,7 @@ class Document:
 
     @cached_property
     def _decoded(self) -> Decoded:
-        return Decoded(self.data, python=self.kind is UnitKind.MODULE)
+        return Decoded(self.data, python=self.kind in _PYTHON_ENCODED)
 
     @cached_property
     def _lines(self) -> Lines:
@@ -140,8 +170,10 @@ class Document:
 
     @cached_property
     def _own_program(self) -> JoinedChunks | None:
-        """None for a module, whose code is all of its text."""
-        _check_size(len(self.searchable), _LARGEST_PROGRAM, "code")
+        """None for a module and for C, whose code is all of their text."""
+        _check_size(len(self._decoded.text if self.kind is UnitKind.C else self.searchable), _LARGEST_PROGRAM, "code")
+        if self.kind is UnitKind.CYTHON:
+            return self.translation.program()
         if self.kind is not UnitKind.NOTEBOOK:
             return examples(self._decoded.text) if self.kind is UnitKind.DOCTEST else None
         from .magics import cell_chunk
@@ -216,7 +248,7 @@ class Document:
             return None
         if edit.unit not in self._fields:
             self._fields[edit.unit] = Fields(self.code(edit.unit))
-        if patch and self._fields[edit.unit].refuse(patch):
+        if patch and self.kind is not UnitKind.C and self._fields[edit.unit].refuse(patch):
             return None
         for key in (edit.unit, 0) if edit.unit else (0,):
             if patch and (program := self._program(key)):

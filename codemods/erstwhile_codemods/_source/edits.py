@@ -13,6 +13,8 @@ class UnitKind(enum.Enum):
     MODULE = "module"
     NOTEBOOK = "notebook"
     DOCTEST = "doctest"
+    CYTHON = "cython"
+    C = "c"  # C++ and CUDA too; its code is no Python
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -22,11 +22,11 @@ def changes(entries: Sequence[Entry], covers: Callable[[str], bool], chains: Cha
     latest = max((Version(each.removed) for each in ended), default=None)
     so_far = Chains(each for each in entries if latest and Version(each.since) <= latest)
     sections = {
-        "Renamed": [_item(entry, chains) for entry in begun if entry.kind not in ("call", "removal")],
+        "Renamed": [_item(entry, chains) for entry in begun if entry.kind != "call" and not entry.is_removal],
         "Changed": [_item(entry, chains) for entry in begun if entry.kind == "call"],
-        "Deprecated": [_item(entry, chains) for entry in begun if entry.kind == "removal" and _lingers(entry)],
+        "Deprecated": [_item(entry, chains) for entry in begun if entry.is_removal and _lingers(entry)],
         "Removed": [
-            *(_item(entry, chains) for entry in begun if entry.kind == "removal" and not _lingers(entry)),
+            *(_item(entry, chains) for entry in begun if entry.is_removal and not _lingers(entry)),
             *(_ended_item(entry, chains or so_far) for entry in ended),
         ],
     }
@@ -70,7 +70,7 @@ def _lingers(entry: Entry) -> bool:
 
 
 def _item(entry: Entry, chains: Chains | None) -> str:
-    if entry.kind == "removal":
+    if entry.is_removal:
         sentences = [f"{_old(entry)} has no equivalent", prose(entry.advice)]
     else:
         sentences = [f"{_old(entry)} is now {_new(entry, chains)}"]
@@ -79,7 +79,7 @@ def _item(entry: Entry, chains: Chains | None) -> str:
         sentences.append(f"{'This form of call' if entry.removes_form else 'The old name'} goes in {entry.removed}")
     elif entry.is_manual and not entry.removed:
         sentences.append("The old name still works")
-    elif entry.kind != "removal" and (entry.removed or not entry.alias):
+    elif not entry.is_removal and (entry.removed or not entry.alias):
         sentences.append("The old name no longer works")
     if entry.reused:
         sentences.append(f"From {entry.reused} the old name means something else")
@@ -87,7 +87,7 @@ def _item(entry: Entry, chains: Chains | None) -> str:
 
 
 def _ended_item(entry: Entry, chains: Chains | None) -> str:
-    if entry.kind == "removal":
+    if entry.is_removal:
         return _bullet([f"{_old(entry)}, deprecated since {entry.since}", prose(entry.advice)])
     return _bullet([f"{_old(entry)}, an old name since {entry.since}", f"Use {_new(entry, chains)}"])
 

@@ -25,6 +25,6 @@ def fault_at(manifest: Manifest, entry: Entry, message: str, proved: bool = True
     text = Decoded(path.read_bytes(), python=False).text
     header = re.compile(rb"""\s*\[\[\s*["']?%b["']?\s*\]\]""" % entry.kind.encode())
     lines = [number for number, line in enumerate(text.splitlines(), 1) if header.match(line)]
-    siblings = [each for each in manifest.entries if each.kind == entry.kind]
+    siblings = [each for each in (*manifest.entries, *manifest.symbols) if each.kind == entry.kind]
     line = lines[siblings.index(entry)] if len(lines) == len(siblings) else 1
     return Fault(path, line, f"`{entry.subject}`: {message}", proved)

@@ -1,0 +1,1 @@
+"""What can be known of C, C++ and CUDA from their tokens, with no compiler."""

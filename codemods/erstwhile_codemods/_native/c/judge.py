@@ -1,0 +1,218 @@
+"""Gives each token with an old spelling its verdict, as far as the tokens alone allow."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+from ..._findings import Code
+from ..._prefilter.words import occurrences
+from ..._uses import Cleared, Obstacle, Outcome, Use
+from ..symbols import Symbol
+from .conditions import Conditions, Rename, Side
+from .declarations import Reach, body_start, head_of, is_label, is_member_access, is_name, is_qualified
+from .fallbacks import can_fall_back, with_fallback
+from .file import CFile
+from .macros import argument_at
+from .namesakes import Doubt, Namesakes, doubt
+from .project import Project
+from .tokens import Token
+
+_TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef")
+_PROSE = (b"include", b"include_next", b"import", b"error", b"warning", b"line")
+_FALLBACK = Cleared("it is in a fallback for older versions")
+
+
+@dataclass(frozen=True, slots=True)
+class Verdict:
+    word: bytes
+    start: int
+    outcome: Outcome
+    candidates: Sequence[Symbol] = ()  # what a compiler may prove it to be
+    qualifier: int = 0  # where its qualified name starts
+    is_in_macro: bool = False
+
+
+class Judge:
+    def __init__(self, project: Project, symbols: Mapping[bytes, Sequence[Symbol]], root: Path) -> None:
+        self._project, self._symbols, self._root = project, symbols, root
+        self._conditions: dict[tuple[Path, Symbol], Conditions] = {}
+        self.namesakes: dict[Symbol, Namesakes] = {}
+        self._new_names: dict[str, set[bytes]] = {}
+        for symbol in (each for found in symbols.values() for each in found if each.is_global and each.new_word):
+            self._new_names.setdefault(symbol.entry.package, set()).add(symbol.new_word)
+
+    def verdicts(self, path: Path) -> Iterator[Verdict]:
+        """Raises `FileError`."""
+        words = sorted(self._project.words.get(path, set()) & self._symbols.keys())
+        pasted = [(offset, word) for offset, word in self._project.pasted_in(path) if word in self._symbols]
+        if not words and not pasted:
+            return
+        file = self._project.file(path)
+        continued = {start for start, _, _ in file.tokens.continued}
+        for word in words:
+            tokens = {token.offset: token for token in file.spellings(word)}
+            for start in occurrences(file.code, word):
+                if start not in continued:
+                    yield self._verdict(file, tokens[start], word) if start in tokens else self._text(file, start, word)
+        for start, end, word in file.tokens.continued:
+            if word in self._symbols:
+                yield from self._assembled(file, start, end, word, "a continued line puts it together")
+        for start, word in pasted:
+            if (token := file.tokens.at(start)) and not (token.run[1] == b"define" and token.at == 2):
+                end = start + len(token.run[token.at])
+                yield from self._assembled(file, start, end, word, "this macro puts it together with `##`")
+
+    def _verdict(self, file: CFile, token: Token, word: bytes) -> Verdict:
+        start, end = token.offset, token.offset + len(word)
+        found = [(symbol, self._weigh(file, token, symbol)) for symbol in self._symbols[word]]
+        left = [(symbol, result) for symbol, result in found if not isinstance(result, Cleared)]
+        if not left:
+            return Verdict(word, start, next(result for _, result in found if isinstance(result, Cleared)))
+        symbol, obstacle = left[0]
+        if obstacle is None and len(left) == 1:
+            return Verdict(
+                word, start, _tied(file, token, with_fallback(file, token, symbol) or symbol.use(start, end))
+            )
+        use = _tied(file, token, symbol.report(start, end, obstacle or doubt("several entries have this name")))
+        if any(result and not isinstance(result, Doubt) for _, result in left):
+            return Verdict(word, start, use)
+        run, first = token
+        while is_qualified(run, first) and is_name(run[first - 2]):
+            first -= 2
+        return Verdict(word, start, use, [each for each, _ in left], run.offsets[first], run is not file.tokens.code)
+
+    def _weigh(self, file: CFile, token: Token, symbol: Symbol) -> Cleared | Obstacle | None:
+        """None if the token is the symbol's, and the new name can take its place."""
+        run, at = token
+        conditions, branch = self._conditions_of(file, symbol), file.tokens.branch_at(token.offset)
+        keyword = b"" if run is file.tokens.code else run[1]
+        if keyword in _PROSE or (keyword and (at == 1 or run[run.parents[at] - 1].startswith(b"__has_"))):
+            return Cleared("it is no name in this directive")
+        if keyword in _TESTS and branch:
+            if not symbol.is_global:
+                return Cleared("a condition can only name a macro")
+            if conditions.chooses(branch):
+                return _FALLBACK
+            branch = branch.outer
+        if (side := conditions.side(branch)) is Side.OLD:
+            return _FALLBACK
+        result = self._global(file, token, symbol) if symbol.is_global else self._scoped(file, token, symbol)
+        if isinstance(result, Cleared):
+            return result
+        obstacle = self._position(token, keyword)
+        if side is Side.UNCLEAR:
+            obstacle = Obstacle(Code.VERSION_GAP, "it may be the old side of a test for the library's version")
+        return obstacle if obstacle and (result is None or isinstance(result, Doubt)) else result
+
+    def _global(self, file: CFile, token: Token, symbol: Symbol) -> Cleared | Obstacle | None:
+        run, at = token
+        namesakes = self._namesakes_of(symbol)
+        if is_member_access(run, at):
+            return Cleared("it is a field or a method")
+        if is_label(run, at):
+            return Cleared("it is a label")
+        if is_qualified(run, at):
+            reaches = {each.facts.reach for each in self._project.declared(symbol.word)}
+            is_own = not reaches.isdisjoint((Reach.MEMBER, Reach.NAMESPACE))
+            return Cleared("it is another scope's") if is_own else doubt("it is qualified by a class or a namespace")
+        found = namesakes.in_scope(file, token) if run[at - 1] != b"::" else None
+        found = found or namesakes.of_old_name(file, token)
+        return found or (namesakes.of_new_name(file, token) if symbol.is_rewritten or can_fall_back(symbol) else None)
+
+    def _scoped(self, file: CFile, token: Token, symbol: Symbol) -> Cleared | Obstacle:
+        """For a member or a qualified name, which only a compiler can prove."""
+        run, at = token
+        if is_member_access(run, at):
+            if not symbol.entry.of and run[at + 1] != b"(" and run[at - 1] != b"~":
+                return Cleared("it is a field")
+            return doubt("the type that it is looked up in is not known")
+        if is_label(run, at):
+            return Cleared("it is a label")
+        own = file.declared(symbol.word).get(token)
+        if own and own.facts.is_sure and own.facts.reach is Reach.MEMBER:
+            head = head_of(run, run.parents[at])
+            if b":" not in head and not self._may_be_owner(token, symbol):
+                return Cleared("it is declared in another class, which has no base")
+        elif own and own.facts.is_sure and (own.is_macro or (own.facts.reach is Reach.FILE and symbol.scope)):
+            return Cleared("the project declares this name itself")
+        elif not is_qualified(run, at) and (local := file.hiding(symbol.word, token)):
+            if local.facts.reach is Reach.LOCAL and isinstance(
+                found := self._namesakes_of(symbol).in_scope(file, token), Cleared
+            ):
+                return found
+        is_argument = bool(argument_at(run, at)[0]) or run is not file.tokens.code
+        if file.is_plain_c and not own and not is_argument:
+            return Cleared("it is no field here")
+        return doubt("it may be the library's, or the project's own")
+
+    def _may_be_owner(self, token: Token, symbol: Symbol) -> bool:
+        """Whether a member is declared in the library's own class: by its tag, its typedef, or without either."""
+        run, at = token
+        brace = run.parents[at]
+        end = run.end_of(brace)
+        head = head_of(run, brace)
+        is_anonymous = len(head) == 1 and run[end + 1] == b";"
+        return is_anonymous or symbol.scope.rpartition("::")[2].encode() in (*head, *run.texts[end + 1 : end + 4])
+
+    def _position(self, token: Token, keyword: bytes) -> Obstacle | None:
+        """Why the spelling matters at a place."""
+        run, at = token
+        if keyword and keyword not in _TESTS and keyword != b"define":
+            return Obstacle(Code.NO_REWRITE, f"it stands in `#{keyword.decode(errors='replace')}`")
+        if b"##" in (run[at - 1], run[at + 1]):
+            return Obstacle(Code.NO_REWRITE, "`##` makes it part of a longer word")
+        callee, number = argument_at(run, at)
+        if callee and number in self._project.macros.spelt_arguments(callee):
+            reason = f"the macro `{callee.decode(errors='replace')}` uses its spelling, in a string or as a name"
+            return Obstacle(Code.PASSED_AS_DATA, reason)
+        if callee and keyword == b"define" and callee in run.texts[3 : body_start(run)]:
+            return Obstacle(
+                Code.PASSED_AS_DATA, "it is passed to a macro that is not known, which may use its spelling"
+            )
+        return None
+
+    def _text(self, file: CFile, start: int, word: bytes) -> Verdict:
+        """For a word in a comment or a string."""
+        end, token = start + len(word), file.tokens.at(start - 1) if start else None
+        if token and token.run[token.at] == b'"%b"' % word and token.run[1] not in _PROSE:
+            for symbol in self._live(file, start, word):
+                if symbol.is_global and not symbol.entry.ambiguous:
+                    reason = "a string spells it, and a look-up by name, such as `dlsym`, would need the new one"
+                    return Verdict(word, start, symbol.report(start, end, Obstacle(Code.PASSED_AS_DATA, reason)))
+        return Verdict(word, start, Cleared("it stands in a comment or a string"))
+
+    def _assembled(self, file: CFile, start: int, end: int, word: bytes, reason: str) -> Iterator[Verdict]:
+        for symbol in self._live(file, start, word):
+            yield Verdict(word, start, symbol.report(start, end, Obstacle(Code.NO_REWRITE, reason)))
+            return
+
+    def _live(self, file: CFile, offset: int, word: bytes) -> Iterator[Symbol]:
+        """The symbols of a word for which a place is no fallback, and which the project does not define."""
+        for symbol in self._symbols[word]:
+            if self._conditions_of(file, symbol).side(file.tokens.branch_at(offset)) is not Side.OLD:
+                if not (symbol.is_global and self._namesakes_of(symbol).is_exported):
+                    yield symbol
+
+    def _namesakes_of(self, symbol: Symbol) -> Namesakes:
+        if symbol not in self.namesakes:
+            conditions = lambda file: self._conditions_of(file, symbol)  # noqa: E731
+            self.namesakes[symbol] = Namesakes(self._project, symbol, conditions, self._root)
+        return self.namesakes[symbol]
+
+    def _conditions_of(self, file: CFile, symbol: Symbol) -> Conditions:
+        if (key := (file.path, symbol)) not in self._conditions:
+            entry = symbol.entry
+            new_names = self._new_names.get(entry.package, ())
+            rename = Rename(entry.package, symbol.word, symbol.new_word, entry.removed or entry.since, new_names)
+            self._conditions[key] = Conditions(rename, [token.offset for token in file.spellings(symbol.new_word)])
+        return self._conditions[key]
+
+
+def _tied(file: CFile, token: Token, use: Use) -> Use:
+    """`#ifdef OLD` gets the new name only together with the uses that it guards."""
+    word = token.run[token.at]
+    tests = (branch for branch in file.conditions(token) if word in branch.directive.texts)
+    ties = frozenset(f"{file.path}:{branch.start}:{word!r}" for branch in tests)
+    return replace(use, ties=ties, anchors=ties) if ties else use

@@ -1,0 +1,39 @@
+"""Splits C, C++ and CUDA into tokens. Any bytes will do, and the tokens join back to them."""
+
+from __future__ import annotations
+
+import re
+
+_SPLICE = rb"\\[ \t]*+\n"
+_LETTER = rb"[\w$\x80-\xff]"
+# Nothing here backtracks, and what is left open runs to the end of its line or file, so the time is linear.
+_TOKEN = re.compile(
+    rb"""
+      [ \t\f\v]++
+    | (?:u8|[uUL])?R"(?P<fence>[^\s()\\"]{0,16})\((?:.*?\)(?P=fence)"|.*+)
+    | (?:u8|[uUL])?(?:"(?:[^"\\\n]++|%(splice)b|\\.)*+"?|'(?:[^'\\\n]++|%(splice)b|\\.)*+'?)
+    | \.?[0-9](?:[eEpP][+-]|'?%(letter)b|\.)*+
+    | %(letter)b++(?:(?:%(splice)b)++%(letter)b++)*+
+    | /(?:%(splice)b)*+/(?:[^\\\n]++|%(splice)b|\\)*+
+    | /(?:%(splice)b)*+\*(?:[^*]++|\*(?!(?:%(splice)b)*+/))*+(?:\*(?:%(splice)b)*+/)?
+    | %(splice)b | ->\*? | :: | \#\# | \.\.\. | \.\* | && | \|\| | << | \+\+ | -- | [-+*/%%&|^<>=!]= | .
+    """
+    % {b"splice": _SPLICE, b"letter": _LETTER},
+    re.VERBOSE | re.DOTALL,
+)
+_SPLICES = re.compile(_SPLICE)
+_IDENTIFIER = re.compile(rb"(?![0-9])%b++" % _LETTER)
+
+
+def tokens_of(code: bytes) -> list[bytes]:
+    """Spaces, comments and line ends are tokens too. `code` ends its lines with `\\n`."""
+    return [match[0] for match in _TOKEN.finditer(code)]
+
+
+def joined(text: bytes) -> bytes:
+    """Without the backslashes and line ends that continue a line."""
+    return _SPLICES.sub(b"", text)
+
+
+def is_identifier(token: bytes) -> bool:
+    return _IDENTIFIER.fullmatch(token) is not None

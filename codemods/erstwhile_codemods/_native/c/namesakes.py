@@ -1,0 +1,236 @@
+"""What the project's own declarations say against rewriting a word: it has the old name itself, or the new one."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Callable
+from functools import cached_property
+from pathlib import Path
+
+from ..._findings import Code
+from ..._uses import Cleared, Obstacle
+from ..symbols import Symbol
+from .conditions import Conditions, Side, prefixes_of
+from .declarations import Reach, is_in_method, is_in_namespace, is_tagged, looks_like_macro
+from .file import CFile, Declared
+from .includes import is_header
+from .macros import argument_at
+from .project import Project
+from .tokens import OUTSIDE, Token
+
+_OWN = Cleared("the project declares this name itself")
+_FIELDS = (Reach.MEMBER, Reach.NAMESPACE)
+
+
+class Doubt(Obstacle):
+    """An obstacle that a compiler may lift."""
+
+
+def doubt(reason: str) -> Doubt:
+    return Doubt(Code.DOUBTFUL_RECEIVER, reason)
+
+
+class Namesakes:
+    """For one symbol."""
+
+    def __init__(self, project: Project, symbol: Symbol, conditions: Callable[[CFile], Conditions], root: Path) -> None:
+        self._project, self._symbol, self._conditions, self._root = project, symbol, conditions, root
+        self._seen: dict[tuple[Path, bool], tuple[list[Declared], list[Declared]]] = {}
+        self._clashes: dict[Path, Declared | None] = {}
+        self.owner: Path | None = None  # a header of the project's that was found to have the old name as its own
+
+    def in_scope(self, file: CFile, token: Token) -> Cleared | Obstacle | None:
+        """What a declaration of the old word in a function, class or namespace around a token makes of it."""
+        own = file.declared(self._symbol.word).get(token)
+        found = own if own and own.facts.reach is not Reach.FILE else file.hiding(self._symbol.word, token)
+        if not found or (is_tagged(*token) and not found.is_tag):
+            return None
+        if found.facts.reach in _FIELDS:
+            return _OWN if found is own and found.facts.is_sure else doubt("it may be the project's own here")
+        if found.facts.is_sure and found.facts.is_definition and self._is_compiled_with(found, file, token):
+            return _OWN
+        return doubt("a local declaration may have this name")
+
+    def of_old_name(self, file: CFile, token: Token) -> Cleared | Obstacle | None:
+        """For a global name that nothing around the token hides."""
+        own = file.declared(self._symbol.word).get(token)
+        if own and own.facts.is_sure and (own.facts.is_definition or own not in self._globals):
+            return _OWN
+        return self._at_file_level(file, token) or self._elsewhere(file, token, self._symbol.word)
+
+    def of_new_name(self, file: CFile, token: Token) -> Obstacle | None:
+        new = self._symbol.new_word
+        if (local := file.hiding(new, token)) and token.run[token.at - 1] != b"::":
+            if local.facts.reach is Reach.LOCAL:
+                return Obstacle(Code.CLASH, f"a local `{new.decode()}` would capture it")
+            return Doubt(Code.CLASH, f"the project's own `{new.decode()}` may capture it")
+        if any(each.holds(token) for each in self._new_in.get(file.path, ())):
+            return Obstacle(Code.CLASH, f"`{new.decode()}` is defined through it, and would refer to itself")
+        if clash := self._clash(file.path):
+            return Obstacle(Code.CLASH, f"{self._shown(clash)} has a `{new.decode()}` of its own")
+        if found := self._elsewhere(file, token, new):
+            return type(found)(Code.CLASH, found.reason)
+        return None
+
+    def _at_file_level(self, file: CFile, token: Token) -> Cleared | Obstacle | None:
+        run, at = token
+        seen, unseen = self._seen_from(file, is_tagged(run, at))
+        is_in_code = run is file.tokens.code
+        for each in seen:
+            is_later = is_in_code and each.file is file and each.token.offset > token.offset
+            is_no_call = is_in_code and each.is_macro and each.is_function and run[at + 1] != b"("
+            if is_later or is_no_call or not each.facts.is_sure or not (each.facts.is_definition or self._is_defined):
+                continue
+            if self._is_fallback(each):
+                return Cleared("the project keeps the old name working with a fallback")
+            if self._is_compiled_with(each, file, token):
+                if each.is_function and not each.is_macro and file.path.suffix not in (".c", ".h"):
+                    return doubt("the project has a function of this name, which the library's may overload")
+                self.owner = self.owner or (each.file.path if is_header(each.file.path) else None)
+                return _OWN
+        if not (other := next(iter(seen or unseen), None)):
+            return None
+        reason = f"{self._shown(other)} declares this name itself"
+        is_provable = other.facts.is_definition and not other.is_macro and not other.facts.is_sure
+        return doubt(reason) if is_provable else Obstacle(Code.DOUBTFUL_RECEIVER, reason)
+
+    def _seen_from(self, file: CFile, is_tag: bool) -> tuple[list[Declared], list[Declared]]:
+        """The declarations that a file includes, and the others that may still reach it."""
+        if (key := (file.path, is_tag)) not in self._seen:
+            includes = self._project.includes
+            tags = {is_tag} if is_tag or file.is_plain_c else {True, False}
+            fitting = [each for each in self._globals if each.is_macro or each.is_tag in tags]
+            seen = [each for each in fitting if each.file.path in includes.below(file.path)]
+            linked = (each for each in fitting if each.facts.is_definition and not each.facts.is_private)
+            met = (each for each in fitting if includes.may_meet(file.path, each.file.path))
+            self._seen[key] = _first_few(seen), [*linked, *met]
+        return self._seen[key]
+
+    def _elsewhere(self, file: CFile, token: Token, word: bytes) -> Obstacle | None:
+        """A declaration whose scope the tokens do not show: a base's member, or a local where a macro is used."""
+        run, at = token
+        reaches, leaks = self._reaches[word]
+        if not reaches or run[at - 1] == b"::":
+            return None
+        name, in_macro = word.decode(), run is not file.tokens.code and run[1] == b"define"
+        if leaks:
+            return doubt(f"a macro of the project's declares a `{name}` wherever it is used")
+        if in_macro and (Reach.LOCAL in reaches or (not file.is_plain_c and reaches - {Reach.FILE})):
+            return doubt(f"the project has a `{name}` of its own, which this macro may mean where it is used")
+        callee = argument_at(run, at)[0]
+        if Reach.MEMBER in reaches and word == self._symbol.word and looks_like_macro(callee):
+            return doubt(f"the project has a field `{name}`, which the macro may mean")
+        if file.is_plain_c:
+            return None
+        if Reach.MEMBER in reaches and is_in_method(run, at):
+            return doubt(f"a class of the project's has a member `{name}`")
+        if Reach.NAMESPACE in reaches and (
+            is_in_namespace(run, at) or is_in_method(run, at) or run[at + 1] == b"(" or self._is_opened(file, word)
+        ):
+            return doubt(f"a namespace of the project's has a `{name}`")
+        return None
+
+    def _is_opened(self, file: CFile, word: bytes) -> bool:
+        """Whether `using` may bring a namespace's word into a file. Any header may hold the directive."""
+        has_headers = len(self._project.includes.below(file.path)) > 1
+        return has_headers or file.uses_namespaces or any(it.run[it.at - 1] == b"::" for it in file.spellings(word))
+
+    @cached_property
+    def _reaches(self) -> dict[bytes, tuple[set[Reach], bool]]:
+        """For both words: how far the project's declarations reach, and whether one is left behind by a macro."""
+        found = {}
+        for word in (self._symbol.word, self._symbol.new_word):
+            declared = [each for each in self._project.declared(word) if not each.is_macro]
+            in_code = [each for each in declared if each.token.run is each.file.tokens.code]
+            leaks = any(each.token.run.parents[each.token.at] == OUTSIDE for each in set(declared) - set(in_code))
+            reaches = {each.facts.reach for each in in_code} | ({Reach.LOCAL} if leaks else set())
+            found[word] = reaches - {Reach.FILE}, leaks
+        return found
+
+    @cached_property
+    def _globals(self) -> dict[Declared, None]:
+        """The declarations of the old name that a new library leaves standing, and that mean something else."""
+        declared = self._at_top(self._symbol.word)
+        bundled = {path for path in self._new_in if is_header(path)}
+        return {
+            each: None
+            for each in declared
+            if (each.facts.is_definition or each.file.path not in bundled)
+            and (self._is_fallback(each) or not self._is_alias(each))
+        }
+
+    @cached_property
+    def is_exported(self) -> bool:
+        """Whether the project defines the old name for the linker."""
+        return any(it.facts.is_sure and it.facts.is_definition and not it.facts.is_private for it in self._globals)
+
+    @cached_property
+    def _is_defined(self) -> bool:
+        return any(each.facts.is_definition and not each.is_macro for each in self._globals)
+
+    @cached_property
+    def _new_in(self) -> dict[Path, list[Declared]]:
+        found: dict[Path, list[Declared]] = {}
+        for each in self._at_top(self._symbol.new_word):
+            found.setdefault(each.file.path, []).append(each)
+        return found
+
+    def _at_top(self, word: bytes) -> list[Declared]:
+        return [
+            each
+            for each in self._project.declared(word)
+            if each.facts.reach is Reach.FILE
+            and self._conditions(each.file).side(each.file.tokens.branch_at(each.token.offset)) is not Side.OLD
+        ]
+
+    def _is_alias(self, old: Declared) -> bool:
+        word, new = self._symbol.word, self._symbol.new_word
+        return old.texts[1:] in ([b"define", word, new], [new, word, b";"]) and old.texts[0] in (b"#", b"typedef")
+
+    def _is_fallback(self, old: Declared) -> bool:
+        """Whether the project supplies the old name to the versions that lack it."""
+        branches = list(old.file.conditions(old.token))
+        if not self._conditions(old.file).is_tested(branches):
+            return False
+        tests_old = any(self._symbol.word in branch.directive.texts for branch in branches)
+        return not (tests_old and self._symbol.new_word) or self._symbol.new_word in old.texts
+
+    def _is_compiled_with(self, declared: Declared, file: CFile, token: Token) -> bool:
+        needed = set(declared.file.conditions(declared.token))
+        return not needed or (declared.file is file and needed <= set(file.conditions(token)))
+
+    def _clash(self, path: Path) -> Declared | None:
+        """A definition of the new name that is the project's own, and no copy of the library's."""
+        if path not in self._clashes:
+            headers = [each for each in self._new_in if is_header(each) and self._is_bundled(each)]
+            near = [each for each in self._new_in if each == path or self._project.includes.may_meet(path, each)]
+            found = [it for each in near for it in self._new_in[each] if it.facts.is_definition]
+            found = [it for it in found if not self._conditions(it.file).is_tested(it.file.conditions(it.token))]
+            own = [it for it in found if it.file.path not in headers and (it.facts.is_private or not headers)]
+            macros = {it.file.path.name: it for it in found if it.is_macro}
+            self._clashes[path] = next(iter(own or list(macros.values())[1:]), None)
+        return self._clashes[path]
+
+    def _is_bundled(self, header: Path) -> bool:
+        """Whether a header passes for the library's. One that includes the library's from elsewhere does not."""
+        entry, includes = self._symbol.entry, self._project.includes
+        if entry.header and header.as_posix().endswith(f"/{entry.header}"):
+            return True
+        if any(self._is_named_for_library(it) and not includes.files_named(it) for it in includes.names(header)):
+            return not any(each.facts.is_definition for each in self._new_in[header])
+        inner = header.relative_to(self._root) if header.is_relative_to(self._root) else header
+        return includes.is_system_style(header) or self._is_named_for_library(inner.as_posix())
+
+    def _is_named_for_library(self, name: str) -> bool:
+        package = self._symbol.entry.package
+        prefixes = prefixes_of(package, self._symbol.word, self._symbol.new_word)
+        words = re.findall(r"[a-z0-9]+", name.lower())
+        return package.lower() in name.lower() or any(word.encode() in prefixes for word in words)
+
+    def _shown(self, declared: Declared) -> str:
+        return f"{declared.file.path.name}:{declared.file.tokens.lines.position(declared.token.offset)[0]}"
+
+
+def _first_few(declared: list[Declared]) -> list[Declared]:
+    """So that a file with a thousand prototypes of one name costs no more for each use than one with a few."""
+    return declared[:16]

@@ -1,0 +1,1 @@
+"""Asks libclang about the tokens that are in doubt."""
