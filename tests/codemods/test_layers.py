@@ -9,20 +9,9 @@ import erstwhile_codemods
 ROOT = Path(erstwhile_codemods.__file__).parent
 # Each may import only from those before it.
 LAYERS = [
-    *("_errors", "_dotted", "_text", "_prefilter", "_source", "_project", "_rules", "_job", "_setup", "_findings"),
-    *(
-        "_semantics",
-        "_receivers",
-        "_uses",
-        "_rewrite",
-        "_kinds",
-        "_native",
-        "_engine",
-        "_write",
-        "_report",
-        "_author",
-        "_cli",
-    ),
+    *("_errors", "_dotted", "_text", "_source", "_prefilter", "_project", "_rules", "_job", "_setup", "_findings"),
+    *("_semantics", "_receivers", "_uses", "_rewrite", "_kinds", "_native"),
+    *("_engine", "_write", "_report", "_author", "_cli"),
     *("codemod", "__main__", "__init__"),
 ]
 

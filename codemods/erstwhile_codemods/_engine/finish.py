@@ -55,8 +55,6 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
     # An import in Cython may serve the files that `include` this one.
     edits = edits_of(source, planned, tidy=document.kind is not UnitKind.CYTHON)
     if not edits:
-        if findings:
-            document.check_syntax()
         return result
     try:
         change = document.change(edits)

@@ -10,7 +10,7 @@ from .._errors import FileError, Problem
 from .._findings import Code
 from .._kinds.shared.finder import Finder
 from .._kinds.shared.scan import Scan, suspicion
-from .._prefilter.positions import shows
+from .._prefilter.positions import Filter, anywhere, both, may_be_example, shows
 from .._prefilter.words import occurrences
 from .._rewrite.splices import edits_of
 from .._rules.rule import Rule
@@ -18,6 +18,7 @@ from .._rules.rulebook import Route
 from .._semantics.model import Model
 from .._semantics.program import Site
 from .._semantics.source import Source
+from .._source.doctests import PROMPT
 from .._source.edits import UnitKind
 from .._uses import Cleared, Obstacle, Outcome, Use
 from .audit import Occurrence
@@ -56,7 +57,7 @@ def _search(scan: Scan, word: str, searches: Searches, found: Survey) -> None:
             found.uses += [each for each in outcomes if isinstance(each, Use)]
         found.uses += [use for each in finder.outside_code(scan, word) if isinstance(use := _weighed(scan, each), Use)]
         source.check_bodies(word, wanted)
-    if b">>>" in source.document.searchable or source.document.kind is not UnitKind.MODULE:
+    if source.document.kind is not UnitKind.MODULE or scan.once(PROMPT, lambda: PROMPT in source.document.searchable):
         found.problems += _unparsed_pieces(scan, word, searches)
     if scan.model.job.audit:
         for program in source.programs(word):
@@ -88,20 +89,22 @@ def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
 
 def _unparsed_pieces(scan: Scan, word: str, searches: Searches) -> Iterator[Problem]:
     """The cells and examples that may use an old name and do not parse."""
-    if _may_be_used(scan, word, searches, scan.source.document.searchable):
+    if scan.source.document.kind is not UnitKind.MODULE or _may_be_used(
+        scan, word, searches, scan.source.document.searchable, may_be_example
+    ):
         for text, at in scan.source.skipped(word):
             if b"erstwhile: ignore" not in text and _may_be_used(scan, word, searches, text):
                 cause = f"this code may use the old name `{word}`, and does not parse"
                 yield Problem(scan.source.path, cause, at.line, at.column, at.cell)
 
 
-def _may_be_used(scan: Scan, word: str, searches: Searches, text: bytes) -> bool:
+def _may_be_used(scan: Scan, word: str, searches: Searches, text: bytes, where: Filter = anywhere) -> bool:
     """For code without a tree. An everyday word counts only in a file that names its library."""
     for finder, rules in searches:
         libraries = {dotted.top(rule.entry.of or rule.entry.old) for rule in rules}
         if not all(rule.entry.ambiguous for rule in rules) or scan.holds(*libraries):
             try:
-                if shows(text, word, finder.places(scan, word, rules)):
+                if shows(text, word, both(where, finder.places(scan, word, rules))):
                     return True
             except FileError:
                 return True

@@ -24,7 +24,7 @@ from .path.local_names import is_echoed
 from .shared.callees import CONSTRUCTORS, Callee, Reach
 from .shared.exposure import exposure_of
 from .shared.finder import Finder
-from .shared.loose_arguments import as_data, keeps_keyword
+from .shared.loose_arguments import as_data, keeps_keyword, may_arrive
 from .shared.owners import Member, Receiver
 from .shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 
@@ -110,6 +110,8 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
     elif site.string and (receiver := _read_by_override(scan, site, callee)):
         reason = "an override looks for it among its keywords"
         yield receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
+    elif route.first.ambiguous and not may_arrive(site, exposure_of(callee)):
+        yield Cleared("it is an everyday word, and nothing in the file passes it on to the function")
     elif (
         call and not _checks_a_mock(call) and keeps_keyword(model, call, site.word, callee.owner or callee.called_path)
     ):

@@ -13,8 +13,6 @@ from .._prefilter.positions import Filter, anywhere, may_be_whole_string
 from .._prefilter.words import longest_word
 from .._rules.rule import Rule
 from .._rules.rulebook import Route
-from .._semantics.annotations import last_name
-from .._semantics.meanings import External, only
 from .._semantics.program import Node, Site
 from .._semantics.references import whole_value
 from .._uses import Cleared, Obstacle, Outcome
@@ -49,18 +47,11 @@ def _outcomes(scan: Scan, site: Site, route: Route) -> Iterator[Outcome]:
             yield reach.receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
         else:
             yield Cleared("it is given for another parameter")
-    elif model.strings.is_spent(site) and not _may_call(scan, call, callee):
+    elif model.strings.is_spent(site):
         yield Cleared("the string is used up where it stands")
     else:
-        yield from as_data(scan, site, route, exposure_of(callee, values=True))
-
-
-def _may_call(scan: Scan, call: Node, callee: Callee) -> bool:
-    """Whether a call that seems to keep its arguments is one of a wrapper or a holder of the function."""
-    function = getattr(call.syntax, "func", None)
-    if not function or isinstance(only(scan.model.resolver.meanings(call.down(function))), External):
-        return False
-    return last_name(function) in exposure_of(callee, values=True).holders
+        only_in = site.program.path if entry.ambiguous else None
+        yield from as_data(scan, site, route, exposure_of(callee, values=True, only_in=only_in))
 
 
 def _for_parameter(scan: Scan, value: Node, reach: Reach, entry: Entry) -> Reach | None:

@@ -7,10 +7,20 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 
+from .._source.syntax.blocks import comments_and_docstrings
 from .words import occurrences
 
 Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
 
+_Spans = tuple[list[int], list[int]]  # their starts in order, and for each the furthest end so far
+
+_LONGEST_EXAMPLE = 20_000  # bytes
+_BLANK_LINE = re.compile(rb"\n[ \t]*\n")
+_GOES_ON = re.compile(rb"""[:\\] *(?:#.*)?$|\"\"\"|\'\'\'|>>> *@""", re.M)
+_FAR = 240  # bytes; the patterns that read backwards prove nothing beyond
+_MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
+# Before the path comes no dot, on its own line or at the end of the line above.
+_NAMES_BACKWARDS = re.compile(rb"""((?:\.\w++)++)(?: *+[-(\[{,=+*/<>@~]| ++\w| *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n)""")
 _QUOTES = b"\"'"
 _STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
 _PROSE = re.compile(rb" (?!%b)[A-Za-z]" % _STATEMENT_WORDS)
@@ -19,6 +29,9 @@ _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
 _PLAIN_CALL = re.compile(rb"""\((?:[^()"'#*]++|\*(?!\*)|\((?:[^()"'#]++)*+\)|"[\w ]++"|'[\w ]++')*+\)""")
+_CALLS = re.compile(rb"(?:\.\w+)* *(?=[(\[])")
+_INSIDE = rb"""[(\[](?:[^()\[\]"'#]++|"[^"\\\n{]*+"(?!")|'[^'\\\n{]*+'(?!')|INNER)*+[)\]]"""
+_ARGUMENTS = re.compile(_INSIDE.replace(b"INNER", _INSIDE.replace(b"INNER", _INSIDE.replace(b"|INNER", b""))))
 _CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#])*+|(?:[^\n;#\\]|\\[^\n]|\\\n)*+)")
 
 
@@ -27,17 +40,34 @@ def shows(text: bytes, word: str, wanted: Filter) -> bool:
     return any(wanted(text, at, at + len(spelt)) for at in occurrences(text, spelt))
 
 
+def both(first: Filter, second: Filter) -> Filter:
+    return lambda text, start, end: first(text, start, end) and second(text, start, end)
+
+
 def anywhere(text: bytes, start: int, end: int) -> bool:
     return True
 
 
 def may_be_code(text: bytes, start: int, end: int) -> bool:
-    """In code, only a keyword can follow a name and a space."""
-    return not _PROSE.match(text, end)
+    """In code, only a keyword can follow a name and a space. A docstring holds code only in its examples."""
+    if _PROSE.match(text, end):
+        return False
+    return not _is_within(_text_spans(text), start) or may_be_example(text, start, end)
+
+
+def may_be_example(text: bytes, start: int, end: int) -> bool:
+    """On a line with a prompt, or below an example that is not complete: people leave the `...` out."""
+    prompt = text.rfind(b">>>", max(start - _LONGEST_EXAMPLE, 0), start)
+    if prompt < 0 or _BLANK_LINE.search(text, prompt, start):
+        return False
+    above, _, line = text[prompt:start].rpartition(b"\n")
+    if not above or line.lstrip().startswith(b"..."):
+        return True
+    return bool(_GOES_ON.search(above)) or sum(map(above.count, b"([{")) != sum(map(above.count, b")]}"))
 
 
 def may_be_code_or_path(text: bytes, start: int, end: int) -> bool:
-    return may_be_code(text, start, end) or may_start_string(text, start, end)
+    return may_be_code(text, start, end) or may_start_string(text, start, end) or text.endswith(b".", 0, start)
 
 
 def may_be_defined(text: bytes, start: int, end: int) -> bool:
@@ -63,7 +93,15 @@ def may_start_string(text: bytes, start: int, end: int) -> bool:
 
 def may_follow_colon(text: bytes, start: int, end: int) -> bool:
     """As in `"module:name"`."""
-    return text.endswith(b":", 0, start)
+    return text.endswith(b":", 0, start) and bool(_MODULE_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1]))
+
+
+def names_before(text: bytes, start: int) -> tuple[str, ...]:
+    """`a` and `b` for `a.b.word`, if that surely is the whole path and no string starts with it."""
+    if not text.endswith(b".", 0, start):
+        return ()
+    found = _NAMES_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1])
+    return tuple(found[1][::-1].decode().split(".")[:-1]) if found else ()
 
 
 def is_plainly_imported(text: bytes, start: int, end: int) -> bool:
@@ -87,9 +125,12 @@ def may_be_imported(text: bytes, start: int, end: int) -> bool:
     """In the module or among the names of an import."""
     if text[max(start - 200, 0) : start].rstrip(b" \t").endswith(b"from"):
         return True
-    starts, ends = _import_clauses(text)
-    index = bisect_right(starts, start) - 1
-    return index >= 0 and start < ends[index]
+    return _is_within(_import_clauses(text), start)
+
+
+def may_be_given_to(functions: tuple[str, ...], text: bytes, start: int) -> bool:
+    """Inside the brackets that follow one of these words, or after one that is called in another way."""
+    return _is_within(_argument_lists(text, functions), start)
 
 
 def may_be_a_value(text: bytes, start: int, end: int) -> bool:
@@ -117,8 +158,33 @@ def _before(text: bytes, start: int) -> bytes:
     return text[start - 1 : start] or b"\n"
 
 
+def _is_within(spans: _Spans, at: int) -> bool:
+    index = bisect_right(spans[0], at) - 1
+    return index >= 0 and at < spans[1][index]
+
+
 @lru_cache(maxsize=4)
-def _import_clauses(text: bytes) -> tuple[list[int], list[int]]:
+def _text_spans(text: bytes) -> _Spans:
+    spans = list(comments_and_docstrings(text))
+    return [start for start, _ in spans], [end for _, end in spans]
+
+
+@lru_cache(maxsize=4)
+def _argument_lists(text: bytes, functions: tuple[str, ...]) -> _Spans:
+    starts, ends = [], [0]
+    for at, end in sorted((at, at + len(word)) for word in functions for at in occurrences(text, word.encode())):
+        if opening := _CALLS.match(text, end):
+            found = _ARGUMENTS.match(text, opening.end())
+            end = found.end() if found else len(text)
+        elif text.startswith(b" as ", end):
+            end = len(text)
+        starts.append(at)
+        ends.append(max(end, ends[-1]))
+    return starts, ends[1:]
+
+
+@lru_cache(maxsize=4)
+def _import_clauses(text: bytes) -> _Spans:
     """What follows each word `import`. One in prose must not hide the next, so each is matched by itself."""
     starts, ends = [], [0]
     at = text.find(b"import")

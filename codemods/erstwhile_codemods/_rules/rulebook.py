@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
+from functools import cache
 
 from erstwhile._manifest import Entry, pack_names
 
@@ -113,6 +114,7 @@ class Rulebook:
         self.modules: dict[str, str] = {}  # where a manifest says that the module of a path ends
         self._by_subject: dict[str, Rule] = {}
         self._formerly: dict[str, list[str]] = {}
+        self.earlier_paths = cache(self._earlier_paths)
         packs = pack_names()
         for rule in rules:
             if self._by_subject.setdefault(rule.entry.subject, rule) is rule:
@@ -190,7 +192,7 @@ class Rulebook:
         """The last word of a function or method, today's and each earlier one."""
         return {dotted.last(known) for known in self.earlier_paths(path)}
 
-    def earlier_paths(self, path: str) -> list[str]:
+    def _earlier_paths(self, path: str) -> list[str]:
         """A path, and then those that became it: by a rename of its own, or of what holds it."""
         paths = [path]
         for known in paths:

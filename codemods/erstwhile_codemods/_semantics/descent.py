@@ -4,11 +4,13 @@ from __future__ import annotations
 
 import ast
 from bisect import bisect_right
+from functools import cache
 from typing import Any
 
 Trail = tuple[ast.AST, ...]  # from the module down to a node
 Position = tuple[int, int]  # line and UTF-8 column, as `ast` counts them
 
+_PLAIN_FIELDS = frozenset({"arg", "asname", "attr", "conversion", "ctx", "level", "op", "ops", "type_comment"})
 _SORTED_FIELDS = frozenset(
     {"args", "body", "comparators", "elts", "finalbody", "keywords", "names", "orelse", "values"}
 )
@@ -16,8 +18,8 @@ _SORTED_FIELDS = frozenset(
 
 def start_of(syntax: Any) -> Position:
     """Where a node starts, its decorators included."""
-    first = (getattr(syntax, "decorator_list", None) or [syntax])[0]
-    return first.lineno, first.col_offset if first is syntax else syntax.col_offset
+    decorators = getattr(syntax, "decorator_list", None)
+    return (decorators[0] if decorators else syntax).lineno, syntax.col_offset
 
 
 def statement_of(trail: Trail) -> Trail:
@@ -50,29 +52,36 @@ def descend(trail: Trail, position: Position) -> Trail:
     return tuple(way)
 
 
-def _is_sorted(holder: ast.AST, children: list[Any]) -> bool:
-    return hasattr(children[0], "lineno") and not isinstance(holder, ast.JoinedStr)
-
-
-def _step(syntax: ast.AST, position: Position) -> Trail:
-    if isinstance(syntax, ast.Dict):
+def _step(syntax: Any, position: Position) -> Trail:
+    kind = type(syntax)
+    if kind is ast.Dict:
         at = bisect_right(syntax.values, position, key=end_of)
         pair = (*syntax.keys[at : at + 1], *syntax.values[at : at + 1])
         return tuple(child for child in pair if child and start_of(child) <= position < end_of(child))
-    for field in (*syntax._fields, "type_params"):
+    for field in _fields_with_nodes(kind):
         value = getattr(syntax, field, None)
-        if not isinstance(value, list):
-            value = [value]
-        elif len(value) > 8 and field in _SORTED_FIELDS and _is_sorted(syntax, value):
+        if type(value) is not list:
+            value = (value,)
+        elif len(value) > 2 and field in _SORTED_FIELDS and kind is not ast.JoinedStr:
             at = bisect_right(value, position, key=end_of)
             value = value[at : at + 1]
         for child in value:
             if not isinstance(child, ast.AST):
                 continue
             # The parts of an f-string have no positions of their own before Python 3.12.
-            if not hasattr(child, "lineno") or isinstance(syntax, ast.JoinedStr) or field == "format_spec":
+            if not hasattr(child, "end_lineno") or kind is ast.JoinedStr or field == "format_spec":
                 if inner := _step(child, position):
                     return (child, *inner)
-            elif start_of(child) <= position < end_of(child):
+            elif position < end_of(child) and start_of(child) <= position:
                 return (child,)
     return ()
+
+
+@cache
+def _fields_with_nodes(kind: type[ast.AST]) -> tuple[str, ...]:
+    """The likeliest first. Before Python 3.12, type parameters are grafted on and are no field."""
+    if kind in (ast.Constant, ast.Global, ast.Name, ast.Nonlocal):
+        return ()
+    extra = ["type_params"] * (kind in (ast.Assign, ast.AsyncFunctionDef, ast.ClassDef, ast.FunctionDef))
+    fields = dict.fromkeys(field for field in (*kind._fields, *extra) if field not in _PLAIN_FIELDS)
+    return tuple(sorted(fields, key=lambda field: field not in ("body", "value")))

@@ -43,7 +43,7 @@ class References:
             return any(self._libraries.identity(meaning) == key for meaning in meanings)
 
         def is_wanted(text: bytes, start: int, end: int) -> bool:
-            return wanted(text, start, end) and not _imports_under(shared, text, start, end)
+            return not _imports_under(shared, text, start, end) and wanted(text, start, end)
 
         shared = set(names)
         pending: list[tuple[str, Path | None]] = [(name, None) for name in names]

@@ -8,10 +8,10 @@ from pathlib import Path
 from weakref import WeakValueDictionary
 
 from .._errors import FileError
-from .._prefilter.positions import Filter, shows
-from .._prefilter.words import has_word, occurrences
+from .._prefilter.positions import Filter, anywhere, both, may_be_example, shows
+from .._prefilter.words import has_word
 from .._source.document import Document
-from .._source.edits import Place
+from .._source.edits import Place, UnitKind
 from .program import Program, Site
 
 # A tree without its bodies takes some ten times the memory of its source.
@@ -39,21 +39,26 @@ class Source:
             self._programs[key] = self._living[self.path, key] = program
         return self._programs[key]
 
-    def programs(self, word: str) -> list[Program]:
+    def programs(self, word: str, wanted: Filter | None = None) -> list[Program]:
         """The file's own program, and the doctests that hold a word."""
+        code = self.main.code
+        if b">>>" not in code:
+            return [self.main]
+        # Finding the strings takes a pass over the whole file.
+        if self._shortcuts and not shows(code, word, both(may_be_example, wanted or anywhere)):
+            return [self.main]
         if word not in self._holding:
-            keys = self.document.doctests(lambda text: has_word(text, word)) if self._may_have_doctest(word) else ()
-            self._holding[word] = [self.main, *map(self.program, keys)]
+            self._holding[word] = [self.main, *map(self.program, self.document.doctests(lambda it: has_word(it, word)))]
         return self._holding[word]
 
     def sites(self, word: str, wanted: Filter | None = None) -> list[Site]:
         if self._shortcuts and wanted and not self.shows(word, wanted):
             return []
-        return [site for program in self.programs(word) for site in program.sites(word, wanted=wanted)]
+        return [site for program in self.programs(word, wanted) for site in program.sites(word, wanted=wanted)]
 
     def shows(self, word: str, wanted: Filter) -> bool:
-        """Whether the text has a wanted place. Nothing is parsed."""
-        return shows(self.document.searchable, word, wanted)
+        """Whether the text has a wanted place. Only a module's text is all Python, as the filters assume."""
+        return self.document.kind is not UnitKind.MODULE or shows(self.document.searchable, word, wanted)
 
     def check_bodies(self, word: str, wanted: Filter) -> None:
         """Raises `FileError` if `sites` has passed over a place because the code around it does not parse."""
@@ -64,19 +69,6 @@ class Source:
     def skipped(self, word: str) -> list[tuple[bytes, Place]]:
         """The cells and examples that do not parse."""
         return [piece for program in self.programs(word) for piece in self.document.skipped(program.key)]
-
-    def _may_have_doctest(self, word: str) -> bool:
-        """Finding the strings takes a pass over the whole file, so first look for a prompt on the word's line."""
-        code, line_end = self.main.code, -1
-        if b">>>" not in code or not self._shortcuts:
-            return b">>>" in code
-        for at in occurrences(code, word.encode()):
-            if at > line_end:
-                line_end = code.find(b"\n", at) % (len(code) + 1)
-                line = code[code.rfind(b"\n", 0, at) + 1 : line_end]
-                if b">>>" in line or b"..." in line:
-                    return True
-        return False
 
 
 class Sources:

@@ -59,7 +59,9 @@ class WordIndex:
             try:
                 source = sources.open(path)
                 if (not sources.shortcuts or source.shows(word, wanted)) and sources.imported(path, source):
-                    yield from (site for each in source.programs(word) for site in each.sites(word, wanted=wanted))
+                    yield from (
+                        site for each in source.programs(word, wanted) for site in each.sites(word, wanted=wanted)
+                    )
             except FileError:
                 continue
 

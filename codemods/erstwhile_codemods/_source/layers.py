@@ -76,7 +76,8 @@ class Lines:
 
     @cached_property
     def _starts(self) -> list[int]:
-        return [0, *accumulate(len(line) + 1 for line in self.text.split(b"\n")[:-1])]
+        lengths = map(len, self.text.split(b"\n")[:-1])
+        return [0, *accumulate(map((1).__add__, lengths))]
 
     def offset(self, line: int, column: int) -> int:
         return self._starts[line - 1] + column

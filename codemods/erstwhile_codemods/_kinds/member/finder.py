@@ -23,6 +23,7 @@ from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..shared.finder import Finder
+from ..shared.imported_names import receiver_before
 from ..shared.owners import Member, Receiver, class_behind
 from ..shared.scan import Scan, respelt, use_at, word_use
 from ..shared.templates import template_use
@@ -36,7 +37,12 @@ class MemberFinder(Finder):
         return entry.old if names_member(entry) else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return may_be_code_or_path
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            receiver = receiver_before(scan, text, start)
+            is_module = Member(scan.model, rules[0].entry.of, word).is_module
+            return may_be_code_or_path(text, start, end) and not (receiver and all(map(is_module, receiver)))
+
+        return is_wanted
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         for route in map(scan.model.rulebook.word_route, rules):

@@ -20,6 +20,8 @@ _PATH = re.compile(rb"\w++(?:\.\w++)+")
 def uses(scan: Scan, word: str) -> Iterator[Use]:
     """A bare name needs nothing here: its import keeps it bound."""
     resolver = scan.model.resolver
+    if f".{word}".encode() not in scan.source.document.searchable:
+        return
     for span, (first, *rest) in scan.once(_in_type_comments, lambda: _in_type_comments(scan)).get(word, ()):
         program = scan.source.main
         if not program.is_in_string(span[0]):

@@ -8,10 +8,10 @@ from dataclasses import replace
 from textwrap import dedent
 
 from ... import _dotted as dotted
-from ..._errors import FileError
 from ..._findings import Code
 from ..._rules.rule import Rule
 from ..._semantics import dynamic_imports
+from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.dynamic_imports import IMPORTERS
 from ..._semantics.imports import clauses_of, is_in_dunder_all
@@ -19,6 +19,7 @@ from ..._semantics.meanings import NOTHING, External, Meanings, OwnModule, bound
 from ..._semantics.named_lookups import NamedAttribute, dotted_words
 from ..._semantics.program import Node, Program, Site
 from ..._source.document import Document
+from ..._source.syntax.parse import binds
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, without_edits
 from .expressions import path_tie, root_name, store
@@ -26,10 +27,7 @@ from .old_paths import OldPath, old_path, route_of
 from .unknown_receivers import suspected_route
 
 # Code that has none of these words takes no name from a string.
-TAKE_NAMES = (
-    *("__dict__", "attrgetter", "compile", "delattr", "eval", "exec", "getattr", "getattr_static", "hasattr", "patch"),
-    *("setattr", "spy", "timeit", "vars", "__all__", "dir"),
-)
+TAKE_NAMES = (*("__dict__", "delattr", "getattr", "getattr_static", "hasattr", "patch", "setattr", "spy", "vars"),)
 _SPENT = Cleared("the string is used up where it stands")
 
 
@@ -72,12 +70,14 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
     model = scan.model
     for rule in rules:
         module, route = dotted.parent(rule.entry.old), route_of(model, rule)
-        if not module or not route or route.keeps_function or (rule.entry.ambiguous and not scan.holds(*TAKE_NAMES)):
+        if not module or not route or route.keeps_function:
             continue
-        escapes = model.escapes.of_module(module)
-        if rule.entry.ambiguous:
-            is_open = site.program.path in escapes.searched and _is_near_a_lookup(scan, site, module)
+        if rule.entry.ambiguous or _is_a_number(site.word):
+            is_open = (
+                scan.holds(*TAKE_NAMES) and is_searched_here(scan, module) and _is_near_a_lookup(scan, site, module)
+            )
         else:
+            escapes = model.escapes.of_module(module)
             is_open = bool(escapes.searched or escapes.passed)
         if is_open:
             reason = "the project looks up that module's names by a computed string"
@@ -85,11 +85,25 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
     return Cleared("nothing looks the string up in the library's module")
 
 
+def is_searched_here(scan: Scan, module: str) -> bool:
+    """Whether the file may look a computed name up in a module."""
+    escapes = scan.model.escapes.of_module(module)
+    return scan.source.path in escapes.searched or (
+        scan.source.path in escapes.passed and bool(scan.model.lookups.searched(scan.source.main))
+    )
+
+
+def _is_a_number(text: str) -> bool:
+    """As a string, `NaN` is an everyday word, whatever it is as a name."""
+    return text.lower() in ("inf", "infinity", "nan")
+
+
 def _is_near_a_lookup(scan: Scan, site: Site, module: str) -> bool:
     """For an everyday word: in the function that searches the module, in one that calls it, or outside any."""
-    function = next((each for each in site.trail if isinstance(each, FUNCTIONS)), None)
-    for receiver in scan.model.lookups.searched(site.program):
-        if module in paths(scan.model.resolver.meanings(receiver)):
+    model, function = scan.model, next((each for each in site.trail if isinstance(each, FUNCTIONS)), None)
+    for receiver in model.lookups.searched(site.program):
+        is_holder = last_name(receiver.syntax) in model.escapes.of_module(module).holders
+        if is_holder or module in paths(model.resolver.meanings(receiver)):
             searcher = next((each for each in receiver.trail if isinstance(each, FUNCTIONS)), None)
             if not function or not searcher or searcher is function or site.program.sites(searcher.name, function):
                 return True
@@ -98,10 +112,11 @@ def _is_near_a_lookup(scan: Scan, site: Site, module: str) -> bool:
 
 def _in_code(scan: Scan, site: Site, text: str) -> Outcome:
     """A string that parses may be run: by `exec`, `timeit` or another process. One that does not is prose."""
+    if f".{site.word}" not in text and "import" not in text and not scan.model.lookups.is_evaluated(site):
+        return Cleared("the string names no old path")
     model, document = scan.model, Document(site.program.path.with_suffix(".py"), dedent(text).encode(errors="replace"))
-    try:
-        inner = scan.once(site.syntax, lambda: Program(document, shortcuts=False))
-    except FileError:
+    inner = scan.once(site.syntax, lambda: Program(document, shortcuts=False) if binds(document.data) else None)
+    if not inner:
         return Cleared("it stands in prose")
     meanings = NOTHING
     for each in inner.sites(site.word):

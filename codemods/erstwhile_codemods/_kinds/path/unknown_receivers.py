@@ -12,6 +12,7 @@ from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import STAR
 from ..._semantics.escapes import Escapes
 from ..._semantics.meanings import Definition, External, OwnModule
+from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..shared.scan import Scan
 from .old_paths import route_of
@@ -50,10 +51,15 @@ def _is_open(scan: Scan, receiver: Node, word: str) -> bool:
     return any(
         meaning is None
         or (isinstance(meaning, Definition) and not hasattr(meaning.node.syntax, "body"))
-        or (isinstance(meaning, OwnModule) and None in model.resolver.follow(frozenset({meaning}), [word]))
+        or (isinstance(meaning, OwnModule) and _may_forward(model, meaning, word))
         for meaning in model.resolver.meanings(receiver)
         if not isinstance(meaning, External)
     )
+
+
+def _may_forward(model: Model, module: OwnModule, word: str) -> bool:
+    """Whether a module of the project may have a name that its source does not bind."""
+    return bool(model.resolver.program_of(module)) and None in model.resolver.follow(frozenset({module}), [word])
 
 
 def _may_hold(scan: Scan, receiver: Node, escapes: Escapes, is_everyday: bool) -> bool:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field
@@ -17,6 +18,7 @@ from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition, External
 from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
+from ..._semantics.word_index import WordIndex
 from ..._uses import Span
 from .callees import CONSTRUCTORS, Callee
 from .owners import PROVED, Member, Receiver
@@ -42,29 +44,40 @@ class Exposure:
     openings: dict[Path, list[Opening]] = field(default_factory=dict)
 
 
-def exposure_of(callee: Callee, *, values: bool = False) -> Exposure:
-    """With `values`, a variable that is given for the parameter is an opening too."""
-    key = (Exposure, callee.path, callee.old if values else "")
+class _IsOpen(Exception):
+    """One opening settles the question."""
+
+
+def exposure_of(callee: Callee, *, values: bool = False, only_in: Path | None = None) -> Exposure:
+    """With `values`, a variable that is given for the parameter is an opening too.
+
+    Most calls are then openings, so the search ends at the first, or keeps to the one file `only_in`.
+    """
+    key = (Exposure, callee.path, callee.old if values else "", only_in)
     if key not in callee.model.facts:
-        callee.model.facts[key] = _Search(callee, values).run()
+        search = _Search(callee, values, only_in)
+        with contextlib.suppress(_IsOpen):
+            search.run()
+        callee.model.facts[key] = search.found
     found: Exposure = callee.model.facts[key]
     return found
 
 
 class _Search:
-    def __init__(self, callee: Callee, values: bool) -> None:
+    def __init__(self, callee: Callee, values: bool, only_in: Path | None) -> None:
         self._callee, self._model, self._values = callee, callee.model, values
+        self._index = WordIndex(lambda: [only_in], callee.model.sources) if only_in else callee.model.index
         self._wanted = may_be_code if values else may_be_more_than_called
-        self._found, self._seen = Exposure(), set[Definition]()
+        self.found, self._seen = Exposure(), set[Definition]()
         self._pending: list[tuple[External | Definition, Receiver]] = []
 
-    def run(self) -> Exposure:
+    def run(self) -> None:
         model, callee = self._model, self._callee
         target = External(callee.called_path)
-        self._found.names.update(own_names := model.libraries.spellings(target))
+        self.found.names.update(own_names := model.libraries.spellings(target))
         library = dotted.top(callee.path)
         if library != "builtins" and not callee.owner and not model.index.files_with(library):
-            return self._found
+            return
         if callee.owner:
             for word in own_names:
                 for method in self._attributes(word):
@@ -77,18 +90,17 @@ class _Search:
             for reference in self._references(wrapper):
                 self._follow(reference, receiver)
             self._in_methods(wrapper)
-        return self._found
 
     def _references(self, target: External | Definition) -> Iterator[Node]:
         names = self._model.libraries.spellings(target)
         if isinstance(target, Definition) and not target.is_class and enclosing_class(target.node):
             yield from self._attributes(target.name)
         else:
-            yield from self._model.references.to(target, names, self._wanted)
-        self._found.names.update(names)
+            yield from self._model.references.to(target, names, self._wanted, index=self._index)
+        self.found.names.update(names)
 
     def _attributes(self, word: str) -> Iterator[Node]:
-        for site in self._model.index.sites(word, self._wanted):
+        for site in self._index.sites(word, self._wanted):
             if isinstance(site.syntax, ast.Attribute) and isinstance(site.syntax.ctx, ast.Load):
                 if not self._is_plain_call(site):
                     yield site
@@ -100,7 +112,7 @@ class _Search:
         elif getattr(value.parent, "func", None) is value.syntax:
             self._in_call(value.up(), receiver)
         elif escapes.role(reference) is Role.PASSED or (self._callee.owner and assigned_names(reference)):
-            self._found.holders |= escapes.holders(reference)
+            self.found.holders |= escapes.holders(reference)
             self._open(reference, receiver, is_data=False)
 
     def _in_call(self, call: Node, receiver: Receiver) -> None:
@@ -153,7 +165,7 @@ class _Search:
     def _in_strings(self, names: list[str]) -> None:
         """A mock that is patched in stands for the function, and a table of names may lead to it."""
         model, module = self._model, dotted.parent(self._callee.called_path)
-        for site in (site for word in names for site in model.index.sites(word, may_end_string) if site.string):
+        for site in (site for word in names for site in self._index.sites(word, may_end_string) if site.string):
             attribute = model.lookups.attribute(site) if site.string == site.word else None
             if attribute and not attribute.writes:
                 owner = self._callee.owner
@@ -175,7 +187,9 @@ class _Search:
         program = node.program
         line = getattr(node.syntax, "lineno", 1)
         opening = Opening(program.path, line, receiver, program.key, node.span if is_data else None)
-        self._found.openings.setdefault(program.path, []).append(opening)
+        self.found.openings.setdefault(program.path, []).append(opening)
+        if self._values and not receiver.doubt:
+            raise _IsOpen
 
 
 def _has_plain_keys(mapping: ast.expr) -> bool:

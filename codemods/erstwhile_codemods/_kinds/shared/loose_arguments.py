@@ -55,6 +55,12 @@ def as_data(scan: Scan, site: Site, route: Route, exposure: Exposure, *, at_open
         yield Cleared("the function is only ever called with arguments that are written out")
 
 
+def may_arrive(site: Site, exposure: Exposure) -> bool:
+    """Whether there is evidence for an everyday word."""
+    called = last_name(getattr(site.parent, "func", None))
+    return site.program.path in exposure.openings or called in exposure.holders or called in exposure.names
+
+
 def keeps_keyword(model: Model, call: Node, word: str, library: str) -> bool:
     """Whether a keyword ends in the function that it is given to. `library` is a class or function of the rename's."""
     assert isinstance(call.syntax, ast.Call)

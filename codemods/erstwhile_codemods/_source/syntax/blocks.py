@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import contextlib
 import re
 from collections.abc import Iterator
 from functools import cache
@@ -27,6 +28,10 @@ _HEADER = re.compile(
 _RUN = rb"""(?:[^"'#\\\n]++|%%b|%b)*+""" % _NO_CODE
 _UP_TO_HEADER = re.compile(_RUN % (rb"\n(?![ \t]*+%b)" % _KEYWORD), re.S)
 
+_DOCSTRING = rb"""\n[ \t]*+[rR]?(?=\"\"\"|\'\'\')"""
+_UP_TO_TEXT = re.compile(rb"""(?:[^"'#\\\n]++|(?!%b)\n|\\.|%b)*+""" % (_DOCSTRING, _STRING), re.S)
+_TEXT = re.compile(rb"\#[^\n]*+|%b(?:%b)" % (_DOCSTRING, _STRING), re.S)
+
 
 def definitions(code: bytes, at: int, end: int) -> Iterator[tuple[int, bytes, int, int]]:
     """For each outermost `def` or `class` with an indented body: its start, its indent, and the span of the body."""
@@ -39,15 +44,25 @@ def definitions(code: bytes, at: int, end: int) -> Iterator[tuple[int, bytes, in
         at = _skip(_UP_TO_HEADER, code, at, end) + 1
 
 
+def comments_and_docstrings(code: bytes) -> Iterator[tuple[int, int]]:
+    """The spans of comments, and of plain triple-quoted strings that start a line."""
+    at = 0
+    with contextlib.suppress(SyntaxError, RecursionError):
+        while (at := _skip(_UP_TO_TEXT, code, at, len(code), b"\n#")) < len(code):
+            found = _TEXT.match(code, at)
+            yield from [found.span()] if found else ()
+            at = found.end() if found else at + 1
+
+
 @cache
 def _block(indent: bytes) -> re.Pattern[bytes]:
     """Lines that are indented further or close a bracket, with the blank lines and comments between them."""
     return re.compile(_RUN % (rb"\n(?:[ \t\f]*+(?:\#[^\n]*+)?\n)*+(?=%b[ \t]|[ \t]*+[)\]}])" % indent), re.S)
 
 
-def _skip(run: re.Pattern[bytes], code: bytes, at: int, end: int) -> int:
-    """Up to the line end at which a pattern stops. Raises SyntaxError at a string that never ends."""
-    while (found := run.match(code, at, end)) and (at := found.end()) < end and code[at] != ord("\n"):
+def _skip(run: re.Pattern[bytes], code: bytes, at: int, end: int, stops: bytes = b"\n") -> int:
+    """Up to the byte at which a pattern stops. Raises SyntaxError at a string that never ends."""
+    while (found := run.match(code, at, end)) and (at := found.end()) < end and code[at] not in stops:
         if code[at] == ord("\\"):
             return end
         start = at
