@@ -67,6 +67,7 @@ class Use:
     witness: tuple[int, int] | None = None  # the line and column at which a recorded run would have seen it
     is_shown: bool = True  # false for an obstacle that uses no old name itself
     is_editable: bool = True  # false outside the paths that were given
+    crosses_files: bool = False  # its ties may lead to other files
     is_suspicion: bool = False  # nothing shows it to be the old name, and nothing rules that out
     suppressed: frozenset[Code] = frozenset()  # the codes that a comment silences here
 

@@ -139,7 +139,7 @@ class Stages:
 
 
 def _depends_on_others(use: Use) -> bool:
-    return bool(use.receiver or (use.ties and (use.route.first.of or use.route.first.kind == "symbol")))
+    return bool(use.receiver) or use.crosses_files
 
 
 def _assemble(files: list[Rewritten], together: Sequence[set[Path]], notices: Sequence[str]) -> Plan:

@@ -24,7 +24,8 @@ from .path.local_names import is_echoed
 from .shared.callees import CONSTRUCTORS, Callee, Reach
 from .shared.exposure import exposure_of
 from .shared.finder import Finder
-from .shared.loose_arguments import as_data, keeps_keyword, may_arrive
+from .shared.keyword_sinks import keeps_keyword, takes_keyword
+from .shared.loose_arguments import as_data, may_arrive
 from .shared.owners import Member, Receiver
 from .shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 
@@ -104,7 +105,9 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
     model, call = scan.model, _call_given(site)
     if call and (reach := callee.reached_by(call)):
         yield _keyword_use(site, call, route, reach)
-    elif reach := _handed_over_with(site, callee):
+    elif site.string and model.lookups.attribute(site):
+        yield Cleared("it names an attribute")
+    elif (reach := _handed_over_with(site, callee)) and not (call and takes_keyword(model, call, site.word)):
         reason = "the function is passed along with it, and may be called with it"
         yield reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
     elif site.string and (receiver := _read_by_override(scan, site, callee)):

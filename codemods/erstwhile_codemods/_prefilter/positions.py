@@ -25,6 +25,7 @@ _QUOTES = b"\"'"
 _STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
 _PROSE = re.compile(rb" (?!%b)[A-Za-z]" % _STATEMENT_WORDS)
 _EQUALS = re.compile(rb"[ \t]*+(?:=(?!=)|[\n#\\])")
+_ASSIGNED = re.compile(rb"[ \t]*+(?:[:,)\]][^\n=]*+|[-+*/|&]?)=(?!=)")
 _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
@@ -144,6 +145,11 @@ def may_be_uncalled(text: bytes, start: int, end: int) -> bool:
 
 def may_be_stored(text: bytes, start: int, end: int) -> bool:
     return text[end : end + 1] != b"[" and may_be_uncalled(text, start, end)
+
+
+def may_be_assigned(text: bytes, start: int, end: int) -> bool:
+    """By `=`, alone or among other targets."""
+    return bool(_ASSIGNED.match(text, end))
 
 
 def may_be_more_than_called(text: bytes, start: int, end: int) -> bool:

@@ -34,6 +34,9 @@ class Relations:
         """At any height."""
         return any(map(_is_unknown, self._ancestors(cls)))
 
+    def is_proxy(self, cls: Definition) -> bool:
+        return any(map(_forwards, self.lineage(cls)))
+
     def relation(self, cls: Definition, owners: Sequence[Definition], member: str) -> Verdict:
         if self.descends(cls, owners):
             return self._ahead_of_owner(cls, owners, member)
@@ -43,8 +46,7 @@ class Relations:
             return Verdict.UNKNOWN
         if _is_open(cls, member):
             return Verdict.MIXED if owners else Verdict.UNKNOWN
-        lineage = self.lineage(cls)
-        if any(map(_forwards, lineage)) and not any(found.defines(member) for found in lineage):
+        if self.is_proxy(cls) and not any(found.defines(member) for found in self.lineage(cls)):
             return Verdict.UNKNOWN
         return Verdict.OTHER
 

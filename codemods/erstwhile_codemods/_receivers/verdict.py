@@ -5,11 +5,13 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterable, Sequence
 
+from .. import _dotted as dotted
 from .._semantics.annotations import last_name
 from .._semantics.meanings import Definition
 from .._semantics.program import Node
 from .hints.guards import open_guards
 from .hints.renames import Renames
+from .keepers import is_made_without, keeper_of
 from .origins.bindings import Bindings
 from .origins.facts import OtherValue, Step
 from .origins.steps import Steps
@@ -31,6 +33,7 @@ class Verdicts:
     def __init__(self, workspace: Workspace, renames: Renames) -> None:
         self._workspace, self._renames = workspace, renames
         self._types = Types(workspace)
+        self._keepers: dict[tuple[str, str], Definition | None] = {}
         self._bindings = Bindings(self._types, renames, auditing=False)
         self._improver = OriginWalker(Steps(self._bindings))
         self._auditor = OriginWalker(Steps(Bindings(self._types, renames, auditing=True)))
@@ -50,7 +53,29 @@ class Verdicts:
         if answer.verdict not in _CERTAIN:
             self._improve(self._bindings.of_unknown_bases(found.classes))
             return answer
+        if not exact and (doubt := self._stand_in(node, found, question, answer.verdict)):
+            return doubt
         return self._objection(node, question, answer.verdict) or answer
+
+    def _stand_in(self, node: Node, found: Type, question: Question, verdict: Verdict) -> Answer | None:
+        """A declared type also admits the library's own subclasses and proxies."""
+        model, relations = self._workspace.model, self._types.relations
+        owners = self._renames.owners(question.owner)
+        if verdict is Verdict.OTHER:
+            package = dotted.top(question.owner)
+            is_related = any(dotted.top(model.libraries.identity(cls)) == package for cls in found.classes)
+            if is_related and any(map(relations.is_proxy, owners)):
+                return Answer(
+                    Verdict.MIXED, f"its type is `{_short(found.text)}`, which the library's proxy stands for"
+                )
+            return None
+        if (key := (question.owner, question.member)) not in self._keepers:
+            self._keepers[key] = keeper_of(model, relations, owners, question.member)
+        keeper = self._keepers[key]
+        if keeper and any(relations.descends(keeper, [cls]) for cls in found.classes):
+            if not is_made_without(keeper, model, node):
+                return Answer(Verdict.MIXED, f"it may be a `{keeper.name}`, which has its own `{question.member}`")
+        return None
 
     def _improved_type(self, step: Step) -> Type:
         try:
@@ -133,7 +158,10 @@ class Verdicts:
         found = self._improved_type(step)
         seen = [self._types.type_of(node) for node in other.seen]
         members = [member for member in found.members if member not in (Form.NONE, Form.NEVER)]
-        if other.declared:
+        if other.is_argument:
+            # An argument that lacks the member would fail in any case, and may be meant for a namesake.
+            members = [each for each in members if self._may_stand_in(each, question, verdict)]
+        elif other.declared:
             members = [member for member in members if self._is_concrete(member)]
         if found.members == (Form.NEVER,) and not other.declared:
             return Answer(
@@ -147,6 +175,14 @@ class Verdicts:
         if all(member is Form.UNKNOWN for member in members):
             return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {place_of(step.node)}")
         return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {place_of(step.node)}")
+
+    def _may_stand_in(self, member: Member, question: Question, verdict: Verdict) -> bool:
+        if not isinstance(member, Definition) or self._verdict(member, question) is verdict:
+            return False
+        lineage, classes = self._types.relations.lineage(member), self._workspace.model.classes
+        if verdict is Verdict.OTHER:
+            return self._verdict(member, question) is Verdict.OWNER
+        return any(classes.is_own(cls) and classes.member_definitions(cls, question.member) for cls in lineage)
 
     def _is_concrete(self, member: Member) -> bool:
         return isinstance(member, Definition) and not self._types.relations.has_unknown_base(member)

@@ -87,13 +87,17 @@ class Classes:
 
     def subclasses(self, definition: Definition, *, in_library: bool = False) -> list[Definition]:
         """In the project or else, with `in_library`, in the installed package that defines the class. At any depth."""
-        index = self._index_of(self._resolver.layout.top_package(definition.path)) if in_library else None
+        index = self.library_index(definition) if in_library else None
         family = {definition: None}
         pending = [definition]
         for member in pending:
             pending += [heir for heir in self._heirs(member, index) if heir not in family]
             family.update(dict.fromkeys(self._heirs(member, index)))
         return pending[1:]
+
+    def library_index(self, definition: Definition) -> WordIndex:
+        """The files of the installed package that defines a class."""
+        return self._index_of(self._resolver.layout.top_package(definition.path))
 
     def _offspring(self, definition: Definition) -> Offspring:
         subclasses = self.subclasses(definition)
@@ -149,7 +153,11 @@ class Classes:
         return list(dict.fromkeys(filter(None, map(class_derived_from, references))))
 
     def _library_index(self, top: Path) -> WordIndex:
-        return WordIndex(lambda: sorted([*top.rglob("*.py"), *top.rglob("*.pyi")]) or [top], self._sources)
+        def files() -> list[Path]:
+            found = (file for suffix in ("*.py", "*.pyi") for file in top.rglob(suffix))
+            return sorted(file for file in found if "tests" not in file.relative_to(top).parts) or [top]
+
+        return WordIndex(files, self._sources)
 
     def _lets_self_escape(self, definition: Definition) -> bool:
         program = definition.node.program

@@ -23,6 +23,7 @@ class Chunk:
     cell: int | None = None
     leaves_names: bool = True  # false under `%%timeit`, and for an example that doctest skips
     resets_names: bool = False  # `%reset`
+    sees_names: bool = True  # false for a script that a cell writes
 
     @property
     def text(self) -> bytes:
@@ -43,14 +44,21 @@ class Lifetimes:
     """Where in the joined code names stop being bound."""
 
     passing: list[tuple[int, int]]  # the chunks whose names end with them
+    apart: list[tuple[int, int]]  # those that see no others'
     resets: list[int]
 
     def end_of(self, binding: int) -> float:
-        start, end = self.passing[bisect_right(self.passing, (binding, math.inf)) - 1] if self.passing else (0, 0)
-        return end if start <= binding < end else math.inf
+        return span[1] if (span := _around(self.passing, binding)) else math.inf
 
     def oldest_at(self, use: int) -> int:
+        if span := _around(self.apart, use):
+            return span[0]
         return self.resets[index - 1] if (index := bisect_right(self.resets, use)) else 0
+
+
+def _around(spans: list[tuple[int, int]], offset: int) -> tuple[int, int] | None:
+    index = bisect_right(spans, (offset, math.inf))
+    return spans[index - 1] if index and offset < spans[index - 1][1] else None
 
 
 class JoinedChunks:
@@ -63,7 +71,8 @@ class JoinedChunks:
         spans = list(zip(self._chunks, pairwise(self._starts), strict=True))
         passing = [span for chunk, span in spans if not chunk.leaves_names]
         resets = [start for chunk, (start, _) in spans if chunk.resets_names]
-        self.lifetimes = Lifetimes(passing, resets) if passing or resets else None
+        apart = [span for chunk, span in spans if not chunk.sees_names]
+        self.lifetimes = Lifetimes(passing, apart, resets) if passing or resets else None
 
     def find(self, start: int, end: int) -> tuple[Chunk, int, int] | None:
         """The chunk in which a span starts, and the part of the span that lies in it."""

@@ -58,7 +58,7 @@ def cell_chunk(source: Layer, number: int) -> tuple[Chunk | None, list[Skipped]]
     try:
         masked = masker.mask()
         if parses(masked.text):
-            chunk = Chunk((masked, *plain.layers), number, masker.leaves_names, masker.resets_names)
+            chunk = Chunk((masked, *plain.layers), number, masker.leaves_names, masker.resets_names, masker.sees_names)
             return chunk, [Skipped(plain, *span) for span in masker.unread]
     except (SyntaxError, RecursionError):
         pass
@@ -115,7 +115,7 @@ class _Masker:
         self._fits: dict[int, re.Pattern[bytes]] = {}
         self._magic_lines: dict[int, int] = {}
         self.unread: list[tuple[int, int]] = []
-        self.leaves_names, self.resets_names = True, False
+        self.leaves_names, self.resets_names, self.sees_names = True, False, True
 
     def mask(self) -> Masked:
         source = self._source
@@ -138,9 +138,12 @@ class _Masker:
         source, position = self._source, 0
         while header := _CELL_MAGIC.match(source, position):
             name, end = header[2], _end(_MAGIC_LINE, source, header.end())
+            if _HOLDS_A_SCRIPT.match(source, header.start(1)):
+                self.leaves_names = self.sees_names = False
+                return min(end + 1, len(source))
             if name not in _PYTHON_CELLS:
                 self._expansions(header.end(), end)
-                if name not in {*_OTHER, b"!"} or _HOLDS_A_SCRIPT.match(source, header.start(1)):
+                if name not in {*_OTHER, b"!"}:
                     self.unread.append((header.start(1), len(source)))
                 return len(source)
             if name in _PYTHON:

@@ -10,7 +10,14 @@ from pathlib import Path
 from erstwhile._manifest import Entry
 
 from ..._findings import Code
-from ..._prefilter.positions import Filter, may_be_code_or_path, may_be_more_than_called
+from ..._prefilter.positions import (
+    Filter,
+    both,
+    may_be_code_or_path,
+    may_be_more_than_called,
+    may_be_stored,
+    may_follow_dot,
+)
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route, names_member
 from ..._semantics.annotations import last_word
@@ -98,12 +105,24 @@ def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) 
     method, carrier = site.enclosing(*FUNCTIONS), site.down(site.syntax.value)
     if route.is_template or route.keeps_function:
         found = template_use(scan, site, route)
+    elif route.is_plain and carrier.text in scan.once((_holders_of, route.new), lambda: _holders_of(scan, route.new)):
+        if not class_behind(scan.model, carrier):
+            found = use_at(site, route, Obstacle(Code.CLASH, f"this file gives the same object a `{route.new}` too"))
     elif method and getattr(method.syntax, "name", "") == route.new != route.old:
         if isinstance(carrier.syntax, ast.Name) and class_behind(scan.model, carrier):
             found = use_at(site, route, Obstacle(Code.CLASH, f"`{route.new}` would call itself"))
     if isinstance(found, Cleared):
         return found
     return tied(scan, site, replace(found, witness=site.program.position(site.end)), receiver, writes=writes)
+
+
+def _holders_of(scan: Scan, word: str) -> set[str]:
+    """The expressions to which the file assigns an attribute. Beside the old name, that was one of its own."""
+    sites = scan.source.sites(word, both(may_follow_dot, may_be_stored))
+    stores = (
+        site for site in sites if isinstance(site.syntax, ast.Attribute) and isinstance(site.syntax.ctx, ast.Store)
+    )
+    return {site.program.text(vars(site.syntax)["value"]) for site in stores}
 
 
 def _clash(scan: Scan, site: Site, route: Route, owner: Definition, member: Member) -> Obstacle | None:

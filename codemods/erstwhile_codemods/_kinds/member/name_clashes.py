@@ -17,6 +17,7 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._uses import Obstacle, Use
 from ..shared.owners import Member, Receiver
+from ..shared.positions import Sameness, sameness_of
 
 _MAKES_CLASSES = frozenset(
     {"namedtuple", "NamedTuple", "SimpleNamespace", "Namespace", "make_dataclass", "type", "Enum"}
@@ -28,23 +29,37 @@ def has_lookalike(model: Model, owner: str, word: str) -> bool:
     member = Member(model, owner, word)
     for site, holder in _definitions(model, word, in_strings=True):
         if holder is None:
-            maker = site.enclosing(ast.Call)
-            if maker and last_word(getattr(maker.syntax, "func", None)) in _MAKES_CLASSES:
+            if _may_make_attribute(model, site):
                 return True
         elif (found := member.defined_in(holder)) is None or found.doubt:
             return True
     return False
 
 
+def _may_make_attribute(model: Model, site: Site) -> bool:
+    """A string or a keyword, as `namedtuple`, `SimpleNamespace` and `add_argument("--name")` take them."""
+    maker = site.enclosing(ast.Call)
+    if maker and last_word(getattr(maker.syntax, "func", None)) in _MAKES_CLASSES:
+        return True
+    if (site.string or "").lstrip("-") != site.word or model.lookups.attribute(site):
+        return False
+    return not model.strings.is_spent(site, in_libraries=False)
+
+
 def obstacles(model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
     """Subclasses where the new name is taken by something that cannot be an override of it."""
     member = Member(model, route.first.of, route.old)
     origin = model.libraries.origin(f"{member.owner}.{route.new}")
+    were_two = sameness_of(model, route) is Sameness.TWO_OBJECTS
     theirs = origin.node.syntax if isinstance(origin, Definition) else None
     for site, holder in _definitions(model, route.new, in_strings=False):
-        if not holder or member.is_owner(holder) or not member.is_inherited_by(holder):
+        if not holder or member.is_owner(holder):
             continue
-        if is_method(theirs) or is_method(site.syntax):
+        if were_two and (found := Member(model, member.owner, route.new).defined_in(holder)) and not found.doubt:
+            anchors = found.anchors  # a call of the old one never reached this override
+        elif not member.is_inherited_by(holder):
+            continue
+        elif is_method(theirs) or is_method(site.syntax):
             is_alias = last_word(getattr(site.parent, "value", None)) in (route.old, route.new)
             if theirs is None or is_alias or _can_stand_in(site.syntax, theirs):
                 continue

@@ -19,7 +19,7 @@ from ..._semantics.program import Node, Site
 from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome
 from ..path.strings import path_in_string
-from ..shared.loose_arguments import keeps_keyword
+from ..shared.keyword_sinks import keeps_keyword
 from ..shared.owners import Member, Receiver, class_behind
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 from .stores import STORED_ANYWHERE, tied

@@ -21,6 +21,7 @@ from ..shared.scan import Scan, respelt, suspicion, use_at, without_edits
 from ..shared.templates import moved_arguments, template_use
 from .old_paths import OldPath, lost_path, old_path, route_of
 from .unknown_receivers import is_unbound, suspected_route
+from .writes import as_write
 
 
 def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
@@ -39,7 +40,7 @@ def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]
         old, following = lost_path(model, meanings), 0
     if old and old.following == following:
         found = _use(scan, site, old)
-        yield replace(found, ties=found.anchors | {path_tie(site, old.route.old)}) if isinstance(found, Use) else found
+        yield replace(found, ties=found.ties | {path_tie(site, old.route.old)}) if isinstance(found, Use) else found
     elif None in meanings:
         yield _unresolved(scan, site, rules)
     elif any(model.libraries.route(path) for path in paths(meanings)):
@@ -67,7 +68,7 @@ def _is_in_use(scan: Scan, library: str) -> bool:
 
 
 def path_tie(site: Node, path: str) -> str:
-    """Joins the uses of an old path in a file to a store into it, or to the import that loads it."""
+    """Joins the uses of an old path in a file to the import that loads it."""
     return f"{site.program.path} {path}"
 
 
@@ -107,7 +108,7 @@ def store(scan: Scan, site: Site, route: Route, value: Node | None) -> Outcome:
     if value and paths(scan.model.resolver.meanings(value)) & set(new_paths(route)):
         return Cleared("it puts the new object under the old name, for other code")
     obstacle = Obstacle(Code.NO_REWRITE, "the old name is assigned or deleted, and other code may rely on that")
-    return replace(use_at(site, route, obstacle), anchors=frozenset({path_tie(site, route.old)}))
+    return as_write(use_at(site, route, obstacle))
 
 
 def _edits(scan: Scan, site: Site, old: OldPath) -> Proposal | Obstacle:

@@ -22,6 +22,7 @@ from ..shared.imported_names import receiver_before
 from ..shared.scan import Scan
 from . import comments, expressions, from_imports, imports, strings
 from .old_paths import is_everyday, lost_path, old_path
+from .writes import tied_to_writes
 
 
 class PathFinder(Finder):
@@ -59,6 +60,10 @@ class PathFinder(Finder):
         return is_wanted
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        for each in self._by_place(scan, site, rules):
+            yield tied_to_writes(scan.model, each) if isinstance(each, Use) and not each.is_suspicion else each
+
+    def _by_place(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         if isinstance(site.syntax, ast.Name | ast.Attribute):
             yield from expressions.outcomes(scan, site, rules)
         elif isinstance(site.syntax, ast.Constant | ast.JoinedStr | ast.keyword):

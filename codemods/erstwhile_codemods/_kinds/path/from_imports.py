@@ -13,7 +13,7 @@ from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, Meaning, externals, paths
 from ..._semantics.program import Node, Site
 from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
-from ..shared.positions import Sameness
+from ..shared.positions import Sameness, sameness_of
 from ..shared.scan import Scan, respelt, use_at, without_edits
 from ..shared.templates import moved_arguments, template_use
 from .local_names import LocalName, is_librarys_old_name, local_name_of
@@ -75,7 +75,7 @@ class Clause:
     def _plain_use(self) -> Use:
         imported, path, rest = self._new_import()
         keeps_name = not rest and dotted.top(self.target) != "builtins"
-        if self.scan.positions.sameness(self.route) is Sameness.TWO_OBJECTS:
+        if sameness_of(self.scan.model, self.route) is Sameness.TWO_OBJECTS:
             if obstacle := self._unsafe_reference():
                 return use_at(self.site, self.route, obstacle)
         if keeps_name and (self.alias.asname or imported.local == self.name or self.keeps_module_name()):

@@ -25,6 +25,7 @@ from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, with
 from .expressions import path_tie, root_name, store
 from .old_paths import OldPath, old_path, route_of
 from .unknown_receivers import suspected_route
+from .writes import as_write
 
 # Code that has none of these words takes no name from a string.
 TAKE_NAMES = (*("__dict__", "delattr", "getattr", "getattr_static", "hasattr", "patch", "setattr", "spy", "vars"),)
@@ -301,8 +302,8 @@ def _use(site: Site, old: OldPath, outcome: Proposal | Obstacle, *, writes: bool
         outcome = Obstacle(Code.NO_REWRITE, "its replacement is an expression, which a string cannot name")
     elif not old.route.is_plain and not old.doubt:
         return without_edits(site, old.route)
-    tie = frozenset({path_tie(site, old.route.old)})
-    return replace(use_at(site, old.route, old.doubt or outcome), ties=tie, anchors=tie if writes else frozenset())
+    use = replace(use_at(site, old.route, old.doubt or outcome), ties=frozenset({path_tie(site, old.route.old)}))
+    return as_write(use) if writes else use
 
 
 def _as_data(scan: Scan, site: Site, meanings: Meanings, reason: str) -> Outcome:

@@ -6,19 +6,12 @@ import ast
 from collections.abc import Iterator
 from dataclasses import replace
 
-from ... import _dotted as dotted
 from ..._findings import Code
-from ..._prefilter.positions import may_be_defined
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
-from ..._semantics.bindings import FUNCTIONS, parameters
-from ..._semantics.classes import OBJECT
-from ..._semantics.meanings import Definition, External, Meaning
-from ..._semantics.model import Model
-from ..._semantics.program import Node, Site
+from ..._semantics.program import Site
 from ..._text import relative
 from ..._uses import Cleared, Outcome
-from .callees import CONSTRUCTORS
 from .exposure import Exposure, Opening
 from .scan import Scan, suspicion
 
@@ -61,21 +54,6 @@ def may_arrive(site: Site, exposure: Exposure) -> bool:
     return site.program.path in exposure.openings or called in exposure.holders or called in exposure.names
 
 
-def keeps_keyword(model: Model, call: Node, word: str, library: str) -> bool:
-    """Whether a keyword ends in the function that it is given to. `library` is a class or function of the rename's."""
-    assert isinstance(call.syntax, ast.Call)
-    function = call.down(call.syntax.func)
-    meanings = model.resolver.meanings(function)
-    if meanings and all(_keeps(model, call, meaning, word, library) for meaning in meanings):
-        return True
-    if None not in meanings or not isinstance(function.syntax, ast.Attribute):
-        return False
-    # A method of an unknown object is one of those that have its name.
-    if (key := (keeps_keyword, function.syntax.attr, word, library)) not in model.facts:
-        model.facts[key] = _all_methods_keep(model, call, function.syntax.attr, word, library)
-    return bool(model.facts[key])
-
-
 def _first_openings(exposure: Exposure) -> list[Opening]:
     found: list[Opening] = []
     for openings in exposure.openings.values():
@@ -83,45 +61,3 @@ def _first_openings(exposure: Exposure) -> list[Opening]:
         if len(found) > _MOST_RECEIVERS:
             break
     return found
-
-
-def _keeps(model: Model, call: Node, meaning: Meaning, word: str, library: str) -> bool:
-    if isinstance(meaning, External):
-        origin = model.libraries.origin(model.libraries.present(meaning.path))
-        is_ours = dotted.top(meaning.path) == dotted.top(library)
-        if not isinstance(origin, Definition) or not (is_ours or model.classes.is_own(origin)):
-            return model.strings.keeps_to_itself(call)
-        meaning = origin
-    if not isinstance(meaning, Definition):
-        return False
-    if not meaning.is_class:
-        return _ends_in(meaning.node, word)
-    for ancestor in model.classes.lineage(meaning):
-        constructors = [
-            each for name in CONSTRUCTORS if ancestor.definition for each in ancestor.definition.node.bindings(name)
-        ]
-        if constructors or not ancestor.definition:
-            return all(_ends_in(each, word) for each in constructors) if constructors else ancestor.key == OBJECT.path
-        if ancestor.definition.defines(word):
-            return False  # a field, which `asdict` and `vars` give back as a key
-    return True
-
-
-def _all_methods_keep(model: Model, call: Node, method: str, word: str, library: str) -> bool:
-    defined: list[Node] = [
-        site
-        for site in model.index.sites(method, may_be_defined)
-        if getattr(site.syntax, "name", "") == method or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
-        if isinstance(site.syntax, ast.Attribute) or not site.outer(*FUNCTIONS)
-    ]
-    theirs = (each.definition for each in model.classes.lineage(External(library)))
-    defined += [binding for each in theirs if each for binding in each.node.bindings(method)]
-    return all(_ends_in(each, word) for each in defined) if defined else model.strings.keeps_to_itself(call)
-
-
-def _ends_in(function: Node, word: str) -> bool:
-    """Whether a definition has the parameter itself, or could not take it at all."""
-    syntax = function.syntax
-    if not isinstance(syntax, FUNCTIONS):
-        return False
-    return not syntax.args.kwarg or any(each.arg == word for each in parameters(syntax.args)[:-1])

@@ -31,9 +31,8 @@ class Receiver:
     def attached_to(self, use: Use) -> Use:
         subject = use.route.first.subject
         ties = use.ties | {f"{subject} {tie}" for tie in self.ties | self.anchors}
-        return replace(
-            use, receiver=self.doubt, ties=ties, anchors=use.anchors | {f"{subject} {a}" for a in self.anchors}
-        )
+        anchors = use.anchors | {f"{subject} {anchor}" for anchor in self.anchors}
+        return replace(use, receiver=self.doubt, ties=ties, anchors=anchors, crosses_files=bool(ties or self.doubt))
 
 
 PROVED = Receiver(None)
@@ -65,7 +64,7 @@ class Member:
             is_bare = self._verdict(lineage) is Verdict.OTHER and not any(map(self._defines, lineage))
             return None if is_bare else self.on_class(only(meanings))
         ties = frozenset({_ANYWHERE})
-        for library in {dotted.top(path) for path in paths(meanings)} - {dotted.top(self.owner)}:
+        for library in sorted(self._libraries_behind(receiver) - {dotted.top(self.owner)}):
             if not self.model.layout.is_installed(library):
                 return Receiver(Answer(Verdict.MIXED, f"it comes from `{library}`, which is not installed"), ties)
         if isinstance(receiver.syntax, ast.Call) and (made := classes.named_class(receiver.down(receiver.syntax.func))):
@@ -198,6 +197,19 @@ class Member:
     def _ties(self, lineage: Sequence[Ancestor]) -> frozenset[str]:
         own = [ancestor.key for ancestor in lineage if self.model.classes.is_own(ancestor.definition)]
         return frozenset({*(f"at {key}" for key in own), *(f"under {key}" for key in own[:1])})
+
+    def _libraries_behind(self, value: Node, steps: int = 3) -> set[str]:
+        """The libraries whose call or attribute an expression starts with, here or where its variable is set."""
+        while inner := getattr(value.syntax, "func", None) or getattr(value.syntax, "value", None):
+            if not isinstance(inner, ast.expr):
+                return set()
+            value = value.down(inner)
+        found = {dotted.top(path) for path in paths(self.model.resolver.meanings(value))}
+        name = getattr(value.syntax, "id", "")
+        for program, binding in self.model.resolver.lookup(value, name).bindings if name and steps else ():
+            if binding.value:
+                found |= self._libraries_behind(Node(program, binding.statement).down(binding.value), steps - 1)
+        return found
 
     def _is_plain_import(self, receiver: Node, name: str) -> bool:
         """`import a.b as name` gives a module, installed or not."""

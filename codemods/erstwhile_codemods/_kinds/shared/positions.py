@@ -57,6 +57,28 @@ _SAFE = {
 }
 
 
+def sameness_of(model: Model, route: Route) -> Sameness:
+    if route.is_template:
+        # A template with parameters is only ever written for a call.
+        return Sameness.ONE_OBJECT if template_of(route.last.entry).signature else Sameness.EQUAL_VALUES
+    if route.is_argument or route.is_module or not route.is_plain:
+        return Sameness.ONE_OBJECT
+    is_distinct = any(rule.entry.distinct for rule in route.rules) or _has_both(model, route)
+    return Sameness.TWO_OBJECTS if is_distinct else Sameness.ONE_OBJECT
+
+
+def _has_both(model: Model, route: Route) -> bool:
+    """Whether the installed library defines each of the two by a statement of its own."""
+    libraries = model.libraries
+    found = [
+        libraries.origin(path) for path in (route.first.subject if route.first.of else route.old, route.replacement)
+    ]
+    defined = [each for each in found if isinstance(each, Definition) and hasattr(each.node.syntax, "body")]
+    if len(defined) < 2 or model.classes.is_own(defined[0]) or route.first.is_manual:
+        return False
+    return libraries.identity(defined[0]) != libraries.identity(defined[1])
+
+
 class Positions:
     """Serves one file."""
 
@@ -78,29 +100,10 @@ class Positions:
             return subject
         if side is Side.UNREPLACED:
             return Obstacle(Code.VERSION_GAP, "it runs only where the old name exists, and nothing takes its place")
-        sameness = self.sameness(route)
+        sameness = sameness_of(self._model, route)
         if sameness is Sameness.ONE_OBJECT or (position := self._position(node, route)) in _SAFE[sameness]:
             return None
         return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}")
-
-    def sameness(self, route: Route) -> Sameness:
-        if route.is_template:
-            # A template is only ever written for a call, or for a constant.
-            return Sameness.ONE_OBJECT if template_of(route.last.entry).signature else Sameness.EQUAL_VALUES
-        if route.is_argument or route.is_module or not route.is_plain:
-            return Sameness.ONE_OBJECT
-        is_distinct = any(rule.entry.distinct for rule in route.rules)
-        return Sameness.TWO_OBJECTS if is_distinct or self._has_both(route) else Sameness.ONE_OBJECT
-
-    def _has_both(self, route: Route) -> bool:
-        """Whether the installed library defines each of the two by a statement of its own."""
-        libraries = self._model.libraries
-        old = route.first.subject if route.first.of else route.old
-        found = [libraries.origin(path) for path in (old, route.replacement)]
-        defined = [each for each in found if isinstance(each, Definition) and hasattr(each.node.syntax, "body")]
-        if len(defined) < 2 or self._model.classes.is_own(defined[0]):
-            return False
-        return libraries.identity(defined[0]) != libraries.identity(defined[1])
 
     def _as_subject(self, node: Node, route: Route, checks: VersionChecks) -> Cleared | Obstacle | None:
         """Code that asks whether the old name exists, or shows that it does not, would get another answer."""
@@ -162,6 +165,11 @@ class Positions:
 def _is_expected_to_fail(node: Node) -> bool:
     block = node.enclosing(ast.With)
     if not block or not isinstance(block.syntax, ast.With) or len(block.syntax.body) > 1:
+        return False
+    if (
+        isinstance(block.syntax.body[0], (*FUNCTIONS, ast.ClassDef))
+        and node.statement.syntax is not block.syntax.body[0]
+    ):
         return False
     return any(_EXPECTS_TROUBLE.search(node.program.text(item.context_expr)) for item in block.syntax.items)
 

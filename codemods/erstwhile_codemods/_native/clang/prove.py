@@ -119,7 +119,7 @@ def _settled(verdict: Verdict, answers: Sequence[_Answer]) -> Verdict:
         use = replace(symbol.use(start, verdict.start + len(verdict.word), text), start=verdict.start)
         verdict = replace(verdict, outcome=use, candidates=())
     assert isinstance(verdict.outcome, Use)
-    return replace(verdict, outcome=replace(verdict.outcome, ties=ties, anchors=ties))
+    return replace(verdict, outcome=replace(verdict.outcome, ties=ties, anchors=ties, crosses_files=bool(ties)))
 
 
 def _left(verdict: Verdict, cause: str) -> Verdict:

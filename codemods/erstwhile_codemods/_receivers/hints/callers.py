@@ -7,8 +7,9 @@ from __future__ import annotations
 
 import ast
 
+from ..._prefilter.positions import may_be_code
 from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, Function
-from ..._semantics.classes import own_parameter
+from ..._semantics.classes import enclosing_class, own_parameter
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
@@ -16,6 +17,8 @@ from ..relations import Relations
 from ..stores import is_stub
 from ..ty.workspace import Workspace
 from .returns import collect, type_of
+
+_MOST_CALLS = 200
 
 
 def arguments_for(parameter: Node, name: str, model: Model, relations: Relations) -> list[Node]:
@@ -38,6 +41,29 @@ def arguments_for(parameter: Node, name: str, model: Model, relations: Relations
     return [argument for argument in arguments if argument]
 
 
+def visible_arguments(parameter: Node, name: str, model: Model) -> list[Node]:
+    """What the project's calls of a function, or of its namesakes, may pass. A test may pass a fake."""
+    function = parameter.up().up()
+    if not isinstance(syntax := function.syntax, FUNCTIONS) or model.layout.is_foreign(function.program.path):
+        return []
+    owner = enclosing_class(function)
+    word = owner.name if owner and syntax.name in ("__init__", "__new__") else syntax.name
+    if (key := (visible_arguments, word)) not in model.facts:
+        calls = (
+            site.up()
+            for site in model.index.sites(word, may_be_code)
+            if getattr(site.parent, "func", None) is site.syntax
+        )
+        model.facts[key] = [(call.program.path, call.program.key, call.span) for call in calls]
+    found = []
+    for path, unit, span in model.facts[key][:_MOST_CALLS]:
+        if (source := model.sources.imported(path)) and (
+            given := _given(source.program(unit).covering(*span), function, name)
+        ):
+            found += [] if isinstance(given.syntax, ast.Constant) else [given]
+    return found
+
+
 def declare(parameter: Node, arguments: list[Node], workspace: Workspace) -> None:
     source = workspace.copy_of(parameter)
     name = collect(f"_erstwhile_argument_{parameter.span[0]}", arguments, source)
@@ -58,6 +84,13 @@ def _argument(callee: Node, function: Node, syntax: Function, name: str) -> Node
         return None
     # Called on a class, a method would take its arguments one place earlier.
     if callee.text != (f"self.{syntax.name}" if own else syntax.name):
+        return None
+    return _given(call, function, name)
+
+
+def _given(call: Node, function: Node, name: str) -> Node | None:
+    syntax, own = function.syntax, own_parameter(function)
+    if not isinstance(call.syntax, ast.Call) or not isinstance(syntax, FUNCTIONS):
         return None
     for keyword in call.syntax.keywords:
         if keyword.arg == name:

@@ -158,6 +158,9 @@ class Bindings:
             open_guards(binding, self._workspace, all_of_them=dead)
         if declared := annotation(binding):
             yield from self._of_annotation(declared)
+            if self.auditing and isinstance(syntax, ast.arg) and step.direct and not step.called:
+                given = callers.visible_arguments(binding, syntax.arg, self._model)
+                yield from (OtherValue(step.to(each), (step.node,), declared=True, is_argument=True) for each in given)
         elif isinstance(syntax, ast.arg):
             yield from self._of_parameter(step, binding, syntax.arg)
         elif isinstance(syntax, ast.alias):

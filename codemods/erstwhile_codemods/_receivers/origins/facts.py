@@ -43,6 +43,7 @@ class OtherValue:
     seen: tuple[Node, ...]
     as_item: bool = False  # `seen` are containers, and the value goes into them
     declared: bool = False  # an annotation vouches for it, unless it is known to be something else
+    is_argument: bool = False  # it is given for an annotated parameter, perhaps of a namesake
 
 
 @dataclass(frozen=True, slots=True)
