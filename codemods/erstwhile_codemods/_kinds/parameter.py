@@ -86,7 +86,7 @@ class ParameterFinder(Finder):
 
 
 def _callee(scan: Scan, route: Route) -> Callee:
-    return Callee(scan.model, route.first.of, route.old, route.new)
+    return Callee(scan.model, route.first.of, route.old, route.new, is_everyday=route.first.ambiguous)
 
 
 def _is_named(scan: Scan, callee: Callee) -> bool:

@@ -37,7 +37,7 @@ class ValueFinder(Finder):
 
 def _outcomes(scan: Scan, site: Site, route: Route) -> Iterator[Outcome]:
     entry, model = route.first, scan.model
-    callee = Callee(model, entry.of, entry.parameter, entry.parameter, entry.position)
+    callee = Callee(model, entry.of, entry.parameter, entry.parameter, entry.position, entry.ambiguous)
     value = whole_value(site)
     call = value.up().up() if isinstance(value.parent, ast.keyword) else value.up()
     is_argument = isinstance(call.syntax, ast.Call) and call.syntax.func is not value.syntax

@@ -53,7 +53,7 @@ def descend(trail: Trail, position: Position) -> Trail:
 
 
 def _step(syntax: Any, position: Position) -> Trail:
-    kind = type(syntax)
+    kind: type = type(syntax)
     if kind is ast.Dict:
         at = bisect_right(syntax.values, position, key=end_of)
         pair = (*syntax.keys[at : at + 1], *syntax.values[at : at + 1])

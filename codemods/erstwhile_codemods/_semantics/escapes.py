@@ -25,9 +25,10 @@ from .word_index import WordIndex
 
 _ONLY_LOOK = frozenset(
     "builtins.callable builtins.dir builtins.help builtins.id builtins.isinstance builtins.issubclass builtins.print "  # noqa: SIM905
-    "builtins.repr builtins.str builtins.super builtins.type functools.wraps inspect.isclass pytest.raises "
-    "pytest.warns typing.TypeVar typing.cast warnings.warn".split()
+    "builtins.repr builtins.str builtins.super functools.wraps inspect.isclass pytest.raises "
+    "pytest.warns typing.TypeVar warnings.warn".split()
 )
+_ONLY_LOOK_AT_FIRST = frozenset({"builtins.type", "typing.cast"})
 _ONLY_TEST = (ast.Assert, ast.Compare, ast.Expr, ast.FormattedValue, ast.If, ast.IfExp, ast.UnaryOp, ast.While)
 _ONLY_MATCH = (ast.ExceptHandler, ast.MatchClass, ast.MatchValue, ast.Raise)
 _GIVE_ACCESS = ("__call__", "__dict__", "__func__", "__getattr__", "__getattribute__", "__wrapped__")
@@ -82,7 +83,9 @@ class EscapeFinder:
         if isinstance(listed.parent, ast.ExceptHandler):
             return Role.SEEN
         if isinstance(call := listed.parent, ast.Call) and listed.syntax is not call.func:
-            if (called := paths(self._resolver.meanings(listed.up().down(call.func)))) and called <= _ONLY_LOOK:
+            if (called := paths(self._resolver.meanings(listed.up().down(call.func)))) and (
+                called <= _ONLY_LOOK or (called <= _ONLY_LOOK_AT_FIRST and call.args[:1] == [listed.syntax])
+            ):
                 return Role.SEEN
             if name := self._lookups.name_asked_of(value):
                 method = value.enclosing(*FUNCTIONS)

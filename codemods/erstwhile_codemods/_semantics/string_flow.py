@@ -18,12 +18,17 @@ from .word_index import WordIndex
 
 _DISPLAYS = (ast.List, ast.Set, ast.Tuple)
 _NAMESPACES = ("__dict__", "__members__", "globals", "locals", "modules", "vars")
+_DEFAULTS = ("choices", "const", "default", "fallback")
 _READS_ITEM = frozenset({"get", "pop"})
-_COLLECTS = frozenset({"add", "append", "extend", "insert", "put", "setdefault", "update"})
+# These keep what they are given, or may give it back.
+_COLLECTS = frozenset(
+    "add append appendleft choice extend get getenv insert pop put put_nowait set set_result setdefault update".split()  # noqa: SIM905
+)
 # The functions of these modules hand on what they are given, or look names up.
 _HANDS_ON = frozenset(
-    "argparse asyncio collections concurrent copy dataclasses functools hypothesis importlib inspect itertools mock "  # noqa: SIM905
-    "multiprocessing operator pkgutil pytest random threading types unittest".split()
+    "argparse asyncio collections concurrent contextlib contextvars copy dataclasses enum functools hypothesis "  # noqa: SIM905
+    "importlib inspect itertools mock multiprocessing operator pkgutil pytest queue random threading types typing "
+    "unittest".split()
 )
 _BUILTINS_THAT_HAND_ON = frozenset(
     "__import__ compile delattr dict enumerate eval exec filter frozenset getattr hasattr iter list map max min next "  # noqa: SIM905
@@ -56,7 +61,7 @@ class StringFlow:
                 return not _is_namespace(container)
             case ast.Call():
                 return self.keeps_to_itself(holder, in_libraries=in_libraries)
-            case ast.keyword() if isinstance(holder.parent, ast.Call):
+            case ast.keyword(name) if isinstance(holder.parent, ast.Call) and name not in _DEFAULTS:
                 return self.keeps_to_itself(holder.up(), in_libraries=in_libraries)
         return is_in_dunder_all(string)
 
@@ -75,7 +80,9 @@ class StringFlow:
     def _find_definition(self, word: str) -> bool:
         """Whether the project has a function, a class or a stored attribute of this name."""
         return any(
-            getattr(site.syntax, "name", "") == word or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
+            getattr(site.syntax, "name", "") == word
+            or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
+            or isinstance(site.syntax, ast.keyword)
             for site in self._index.sites(word, may_be_defined)
         )
 
@@ -94,4 +101,4 @@ def _is_namespace(container: ast.expr) -> bool:
 def _is_dead_end(path: str, in_libraries: bool) -> bool:
     if dotted.top(path) == "builtins":
         return dotted.top(dotted.below(path, "builtins")) not in _BUILTINS_THAT_HAND_ON
-    return in_libraries and dotted.top(path) not in _HANDS_ON
+    return in_libraries and dotted.top(path) not in _HANDS_ON and dotted.last(path) not in _COLLECTS

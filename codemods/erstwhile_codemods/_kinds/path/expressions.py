@@ -19,8 +19,8 @@ from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..shared.new_paths import fits_old_signature, new_paths
 from ..shared.scan import Scan, respelt, suspicion, use_at, without_edits
 from ..shared.templates import moved_arguments, template_use
-from .old_paths import OldPath, lost_path, old_path, route_of
-from .unknown_receivers import is_unbound, suspected_route
+from ..shared.unknown_receivers import is_unbound
+from .old_paths import OldPath, lost_path, old_path, route_of, suspected_route
 from .writes import as_write
 
 
@@ -51,11 +51,11 @@ def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]
 
 def _unresolved(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
     if isinstance(site.syntax, ast.Attribute):
-        route = suspected_route(scan, site.down(site.syntax.value), rules)
+        route = suspected_route(scan.model, site.down(site.syntax.value), rules)
         reason = "the receiver may be the library's module"
     else:
         used = (rule for rule in rules if not rule.entry.ambiguous and _is_in_use(scan, dotted.top(rule.entry.old)))
-        route = next((route_of(scan.model, rule) for rule in used), None) if is_unbound(scan, site) else None
+        route = next((route_of(scan.model, rule) for rule in used), None) if is_unbound(scan.model, site) else None
         reason = "nothing here binds this name"
     call = site.parent if getattr(site.parent, "func", None) is site.syntax else None
     if not route or (route.keeps_function and not (isinstance(call, ast.Call) and fits_old_signature(call, route))):

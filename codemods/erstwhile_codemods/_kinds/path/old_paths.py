@@ -12,8 +12,9 @@ from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.meanings import External, Meanings, externals
 from ..._semantics.model import Model
-from ..._semantics.program import Site
+from ..._semantics.program import Node, Site
 from ..._uses import Obstacle
+from ..shared.unknown_receivers import may_be_module
 
 
 @dataclass(frozen=True, slots=True)
@@ -50,6 +51,14 @@ def old_path(model: Model, meanings: Meanings) -> OldPath | None:
 
 def route_of(model: Model, rule: Rule) -> Route | None:
     return model.libraries.route(rule.entry.old) or model.libraries.signature_route(External(rule.entry.old))
+
+
+def suspected_route(model: Model, receiver: Node, rules: Sequence[Rule]) -> Route | None:
+    """The rename that an attribute of an unknown receiver may use."""
+    suspects = (
+        rule for rule in rules if may_be_module(model, receiver, rule.entry.old, is_everyday=rule.entry.ambiguous)
+    )
+    return next((route_of(model, rule) for rule in suspects), None)
 
 
 def is_everyday(rules: Sequence[Rule]) -> bool:

@@ -23,8 +23,7 @@ from ..._source.syntax.parse import binds
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, without_edits
 from .expressions import path_tie, root_name, store
-from .old_paths import OldPath, old_path, route_of
-from .unknown_receivers import suspected_route
+from .old_paths import OldPath, old_path, route_of, suspected_route
 from .writes import as_write
 
 # Code that has none of these words takes no name from a string.
@@ -61,7 +60,11 @@ def _attribute(scan: Scan, site: Site, attribute: NamedAttribute, rules: Sequenc
             case ast.Call(ast.Name("setattr" | "delattr"), [_, _, *value]):
                 return store(scan, site, old.route, attribute.call.down(value[0]) if value else None)
         return _use(site, old, _attribute_edits(scan, site, attribute, old), writes=attribute.writes)
-    if None in meanings and (route := suspected_route(scan, attribute.receiver, rules)) and not route.keeps_function:
+    if (
+        None in meanings
+        and (route := suspected_route(scan.model, attribute.receiver, rules))
+        and not route.keeps_function
+    ):
         return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "the receiver may be the library's module")
     return Cleared("it is an attribute of something else")
 

@@ -1,4 +1,4 @@
-"""A store or a patch of a library's name is seen by every read of it, in any file. They change together, or not at all."""
+"""Every read of a library's name, in any file, sees a store or a patch of it. They change together, or not at all."""
 
 from __future__ import annotations
 

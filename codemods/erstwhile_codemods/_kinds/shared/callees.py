@@ -15,6 +15,7 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._uses import Obstacle
 from .owners import PROVED, Member, Receiver, class_behind
+from .unknown_receivers import may_be_module
 
 _PARTIALS = {"functools.partial", "functools.partialmethod"}
 CONSTRUCTORS = ("__init__", "__new__")
@@ -37,6 +38,7 @@ class Callee:
     old: str  # the keyword in question, before and after
     new: str
     position: int | None = None
+    is_everyday: bool = False
     visited: tuple[ast.AST, ...] = ()  # the wrappers on the way here
 
     @property
@@ -74,6 +76,8 @@ class Callee:
         if (own_class := class_behind(self.model, function)) and function.text != "self":
             return self._constructor(self.model.classes.lineage(own_class), depth)
         meanings = self.model.resolver.meanings(function)
+        if None in meanings and not paths(meanings) and (suspected := self._suspected(function)):
+            return suspected
         reaches = [self._of_meaning(meaning, function, depth) for meaning in meanings]
         if not (reach := next(filter(None, reaches), None)) and dotted.last(self.path) == "__call__":
             found = Member(self.model, self.owner, "__call__").on(function)
@@ -81,6 +85,22 @@ class Callee:
         if reach and not all(reaches):
             return replace(reach, obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else"))
         return reach
+
+    def _suspected(self, function: Node) -> Reach | None:
+        """Taken from what may be the library's module, or the class of what may be the library's object."""
+        model, path = self.model, self.called_path
+        match function.syntax:
+            case ast.Call(ast.Name("type"), [value]) | ast.Attribute(value, "__class__") if self._is_class():
+                found = None if self.owner else Member(model, path, "__init__").on(function.down(value))
+                doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may be the library's class")
+                return Reach(found, obstacle=doubt) if found else None
+            case ast.Attribute(value, word) | ast.Call(ast.Name("getattr"), [value, ast.Constant(str(word)), *_]):
+                if not self.owner and word in model.rulebook.spellings(path):
+                    if may_be_module(model, function.down(value), path, is_everyday=self.is_everyday):
+                        return Reach(
+                            obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "the receiver may be the library's module")
+                        )
+        return None
 
     def _is_partial(self, function: Node) -> bool:
         return bool(paths(self.model.resolver.meanings(function)) & _PARTIALS)

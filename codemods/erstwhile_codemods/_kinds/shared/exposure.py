@@ -85,6 +85,9 @@ class _Search:
                         self._follow(method, receiver)
         else:
             self._pending.append((target, PROVED))
+            for function in (each for word in own_names for each in self._attributes(word)):
+                if None in model.resolver.meanings(function) and callee.named_by(function):
+                    self._follow(function, PROVED)  # it is taken from what may be its module
         self._in_strings(own_names)
         for wrapper, receiver in self._pending:
             for reference in self._references(wrapper):

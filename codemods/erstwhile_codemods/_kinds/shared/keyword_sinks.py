@@ -8,6 +8,7 @@ from dataclasses import dataclass, replace
 
 from ... import _dotted as dotted
 from ..._prefilter.positions import may_be_defined
+from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS, parameters
 from ..._semantics.classes import OBJECT, Ancestor
 from ..._semantics.meanings import Definition, External, Meaning
@@ -16,6 +17,7 @@ from ..._semantics.program import Node, Site
 from .callees import CONSTRUCTORS
 from .owners import class_behind, is_super
 
+_PLAIN_DECORATORS = ("abstractmethod", "classmethod", "final", "overload", "override", "staticmethod")
 _DEEPEST = 4  # functions that pass their keywords on
 
 
@@ -93,7 +95,9 @@ class _Sink:
                 getattr(site.syntax, "ctx", None), ast.Store
             )
             is_reachable = isinstance(site.syntax, ast.Attribute) or isinstance(site.parent, ast.ClassDef)
-            if is_bound and not isinstance(site.syntax, ast.alias) and (is_reachable or not site.outer(*FUNCTIONS)):
+            if isinstance(site.syntax, ast.keyword):
+                yield site  # as in `SimpleNamespace(draw=function)`
+            elif is_bound and not isinstance(site.syntax, ast.alias) and (is_reachable or not site.outer(*FUNCTIONS)):
                 yield site
 
     def _ends_in(self, function: Node) -> bool:
@@ -103,6 +107,8 @@ class _Sink:
         collector = syntax.args.kwarg
         if any(each.arg == self.word for each in parameters(syntax.args) if each is not collector):
             return True
+        if any(last_word(each) not in _PLAIN_DECORATORS for each in syntax.decorator_list):
+            return False  # the name may stand for anything, such as what a property returns
         if not collector or self.is_strict:
             return not self.is_strict
         if self.model.layout.is_foreign(function.program.path) and function.program.path.suffix == ".pyi":

@@ -104,7 +104,7 @@ class VersionTests:
         return Test.UNCLEAR if is_tried or _VERSION.search(word) or _FLAG.search(word) else Test.OTHER
 
     def _compared(self, operator: type[ast.AST], bound: Node, is_left: bool) -> Test:
-        """The side below the bound is for old versions only if all of those have the old name."""
+        """The side below the bound is for old versions only if all of those are known to have the old name."""
         if not (numbers := self._bound(bound)):
             return Test.UNCLEAR
         entry = self._route.first
@@ -113,7 +113,7 @@ class VersionTests:
             return Test.UNCLEAR if not is_old else Test.OLD_VERSION if operator is ast.Eq else Test.NEW_VERSION
         if operator not in (ast.Lt, ast.LtE, ast.Gt, ast.GtE):
             return Test.UNCLEAR
-        if entry.removed and _padded(numbers) > _padded(_numbers(entry.removed)):
+        if _padded(numbers) > _padded(_numbers(entry.removed or entry.since)):
             return Test.OTHER
         return Test.OLD_VERSION if (operator in (ast.Lt, ast.LtE)) == is_left else Test.NEW_VERSION
 
