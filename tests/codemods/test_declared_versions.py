@@ -4,7 +4,7 @@ import pytest
 
 OLD = "import shapes\nshapes.calc_area(2, 3)\n"
 NEW = "import shapes\nshapes.area(2, 3)\n"
-NUMPY = "import numpy as np\nnp.float_\nnp.trapz\nnp.bool\n"
+NUMPY = "import numpy as np\nnp.float_\nnp.trapz([])\nnp.bool\n"
 
 # `V` stands for the version.
 FILES = [

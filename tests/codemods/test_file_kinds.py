@@ -197,6 +197,7 @@ def test_a_doctest_still_passes_when_its_import_is_split(project, monkeypatch, s
         "!ls\nprint('x = %d' % shapes.calc_area(1), 1\n% shapes.calc_area(2), '''\n%time shapes.KEPT(3)''')",
         "%%bash\necho shapes.KEPT(1)",
         "%%writefile notes.txt\nshapes.KEPT(1)",
+        "%%writefile tool.py\nimport shapes\nshapes.calc_area(1)",
         "pip install KEPT",
         "  x = 1\n  shapes.calc_area(x)",
         ">>> shapes.calc_area(1,\n... 2)",
@@ -243,10 +244,9 @@ def test_places_count_characters_within_the_cell(project):
         ("a.md", ">>> import shapes\n>>> print shapes.calc_area(1)\n"),
         ("a.ipynb", notebook("import shapes", "shapes.calc_area(1")),
         ("a.ipynb", notebook("import shapes", "%unheard_of shapes.calc_area(1)")),
-        ("a.ipynb", notebook("%%writefile tool.py\nimport shapes\nshapes.calc_area(1)")),
         ("a.ipynb", notebook("%time from shapes import read, scale")),
     ],
-    ids=["example", "cell", "magic", "script", "line break in a magic"],
+    ids=["example", "cell", "magic", "line break in a magic"],
 )
 def test_what_cannot_be_rewritten_is_reported(project, name, text):
     before = project.write({name: text.encode()}).snapshot()

@@ -92,7 +92,7 @@ def test_numpy_tells_arrays_from_their_kin(project):
         import numpy as np
 
         def main(values):
-            np.asarray(values).ptp()  #@ array
+            np.zeros(3).ptp()  #@ array
             np.ma.array([1, 2]).ptp()  #@ masked
             np.matrix([[1, 2]]).ptp()  #@ matrix
             np.zeros(3).dtype.newbyteorder()  #@ dtype

@@ -116,7 +116,9 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
     elif route.first.ambiguous and not may_arrive(site, exposure_of(callee)):
         yield Cleared("it is an everyday word, and nothing in the file passes it on to the function")
     elif (
-        call and not _checks_a_mock(call) and keeps_keyword(model, call, site.word, callee.owner or callee.called_path)
+        call
+        and not _checks_a_mock(call)
+        and keeps_keyword(model, call, site.word, callee.owner or callee.called_path, callee)
     ):
         yield Cleared("it is a keyword of another function")
     elif not call and site.string and model.strings.is_spent(site):

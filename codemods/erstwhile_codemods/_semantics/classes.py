@@ -14,7 +14,7 @@ from .bindings import DEFINITIONS, FUNCTIONS, parameters
 from .libraries import Libraries
 from .meanings import Definition, External, Meaning, only
 from .program import Node
-from .references import References
+from .references import References, assigned_names
 from .resolver import Resolver
 from .scopes import enclosing_scopes
 from .source import Sources
@@ -105,7 +105,7 @@ class Classes:
         for member in (definition, *subclasses):
             escapes |= self._lets_self_escape(member)
             for reference in self._references.to(member, self._libraries.spellings(member), may_be_code):
-                if not class_derived_from(reference):
+                if not class_derived_from(reference) and not _is_given_a_second_name(reference):
                     is_used_directly |= member is definition
                     escapes |= not _is_only_a_receiver(reference)
                     if escapes and (is_used_directly or member is not definition):
@@ -214,6 +214,11 @@ def class_derived_from(reference: Node) -> Definition | None:
             return None
         reference = reference.up()
     return Definition.at(reference.up()) if reference.syntax in getattr(holder, "bases", ()) else None
+
+
+def _is_given_a_second_name(reference: Node) -> bool:
+    """`Other = Class` at the top of a module. The uses of `Other` are among the references too."""
+    return isinstance(reference.trail[-3], ast.Module) and bool(assigned_names(reference))
 
 
 def _is_only_a_receiver(reference: Node) -> bool:

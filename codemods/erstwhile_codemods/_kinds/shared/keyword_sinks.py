@@ -14,7 +14,7 @@ from ..._semantics.classes import OBJECT, Ancestor
 from ..._semantics.meanings import Definition, External, Meaning
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from .callees import CONSTRUCTORS
+from .callees import CONSTRUCTORS, Callee
 from .owners import class_behind, is_super
 
 _PLAIN_DECORATORS = ("abstractmethod", "classmethod", "final", "overload", "override", "staticmethod")
@@ -26,9 +26,9 @@ def takes_keyword(model: Model, call: Node, word: str) -> bool:
     return _Sink(model, word, "", is_strict=True).keeps(call)
 
 
-def keeps_keyword(model: Model, call: Node, word: str, library: str) -> bool:
+def keeps_keyword(model: Model, call: Node, word: str, library: str, renamed: Callee | None = None) -> bool:
     """`library` is a class or a function of the rename's. Another library cannot hand a keyword on to it."""
-    return _Sink(model, word, library).keeps(call)
+    return _Sink(model, word, library, renamed).keeps(call)
 
 
 @dataclass(frozen=True, slots=True)
@@ -36,11 +36,14 @@ class _Sink:
     model: Model
     word: str
     library: str
+    renamed: Callee | None = None  # a keyword that is passed on to it has not ended
     is_strict: bool = False
     depth: int = 0
 
     def keeps(self, call: Node) -> bool:
         assert isinstance(call.syntax, ast.Call)
+        if self.depth and self.renamed and self.renamed.reached_by(call):
+            return False
         return self._function_keeps(call.down(call.syntax.func), call)
 
     def _function_keeps(self, function: Node, call: Node) -> bool:
@@ -55,7 +58,8 @@ class _Sink:
         if self.is_strict:
             return False
         # A method of an unknown object is one of those that have its name.
-        if (key := (_Sink, method.attr, self.word, self.library, self.depth)) not in model.facts:
+        key = (_Sink, method.attr, self.word, self.renamed.path if self.renamed else self.library, self.depth)
+        if key not in model.facts:
             defined = self._methods_named(method.attr)
             first = next(defined, None)
             model.facts[key] = first and self._ends_in(first) and all(map(self._ends_in, defined))
