@@ -1,5 +1,7 @@
 """Versions come from the files that projects really use, as people really save them."""
 
+import re
+
 import pytest
 
 OLD = "import shapes\nshapes.calc_area(2, 3)\n"
@@ -110,7 +112,7 @@ def test_without_the_library(project, needs, expected, reported):
     project.write({"a.py": NUMPY, "requirements.txt": needs})
     assert [line for _, line, code in project.findings() if code == "ERS208"] == reported
     assert ("requirements.txt requires numpy, which" in project.run("migrate").err) == bool(needs)
-    assert [line[3:] for line in project.read("a.py").splitlines() if line.startswith("np.")] == expected.split()
+    assert re.findall(r"^np\.(\w+)", project.read("a.py"), re.MULTILINE) == expected.split()
 
 
 @pytest.mark.parametrize(
