@@ -9,7 +9,8 @@ import erstwhile_codemods
 ROOT = Path(erstwhile_codemods.__file__).parent
 # Each may import only from those before it.
 LAYERS = [
-    *("_errors", "_dotted", "_text", "_source", "_prefilter", "_project", "_rules", "_job", "_setup", "_findings"),
+    *("_errors", "_dotted", "_text", "_words", "_source", "_prefilter"),
+    *("_project", "_rules", "_job", "_setup", "_findings"),
     *("_semantics", "_receivers", "_uses", "_rewrite", "_kinds", "_native"),
     *("_engine", "_write", "_report", "_author", "_cli"),
     *("codemod", "__main__", "__init__"),

@@ -11,7 +11,6 @@ from .._findings import Code
 from .._kinds.shared.finder import Finder
 from .._kinds.shared.scan import Scan, suspicion
 from .._prefilter.positions import Filter, anywhere, both, may_be_example, shows
-from .._prefilter.words import occurrences
 from .._rewrite.splices import edits_of
 from .._rules.rule import Rule
 from .._rules.rulebook import Route
@@ -21,6 +20,7 @@ from .._semantics.source import Source
 from .._source.doctests import PROMPT
 from .._source.edits import UnitKind
 from .._uses import Cleared, Obstacle, Outcome, Use
+from .._words import occurrences
 from .audit import Occurrence
 
 Searches = Sequence[tuple[Finder, Sequence[Rule]]]  # for one word

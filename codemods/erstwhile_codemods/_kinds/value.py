@@ -10,12 +10,12 @@ from erstwhile._manifest import Entry
 
 from .._findings import Code
 from .._prefilter.positions import Filter, anywhere, may_be_whole_string
-from .._prefilter.words import longest_word
 from .._rules.rule import Rule
 from .._rules.rulebook import Route
 from .._semantics.program import Node, Site
 from .._semantics.references import whole_value
 from .._uses import Cleared, Obstacle, Outcome
+from .._words import longest_word
 from .shared.callees import Callee, Reach
 from .shared.exposure import exposure_of
 from .shared.finder import Finder

@@ -15,7 +15,6 @@ from pathlib import Path
 from .._errors import FileError
 from .._findings import Code
 from .._kinds.shared.suppressions import Suppressions
-from .._prefilter.words import has_word, occurrences
 from .._semantics.bindings import STAR
 from .._semantics.program import Node, Program, Site
 from .._semantics.scopes import visible_scopes
@@ -23,6 +22,7 @@ from .._semantics.source import Source
 from .._source.cython.statements import Extern
 from .._source.cython.translation import Translation
 from .._uses import Cleared, Obstacle, Outcome, Use
+from .._words import has_word, occurrences
 from .symbols import Symbol
 
 _OTHER = Cleared("it is no name from C")

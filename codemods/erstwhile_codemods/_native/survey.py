@@ -8,13 +8,13 @@ from pathlib import Path
 
 from .._errors import FileError
 from .._job import Job
-from .._prefilter.words import words_of
 from .._rules.rule import Rule
 from .._semantics.source import Source, Sources
 from .._source.document import Document, is_c, is_native
 from .._source.edits import digest_of
 from .._text import shown_path
 from .._uses import Cleared, Use
+from .._words import words_of
 from .c.judge import Judge, Verdict
 from .c.project import Project
 from .c.suppressions import Suppressions

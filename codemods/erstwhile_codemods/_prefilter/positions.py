@@ -8,7 +8,7 @@ from collections.abc import Callable
 from functools import lru_cache
 
 from .._source.syntax.blocks import comments_and_docstrings
-from .words import occurrences
+from .._words import occurrences
 
 Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
 

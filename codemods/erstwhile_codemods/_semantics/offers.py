@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .._errors import FileError
 from .._prefilter.positions import may_be_code_or_path
-from .._prefilter.words import STAR_IMPORT
+from .._words import STAR_IMPORT
 from .imports import exports_of
 from .layout import location_of
 from .meanings import Meaning

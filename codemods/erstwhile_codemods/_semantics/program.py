@@ -11,12 +11,12 @@ from typing import Any
 
 from .._errors import FileError
 from .._prefilter.positions import Filter, may_be_code
-from .._prefilter.words import occurrences
 from .._source.document import Document
 from .._source.generated import without_generated_blocks
 from .._source.layers import Lines
 from .._source.syntax.lazy_parse import LazyTree
 from .._source.syntax.parse import parse, parses
+from .._words import occurrences
 from .annotations import is_quoted_type
 from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, collect
 from .descent import Trail, descend, end_of, start_of, statement_of

@@ -9,9 +9,9 @@ from weakref import WeakValueDictionary
 
 from .._errors import FileError
 from .._prefilter.positions import Filter, anywhere, both, may_be_example, shows
-from .._prefilter.words import has_word
 from .._source.document import Document
 from .._source.edits import Place, UnitKind
+from .._words import has_word
 from .program import Program, Site
 
 # A tree without its bodies takes some ten times the memory of its source.

@@ -8,8 +8,8 @@ from pathlib import Path
 
 from .._errors import FileError
 from .._prefilter.positions import Filter
-from .._prefilter.words import words_of
 from .._source.document import Document
+from .._words import words_of
 from .program import Site
 from .source import Sources
 

@@ -11,12 +11,12 @@ from erstwhile._manifest import Entry
 from ... import _dotted as dotted
 from ..._prefilter import positions
 from ..._prefilter.positions import Filter
-from ..._prefilter.words import STAR_IMPORT
 from ..._rules.rule import Rule
 from ..._rules.rulebook import names_path
 from ..._semantics.meanings import UNKNOWN, externals
 from ..._semantics.program import Site
 from ..._uses import Cleared, Outcome, Use
+from ..._words import STAR_IMPORT
 from ..shared.finder import Finder
 from ..shared.imported_names import receiver_before
 from ..shared.scan import Scan

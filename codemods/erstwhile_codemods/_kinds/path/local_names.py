@@ -6,7 +6,6 @@ import ast
 import re
 from dataclasses import dataclass
 
-from ..._prefilter.words import has_word
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import Binding
 from ..._semantics.descent import Trail
@@ -16,6 +15,7 @@ from ..._semantics.program import Node, Program, Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._source.layers import line_end
 from ..._uses import Cleared, Obstacle
+from ..._words import has_word
 from ..shared.scan import Scan
 
 _UNUSED = re.compile(rb"#.*(?:noqa|unused-import|reportUnusedImport)", re.IGNORECASE)

@@ -9,7 +9,6 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from ... import _dotted as dotted
-from ..._prefilter.words import longest_word
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS, IMPORTS
@@ -17,6 +16,7 @@ from ..._semantics.descent import block_of
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._words import longest_word
 from .new_paths import fits_old_signature
 from .version_tests import Test, VersionTests
 

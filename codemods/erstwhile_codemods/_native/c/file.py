@@ -8,7 +8,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from pathlib import Path
 
-from ..._prefilter.words import occurrences
+from ..._words import occurrences
 from .declarations import Declaration, Reach, body_start, declaration_at, is_member_access, is_qualified, is_tagged
 from .tokens import Branch, Run, Token, Tokens
 

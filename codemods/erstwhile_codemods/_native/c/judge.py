@@ -7,8 +7,8 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 
 from ..._findings import Code
-from ..._prefilter.words import occurrences
 from ..._uses import Cleared, Obstacle, Outcome, Use
+from ..._words import occurrences
 from ..symbols import Symbol
 from .conditions import Conditions, Rename, Side
 from .declarations import Reach, body_start, head_of, is_label, is_member_access, is_name, is_qualified

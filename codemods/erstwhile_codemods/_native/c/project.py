@@ -7,7 +7,7 @@ from collections.abc import Callable, Collection, Sequence
 from pathlib import Path
 
 from ..._errors import FileError
-from ..._prefilter.words import words_of
+from ..._words import words_of
 from .file import CFile, Declared
 from .includes import Includes, includes_in
 from .lexer import joined

@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 from ..._errors import FileError
-from ..._prefilter.words import words_of
+from ..._words import words_of
 from ..chunks import Chunk, JoinedChunks, Skipped
 from ..edits import Patch
 from ..layers import Derived, Piece
