@@ -260,6 +260,29 @@ def test_half_precision_in_opencl_c(tools, driven):
     assert tools.download(buffer, np.float16).tolist() == [3, 1.5]
 
 
+def test_half_precision_arithmetic_on_a_gpu(tools, gpu):
+    source = """#pragma OPENCL EXTENSION cl_khr_fp16 : enable
+        typedef half real;
+        __kernel void f(__global real *x, real factor) { x[get_global_id(0)] *= factor; }
+    """
+    kernel, buffer = gpu.compile(source)["f"], tools.upload(gpu, np.float16([1.5, 2]))
+    tools.run(gpu, tools.commands("dispatch", kernel, 2, [buffer.view(np.float16), 0.5]))
+    assert tools.download(buffer, np.float16).tolist() == [0.75, 1]
+    with pytest.raises(offload.ArgumentError, match="must hold float16"):
+        tools.commands("dispatch", kernel, 1, [buffer.view(np.float32), 0.5])
+
+
+def test_a_kernel_prints(tools, driven):
+    source = """
+        kernel = device.compile('__kernel void f(int n) { printf("%s %d\\\\n", "got", n); }')["f"]
+        commands = offload.CommandBuffer()
+        commands.dispatch(kernel, 1, [7])
+        with offload.DeferredWorkQueue(device) as queue:
+            queue.enqueue([commands])
+    """
+    assert tools.script(source, driven).stdout == "got 7\n"
+
+
 @pytest.mark.parametrize("start", [0, 1])
 def test_each_group_gets_local_memory_of_its_own(tools, driven, start):
     source = """__kernel void f(__global int *x, __local int *t) {

@@ -120,3 +120,26 @@ def test_translation_needs_no_device(target, mark):
 
     code, kernels = translate(SPIR.encode(), target, 90)
     assert mark in code and [each[:2] for each in kernels["scale"]] == [("buffer", 0), ("float", 4), ("integer", 4)]
+
+
+def test_a_local_parameter_on_a_gpu(tools, gpu, tmp_path):
+    source = """
+        target triple = "spir64-unknown-unknown"
+        declare spir_func i64 @_Z12get_local_idj(i32)
+        declare spir_func void @_Z7barrierj(i32)
+        define spir_kernel void @reverse(ptr addrspace(1) %x, ptr addrspace(3) %tile) {
+          %i = call spir_func i64 @_Z12get_local_idj(i32 0)
+          %own = getelementptr i64, ptr addrspace(3) %tile, i64 %i
+          store i64 %i, ptr addrspace(3) %own
+          call spir_func void @_Z7barrierj(i32 1)
+          %j = sub i64 63, %i
+          %other = getelementptr i64, ptr addrspace(3) %tile, i64 %j
+          %value = load i64, ptr addrspace(3) %other
+          %at = getelementptr i64, ptr addrspace(1) %x, i64 %i
+          store i64 %value, ptr addrspace(1) %at
+          ret void
+        }
+    """
+    buffer, kernel = gpu.allocate(512), build(gpu, tmp_path / "reverse.ll", source.encode())["reverse"]
+    tools.run(gpu, tools.commands("dispatch", kernel, 64, [buffer, offload.LocalMemory(512)], 64))
+    assert tools.download(buffer, np.int64).tolist() == list(range(63, -1, -1))

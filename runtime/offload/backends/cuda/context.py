@@ -35,6 +35,8 @@ class Context:
         self._backend = backend
         self._probe = self.new_stream()
         self.releases = Releases(handle)
+        # Whether a kernel that calls `printf` was loaded.
+        self.prints = False
 
     @property
     def lost(self) -> bool:

@@ -50,6 +50,7 @@ class _Module:
 
 def load(context: Context, image: ptx.Image) -> dict[str, Function]:
     module = _Module(context, image.code)
+    context.prints |= "vprintf" in image.ptx.text
     entries = {name: Entry(context, module, image.ptx, symbol) for name, symbol in image.kernels.items()}
     return {
         name: Function(entry, entry.symbol.parameters, entry.largest_block, entry.symbol.required_group)

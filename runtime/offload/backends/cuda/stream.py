@@ -96,6 +96,9 @@ class CudaStream(Stream):
         (status,) = relaxed(cuEventQuery, fence)
         if status and status != _NOT_READY:
             raise self._backend.lose(DeviceLostError(str(self._context.error(status))))
+        if not status and self._context.prints:
+            # The driver writes a kernel's output only when it is asked to wait.
+            relaxed(driver.cuEventSynchronize, fence)
         return not status
 
     def block(self, fence: Any, waited: float) -> None:
