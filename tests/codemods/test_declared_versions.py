@@ -75,6 +75,7 @@ def test_each_kind_of_file(project, files, version, save):
         ({"requirements.txt": "shapes=1.4"}, "requirements.txt: the bound on shapes is not understood"),
         ({"requirements.txt": "-r absent.txt"}, "absent.txt, which it includes, cannot be read"),
         ({"setup.py": "setup(install_requires=[f'shapes>={OLDEST}'])"}, "setup.py: the bound on shapes"),
+        ({"setup.py": "from needs import ALL\nsetup(install_requires=ALL)"}, "computed from something outside"),
         ({"setup.py": "print 'shapes'"}, "setup.py: its versions cannot be read"),
         ({"setup.cfg": "install_requires = shapes"}, "no section headers"),
         ({"environment.yml": "dependencies:\n\t- shapes"}, "line 2"),
@@ -119,7 +120,7 @@ def test_without_the_library(project, needs, expected, reported):
     "files",
     [
         {".python-version": "3.9.2\n"},
-        {"setup.py": "setup(python_requires='>=3.9')"},
+        {"setup.py": "setup(python_requires='>=3.9.*')"},
         {"setup.cfg": "[options]\npython_requires = >=3.9"},
         {"environment.yml": "dependencies: [python=3.9]"},
         {"pyproject.toml": "tool.poetry.dependencies.python = '^3.9'"},
@@ -142,6 +143,17 @@ def test_a_pin_holds_only_its_own_code_and_what_that_imports(project, paths):
     assert project.run("migrate", *paths).code == 0
     changed = [name for name, data in project.snapshot().items() if data != before[name]]
     assert changed == ["free.py", *(["new/a.py"] * (not paths))]
+
+
+@pytest.mark.usefixtures("small_library")
+def test_a_script_that_is_not_given_still_holds_what_it_imports(project):
+    project.write({"job.py": "# /// script\n# dependencies = ['shapes<2']\n# ///\nimport lib.a\n", "lib/a.py": OLD})
+    assert "job.py allows only shapes<2" in project.run("migrate", "lib/a.py").out
+
+
+def test_a_name_that_the_locked_version_has_lost_is_a_finding(project):
+    project.write({"a.py": "import numpy\nnumpy.NaN, numpy.AxisError\n", "requirements.in": "numpy>=1.20"})
+    assert [code for *_, code in project.write({"requirements.txt": "numpy==2.1"}).findings()] == ["ERS001", "ERS208"]
 
 
 @pytest.mark.usefixtures("small_library")

@@ -42,6 +42,12 @@ def test_a_named_script_needs_no_suffix(project):
     assert "notes.cfg is skipped" in project.run("check", "notes.cfg").err
 
 
+def test_scripts_and_pytests_doctest_files_are_found(project):
+    project.write({"bin/tool": "#!/usr/bin/env -S uv run\n" + OLD, "bin/run": "#!/bin/sh\n" + OLD, "NOTES": OLD})
+    project.write({"test_a.txt": ">>> import shapes\n>>> shapes.calc_area\n"})
+    assert reported(project) == ["bin/tool", "test_a.txt"]
+
+
 def test_finding_no_files_is_said(project):
     result = project.run("check")
     assert (result.code, result.err) == (0, "warning: no Python files were found under the given paths\n")
@@ -179,7 +185,7 @@ def test_an_excluded_file_still_counts_as_context(project):
         ("local.py", True),
         ("local/deep/user.py", True),
         ("local-scripts/user.py", True),
-        ("bin/tool", True),
+        ("bin/local", True),
         ("build/lib/user.py", False),
         ("local-env/lib/user.py", False),
         ("local_packages/user.py", False),

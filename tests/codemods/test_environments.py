@@ -1,6 +1,7 @@
 """The environment is the project's and never a tool's, and nothing in the checkout is run to read it."""
 
 import os
+import subprocess
 import sys
 from pathlib import Path
 
@@ -105,6 +106,12 @@ def test_no_interpreter_in_the_checkout_is_started(project, monkeypatch, files, 
     monkeypatch.setenv("PATH", os.pathsep.join([".venv/bin", f"{project.root}/.venv/bin", os.environ["PATH"], "/bin"]))
     result = project.run("check")
     assert (result.code, "pass it with --python" in result.err) == (expected, expected == 2)
+    assert not (project.root / "ran").exists()
+
+
+def test_the_command_as_a_module_imports_nothing_from_the_checkout(project):
+    project.write(dict.fromkeys(["json.py", "yaml.py", "argparse.py"], "open('ran', 'w')") | {"environment.yml": ""})
+    subprocess.run([sys.executable, "-m", "erstwhile_codemods", "check"], cwd=project.root, check=True)
     assert not (project.root / "ran").exists()
 
 

@@ -26,7 +26,7 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # Of what git ignores, these hold copies and other people's code. The rest runs with the project.
 _BUILD_FOLDERS = frozenset(("build", "builddir", "target", "wheelhouse"))
 _BUILD_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt", "meson-info", ".dist-info")
-_PROSE = (".md", ".rst")
+_CODE = (".py", ".pyi", ".pyw", ".ipynb")
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +95,7 @@ class FileWalker:
         return Selection(_each_once(files, links), tuple(problems), tuple(notices))
 
     def context(self, selected: Sequence[Path]) -> tuple[Path, ...]:
-        """`selected` and the rest of the project. Excluded and ignored code still runs with it, and so do scripts."""
+        """`selected` and the rest of the project. Excluded and ignored code still runs with it."""
         files = list(map(os.fspath, selected))
         links: list[str] = []
         entries = list(self._code())
@@ -115,8 +115,8 @@ class FileWalker:
 
     def _chosen(self, top: str, problems: list[Problem]) -> Iterator[os.DirEntry[str]]:
         for folder, entries, scope, _ in self._folders(top, problems):
-            for name, entry in entries.items():
-                if name.lower().endswith(SUFFIXES) and _is_file(entry):
+            for entry in entries.values():
+                if _holds_python(entry):
                     excluded = scope.excludes_path(entry.path, False)
                     if not (scope.ignores_path(folder, entry.path, False) if excluded is None else excluded):
                         yield entry
@@ -124,14 +124,10 @@ class FileWalker:
     def _code(self) -> Iterator[os.DirEntry[str]]:
         for folder, entries, scope, is_ignored in self._folders(os.fspath(self._root), [], as_context=True):
             for name, entry in entries.items():
-                if name.lower().endswith(_PROSE):
-                    is_code = not (is_ignored or scope.ignores_path(folder, entry.path, False))
-                elif "." in name:
-                    is_code = name.lower().endswith(SUFFIXES)
-                else:  # ignored data often has no suffix, and there may be a lot of it
-                    is_code = not is_ignored and _is_file(entry) and _runs_python(_first_line(entry.path))
-                if is_code and _is_file(entry):
-                    yield entry
+                # Ignored data often has no suffix, and there may be a lot of it. Ignored prose runs with nothing.
+                is_code = name.lower().endswith(_CODE) or ("." not in name and not is_ignored)
+                if is_code or not (is_ignored or scope.ignores_path(folder, entry.path, False)):
+                    yield from filter(_holds_python, [entry])
 
     def _folders(
         self, top: str, problems: list[Problem], *, as_context: bool = False, into_packages: bool = True
@@ -231,8 +227,13 @@ def _is_build_tree(path: str, names: Collection[str]) -> bool:
     return os.path.basename(path) in _BUILD_FOLDERS or any(name.endswith(_BUILD_MARKS) for name in names)
 
 
-def _is_file(entry: os.DirEntry[str]) -> bool:
-    return os.path.isfile(entry) if entry.is_symlink() else entry.is_file()
+def _holds_python(entry: os.DirEntry[str]) -> bool:
+    name = entry.name.lower()
+    # pytest takes `test*.txt` for doctests.
+    is_known = name.endswith(SUFFIXES) or (name.startswith("test") and name.endswith(".txt"))
+    if not (is_known or "." not in name) or not (os.path.isfile(entry) if entry.is_symlink() else entry.is_file()):
+        return False
+    return is_known or _runs_python(_first_line(entry.path))
 
 
 def _first_line(path: str | Path) -> bytes:
@@ -240,7 +241,7 @@ def _first_line(path: str | Path) -> bytes:
         with open(path, "rb") as file:
             return file.readline(200).removeprefix(codecs.BOM_UTF8)
     except OSError:
-        return b"#!python"  # the engine reports why it cannot be read
+        return b""
 
 
 def _runs_python(first_line: bytes) -> bool:

@@ -31,9 +31,6 @@ class Scope:
     declarations: tuple[Declaration, ...]  # with those of the scopes around it
     outer: Scope | None = None
 
-    def lies_in(self, other: Scope) -> bool:
-        return self.outer is not None and (self.outer is other or self.outer.lies_in(other))
-
 
 class Part(NamedTuple):
     scope: Scope
@@ -54,27 +51,34 @@ def divide(
     environment_in: Callable[[Path, Collection[str]], Environment | None],
 ) -> list[Part]:
     @cache
-    def of_folder(folder: Path) -> Scope:
-        if folder == folder.parent or project.place.is_relative_to(folder):
+    def of_folder(name: str) -> Scope:
+        if (folder := Path(name)) == folder.parent or project.place.is_relative_to(folder):
             return project
-        outer, names = of_folder(folder.parent), outline[folder] if folder in outline else names_in(folder)
+        outer, names = of_folder(os.path.dirname(name)), outline[folder] if folder in outline else names_in(folder)
         declarations, environment = declarations_in(folder, names), environment_in(folder, names)
         if not (declarations or environment):
             return outer
         return Scope(folder, environment or outer.environment, (*declarations, *outer.declarations), outer)
 
-    @cache
-    def of_file(path: Path) -> Scope:
-        outer = of_folder(path.parent)
-        own = None if path.name.lower().endswith(_PROSE) else script_declaration(path)
-        return Scope(path, outer.environment, (own, *outer.declarations), outer) if own else outer
+    scopes: dict[str, Scope] = {}  # by text, since paths are slow to hash
 
-    given = {of_file(path) for path in files}
-    has_inner = any(scope.lies_in(each) for scope in given | set(map(of_folder, outline)) for each in given)
+    def of_file(path: Path) -> Scope:
+        if (name := os.fspath(path)) not in scopes:
+            outer = of_folder(name.rpartition(os.sep)[0] or os.sep)
+            own = None if name.lower().endswith(_PROSE) else script_declaration(path)
+            scopes[name] = Scope(path, outer.environment, (own, *outer.declarations), outer) if own else outer
+        return scopes[name]
+
+    given = set(map(of_file, files))
+    # What is not given may import what is: any inner project, and a script from its own folder.
+    above = {each for folder in {os.path.dirname(name) for name in scopes} for each in Path(folder, "_").parents}
+    scripts = (folder / name for folder in above & outline.keys() for name in outline[folder] if name.endswith(".py"))
+    others = {*given, *map(of_file, scripts), *map(of_folder, map(os.fspath, outline))}
+    has_inner = any(each in given for scope in others for each in _around(scope))
     importers = _importers(project.place, context(), of_file) if has_inner else {}
     parts: dict[tuple[Scope, tuple[Scope, ...]], list[Path]] = {}
     for path in files:
-        parts.setdefault((of_file(path), tuple(importers.get(path, ()))), []).append(path)
+        parts.setdefault((of_file(path), tuple(importers.get(path, ())) if importers else ()), []).append(path)
     return [Part(*key, paths) for key, paths in parts.items()]
 
 

@@ -14,7 +14,7 @@ _DECLARES_NAMESPACE = re.compile("extend_path|declare_namespace")
 _LONGEST_DECLARATION = 4096  # bytes, with a licence above it
 
 
-def read_site_folder(folder: Path) -> tuple[list[Path], dict[str, Path]]:
+def read_site_folder(folder: Path, *, is_added: bool = False) -> tuple[list[Path], dict[str, Path]]:
     """The paths that its `.pth` files list, and where the finders that they load would find each package."""
     paths: list[Path] = []
     places: dict[str, Path] = {}
@@ -25,8 +25,10 @@ def read_site_folder(folder: Path) -> tuple[list[Path], dict[str, Path]]:
             if line.startswith(("import ", "import\t")):
                 for module in re.findall(r"\bimport\s+(\w+)", line):
                     places |= _finder_places(folder / f"{module}.py")
-                for call in re.findall(r"addsitedir\((.*?)\)", line):  # as an overlay adds the environment below it
-                    paths += [Path(path) for path in re.findall(r"""["']([^"'\0]+)""", call)[:1] if os.path.isabs(path)]
+                quoted = re.findall(r"""["']([^"'\0]+)["']""", line) if "addsitedir" in line and not is_added else ()
+                for added in map(Path, filter(os.path.isabs, quoted)):  # one environment laid over another
+                    more_paths, more_places = read_site_folder(added, is_added=True)
+                    paths, places = [*paths, added, *more_paths], more_places | places
             elif line.strip() and not line.startswith("#") and "\0" not in line:
                 paths.append(Path(os.path.abspath(folder / line.rstrip())))
     return paths, {name: path for name, path in places.items() if name.rpartition(".")[0] not in places}

@@ -52,7 +52,8 @@ class Versions:
         revived = bool(entry.reused) and self._may_have(entry.reused)
         if revived and not self._may_lack(entry.reused):
             return None
-        return Rule(entry, self._hold(entry), bool(entry.removed) and _reached(self.installed, entry.removed), revived)
+        gone = bool(entry.removed) and _reached(self.installed or self.highest_floor, entry.removed)
+        return Rule(entry, self._hold(entry), gone, revived)
 
     def _hold(self, entry: Entry) -> Hold | None:
         since = _parsed(entry.since)

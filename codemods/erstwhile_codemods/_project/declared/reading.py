@@ -41,12 +41,11 @@ def declarations_in(folder: Path, names: Collection[str]) -> list[Declaration]:
 
 def script_declaration(path: Path) -> Declaration | None:
     try:
-        document = Document.read(path)
+        if SCRIPT_MARK not in read_bytes(path):
+            return None
     except FileError:
         return None  # the engine says why
-    if SCRIPT_MARK not in document.data:
-        return None
-    found = _read(path, lambda path, _: read_script(path, document.searchable))
+    found = _read(path, lambda path, data: read_script(path, Document(path, data).searchable))
     return found if _says_something(found) else None
 
 

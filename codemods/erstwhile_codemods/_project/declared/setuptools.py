@@ -69,10 +69,17 @@ def read_setup_py(path: Path, data: bytes) -> Declaration:
         optional += ([line] for text in strings for line in _BOUNDED.findall(text))
         files = (text for text in strings if text.endswith((".txt", ".in")) and os.path.isfile(path.parent / text))
         optional += (lines_of_files([name], path.parent) for name in files)
-    python = python_lines(">=" if "python_requires" in computed else given.get("python_requires"))
+    has_list = any(isinstance(node, ast.Assign | ast.BinOp) and _holds_list(node) for node in nodes)
+    if "install_requires" in computed and not (optional or has_list or "requirements" in "".join(strings).lower()):
+        return Declaration(path, fault="`install_requires` is computed from something outside the file")
+    python = python_lines("<computed>" if "python_requires" in computed else given.get("python_requires"))
     return Declaration(
         path, required + python, optional, always_needed(required), canonical(str(given.get("name", "")))
     )
+
+
+def _holds_list(node: ast.AST) -> bool:
+    return any(isinstance(each, ast.List | ast.Tuple) for each in ast.iter_child_nodes(node))
 
 
 def _arguments(nodes: list[ast.AST]) -> dict[str, Any]:

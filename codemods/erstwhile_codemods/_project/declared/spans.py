@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 import string
 from collections.abc import Iterable, Iterator
 from functools import cache
@@ -63,6 +64,7 @@ def spans(declaration: Declaration, package: str, oldest_python: Version | None)
 
 @cache
 def _need(line: str) -> _Need:
+    line = re.sub(r"([<>]=?\s*[\d.]+)\.\*", r"\1", line)  # `>=3.6.*`, which old installers took
     if not set(line) & set("[(;@"):  # the parser for whole requirements takes five times as long to import
         from packaging.specifiers import SpecifierSet
 
