@@ -122,7 +122,9 @@ def test_a_manifest_in_an_old_style_namespace(project, environment, marker):
     assert project.write({"a.py": OLD.replace("shapes", "acme.shapes")}).findings() == FOUND
 
 
-def test_a_copy_that_nothing_imports_hides_no_rename(project, environment):
+@pytest.mark.parametrize(("since", "found"), [("1.0", FOUND), ("3.0", [])])
+def test_an_older_copy_that_nothing_imports_hides_no_rename(project, environment, since, found):
     environment.install(LIBRARY)
-    project.write({f"staging/{name}": text.replace("calc_area", "older") for name, text in LIBRARY.items()})
-    assert project.write({"a.py": OLD}).findings() == FOUND
+    copy = {name: text.replace("calc_area", "other").replace("2.0", since) for name, text in LIBRARY.items()}
+    project.write({f"unpacked/{name}": text for name, text in {**copy, "setup.py": ""}.items()})
+    assert project.write({"a.py": OLD}).findings() == found

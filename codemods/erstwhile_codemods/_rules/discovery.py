@@ -3,10 +3,13 @@
 from __future__ import annotations
 
 import contextlib
+import functools
 import os
 import sys
 from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
+
+from packaging.version import Version
 
 from erstwhile._manifest import FILE_NAME, Entry, Manifest, load_leniently
 
@@ -17,8 +20,6 @@ from .._project.root import PYPROJECT, read_table, up_to_repository
 from .._project.site_folders import is_namespace, names_in
 
 _NAMESPACE_DEPTH = 3  # as in google/cloud/storage
-_SOURCE_FOLDERS = ("src", "lib", "python")
-_BUILD_FILES = (PYPROJECT, "setup.py", "setup.cfg")
 
 
 def discover(
@@ -28,17 +29,25 @@ def discover(
     manifests = []
     seen_files: set[str] = set()
     seen_packages: set[tuple[str, str]] = set()
+    read = functools.cache(load_leniently)
     importable = {root, root / "src", *environment.import_paths}
     own = [(path, _spellings(path.parent, root), False) for path in in_project]
-    # A copy that nothing imports, such as a staged release, does not hide the installed package.
-    live = [each for each in own if _is_live(each[0], each[1], importable)]
     installed = [(path, [name], "." in name) for name, path in _on_import_path(environment)]
-    candidates = [*live, *installed, *own]
+
+    def is_stale(path: Path, names: list[str]) -> bool:
+        """A copy of an older release where nothing imports it, such as an unpacked archive."""
+        rivals = [(other, name) for other, (name,), _ in installed if name in names]
+        return any(
+            path.parents[name.count(".") + 1] not in importable and _progress(read(path)) <= _progress(read(other))
+            for other, name in rivals
+        )
+
+    candidates = [*(each for each in own if not is_stale(each[0], each[1])), *installed]
     for path, names, nested in candidates:
         if (real := os.path.realpath(path)) in seen_files:
             continue
         seen_files.add(real)
-        manifest = load_leniently(path)
+        manifest = read(path)
         if nested and _is_stray(manifest, names[0], distributions):
             continue
         identities = {(canonical(manifest.package), name) for name in names}
@@ -50,15 +59,9 @@ def discover(
     return manifests
 
 
-def _is_live(manifest: Path, names: list[str], importable: set[Path]) -> bool:
-    """Whether its package lies on the import path, or in the source of a project inside the project."""
-    above = manifest.parents[1]
-    homes = (above, above.parent) if above.name in _SOURCE_FOLDERS else (above,)
-    if not names or above in importable or any(os.path.isfile(home / name) for home in homes for name in _BUILD_FILES):
-        return True
-    spelt = {each: ".".join(manifest.parent.relative_to(each).parts) for each in importable if each in above.parents}
-    entries = load_leniently(manifest).entries
-    return any(_subject_path(entry).startswith(f"{name}.") for name in spelt.values() for entry in entries)
+def _progress(manifest: Manifest) -> tuple[Version, int]:
+    """Greater in a later release."""
+    return max((Version(entry.since) for entry in manifest.entries), default=Version("0")), len(manifest.entries)
 
 
 def _spellings(folder: Path, root: Path) -> list[str]:
