@@ -123,6 +123,15 @@ def test_opencl_c_knows_a_size_beyond_32_bits(tools, cuda):
     assert tools.download(last, np.uint64) == (5 << 30) - 1
 
 
+def test_opencl_c_that_calls_an_undefined_function_does_not_build(tools, cuda):
+    result = tools.script(
+        "device.compile('int absent(int); __kernel void f(__global int *x) { *x = absent(*x); }')", cuda
+    )
+    assert (
+        result.returncode == 1 and "BuildError" in result.stderr and "absent" in result.stderr.split("BuildError")[-1]
+    )
+
+
 def test_without_nvidias_opencl_compiler_only_opencl_c_is_refused(tools, cuda):
     source = """
         import ctypes

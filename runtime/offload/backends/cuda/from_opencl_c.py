@@ -16,6 +16,7 @@ _OWN_WORDS = {"__kernel", "__global", "__local", "get_global_id", "get_local_id"
 _WIDE_GLOBAL_SIZE = "-Dget_global_size(axis)=(get_num_groups(axis) * get_local_size(axis))"
 # The OpenCL driver sets these registers for each launch: two kinds of offset, and the number of groups.
 _REGISTERS = ["0"] * 6 + ["%nctaid.x", "%nctaid.y", "%nctaid.z"]
+_FUNCTION = re.compile(r"^\.func\s+(?:\([^()]*\)\s*)?([\w$]+)", re.M)
 _DIMENSIONS = re.compile(r"mov\.[bsu]32\s+(%\w+),\s*%envreg9;")
 
 
@@ -42,7 +43,7 @@ def translate(source: Source, compile_: Callable[[str, str], str]) -> Image:
         return {kernel: answers.required_group(kernel) or () for kernel in answers.kernels}
 
     original, notes = run(source)
-    ptx = Ptx(_for_cuda(original.text))
+    ptx = Ptx(_for_cuda(original))
     kernels = {}
     for name, declared in opencl_c.parameters(source, _declarations(notes), probe).items():
         sizes = zip(declared, ptx.parameter_sizes(name), strict=True)
@@ -52,7 +53,9 @@ def translate(source: Source, compile_: Callable[[str, str], str]) -> Image:
     return Image(ptx.text.encode() + b"\0", ptx, kernels)
 
 
-def _for_cuda(text: str) -> str:
+def _for_cuda(original: Ptx) -> str:
+    # CUDA's driver crashes on a function that is neither defined nor marked as external, as `printf`'s is.
+    text = _FUNCTION.sub(lambda old: old[0] if old[1] in original.routines else f".extern {old[0]}", original.text)
     if re.search(r"\.ptr\s*\.const\b", text):
         # CUDA cannot map a buffer into constant memory, and a pointer may lead to a parameter or to a table.
         text = re.sub(r"\.const\b", ".global", text)

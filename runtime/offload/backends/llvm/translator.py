@@ -123,7 +123,9 @@ def to_ptx(module: Any, kernels: Kernels, triple: str, generation: int) -> bytes
     barrier = "define linkonce_odr void @_Z7barrierj(i32) convergent { call void @llvm.nvvm.barrier0() ret void }"
     linked = build(machine, text, "\n".join([*builtins(), barrier, "declare void @llvm.nvvm.barrier0()"]))
     refuse_undefined(linked, provided=None)
-    return bytes(machine.emit_assembly(optimise(linked, machine)).encode())
+    code: str = machine.emit_assembly(optimise(linked, machine))
+    # OpenCL places local memory as this says, and an untyped pointer makes LLVM say 1.
+    return re.sub(r"(\.ptr \.shared \.align) \d+", r"\1 16", code).encode()
 
 
 def to_host(module: Any, kernels: Kernels) -> bytes:
