@@ -21,7 +21,7 @@ from pathlib import Path
 
 from releases import ERSTWHILE, Release, download, require
 
-REQUIREMENTS = ["flit_core", "markupsafe", "pytest", "simplejson", "trio", "wheel"]
+REQUIREMENTS = ["flit_core", "markupsafe", "pytest", "setuptools", "simplejson", "trio", "wheel"]
 PYTEST = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "-W", "always::DeprecationWarning"]
 
 
@@ -130,17 +130,22 @@ def holds(case: Case, python: str, folder: Path) -> bool:
     print(f"\n| {requirement} | Rewritten | Reported | Tests passed | Failed | Warnings |\n|---|{'--:|' * 5}")
     show("As published", tests=(published := run_tests([python], root)))
 
+    for file in filter(Path.exists, (root / "pyproject.toml", root / "setup.cfg")):  # The shims need Python 3.10.
+        file.write_text(
+            re.sub(r"""(?m)^((?:requires-python|python_requires) = "?>= ?)3\.\d\b""", r"\g<1>3.10", file.read_text())
+        )
     require([*ERSTWHILE, "vendor"], root)  # so the tests' environment needs no Erstwhile
     for old, new in case.renames.items():
         work = erstwhile(root, python, "rename", old, new, "--since", requirement.partition("==")[2], "--exclude=tests")
         show(f"`rename {old} {new}`", work)
     show("Untouched tests", tests=(untouched := run_tests([python], root)))
 
-    work = erstwhile(root, python, "migrate")
+    target = f"--target={requirement.replace('==', '=')}"  # Its tools' requirements may pin an earlier release of it.
+    work = erstwhile(root, python, "migrate", target)
     recorder = [*ERSTWHILE, "run", "--python", python, "--record", str(evidence := folder / "evidence")]
     show("`migrate`", work, migrated := run_tests(recorder, root))
     if migrated.warnings > published.warnings:
-        work = erstwhile(root, python, "migrate", "--evidence", str(evidence))
+        work = erstwhile(root, python, "migrate", target, "--evidence", str(evidence))
         show("`migrate --evidence`", work, migrated := run_tests([python], root))
     still_pass = min(untouched.passed, migrated.passed) >= published.passed - case.failures > 0
     return still_pass and migrated.warnings <= published.warnings + case.warnings < untouched.warnings
