@@ -253,3 +253,8 @@ def test_light_dependency_is_the_one_imported(library):
     assert rename(project, "old", "new").code == 0
     assert "import erstwhile_shims as erstwhile" in project.read("lib/__init__.py")
     assert project.run("verify", "--no-build").code == 0
+
+
+def test_python_that_the_shims_do_not_run_on_is_named(library):
+    project = library("def old(): ...", **{"pyproject.toml": PYPROJECT.replace("3.11", "3.9")})
+    assert "the shims need Python 3.10, and the project allows >=3.9" in rename(project, "old", "new").err

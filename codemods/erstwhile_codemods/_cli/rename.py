@@ -14,12 +14,14 @@ from erstwhile._manifest import VERSION
 
 from .._author.install_line import CALL, FULL_IMPORT, LIGHT_IMPORT
 from .._author.library import Library, Package, find_library
+from .._author.metadata import read_needs
 from .._author.renaming.applying import apply, preview
 from .._author.renaming.finders import OWN_FINDERS
 from .._author.renaming.mentions import Mentions
 from .._author.renaming.moving import Move, destination
 from .._author.renaming.planning import Rename, Request, plan_rename, refuse
 from .._author.renaming.subject import path_of
+from .._author.vendoring import OLDEST_PYTHON
 from .._errors import UsageError
 from .._findings import Plan
 from .._report.report import Report
@@ -69,6 +71,10 @@ def execute(options: argparse.Namespace) -> int:
     sys.stdout.flush()
     _tell_mentions(rename.mentions, moved)
     tell_undeclared(rename.undeclared)
+    if rename.adds_import and (needs := read_needs(library.root)).allows_python_before(OLDEST_PYTHON):
+        tell(
+            "warning", f"the shims need Python 3.{OLDEST_PYTHON}, and the project allows {needs.python}; see --no-shim"
+        )
     for note in () if options.diff else _done(package, rename):
         tell("note", note)
     return 1 if options.diff or report.left or report.problems or rename.mentions.doubts else 0

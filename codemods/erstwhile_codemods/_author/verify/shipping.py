@@ -48,12 +48,9 @@ def check_generated(package: Package, manifest: Manifest) -> Iterator[Fault]:
     # A copy of the shims from another release works as it is, while it has every kind that the manifest needs.
     for path, data in generated.files.items():
         if not path.is_relative_to(package.vendored):
-            yield Fault(
-                path,
-                1,
-                "its generated code is out of date; run `erstwhile generate`",
-                proved=path in files or path.suffix == ".pyi",
-            )
+            # A copy from an earlier release needs no compiled manifest.
+            is_due = path in files or path.suffix == ".pyi"
+            yield Fault(path, 1, "its generated code is out of date; run `erstwhile generate`", proved=is_due)
         elif path not in files and data is not None and path.parent.name == "_kinds" and path.stem in _kinds(manifest):
             yield Fault(package.vendored, 1, f"this copy lacks the shim `{path.stem}`; run `erstwhile vendor`")
     for entry, reason in generated.undeclared:
