@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import sys
 
-from ._frames import SHIM_FILE, leave_traceback, transparent
+from ._frames import leave_traceback, transparent
 from ._paths import MISSING, bind, inherited, own
 from ._proxy import Intercepted
-from ._typing import Any, CellType, CodeType, FunctionType, Iterable, Mapping, NamedTuple
+from ._typing import Any, CodeType, FunctionType, Mapping, NamedTuple
 
 _VARARGS, _VARKEYWORDS = 0x04, 0x08
 GENERATOR, COROUTINE, _AWAITABLE_GENERATOR, ASYNC_GENERATOR = 0x20, 0x80, 0x100, 0x200
@@ -70,27 +70,6 @@ def layers(function: Any) -> list[Any]:
 
 def unwrap(function: Any) -> Any:
     return layers(function)[-1] if hasattr(function, "__wrapped__") else function
-
-
-def strings_in(values: Iterable[object], depth: int = 4) -> set[str]:
-    """The strings among a function's constants or variables, and in the containers and the code among them."""
-    found = set()
-    for value in values:
-        if type(value) is str:
-            found.add(value)
-        elif depth and type(value) in (tuple, list, set, frozenset, dict, CodeType):
-            found |= strings_in(value.co_consts if type(value) is CodeType else value, depth - 1)  # type: ignore[arg-type]
-    return found
-
-
-def mentions(function: Any, word: str) -> bool:
-    """Whether a function has the string `word`, or a table with it, in its code or in a variable that it reads."""
-    if type(function) is not FunctionType or function.__code__.co_filename == SHIM_FILE:
-        return False
-    code, variables = function.__code__, function.__globals__
-    cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
-    names = [name for each in (code, *code.co_consts) if type(each) is CodeType for name in each.co_names]
-    return word in strings_in([*code.co_consts, *cells, *map(variables.get, names)], depth=2)
 
 
 def python_function(raw: Any) -> FunctionType | None:

@@ -1,10 +1,10 @@
-"""Finds the user's frame behind the tools that use a name for them, and tells what a frame is doing."""
+"""Finds the user's frame behind the tools that use a name for them, and tells what a frame or its code does."""
 
 from __future__ import annotations
 
 import sys
 
-from ._typing import TYPE_CHECKING, Any, Callable, CodeType, FrameType
+from ._typing import TYPE_CHECKING, Any, Callable, CellType, CodeType, FrameType, FunctionType, Iterable
 
 # `warnings` and `logging` skip frames whose file name has these two words, so a shim shifts nobody's `stacklevel`.
 SHIM_FILE = "<erstwhile shim, skipped like importlib._bootstrap>"
@@ -147,3 +147,24 @@ def ends_augmented_assignment(frame: FrameType) -> bool:
         case [("STORE_ATTR", _), ("SWAP", 2), ("BINARY_OP", operator)]:
             return operator >= 13  # NB_INPLACE_ADD, the first of the in-place operators
     return False
+
+
+def strings_in(values: Iterable[object], depth: int = 4) -> set[str]:
+    """The strings among a function's constants or variables, and in the containers and the code among them."""
+    found = set()
+    for value in values:
+        if type(value) is str:
+            found.add(value)
+        elif depth and type(value) in (tuple, list, set, frozenset, dict, CodeType):
+            found |= strings_in(value.co_consts if type(value) is CodeType else value, depth - 1)  # type: ignore[arg-type]
+    return found
+
+
+def mentions(function: Any, word: str) -> bool:
+    """Whether a function has the string `word`, or a table with it, in its code or in a variable that it reads."""
+    if type(function) is not FunctionType or function.__code__.co_filename == SHIM_FILE:
+        return False
+    code, variables = function.__code__, function.__globals__
+    cells = [cell.cell_contents for cell in function.__closure__ or () if cell != CellType()]
+    names = [name for each in (code, *code.co_consts) if type(each) is CodeType for name in each.co_names]
+    return word in strings_in([*code.co_consts, *cells, *map(variables.get, names)], depth=2)

@@ -40,6 +40,8 @@ def apply(entries: Iterable[Entry], installation: Installation) -> None:
             try:
                 shims[name] = _shim(name)
             except ImportError:
+                if name == "ended":
+                    return  # It would only improve an error.
                 raise ImportError("this copy of the shims lacks its kind; run `erstwhile vendor` again") from None
         shims[name].apply(entry, installation)
 
@@ -85,10 +87,11 @@ def _read_manifest(package: str) -> Manifest:
         return compiled
     try:
         from ._manifest import parse
-    except ImportError:  # A vendored copy on Python 3.10 has no TOML parser.
+
+        return parse(data, path)
+    except ImportError:  # A vendored copy may lack a part of the parser, and on Python 3.10 all of it.
         problem = f"{path}: its changes have no effect until `erstwhile vendor` is run again"
         return Manifest(path, "", compiled.entries if compiled else (), (problem,))
-    return parse(data, path)
 
 
 def _read_file(library: ModuleType, path: str) -> bytes:

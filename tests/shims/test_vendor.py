@@ -138,3 +138,30 @@ def test_released_copy_works_beside_a_new_one(package, write, python, tmp_path, 
     uses = "print([(m.late.old(), m.late.Box().put(a=2)) for m in (one, two)], one.erstwhile.OldNameWarning is W)"
     done = python("-SWalways", "-c", f"import two.late, one.late; W = two.erstwhile.OldNameWarning; {uses}")
     assert (done.stdout, done.stderr.count("OldNameWarning: ")) == ("[(1, 2), (1, 2)] True\n", 6), done.stderr
+
+
+ALONE = {
+    "name": ('name = [{ old = "one.a", new = "one.f" %s }]', "from one import *; one.a; one.a = a; a(1)"),
+    "name in a class": ('name = [{ old = "one.Box.a", new = "one.f" %s }]', "one.Box.a"),
+    "name in a lost module": ('name = [{ old = "one.gone.a", new = "one.f" %s }]', "from one.gone import a"),
+    "module": ('module = [{ old = "one.a", new = "one.late" %s }]', "import one.a"),
+    "member": ('member = [{ of = "one.Box", old = "a", new = "b" %s }]', "class C(one.Box): a = 2\nC().a = 1"),
+    "parameter": ('parameter = [{ of = "one.f", old = "a", new = "x" %s }]', "one.f(a=1)"),
+    "value": ('value = [{ of = "one.f", parameter = "x", old = "a", new = "b" %s }]', "one.f('a')"),
+    "call": ('call = [{ of = "one.Box", old = "a", parameters = "", new = "self.b" %s }]', "one.Box().a()"),
+    "removal": ('removal = [{ old = "one.f", advice = "No." %s }]', "one.f"),
+    "ended": ('name = [{ old = "one.a", new = "one.f", alias = false %s }]', "one.a"),
+}
+
+
+@pytest.mark.parametrize(("entry", "use"), ALONE.values(), ids=list(ALONE))
+def test_copy_for_one_entry_has_all_that_it_needs(package, write, python, entry, use):
+    package("one", "def f(x): ...\nclass Box:\n b = 1\n")
+    write({"one/renames.toml": 'format = 1\npackage = "one"\n' + entry % ', since = "2.0"'})
+    assert main(["vendor"]) == 0
+    done = python("-S", "-c", f"import one\n{use}")
+    assert (done.returncode, "one 2.0" in done.stderr, "RuntimeWarning" in done.stderr) == (
+        "false" in entry,
+        True,
+        False,
+    )

@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterator, Mapping, Sequence
 from importlib.metadata import distribution
 from pathlib import Path
 
 import erstwhile
+from erstwhile._chains import Chains
 from erstwhile._compiling import UNLINTED
-from erstwhile._entry import COMPILED_NAME, KINDS
+from erstwhile._entry import COMPILED_NAME, KINDS, Entry
 from erstwhile._manifest import parse
 
+from .. import _dotted as dotted
 from .._errors import FileError, UsageError
 from .._project.files import VENDORED
 from .._source.document import Document
@@ -43,34 +45,45 @@ def copy_of_shims(package: Package, files: Mapping[Path, bytes]) -> dict[Path, b
     for path, data in present.items():
         if path.suffix and not data.startswith(_MARK):
             raise UsageError(f"{shown_path(path)} was not written by this command; move it away first")
-    wanted = {target / name: data for name, data in _contents(files.get(package.manifest))}
+    wanted = {target / name: data for name, data in _contents(package, files)}
     changed = {path: data for path, data in wanted.items() if present.get(path, b"").replace(b"\r\n", b"\n") != data}
     return {**changed, **dict.fromkeys(present.keys() - wanted.keys())}
 
 
-def _contents(manifest: bytes | None) -> Iterator[tuple[Path, bytes]]:
-    """A library that has no manifest yet may come to need any kind."""
-    ours = distribution("erstwhile")
-    kinds = set(KINDS)
-    if manifest is not None:
-        kinds = {each.kind for each in parse(manifest, "").entries if each.has_shim}
+def _contents(package: Package, files: Mapping[Path, bytes]) -> Iterator[tuple[Path, bytes]]:
+    """A library that has no manifest yet may come to need anything."""
+    ours, manifest = distribution("erstwhile"), files.get(package.manifest)
+    spared = set() if manifest is None else _spared(package, parse(manifest, "").entries, files)
     lines = [f" from Erstwhile {ours.version} (see LICENSE). Run it again to update; do not edit.", *UNLINTED]
     header = _MARK + "\n".join([*lines, "# fmt: off", ""]).encode()
-    for path in sorted(_needed({*kinds, "ended"})):
+    for path in sorted(_needed(spared)):
         ending = _FOR_FREEZERS.encode() if manifest is not None and path == _SOURCE / "__init__.py" else b""
         yield path.relative_to(_SOURCE), header + path.read_bytes().replace(b"\r\n", b"\n") + ending
     yield Path("LICENSE"), (ours.read_text("licenses/LICENSE") or "MIT License\n").encode()
 
 
-def _needed(kinds: set[str]) -> set[Path]:
-    """All that import statements lead to. Of the kinds that `install` can import, only `kinds` count."""
+def _spared(package: Package, entries: Sequence[Entry], files: Mapping[Path, bytes]) -> set[str]:
+    """Of the modules that are imported only when they are called for, those that these entries never call for."""
+    live, chains = [each for each in entries if each.has_shim], Chains(entries)
+    needed = {each.kind for each in live} | {"ended" for each in entries if each.has_ended}
+    needed |= {"_template" for each in entries if each.kind == "call" or each.parameters is not None}
+    for entry in (each for each in live if each.kind in ("name", "call")):
+        place = package.source_root.joinpath(*chains.module_today(dotted.parent(entry.old)).split("."))
+        if entry.of or not {place.with_suffix(".py"), place / "__init__.py"} & files.keys():
+            needed |= {"module", "_absent"}  # Its holder is a class, or a module that is gone.
+    return {*KINDS, "ended", "_template", "_absent"} - needed
+
+
+def _needed(spared: set[str]) -> set[Path]:
+    """All that import statements lead to. `spared` modules count only where another one imports them at once."""
     found = [_SOURCE / "__init__.py"]
     for path in found:
-        for node in ast.walk(ast.parse(path.read_bytes())):
+        tree = ast.parse(path.read_bytes())
+        for node in ast.walk(tree):
             if isinstance(node, ast.ImportFrom) and node.level:
                 base = path.parents[node.level - 1].joinpath(*(node.module or "").split("."))
-                names = [each.name for each in node.names if path.stem != "_install" or each.name in kinds]
-                places = [base.with_suffix(".py"), base / "__init__.py", *(base / f"{name}.py" for name in names)]
+                places = [base.with_suffix(".py"), base / "__init__.py", *(base / f"{a.name}.py" for a in node.names)]
+                places = [each for each in places if node in tree.body or each.stem not in spared]
                 found += [each for each in places if each.is_file() and each not in found]
     return set(found)
 

@@ -6,9 +6,9 @@ from _warnings import warn
 from sys import _getframe
 
 from .. import _listing, _subclasses
-from .._callables import is_method, mentions
+from .._callables import is_method
 from .._entry import Entry
-from .._frames import MOCKS
+from .._frames import MOCKS, mentions
 from .._hooks import when_imported
 from .._installation import Installation
 from .._notice import Notice

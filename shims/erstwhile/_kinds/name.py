@@ -7,9 +7,8 @@ from _warnings import warn
 from sys import _getframe
 
 from .. import _frames, _namespace, _paths
-from .._callables import mentions
 from .._entry import Entry
-from .._frames import INTERMEDIARIES
+from .._frames import INTERMEDIARIES, mentions
 from .._installation import Installation, Work
 from .._notice import Notice
 from .._paths import MISSING, import_target, own, pending_spec

@@ -8,7 +8,7 @@ from .. import _callables, _subclasses
 from .._argument_checks import CheckedFunction
 from .._callables import Check, Parameters
 from .._entry import Entry
-from .._frames import COPIERS, SHIM_FILE, behind_shims, module_of, transparent
+from .._frames import COPIERS, SHIM_FILE, behind_shims, mentions, module_of, transparent
 from .._installation import Installation
 from .._notice import Notice
 from .._paths import MISSING, inherited, own, put
@@ -61,7 +61,7 @@ def still_takes(function: Any, keyword: str) -> bool:
     for layer in written:
         parameters = Parameters.of(layer)
         is_wrapper = parameters.kwargs and layer is not written[-1]
-        if keyword in parameters.keywords or (is_wrapper and _callables.mentions(layer, keyword)):
+        if keyword in parameters.keywords or (is_wrapper and mentions(layer, keyword)):
             return True
     return False
 

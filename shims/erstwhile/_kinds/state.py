@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import sys
 
-from .._callables import strings_in
 from .._entry import Entry
-from .._frames import SHIM_FILE, transparent
+from .._frames import SHIM_FILE, strings_in, transparent
 from .._notice import Notice
 from .._paths import MISSING, bind, inherited, is_data_descriptor, own, put
 from .._typing import Any, CodeType, WrapperDescriptorType

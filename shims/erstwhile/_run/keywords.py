@@ -9,6 +9,7 @@ from types import CodeType, ModuleType
 from .. import _callables, _namespace
 from .._chains import release
 from .._entry import Entry
+from .._frames import strings_in
 from .._installation import Installation
 from .._kinds import parameter
 from .._paths import own, peek
@@ -60,4 +61,4 @@ def _has_lost(entry: Entry) -> bool:
 
 @lru_cache(maxsize=1024)
 def _words(code: CodeType) -> frozenset[str]:
-    return frozenset(_callables.strings_in(code.co_consts))
+    return frozenset(strings_in(code.co_consts))
