@@ -45,7 +45,7 @@ SAMPLES = {
             +«gfx_draw»(1);
             Py_END_ALLOW_THREADS
             FOR_EACH(item, list) +«gfx_draw»(item);
-            for_each(item, list) +«gfx_level» = item;
+            for_each(int item, list) +«gfx_level» = item;
             +«gfx_draw»(2);
         }
     """,
@@ -71,6 +71,26 @@ SAMPLES = {
         }
         int h(int gfx_level);
         int i(void) { return +«gfx_level»; }
+    """,
+    "declarations amid macros and templates": """
+        --- app.cpp
+        template <class T, int GFX_MAX = 3> int f() { return GFX_MAX; }
+        typedef map<int, +«gfx_colour», less> table;
+        int g() { static size_t ?«gfx_level» GUARDED_BY(lock); return ?«gfx_level»; }
+        int h() { STACK_OF(int) *?«gfx_level» = 0; return *?«gfx_level»; }
+        int i() { decltype(h()) gfx_level = 0; bool (Pen::*gfx_draw)(); return gfx_level + !gfx_draw; }
+        int j() {
+        #if FAST
+            return 0;
+        #else
+            size_t gfx_level = 1;
+            return gfx_level;
+        #endif
+        }
+    """,
+    "a local that a macro declares": """
+        #define LET(name, value) size_t const name = value
+        int f(void) { LET(?«gfx_level», +«GFX_MAX»); return ?«gfx_level»; }
     """,
     "a local in one branch": """
         int f(void) {
@@ -102,10 +122,12 @@ SAMPLES = {
         #define POINTER(name) p_##name
         #define FIELD(object, name) (object)->name
         #define CHECK(call) if (call) fail(#call)
+        #define TRY(function, n) if (function(n)) report_error(#function)
+        #define EXPORT(function, n) add_constant(#function, function(n))
         #define ALL(X) X(?«gfx_draw»)
         void f(void) {
             LOAD(?«gfx_draw»); LOAD_ALL(+«gfx_level», ?«gfx_draw»); POINTER(?«gfx_draw»); FIELD(table, ?«gfx_draw»);
-            CHECK(+«gfx_draw»(1));
+            CHECK(+«gfx_draw»(1)); TRY(+«gfx_draw», 1); EXPORT(?«gfx_draw», 1);
             PyModule_AddIntMacro(module, ?«GFX_MAX»);
         }
     """,

@@ -15,6 +15,7 @@ MANIFEST = """
     symbol = [
       { of = "gfx::Canvas", old = "draw_line", new = "line", since = "2.0" },
       { of = "gfx_pen", old = "wide", new = "width", since = "2.0" },
+      { of = "gfx::Canvas", old = "dpi", advice = "Ask the screen.", since = "2.0", ambiguous = true },
       { old = "gfx::draw", new = "gfx::paint", since = "2.0" },
       { old = "gfx::Surface", new = "gfx::Canvas", since = "2.0" },
       { old = "gfx::blit", new = "gfx::pixels::copy", since = "2.0" },
@@ -75,6 +76,7 @@ SAMPLES = {
             «g::blit→gfx::pixels::copy»();
             return «draw→paint»(page) + draw(table);
         }
+        namespace own { int draw(...); int g() { return «draw→?»(gfx::Canvas()) + draw(1); } }
         int h() { using gfx::«draw→paint»; using namespace gfx; return «draw→paint»(«Surface→Canvas»()); }
     """,
     "fields in C": """
@@ -161,6 +163,12 @@ def test_an_override_stays_with_a_caller_outside_the_paths(gfx):
     caller = '#include "dotted.hpp"\nint f(Dotted it) { return it.draw_line(1); }\n'
     gfx.write({"pyproject.toml": "", "src/dotted.hpp": header, "tests/app.cpp": caller})
     assert gfx.findings("src", *FLAGS) == [("src/dotted.hpp", 2, "ERS205")]
+
+
+@needs_libclang
+def test_a_removed_field_is_proved_by_its_error(gfx):
+    text = "#include <gfx.hpp>\nstruct Own { int dpi; } own;\nint a = own.dpi;\nint b = gfx::Canvas().dpi;\n"
+    assert gfx.write({"app.cpp": text}).findings(*FLAGS) == [("app.cpp", 4, "ERS207")]
 
 
 @needs_libclang

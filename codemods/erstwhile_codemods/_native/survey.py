@@ -10,7 +10,7 @@ from .._errors import FileError
 from .._job import Job
 from .._rules.rule import Rule
 from .._semantics.source import Source, Sources
-from .._source.document import Document, is_c, is_native
+from .._source.document import is_c, is_native
 from .._source.edits import digest_of
 from .._text import shown_path
 from .._uses import Cleared, Use
@@ -40,7 +40,7 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources) -> NativeSu
     for path in result.outcomes.keys() - given:
         tied = (each for _, _, each in result.outcomes.pop(path) if isinstance(each, Use) and each.ties)
         result.outside += [(path, replace(use, is_editable=False)) for use in tied]
-    result.digests = {path: reader.digest(path) for path in result.outcomes}
+    result.digests = {path: reader.digest(path, project) for path in result.outcomes}
     for path, maker in project.generated.items():
         if path in given:
             result.notices.append(f"{shown_path(path)} is skipped: {maker} generated it, so generate it again")
@@ -117,17 +117,14 @@ def _add_externs(
 
 
 class _Reader:
-    """Keeps what is needed to tell whether a file has changed since it was first read."""
-
     def __init__(self, sources: Sources) -> None:
         self._sources = sources
-        self._hashes: dict[Path, int] = {}
         self._cython: dict[Path, Source] = {}
 
     def c_of(self, path: Path) -> tuple[bytes, list[bytes]]:
         """A Cython file's C is what its extern blocks quote, at the offsets that it has in the translation."""
         if is_c(path):
-            return self._read(path).code(0), []
+            return self._sources.read(path).code(0), []
         if path not in self._cython:
             self._cython[path] = self._sources.open(path)
         document = self._cython[path].document
@@ -145,15 +142,12 @@ class _Reader:
     def cython_with(self, words: Collection[bytes]) -> list[Source]:
         return [each for each in self._cython.values() if not words_of(each.document.searchable).isdisjoint(words)]
 
-    def digest(self, path: Path) -> bytes:
-        """Empty if it has changed."""
+    def digest(self, path: Path, project: Project) -> bytes:
+        """Of a file as it was judged; empty if it has changed since."""
+        if path in self._cython:
+            return digest_of(self._cython[path].document.data)
         try:
-            return digest_of((self._cython[path].document if path in self._cython else self._read(path)).data)
+            document = self._sources.read(path)
+            return digest_of(document.data) if document.code(0) == project.file(path).code else b""
         except FileError:
             return b""
-
-    def _read(self, path: Path) -> Document:
-        document = self._sources.read(path)
-        if self._hashes.setdefault(path, hash(document.data)) != hash(document.data):
-            raise FileError("changed while it was being read")
-        return document

@@ -11,7 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import FileError
-from .._source.document import Document
+from .._source.document import NATIVE_SUFFIXES, Document
 from .declared.declaration import Declaration
 from .declared.reading import declarations_in, script_declaration
 from .interpreter import Environment
@@ -19,7 +19,7 @@ from .root import enclosing_folders
 from .site_folders import names_in
 
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from[ \t]+\.*(\w+)|import[ \t]+([\w., \t]+))")
-_PROSE = (".md", ".rst")
+_WITHOUT_METADATA = (".md", ".rst", *NATIVE_SUFFIXES)
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -65,7 +65,7 @@ def divide(
     def of_file(path: Path) -> Scope:
         if (name := os.fspath(path)) not in scopes:
             outer = of_folder(name.rpartition(os.sep)[0] or os.sep)
-            own = None if name.lower().endswith(_PROSE) else script_declaration(path)
+            own = None if name.lower().endswith(_WITHOUT_METADATA) else script_declaration(path)
             scopes[name] = Scope(path, outer.environment, (own, *outer.declarations), outer) if own else outer
         return scopes[name]
 

@@ -11,6 +11,7 @@ from erstwhile._manifest import Entry
 from .._errors import Problem
 from .._findings import Account, Finding
 from .._rules.rule import Hold
+from .._source.document import is_c
 
 
 class Tally(NamedTuple):
@@ -75,7 +76,7 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
         ("advice", advice if advice not in reason or reason == advice else ""),
         ("note", _flowed(entry.reason)),
         ("since", versions),
-        ("help", finding.code.next_step),
+        ("help", finding.code.next_step.replace("`# erstwhile", f"`{'//' if is_c(finding.path) else '#'} erstwhile")),
     ]
     return [(label, text) for label, text in lines if text]
 

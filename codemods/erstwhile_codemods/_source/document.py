@@ -26,7 +26,8 @@ if TYPE_CHECKING:
 
 _C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".hh", ".hxx", ".cu", ".cuh")
 _CYTHON_SUFFIXES = (".pyx", ".pxd", ".pxi")
-SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst", *_CYTHON_SUFFIXES, *_C_SUFFIXES)
+NATIVE_SUFFIXES = (*_C_SUFFIXES, *_CYTHON_SUFFIXES)
+SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst", *NATIVE_SUFFIXES)
 
 _MEBIBYTE = 1 << 20
 _LARGEST_FILE = 512 * _MEBIBYTE
@@ -49,7 +50,7 @@ def is_c(path: Path) -> bool:
 
 def is_native(path: Path) -> bool:
     """Whether a file may use names from C."""
-    return str(path).lower().endswith(_C_SUFFIXES + _CYTHON_SUFFIXES)
+    return str(path).lower().endswith(NATIVE_SUFFIXES)
 
 
 class Document:

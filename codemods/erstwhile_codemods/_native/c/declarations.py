@@ -31,6 +31,7 @@ _SPECIFIERS = _QUALIFIERS | _words(
     "mutable thread_local _Thread_local __thread _Noreturn typename __global__ __device__ __host__ __shared__ "
     "__constant__ __managed__ __forceinline__ __extension__"
 )
+_ONLY_IN_TYPES = _BUILT_IN | _TAGS | _SPECIFIERS | _words("decltype typeof __typeof__")
 _OPERATORS = _words(
     "return else do case goto sizeof alignof _Alignof new delete throw co_return co_await co_yield defined operator "
     "using namespace public private protected if while for switch and or not xor bitand bitor compl not_eq requires"
@@ -99,6 +100,8 @@ def is_qualified(run: Run, at: int) -> bool:
 
 def declaration_at(run: Run, at: int) -> Declaration | None:
     before, after, parent = run[at - 1], run[at + 1], run.parents[at]
+    if after in (b",", b">", b"=") and (before in _POINTERS or is_identifier(before)) and _is_in_template_head(run, at):
+        return Declaration(Reach.LOCAL, at, _end_of_statement(run, run.starts[at]))
     if before in _TAGS or before in (b"namespace", b"typename", b"using"):
         return _named_by_keyword(run, at)
     if before in (b"{", b",") and run[parent] == b"{" and b"enum" in (head := head_of(run, parent)):
@@ -112,7 +115,7 @@ def declaration_at(run: Run, at: int) -> Declaration | None:
     first, last = at, at
     while run[first - 1] in _POINTERS or run[first - 1] in _QUALIFIERS:
         first -= 1
-    if after in (b")", b"[") and first < at and _is_pointer_declarator(run, parent, first):
+    if after in (b")", b"[", b"(") and first < at and _is_pointer_declarator(run, parent, first):
         first, last = parent, run.end_of(parent)
         while run[first - 1] in _POINTERS:
             first -= 1
@@ -120,17 +123,27 @@ def declaration_at(run: Run, at: int) -> Declaration | None:
     return None if is_sure is None else _declared(run, at, first, is_sure)
 
 
+def _is_in_template_head(run: Run, at: int) -> bool:
+    """Whether a word is right inside `template <...>`, and in no default."""
+    head = head_of(run, at)
+    if b"template" not in head:
+        return False
+    depth, is_default = 0, False
+    for text in head[len(head) - head[::-1].index(b"template") :]:
+        if (depth := depth + (text == b"<") - (text == b">")) < 1:
+            return False
+        is_default = text == b"=" or (is_default and not (text == b"," and depth == 1))
+    return depth == 1 and not is_default
+
+
 def _is_pointer_declarator(run: Run, parent: int, first: int) -> bool:
     """`(*name)(...)`, with or without a calling convention."""
-    inside = first - 1 == parent or (first - 2 == parent and is_name(run[first - 1]))
+    inside = first - 1 == parent or (first - 2 == parent and is_name(run[first - 1])) or run[first - 1] == b"::"
     return inside and run[parent] == b"(" and run[run.end_of(parent) + 1] in (b"(", b"[")
 
 
 def _named_by_keyword(run: Run, at: int) -> Declaration | None:
     before, after = run[at - 1], run[at + 1]
-    if before in (b"class", b"typename") and run[at - 2] in (b"<", b",") and after in (b",", b">", b"="):
-        if b"template" in run.texts[max(run.starts[at], at - _LONGEST_HEAD) : at]:
-            return Declaration(Reach.LOCAL, at, _end_of_statement(run, run.starts[at]))
     defines = after == b"=" if before == b"using" else after in (b"{", b":", b"final", b"=")
     return _in_scope(run, at, run.parents[at], is_private=True) if defines else None
 
@@ -138,8 +151,11 @@ def _named_by_keyword(run: Run, at: int) -> Declaration | None:
 def _follows_type(run: Run, first: int, at: int, last: int) -> bool | None:
     """Whether the declarator `first..last` is surely one; None if it surely is not."""
     before, after, parent = run[first - 1], run[last + 1], run.parents[first]
-    if is_name(after) and last == at and not (run[at + 2] in (b";", b",", b"=", b")") and looks_like_macro(after)):
-        return None  # it is a type, or a macro before the declarator
+    if is_name(after) and last == at:
+        follower = run[run.end_of(at + 2) + 1] if run[at + 2] == b"(" else run[at + 2]
+        ends = follower in (b";", b",", b"=", b")") or (run[at + 2] == b"(" and looks_like_macro(follower))
+        if not ends or not looks_like_macro(after):
+            return None  # it is a type, or a macro before the declarator
     if after not in _AFTER_NAME and not is_name(after):
         return None
     if before in _BUILT_IN:
@@ -147,29 +163,28 @@ def _follows_type(run: Run, first: int, at: int, last: int) -> bool | None:
     if before == b",":
         return _continues_declaration(run, first)
     if before == b"}":
-        return (
-            True
-            if run.starts[first] < first and not _TAGS.isdisjoint(head_of(run, run.partners.get(first - 1, 0)))
-            else None
-        )
+        head = head_of(run, run.partners.get(first - 1, 0))
+        return (run.starts[first] < first and not _TAGS.isdisjoint(head)) or None
     if run[parent] == b"[" or (run[parent] == b"{" and _is_initializer(run, parent)):
         return None
     start = _start_of_type(run, first)
     if start is None:
         return None
-    kind = run.texts[start:first]
-    is_plain = not _BUILT_IN.isdisjoint(kind) or not _TAGS.isdisjoint(kind) or not _SPECIFIERS.isdisjoint(kind)
-    is_adjacent = is_identifier(before) and _POINTERS.isdisjoint(run.texts[first:at])
+    is_plain = any(run[index] in _ONLY_IN_TYPES for index in run.level(start, first))
+    is_pointer = not _POINTERS.isdisjoint(run.texts[first:at])
+    is_adjacent = is_identifier(before) and not is_pointer
     if is_name(after):
-        return False if is_adjacent and not looks_like_macro(before) else None
+        return None if is_adjacent and looks_like_macro(before) and run[at + 2] != b"(" else False
     if run[parent] == b"(" and not is_plain and not is_adjacent:
         if run[parent - 1] in _CONTROL:
             return True if after in (b"=", b":") else None
         return _is_parameter_list(run, parent)
     if not is_plain and reach_of(run, _block_around(run, first)) is Reach.LOCAL and run[parent] != b"(":
         # A macro that needs no semicolon may stand before a statement, which `Type name;` never is.
-        if before == b")" or (is_adjacent and looks_like_macro(before)):
-            return None if after == b"(" or before == b")" else after != b"="
+        if before == b")":
+            return False if is_pointer or after == b";" else None
+        if looks_like_macro(before):
+            return None if after == b"(" else after == b";"
         if run.texts[0] == b"#" and parent == OUTSIDE and not is_adjacent:
             return None  # the body of a macro may be any expression
     return True
@@ -193,14 +208,19 @@ def _start_of_type(run: Run, first: int) -> int | None:
             at = run.partners.get(at, 0)
         elif is_name(text):
             has_type = True
-        elif (text == b"," and run[run.parents[first]] == b"(") or (
-            text == b":" and (run[at - 1] in _OPERATORS or run[floor] in (b"case", b"default") or at == floor + 1)
-        ):
+        elif _ends_what_is_before(run, at, floor):
             break
         elif text not in _SPECIFIERS and text not in (b"::", b"*", b'"C"'):
             return None
         at -= 1
     return at + 1 if has_type and run[at + 1] != b"*" else None
+
+
+def _ends_what_is_before(run: Run, at: int, floor: int) -> bool:
+    """An earlier parameter, a label, or a statement in another branch."""
+    if run[at] == b":":
+        return run[at - 1] in _OPERATORS or run[floor] in (b"case", b"default") or at == floor + 1
+    return run[at] == b";" or (run[at] == b"," and run[run.parents[at]] == b"(")
 
 
 def _opening_angle(run: Run, at: int, floor: int) -> int:
@@ -229,27 +249,33 @@ def _continues_declaration(run: Run, first: int) -> bool | None:
         return None
     if run[parent] == b"{" and _is_initializer(run, parent):
         return None
-    return _starts_declaration(run, _floor(run, first))
+    return _declarators_of(run, _floor(run, first)).get(first)
 
 
 @_remembered
-def _starts_declaration(run: Run, start: int) -> bool | None:
-    """Whether a statement is a list of declarators, so that each comma outside brackets starts another."""
-    angles, found = 0, None
+def _declarators_of(run: Run, start: int) -> dict[int, bool]:
+    """If a statement is a declaration: where its declarators after the first start, and whether that is sure."""
+    found: dict[int, bool] = {}
+    angles, is_sure, is_in_value = 0, None, False
     for at in run.level(start, len(run.texts)):
         text = run[at]
-        angles += (text == b"<") - (text == b">")
-        if text in (b";", b")", b"}", b",") and (not angles or text != b","):
+        angles = max(angles + (text == b"<") - (text == b">"), 0)
+        is_in_value |= text == b"="
+        starts_initializers = text == b":" and run[at - 1] in (b")", b"noexcept") and not is_in_value
+        if run.starts[at] > start or text in (b";", b")", b"}") or starts_initializers:
             break
-        if text == b":" and found is not None and run[at - 1] in (b")", b"noexcept"):
-            return None  # a constructor's initializers
-        if found is None and not angles and is_name(text) and run[at + 1] in _AFTER_NAME and at > start:
+        if text == b"," and is_sure is None and not angles:
+            break
+        if text == b"," and is_sure is not None and (is_in_value or not angles):
+            found[at + 1] = is_sure and not angles  # in a value, `<` may open a template's arguments or compare
+            is_in_value &= bool(angles)
+        elif is_sure is None and not angles and is_name(text) and run[at + 1] in _AFTER_NAME and at > start:
             first = at
             while run[first - 1] in _POINTERS or run[first - 1] in _QUALIFIERS:
                 first -= 1
-            found = _follows_type(run, first, at, at) if run[first - 1] != b"," else None
-        elif found is None and text == b"(" and run[at + 1] == b"*" and run[at - 1] in _BUILT_IN:
-            found = True
+            is_sure = _follows_type(run, first, at, at) if run[first - 1] != b"," else None
+        elif is_sure is None and text == b"(" and run[at + 1] == b"*" and run[at - 1] in _BUILT_IN:
+            is_sure = True
     return found
 
 
@@ -263,14 +289,14 @@ def _is_parameter_list(run: Run, paren: int) -> bool | None:
     if reach_of(run, _block_around(run, paren)) is Reach.LOCAL:
         return False if after == b"{" and not looks_like_macro(before) else None
     head = head_of(run, paren)
-    if (b"=" in head and b"operator" not in head) or looks_like_macro(before) or before == b"static_assert":
+    if (b"=" in head and b"operator" not in head and head[:1] != [b"template"]) or before.endswith(b"tatic_assert"):
         return None
     outer = run.parents[paren]
     if run[outer] in (b"(", b"["):
         return _is_parameter_list(run, outer) if before == b")" else None
     # After `Class(...) :` come initializers, whose arguments are expressions.
     is_initializer = any(text == b":" and head[at - 1] in (b")", b"noexcept") for at, text in enumerate(head) if at)
-    return None if is_initializer else True
+    return None if is_initializer else len(head) > 1 or not looks_like_macro(before)
 
 
 def _declared(run: Run, at: int, first: int, is_sure: bool) -> Declaration:

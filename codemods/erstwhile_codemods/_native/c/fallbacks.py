@@ -57,7 +57,7 @@ def _above_comments(file: CFile, offset: int) -> int | None:
     line = code.rfind(b"\n", 0, offset) + 1
     if code[line:offset].strip() or code.endswith(b"\\\n", 0, line):
         return None
-    for start, text in reversed(comments[: bisect_left(comments, (offset,))]):
+    for start, text in (comments[at] for at in reversed(range(bisect_left(comments, (offset,))))):
         above = code.rfind(b"\n", 0, start) + 1
         if start + len(text) != line - 1 or above != start:
             break

@@ -21,6 +21,7 @@ from .tokens import Token
 
 _TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef")
 _PROSE = (b"include", b"include_next", b"import", b"error", b"warning", b"line")
+_LONGEST_QUALIFIER = 32  # tokens
 _FALLBACK = Cleared("it is in a fallback for older versions")
 
 
@@ -79,7 +80,7 @@ class Judge:
         if any(result and not isinstance(result, Doubt) for _, result in left):
             return Verdict(word, start, use)
         run, first = token
-        while is_qualified(run, first) and is_name(run[first - 2]):
+        while is_qualified(run, first) and is_name(run[first - 2]) and token.at - first < _LONGEST_QUALIFIER:
             first -= 2
         return Verdict(word, start, use, [each for each, _ in left], run.offsets[first], run is not file.tokens.code)
 
@@ -90,9 +91,9 @@ class Judge:
         keyword = b"" if run is file.tokens.code else run[1]
         if keyword in _PROSE or (keyword and (at == 1 or run[run.parents[at] - 1].startswith(b"__has_"))):
             return Cleared("it is no name in this directive")
+        if not symbol.is_global and (keyword in _TESTS or keyword == b"undef"):
+            return Cleared("this directive can only name a macro")
         if keyword in _TESTS and branch:
-            if not symbol.is_global:
-                return Cleared("a condition can only name a macro")
             if conditions.chooses(branch):
                 return _FALLBACK
             branch = branch.outer
@@ -114,8 +115,7 @@ class Judge:
         if is_label(run, at):
             return Cleared("it is a label")
         if is_qualified(run, at):
-            reaches = {each.facts.reach for each in self._project.declared(symbol.word)}
-            is_own = not reaches.isdisjoint((Reach.MEMBER, Reach.NAMESPACE))
+            is_own = namesakes.is_in_other_scope
             return Cleared("it is another scope's") if is_own else doubt("it is qualified by a class or a namespace")
         found = namesakes.in_scope(file, token) if run[at - 1] != b"::" else None
         found = found or namesakes.of_old_name(file, token)
@@ -164,7 +164,7 @@ class Judge:
         if b"##" in (run[at - 1], run[at + 1]):
             return Obstacle(Code.NO_REWRITE, "`##` makes it part of a longer word")
         callee, number = argument_at(run, at)
-        if callee and number in self._project.macros.spelt_arguments(callee):
+        if callee and self._project.macros.uses_spelling(callee, number):
             reason = f"the macro `{callee.decode(errors='replace')}` uses its spelling, in a string or as a name"
             return Obstacle(Code.PASSED_AS_DATA, reason)
         if callee and keyword == b"define" and callee in run.texts[3 : body_start(run)]:
@@ -213,6 +213,6 @@ class Judge:
 def _tied(file: CFile, token: Token, use: Use) -> Use:
     """`#ifdef OLD` gets the new name only together with the uses that it guards."""
     word = token.run[token.at]
-    tests = (branch for branch in file.conditions(token) if word in branch.directive.texts)
+    tests = (branch for branch in file.conditions(token) if word in branch.words)
     ties = frozenset(f"{file.path}:{branch.start}:{word!r}" for branch in tests)
     return replace(use, ties=ties, anchors=ties) if ties else use

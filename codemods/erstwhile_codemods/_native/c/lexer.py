@@ -22,12 +22,22 @@ _TOKEN = re.compile(
     re.VERBOSE | re.DOTALL,
 )
 _SPLICES = re.compile(_SPLICE)
+_CONTINUED_WORD = re.compile(rb"\\(?<=\w\\)[ \t]*+\n[\w\\]")
+_BLANK_THE_REST = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _IDENTIFIER = re.compile(rb"(?![0-9])%b++" % _LETTER)
 
 
 def tokens_of(code: bytes) -> list[bytes]:
     """Spaces, comments and line ends are tokens too. `code` ends its lines with `\\n`."""
     return [match[0] for match in _TOKEN.finditer(code)]
+
+
+def words_among(wanted: set[bytes], code: bytes) -> set[bytes]:
+    """Those that stand anywhere in a text, on one line or continued. Far quicker than `tokens_of`."""
+    found = wanted.intersection(code.translate(_BLANK_THE_REST).split())
+    if _CONTINUED_WORD.search(code):
+        found |= wanted.intersection(joined(code).translate(_BLANK_THE_REST).split())
+    return found
 
 
 def joined(text: bytes) -> bytes:

@@ -2,14 +2,15 @@
 
 from __future__ import annotations
 
+import enum
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice, product
 
 from ..._errors import FileError
 from .declarations import body_start, declaration_at, is_label, is_member_access
-from .lexer import is_identifier, joined
+from .lexer import joined
 from .tokens import Run, Tokens
 
 # It takes a definition in a comment too, which can only add a report.
@@ -20,9 +21,17 @@ _PLAIN_ARGUMENT = re.compile(rb"[\s\\]*+(\w*+)[\s\\]*+([,)])")
 _LONGEST_CALL = 4096  # bytes
 _DEEPEST_CALL = 8  # macros that call macros
 _MOST_PATTERNS = 32  # for one macro
+_COMPLAINS = re.compile(rb"printf|err|fail|fatal|throw|abort|assert|warn|log|check", re.IGNORECASE)
 _KNOWN = {b"PyModule_AddIntMacro": {1}, b"PyModule_AddStringMacro": {1}}
 
 Pattern = tuple[bytes | int, ...]  # the pieces of a pasted word: text, and the numbers of arguments
+
+
+class _Role(enum.Enum):
+    CALLED = "called"
+    IN_MESSAGE = "in a message"
+    DECLARED = "declared"
+    SPELT = "spelt"  # in another string, in a longer word, or as a field
 
 
 def definitions_in(code: bytes) -> list[tuple[bytes, bytes]]:
@@ -38,7 +47,8 @@ class Macros:
         self._bodies: dict[bytes, set[bytes]] = {}
         for name, rest in definitions:
             self._bodies.setdefault(name, set()).add(rest)
-        self._spelt: dict[bytes, set[int]] = {}
+        self._roles: dict[bytes, dict[int, set[_Role]]] = {}
+        self._pieces = cache(self._pieces_of)
         self._fits: dict[Pattern, bool] = {}
 
     @cached_property
@@ -58,7 +68,7 @@ class Macros:
             for callee, (name, rest) in ((it, caller) for it in callees for caller in callers.get(it, ())):
                 numbers = _parameters(rest)
                 for _, arguments in _calls(rest, callee):
-                    passed = [[numbers[each]] if each in numbers else self._values(each) for each in arguments]
+                    passed = [[numbers[each]] if each in numbers else self._pieces(each) for each in arguments]
                     made = {each for it in found[callee] for each in _filled(it, passed) if _is_open(each)}
                     known = found.get(name, set())
                     if (new := set(filter(self._may_be_old, made)) - known) and len(known) < _MOST_PATTERNS:
@@ -69,53 +79,69 @@ class Macros:
     def pasted_by(self, code: bytes, name: bytes) -> Iterator[tuple[int, bytes]]:
         """Where a macro is used so that it makes an old name, and that name."""
         patterns = self.pasting[name]
-        for offset, arguments in _calls(code, name, or_bare=not all(map(_is_open, patterns))):
-            passed = list(map(self._values, arguments))
+        is_closed = not all(map(_is_open, patterns))
+        for offset, arguments in _calls(code, name, or_bare=is_closed):
+            passed = list(map(self._pieces, arguments))
+            if arguments and not any(passed) and not is_closed:
+                continue
             for made in {each for pattern in patterns for each in _filled(pattern, passed)}:
                 if (word := b"".join(piece for piece in made if isinstance(piece, bytes))) in self._words:
                     yield offset, word
 
-    def spelt_arguments(self, name: bytes, depth: int = 0) -> set[int]:
-        """The arguments whose spelling a macro uses: in a string, in a longer word, or as a field or a new name."""
-        if name not in self._spelt and depth < _DEEPEST_CALL:
-            self._spelt[name] = found = set(_KNOWN.get(name, ()))
-            for rest in self._bodies.get(name, ()):
-                found.update(self._spelt_in(rest, depth))
-        return self._spelt.get(name, set())
+    def uses_spelling(self, name: bytes, argument: int) -> bool:
+        """A name in the message about a call that failed is no such use: it should follow the rename."""
+        roles = self._roles_in(name).get(argument, set())
+        return bool(roles - {_Role.CALLED}) and roles != {_Role.CALLED, _Role.IN_MESSAGE}
 
-    def _spelt_in(self, rest: bytes, depth: int) -> Iterator[int]:
+    def declares(self, name: bytes, argument: int) -> bool:
+        return _Role.DECLARED in self._roles_in(name).get(argument, ())
+
+    def _roles_in(self, name: bytes, depth: int = 0) -> dict[int, set[_Role]]:
+        if name not in self._roles and depth < _DEEPEST_CALL:
+            self._roles[name] = found = {number: {_Role.SPELT} for number in _KNOWN.get(name, ())}
+            for number, role in [pair for rest in self._bodies.get(name, ()) for pair in self._read(rest, depth)]:
+                found.setdefault(number, set()).add(role)
+        return self._roles.get(name, {})
+
+    def _read(self, rest: bytes, depth: int) -> Iterator[tuple[int, _Role]]:
         if not (numbers := _parameters(rest)):
             return
         try:
             run = Tokens(b"#define _" + rest).directives[0]
         except FileError:
-            yield from numbers.values()
+            yield from ((number, _Role.SPELT) for number in numbers.values())
             return
-        for at in range(body_start(run), len(run.texts)):
-            if run[at] not in numbers or (run[at - 1] == b"##" and run[at - 2] == b","):
-                continue
-            callee, number = argument_at(run, at)
-            if (
-                run[at - 1] in (b"#", b"##")
-                or run[at + 1] == b"##"
-                or is_member_access(run, at)
-                or is_label(run, at)
-                or declaration_at(run, at)
-                or (callee and number in self.spelt_arguments(callee, depth + 1))
-            ):
-                yield numbers[run[at]]
+        for at in (at for at in range(body_start(run), len(run.texts)) if run[at] in numbers):
+            callee, position = argument_at(run, at)
+            passed_on = self._roles_in(callee, depth + 1).get(position, ()) if callee else ()
+            yield from ((numbers[run[at]], role) for role in (_role_at(run, at), *passed_on) if role)
 
-    def _values(self, argument: bytes) -> list[bytes | int]:
-        """An argument may itself be a macro for one word."""
+    def _pieces_of(self, argument: bytes) -> list[bytes | int]:
+        """What an argument may give to an old name: itself, or the word that it is a macro for."""
         bodies = (rest.split()[:1] for rest in self._bodies.get(argument, ()) if not rest.startswith(b"("))
-        return [argument, *islice((body[0] for body in bodies if body and is_identifier(body[0])), 3)]
+        return [each for each in (argument, *(word for body in bodies for word in body)) if each in self._listed]
 
     def _may_be_old(self, pattern: Pattern) -> bool:
         if pattern not in self._fits:
             first, *inner, last = (piece if isinstance(piece, bytes) else b"" for piece in pattern)
             needed = (first and b"\n" + first, *inner, last and last + b"\n")
-            self._fits[pattern] = all(piece in self._listed for piece in needed)
+            self._fits[pattern] = all(piece in self._listed for piece in needed) and any(
+                word.startswith(first) and word.endswith(last) and all(piece in word for piece in inner)
+                for word in self._words
+            )
         return self._fits[pattern]
+
+
+def _role_at(run: Run, at: int) -> _Role | None:
+    if run[at - 1] == b"#":
+        is_message = run[paren := run.parents[at]] == b"(" and _COMPLAINS.search(run[paren - 1])
+        return _Role.IN_MESSAGE if is_message else _Role.SPELT
+    is_pasted = run[at + 1] == b"##" or (run[at - 1] == b"##" and run[at - 2] != b",")
+    if is_pasted or is_member_access(run, at) or is_label(run, at):
+        return _Role.SPELT
+    if declaration_at(run, at):
+        return _Role.DECLARED
+    return _Role.CALLED if run[at + 1] == b"(" else None
 
 
 def argument_at(run: Run, at: int) -> tuple[bytes, int]:

@@ -3,22 +3,24 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable
-from functools import cached_property
+from bisect import bisect_right
+from collections.abc import Callable, Iterable
+from functools import cache, cached_property
 from pathlib import Path
 
 from ..._findings import Code
 from ..._uses import Cleared, Obstacle
 from ..symbols import Symbol
 from .conditions import Conditions, Side, prefixes_of
-from .declarations import Reach, is_in_method, is_in_namespace, is_tagged, looks_like_macro
+from .declarations import Reach, is_in_method, is_in_namespace, is_tagged, looks_like_macro, reach_of
 from .file import CFile, Declared
-from .includes import is_header
+from .includes import Includes, is_header
 from .macros import argument_at
 from .project import Project
 from .tokens import OUTSIDE, Token
 
 _OWN = Cleared("the project declares this name itself")
+_FEW = 16  # declarations that one use is held against, so that a file with thousands takes linear time
 _FIELDS = (Reach.MEMBER, Reach.NAMESPACE)
 
 
@@ -30,14 +32,36 @@ def doubt(reason: str) -> Doubt:
     return Doubt(Code.DOUBTFUL_RECEIVER, reason)
 
 
+class _ByFile(dict[Path, list[Declared]]):
+    def __init__(self, declared: Iterable[Declared], includes: Includes) -> None:
+        for each in declared:
+            self.setdefault(each.file.path, []).append(each)
+        self._includes = includes
+        self._shared = [path for path in self if is_header(path) or len(includes.above(path)) > 1]
+
+    def near(self, path: Path) -> list[Path]:
+        """The files that may be in one translation unit with a file, which comes first."""
+        others = (
+            *sorted(self._includes.above(path)),
+            *(it for it in self._shared if self._includes.may_meet(path, it)),
+        )
+        return [each for each in dict.fromkeys((path, *others)) if each in self]
+
+
 class Namesakes:
     """For one symbol."""
 
     def __init__(self, project: Project, symbol: Symbol, conditions: Callable[[CFile], Conditions], root: Path) -> None:
         self._project, self._symbol, self._conditions, self._root = project, symbol, conditions, root
         self._seen: dict[tuple[Path, bool], tuple[list[Declared], list[Declared]]] = {}
+        self._is_fallback = cache(self._supplies_old_name)
         self._clashes: dict[Path, Declared | None] = {}
         self.owner: Path | None = None  # a header of the project's that was found to have the old name as its own
+
+    @property
+    def is_in_other_scope(self) -> bool:
+        """Whether a class or a namespace of the project's has the old word."""
+        return not self._reaches[self._symbol.word][0].isdisjoint(_FIELDS)
 
     def in_scope(self, file: CFile, token: Token) -> Cleared | Obstacle | None:
         """What a declaration of the old word in a function, class or namespace around a token makes of it."""
@@ -64,7 +88,9 @@ class Namesakes:
             if local.facts.reach is Reach.LOCAL:
                 return Obstacle(Code.CLASH, f"a local `{new.decode()}` would capture it")
             return Doubt(Code.CLASH, f"the project's own `{new.decode()}` may capture it")
-        if any(each.holds(token) for each in self._new_in.get(file.path, ())):
+        declared = self._new_in.get(file.path, [])
+        place = bisect_right(declared, token.offset, key=lambda each: each.token.offset)
+        if any(each.holds(token) for each in declared[max(place - _FEW, 0) : place + 1]):
             return Obstacle(Code.CLASH, f"`{new.decode()}` is defined through it, and would refer to itself")
         if clash := self._clash(file.path):
             return Obstacle(Code.CLASH, f"{self._shown(clash)} has a `{new.decode()}` of its own")
@@ -84,7 +110,8 @@ class Namesakes:
             if self._is_fallback(each):
                 return Cleared("the project keeps the old name working with a fallback")
             if self._is_compiled_with(each, file, token):
-                if each.is_function and not each.is_macro and file.path.suffix not in (".c", ".h"):
+                is_c = file.path.suffix in (".c", ".h") or self._is_declared_in_c
+                if each.is_function and not each.is_macro and not is_c:
                     return doubt("the project has a function of this name, which the library's may overload")
                 self.owner = self.owner or (each.file.path if is_header(each.file.path) else None)
                 return _OWN
@@ -99,17 +126,18 @@ class Namesakes:
         if (key := (file.path, is_tag)) not in self._seen:
             includes = self._project.includes
             tags = {is_tag} if is_tag or file.is_plain_c else {True, False}
-            fitting = [each for each in self._globals if each.is_macro or each.is_tag in tags]
+            near = (each for path in self._old_in.near(file.path) for each in self._old_in[path])
+            fitting = [each for each in near if each.is_macro or each.is_tag in tags]
             seen = [each for each in fitting if each.file.path in includes.below(file.path)]
-            linked = (each for each in fitting if each.facts.is_definition and not each.facts.is_private)
-            met = (each for each in fitting if includes.may_meet(file.path, each.file.path))
-            self._seen[key] = _first_few(seen), [*linked, *met]
+            self._seen[key] = seen[:_FEW], fitting or self._exported
         return self._seen[key]
 
     def _elsewhere(self, file: CFile, token: Token, word: bytes) -> Obstacle | None:
         """A declaration whose scope the tokens do not show: a base's member, or a local where a macro is used."""
         run, at = token
         reaches, leaks = self._reaches[word]
+        if not self._declared_by_macros[word].isdisjoint((file.path, None)):
+            return doubt(f"a macro of the project's may declare a `{word.decode()}`")
         if not reaches or run[at - 1] == b"::":
             return None
         name, in_macro = word.decode(), run is not file.tokens.code and run[1] == b"define"
@@ -148,6 +176,18 @@ class Namesakes:
         return found
 
     @cached_property
+    def _declared_by_macros(self) -> dict[bytes, set[Path | None]]:
+        """For both words: the files that have a macro declare it in a function, and None if one does so outside."""
+        found: dict[bytes, set[Path | None]] = {self._symbol.word: set(), self._symbol.new_word: set()}
+        for word, places in found.items():
+            for file in self._project.files_with(word):
+                for run, at in file.spellings(word):
+                    if self._project.macros.declares(*argument_at(run, at)):
+                        block = run.parents[run.parents[at]]
+                        places.add(file.path if block != OUTSIDE and reach_of(run, block) is Reach.LOCAL else None)
+        return found
+
+    @cached_property
     def _globals(self) -> dict[Declared, None]:
         """The declarations of the old name that a new library leaves standing, and that mean something else."""
         declared = self._at_top(self._symbol.word)
@@ -162,18 +202,31 @@ class Namesakes:
     @cached_property
     def is_exported(self) -> bool:
         """Whether the project defines the old name for the linker."""
-        return any(it.facts.is_sure and it.facts.is_definition and not it.facts.is_private for it in self._globals)
+        return any(each.facts.is_sure for each in self._exported)
+
+    @cached_property
+    def _exported(self) -> list[Declared]:
+        return [each for each in self._globals if each.facts.is_definition and not each.facts.is_private]
+
+    @cached_property
+    def _is_declared_in_c(self) -> bool:
+        return any(each.file.is_plain_c for each in self._globals)
 
     @cached_property
     def _is_defined(self) -> bool:
         return any(each.facts.is_definition and not each.is_macro for each in self._globals)
 
     @cached_property
-    def _new_in(self) -> dict[Path, list[Declared]]:
-        found: dict[Path, list[Declared]] = {}
-        for each in self._at_top(self._symbol.new_word):
-            found.setdefault(each.file.path, []).append(each)
-        return found
+    def _old_in(self) -> _ByFile:
+        return _ByFile(self._globals, self._project.includes)
+
+    @cached_property
+    def _new_in(self) -> _ByFile:
+        return _ByFile(self._at_top(self._symbol.new_word), self._project.includes)
+
+    @cached_property
+    def _bundled(self) -> set[Path]:
+        return {each for each in self._new_in if is_header(each) and self._is_bundled(each)}
 
     def _at_top(self, word: bytes) -> list[Declared]:
         return [
@@ -187,7 +240,7 @@ class Namesakes:
         word, new = self._symbol.word, self._symbol.new_word
         return old.texts[1:] in ([b"define", word, new], [new, word, b";"]) and old.texts[0] in (b"#", b"typedef")
 
-    def _is_fallback(self, old: Declared) -> bool:
+    def _supplies_old_name(self, old: Declared) -> bool:
         """Whether the project supplies the old name to the versions that lack it."""
         branches = list(old.file.conditions(old.token))
         if not self._conditions(old.file).is_tested(branches):
@@ -202,8 +255,8 @@ class Namesakes:
     def _clash(self, path: Path) -> Declared | None:
         """A definition of the new name that is the project's own, and no copy of the library's."""
         if path not in self._clashes:
-            headers = [each for each in self._new_in if is_header(each) and self._is_bundled(each)]
-            near = [each for each in self._new_in if each == path or self._project.includes.may_meet(path, each)]
+            headers = self._bundled
+            near = self._new_in.near(path)
             found = [it for each in near for it in self._new_in[each] if it.facts.is_definition]
             found = [it for it in found if not self._conditions(it.file).is_tested(it.file.conditions(it.token))]
             own = [it for it in found if it.file.path not in headers and (it.facts.is_private or not headers)]
@@ -229,8 +282,3 @@ class Namesakes:
 
     def _shown(self, declared: Declared) -> str:
         return f"{declared.file.path.name}:{declared.file.tokens.lines.position(declared.token.offset)[0]}"
-
-
-def _first_few(declared: list[Declared]) -> list[Declared]:
-    """So that a file with a thousand prototypes of one name costs no more for each use than one with a few."""
-    return declared[:16]

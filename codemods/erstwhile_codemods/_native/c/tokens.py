@@ -49,7 +49,7 @@ class Run:
             start = (self.end_of(start) if self.texts[start] in (b"(", b"[", b"{") else start) + 1
 
 
-@dataclass(eq=False, slots=True)
+@dataclass(eq=False)
 class Branch:
     """One side of a conditional, from its directive to the next of its group."""
 
@@ -61,6 +61,10 @@ class Branch:
     @property
     def start(self) -> int:
         return self.directive.offsets[0]
+
+    @cached_property
+    def words(self) -> set[bytes]:
+        return set(self.directive.texts)
 
     def chain(self) -> Iterator[Branch]:
         branch: Branch | None = self
@@ -81,7 +85,7 @@ class Token(NamedTuple):
 @dataclass(slots=True)
 class _Conditional:
     opened: int  # the bracket that was open at its `#if`
-    start: int
+    start: int | None  # of the statement that it interrupts
     left_open: list[int] = field(default_factory=list)  # and at the end of each earlier branch
 
 
@@ -152,12 +156,15 @@ class Tokens:
         if run[1] in (b"if", b"ifdef", b"ifndef"):
             if len(self._conditionals) == DEEPEST:
                 raise _too_deep(self.text, run.offsets[0], "conditionals")
-            self._conditionals.append(_Conditional(code.opened, code.start))
+            self._conditionals.append(
+                _Conditional(code.opened, code.start if code.start < len(self.code.texts) else None)
+            )
             self._enter(Branch(run, current, [], len(self.text)))
         elif current and run[1] in (b"elif", b"elifdef", b"elifndef", b"else"):
             conditional, current.end = self._conditionals[-1], run.offsets[0]
             conditional.left_open.append(code.opened)
-            code.opened, code.start = conditional.opened, conditional.start
+            code.opened = conditional.opened
+            code.start = len(self.code.texts) if conditional.start is None else conditional.start
             self._enter(Branch(run, current.outer, current.group, len(self.text)))
         elif current and run[1] == b"endif":
             current.end = run.offsets[0]

@@ -36,9 +36,8 @@ class Commands:
         own = [f"-I{folder}" for folder in self._includes.folders(path)]
         fallback = [flag for folder in self._installed_headers for flag in ("-idirafter", folder)]
         if path not in self._database:
-            standard = ["-std=gnu11" if language == ["-xc"] else "-std=gnu++20"]
-            borrowed = [flag for flag in next(iter(self._database.values()), ()) if not flag.startswith("-std")]
-            return [*language, *standard, *own, *borrowed, *fallback]
+            alike = (flags for other, flags in self._database.items() if self._language(other) == language)
+            return [*language, *own, *next(alike, ()), *fallback]
         return [*language, *self._database[path], *fallback]
 
     def _language(self, path: Path) -> list[str]:

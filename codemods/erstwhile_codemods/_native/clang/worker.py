@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import sys
 from collections.abc import Iterator
 from ctypes import POINTER, byref, c_uint
@@ -29,7 +30,9 @@ _REFERENCES = {
     *(CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR, CursorKind.MEMBER_REF, CursorKind.TYPE_REF),
     *(CursorKind.TEMPLATE_REF, CursorKind.NAMESPACE_REF, CursorKind.OVERLOADED_DECL_REF, CursorKind.VARIABLE_REF),
 }
+_FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
 _TYPEDEFS = (CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL)
+_UNSEEN = "libclang does not see it: it may be in a branch that is not compiled, or depend on an error"
 
 Place = tuple[str, int]
 Answer = dict[str, Any]
@@ -253,7 +256,11 @@ def unknown(reason: str) -> Answer:
 def judge_old(parse: Parse, token: Token) -> tuple[Answer, bool]:
     """For a token as it is written: its answer, and whether a new name is to be tried."""
     if error := parse.error_on(token):
-        return unknown(f"libclang says: {parse.missing or error}"), True
+        for number, candidate in enumerate(token.candidates):
+            owner = re.escape(candidate["old"].rpartition("::")[0])
+            if not candidate["text"] and re.fullmatch(rf"no member named '\w+' in (\w+ )?'(\w+ )?{owner}'", error):
+                return {"verdict": "library", "candidate": number}, False
+        return unknown(f"libclang says: {error}{parse.missing and '; '}{parse.missing}"), True
     meanings = parse.meanings(token)
     if not meanings:
         return {"verdict": "unseen", "reason": f"libclang says: {parse.missing}" if parse.missing else _UNSEEN}, False
@@ -272,10 +279,9 @@ def judge_old(parse: Parse, token: Token) -> tuple[Answer, bool]:
         if may_override:
             token.ties.update(ties_of(parse, cursor, candidate))
             return unknown("it would not override the library's new method"), True
-    return {"verdict": "other"}, False
-
-
-_UNSEEN = "libclang does not see it: it may be in a branch that is not compiled, or depend on an error"
+    # With the old headers, the library's function may have been the better overload.
+    is_call = not parse.is_declaration(token) and all(each.kind in _FUNCTIONS for each in known)
+    return {"verdict": "other"}, is_call and all("::" not in each["text"] for each in token.candidates)
 
 
 def ties_of(parse: Parse, method: Cursor, candidate: Answer) -> Iterator[str]:
@@ -315,7 +321,10 @@ def answers(request: Answer) -> list[Answer]:
         if not any(token.spliced or any(it["text"] for it in token.candidates) for token in changing):
             break
     for token in proved:
-        token.answer = {"verdict": "library", "candidate": token.tried}
+        if token.answer["verdict"] == "other":
+            token.answer = unknown("both the project's function and the library's take these arguments")
+        else:
+            token.answer = {"verdict": "library", "candidate": token.tried}
     return [token.answer | {"ties": sorted(token.ties)} for token in tokens]
 
 
