@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from _warnings import warn
-from sys import _getframe
+from sys import _getframe, intern
 
 from .. import _listing, _subclasses
 from .._callables import is_method
@@ -25,7 +25,8 @@ class Alias(inheritance.Shim):
 
     def __init__(self, cls: type, entry: Entry, notice: Notice) -> None:
         self.cls, self._new, self._notice = cls, entry.new, notice
-        self._facts = (cls, entry.old, entry.new, notice)  # One look-up: a `Lookalike`'s are slow.
+        # One look-up, as a `Lookalike`'s are slow. Python finds interned names faster.
+        self._facts = (cls, intern(entry.old), intern(entry.new), notice)
 
     @property
     def __doc__(self) -> str:  # type: ignore[override]

@@ -48,7 +48,7 @@ class Alias(Supplied):
     def __init__(self, entry: Entry, installation: Installation, holder: Any = None) -> None:
         super().__init__(entry, installation, lambda: getattr(self._holder or self._find_holder(), self._name))
         self._holder = holder
-        self._name = entry.new.rpartition(".")[2]
+        self._name = sys.intern(entry.new.rpartition(".")[2])
 
     def __get__(self, module: object, cls: type | None = None) -> Any:
         if module is None:
@@ -103,7 +103,9 @@ def apply(entry: Entry, installation: Installation) -> None:
         if foreign or not isinstance(parent, ModuleType):
             supply(parent, entry, lambda: _paths.resolve(entry.new, entry.new_module), installation)
         elif name not in vars(parent) or own(parent, name) is _paths.peek(entry.new, entry.new_module):
-            _check_target(entry, installation)
+            home, _, new = entry.new.rpartition(".")
+            if sys.modules.get(home) is not parent or new not in vars(parent):
+                _check_target(entry, installation)
             _namespace.define(parent, name, Alias(entry, installation))
 
     with_old_parent(entry, attach, installation)
