@@ -3,46 +3,44 @@
 from __future__ import annotations
 
 import ast
+import re
 from dataclasses import replace
 
-from ..._rules.rulebook import Route
 from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Outcome, Use
 from ..shared.owners import Receiver
 from ..shared.scan import Scan
-from .name_clashes import is_method
 
 STORED_ANYWHERE = "stored"
-
+_OF_A_MOCK = re.compile(
+    r"assert_(?:any|awaited|called|has|not)\w*|call_(?:args\w*|count)|called|return_value|side_effect"
+)
 
 ELSEWHERE = Cleared("it is a member of another class")
 
 
 def tied(scan: Scan, site: Site, use: Use, receiver: Receiver | None, *, writes: bool = False) -> Outcome:
     """A use with its receiver, and its ties to the stores of that member. Without a receiver it is none."""
-    return (
-        _with_stores(scan.model, site, use.route, receiver, writes=writes).attached_to(use) if receiver else ELSEWHERE
-    )
+    if not receiver:
+        return ELSEWHERE
+    return _with_stores(scan.model, site, receiver, writes=writes or _is_mocked(site)).attached_to(use)
 
 
-def _with_stores(model: Model, site: Site, route: Route, receiver: Receiver, *, writes: bool) -> Receiver:
-    """An attribute's value may be read anywhere. A mock or a replaced method is a test's, and stays in its file."""
+def _with_stores(model: Model, site: Site, receiver: Receiver, *, writes: bool) -> Receiver:
     function = site.enclosing(*FUNCTIONS)
-    in_file = f"stored in {site.program.path}"
-    in_function = f"{in_file} {site.program.key} {function.span[0] if function else ''}"
-    tied = replace(receiver, ties=receiver.ties | {STORED_ANYWHERE, in_file, in_function})
+    in_function = f"stored in {site.program.path} {site.program.key} {function.span[0] if function else ''}"
+    tied = replace(receiver, ties=receiver.ties | {STORED_ANYWHERE, in_function})
     if not writes:
         return tied
-    origin = model.libraries.origin(route.replacement) if route.is_plain else None
-    is_patch = isinstance(site.syntax, ast.keyword) or (
-        isinstance(origin, Definition) and is_method(origin.node.syntax)
-    )
-    reach = in_function if _stays_local(model, site) else in_file if is_patch else STORED_ANYWHERE
-    return replace(tied, anchors=tied.anchors | {reach})
+    return replace(tied, anchors=tied.anchors | {in_function if _stays_local(model, site) else STORED_ANYWHERE})
+
+
+def _is_mocked(site: Site) -> bool:
+    """A mock has every member, so `fake.old.return_value` sets up a stand-in as a store does."""
+    return isinstance(holder := site.parent, ast.Attribute) and bool(_OF_A_MOCK.fullmatch(holder.attr))
 
 
 def _stays_local(model: Model, store: Site) -> bool:

@@ -26,7 +26,9 @@ from .stores import STORED_ANYWHERE, tied
 
 _MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
-_MAKES_MOCKS = frozenset({"AsyncMock", "MagicMock", "Mock", "NonCallableMock", "configure_mock", "create_autospec"})
+_MAKES_STAND_INS = frozenset(
+    {"AsyncMock", "MagicMock", "Mock", "NonCallableMock", "SimpleNamespace", "configure_mock", "create_autospec"}
+)
 _MOST_RECEIVERS = 8  # that ty is asked about for one string
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
@@ -63,8 +65,8 @@ def _keyword(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[O
         yield tied(scan, site, replace(use, witness=site.program.position(call.span[1])), member.on(record))
     elif made := _dataclass_called(scan, site, route):
         yield tied(scan, site, use, member.on_class(made))
-    elif last_word(call.syntax.func) in _MAKES_MOCKS:
-        doubt = Receiver(Answer(Verdict.MIXED, "the mock may stand for the library's class"))
+    elif last_word(call.syntax.func) in _MAKES_STAND_INS:
+        doubt = Receiver(Answer(Verdict.MIXED, "the object may stand for the library's class"))
         yield tied(scan, site, use, None if route.first.ambiguous else doubt, writes=True)
     elif keeps_keyword(scan.model, call, site.word, member.owner):
         yield Cleared("it is a keyword of another function")

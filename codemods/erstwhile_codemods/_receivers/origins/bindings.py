@@ -131,6 +131,8 @@ class Bindings:
         if is_global:
             values += self._family.outside_uses([], name, stores=True)
             values += self._family.set_by_name([], name)
+        elif is_top and self._is_own_unannotated(live) and (other := self._family.replacement_of(name)):
+            yield Doubt(f"`{name}` is replaced at {place_of(other)}")
         yield from (OtherValue(step.to(value), (step.node,), declared=declared) for value in values)
         if self._is_filled_later(step, own) and (stores or not is_top):
             mentions = home.program.names(name, home.syntax)
@@ -138,6 +140,15 @@ class Bindings:
             if is_global:
                 uses += [*self._family.outside_uses([], name, stores=False), *self._family.imported_uses(name)]
             yield from self._of_container(step, uses)
+
+    def _is_own_unannotated(self, bindings: Sequence[Node]) -> bool:
+        """A function of the project's, whose result is only inferred."""
+        return any(
+            isinstance(each.syntax, FUNCTIONS)
+            and not each.syntax.returns
+            and not self._model.layout.is_foreign(each.program.path)
+            for each in bindings
+        )
 
     def _of_declarations(self, step: Step, declarations: Sequence[Location]) -> Iterator[Fact]:
         """For what another module defines."""
@@ -261,6 +272,8 @@ class Bindings:
         others += family.outside_uses(classes, name, stores=True)
         values = list(family.set_by_name(classes, name))
         declared = any(map(annotation, own))
+        if not declared and (other := family.set_by_computed_name(classes) or family.unseen_override(classes, name)):
+            yield Doubt(f"`{name}` may be set to something else at {place_of(other)}")
         if methods and isinstance(step.node.parent, ast.Call) and step.node.parent.func is step.node.syntax:
             yield from self._overrides(step, methods, [*(b for b in own if b not in methods), *others, *values])
             return

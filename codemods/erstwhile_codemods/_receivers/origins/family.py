@@ -4,9 +4,22 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 
-from ..._prefilter.positions import may_be_imported, may_be_stored, may_be_whole_string, may_follow_dot
+from ..._prefilter.positions import (
+    may_be_code,
+    may_be_code_or_path,
+    may_be_imported,
+    may_be_stored,
+    may_be_uncalled,
+    may_be_whole_string,
+    may_end_string,
+    may_follow_dot,
+)
+from ..._semantics.annotations import last_name
+from ..._semantics.classes import bases_of, enclosing_class
+from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.named_lookups import is_written
@@ -15,6 +28,7 @@ from ..stores import is_stub, values_of
 from ..ty.hover import Form
 from ..ty.types import Types
 
+_MAKES_CLASSES = ("type", "new_class", "make_dataclass", "make_class")
 _MOST_FILES = 25  # asking ty about more files for one name costs more than the proof is worth
 
 
@@ -46,6 +60,41 @@ class Family:
         searched = (receiver for program in programs for receiver in self._model.lookups.searched(program))
         return any(is_written(each) and self._model.classes.class_of_self(each) in lineage for each in searched)
 
+    def set_by_computed_name(self, classes: Sequence[Definition]) -> Node | None:
+        """A `setattr(x, name, …)` or its like on what is known to be one of the classes, in a file that names one."""
+        index, descends = self._model.index, self._relations.descends
+        paths = [path for cls in classes if self._model.classes.is_own(cls) for path in index.files_with(cls.name)]
+        for word in ("setattr", "__dict__"):
+            for program in dict.fromkeys(site.program for site in index.sites(word, may_be_code, paths)):
+                for receiver in filter(is_written, self._model.lookups.searched(program)):
+                    if any(descends(cls, classes) for cls in self._types.type_of(receiver).classes):
+                        return receiver
+        return None
+
+    def unseen_override(self, classes: Sequence[Definition], name: str) -> Node | None:
+        """Where `name` is defined in a class that `type()` or a factory may derive from one of these."""
+        model = self._model
+        own = [cls for cls in classes if model.classes.is_own(cls)]
+        references = (each for cls in own for each in model.references.to(cls, [cls.name], may_be_uncalled))
+        if not any(model.escapes.role(each) is Role.PASSED for each in references):
+            return None
+        for site in model.index.sites(name, may_be_code_or_path):
+            if site.string == name or isinstance(site.syntax, ast.keyword):
+                is_unseen = any(isinstance(it, ast.Call) and last_name(it) in _MAKES_CLASSES for it in site.trail)
+            else:
+                holder = enclosing_class(site)
+                is_unseen = bool(holder and holder.defines(name) and self._has_given_base(holder))
+            if is_unseen:
+                return site
+        return None
+
+    def replacement_of(self, name: str) -> Node | None:
+        """Where something else is put in the place of a module's function or class."""
+        lookups = self._model.lookups
+        strings = self._model.index.sites(name, may_end_string)
+        patches = (each for each in strings if (each.string or "").endswith(f".{name}") and lookups.is_patched(each))
+        return next(chain(patches, self.outside_uses([], name, stores=True), self._set_by_name([], name)), None)
+
     def definitions(self, classes: Sequence[Definition], name: str) -> list[Node]:
         """Bindings in the class bodies."""
         return [binding for cls in classes for binding in values_of(cls.node, name)]
@@ -70,11 +119,8 @@ class Family:
 
     def set_by_name(self, classes: Sequence[Definition], name: str) -> Iterator[Node]:
         """The values in `setattr(x, "name", value)` and its like."""
-        strings = (site for site in self._model.index.sites(name, may_be_whole_string) if site.string == name)
-        for site in _few(each for each in strings if (found := self._model.lookups.attribute(each)) and found.writes):
-            match site.parent:
-                case ast.Call(_, [target, _, value, *_]) if self._may_be(site.up().down(target), classes):
-                    yield site.up().down(value)
+        for call in self._set_by_name(classes, name):
+            yield from call.children(vars(call.syntax)["args"][2:3])
 
     def imported_uses(self, name: str) -> list[Node]:
         """The mentions of a name in the files that import it."""
@@ -83,10 +129,21 @@ class Family:
         )
         return [use for program in dict.fromkeys(site.program for site in _few(clauses)) for use in program.names(name)]
 
+    def _set_by_name(self, classes: Sequence[Definition], name: str) -> Iterator[Node]:
+        strings = (site for site in self._model.index.sites(name, may_be_whole_string) if site.string == name)
+        for site in _few(each for each in strings if (found := self._model.lookups.attribute(each)) and found.writes):
+            if (found := self._model.lookups.attribute(site)) and self._may_be(found.receiver, classes):
+                yield found.call
+
+    def _has_given_base(self, cls: Definition) -> bool:
+        """A base that is no class by name, such as a parameter or the result of a call."""
+        meanings = (each for base in bases_of(cls) for each in self._model.resolver.meanings(base))
+        return any(not each or (isinstance(each, Definition) and not each.is_class) for each in meanings)
+
     def _may_be(self, node: Node, classes: Sequence[Definition]) -> bool:
         found, descends = self._types.type_of(node), self._relations.descends
         if not classes:
-            return Form.PLAIN in found.members
+            return Form.PLAIN in found.members or found.text == "ModuleType"
         return not found.is_known or any(
             descends(cls, classes) or any(descends(own, [cls]) for own in classes) for cls in found.classes
         )
