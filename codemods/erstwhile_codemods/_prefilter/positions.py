@@ -21,11 +21,15 @@ _FAR = 240  # bytes; the patterns that read backwards prove nothing beyond
 _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
 # Before the path comes no dot, on its own line or at the end of the line above.
 _NAMES_BACKWARDS = re.compile(rb"""((?:\.\w++)++)(?: *+[-(\[{,=+*/<>@~]| ++\w| *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n)""")
+_IMPORT_UP_TO_NAME = re.compile(rb"\n?import (?:([\w.]+) as )?")
 _QUOTES = b"\"'"
 _STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
 _PROSE = re.compile(rb" (?!%b)[A-Za-z]" % _STATEMENT_WORDS)
 _EQUALS = re.compile(rb"[ \t]*+(?:=(?!=)|[\n#\\])")
-_ASSIGNED = re.compile(rb"[ \t]*+(?:[:,)\]][^\n=]*+|[-+*/|&]?)=(?!=)")
+# After one of several targets comes the rest of them, and then `=`, `in` or `:`, perhaps on a later line.
+_MORE_TARGETS = rb"(?=[,)\]])(?:[^\n]{240}|[^\n]*?(?:[^=!<>]=(?!=)|\bin\b|[,:\\#](?: *+(?:#|$))|\n\s*+[)\]]*+ *+[,=]))"
+_STORED = re.compile(rb"(?:\s|\\\n|#.*+)*+(?:[-+*/|&^%%@<>]*+=(?!=)|:|in\b|%b)" % _MORE_TARGETS, re.M)
+_IN_TYPE_BACKWARDS = re.compile(rb"[\w.]*+ *+(?:[:|]|>-|\[\w|(?:,[\w.]++ )*\(? ,\w++\(ecnatsnisi)")
 _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
@@ -110,6 +114,19 @@ def is_plainly_imported(text: bytes, start: int, end: int) -> bool:
     return text.endswith(b"\nimport ", 0, start) and not text.endswith(b"\\\nimport ", 0, start)
 
 
+def only_import_of(text: bytes, name: str) -> str:
+    """The module, if a line `import name` or `import module as name` is all that can bind a name in a text."""
+    found = set[bytes]()
+    for place in _undotted(name).finditer(text):
+        start, end = place.span()
+        line = _IMPORT_UP_TO_NAME.fullmatch(text, max(text.rfind(b"\n", max(start - _FAR, 0), start), 0), start)
+        if line and text.startswith(b"\n", end) and not text.endswith(b"\\", 0, line.start()):
+            found.add(line[1] or place[0])
+        elif not text.endswith(b"\nfrom ", 0, start) and may_be_code(text, start, end):
+            return ""
+    return found.pop().decode() if len(found) == 1 else ""
+
+
 def may_be_whole_string(text: bytes, start: int, end: int) -> bool:
     return start > 0 and text[start - 1] in _QUOTES and text[end : end + 1] in b"\"'\\"
 
@@ -144,12 +161,19 @@ def may_be_uncalled(text: bytes, start: int, end: int) -> bool:
 
 
 def may_be_stored(text: bytes, start: int, end: int) -> bool:
-    return text[end : end + 1] != b"[" and may_be_uncalled(text, start, end)
+    """As the target of an assignment, a loop or a `with`, alone or among others."""
+    return bool(_STORED.match(text, end)) and may_be_code(text, start, end)
 
 
-def may_be_assigned(text: bytes, start: int, end: int) -> bool:
-    """By `=`, alone or among other targets."""
-    return bool(_ASSIGNED.match(text, end))
+def may_be_base(text: bytes, start: int, end: int) -> bool:
+    """Or be given another name: not in an annotation, nor in `isinstance`."""
+    is_in_type = _IN_TYPE_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1])
+    return not is_in_type and may_be_uncalled(text, start, end)
+
+
+def is_keyword(text: bytes, start: int, end: int) -> bool:
+    """Or a parameter or a target: in any case, nothing is read there."""
+    return text.startswith(b"=", end) and not text.startswith(b"==", end) and _before(text, start) in b"(,"
 
 
 def may_be_more_than_called(text: bytes, start: int, end: int) -> bool:
@@ -167,6 +191,11 @@ def _before(text: bytes, start: int) -> bytes:
 def _is_within(spans: _Spans, at: int) -> bool:
     index = bisect_right(spans[0], at) - 1
     return index >= 0 and at < spans[1][index]
+
+
+@lru_cache(maxsize=256)
+def _undotted(name: str) -> re.Pattern[bytes]:
+    return re.compile(rb"%b(?![\w.])(?<![\w.]%b)" % ((re.escape(name.encode()),) * 2))
 
 
 @lru_cache(maxsize=4)

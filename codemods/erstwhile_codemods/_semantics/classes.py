@@ -8,7 +8,13 @@ from dataclasses import dataclass
 from functools import cache, lru_cache
 from pathlib import Path
 
-from .._prefilter.positions import may_be_a_value, may_be_code, may_be_stored, may_be_uncalled, may_follow_dot
+from .._prefilter.positions import (
+    may_be_a_value,
+    may_be_base,
+    may_be_code,
+    may_be_stored,
+    may_follow_dot,
+)
 from .annotations import last_word
 from .bindings import DEFINITIONS, FUNCTIONS, parameters
 from .libraries import Libraries
@@ -146,7 +152,7 @@ class Classes:
         references = self._references.to(
             definition,
             self._libraries.spellings(definition),
-            may_be_uncalled,
+            may_be_base,
             lambda node: bool(class_derived_from(node)),
             index,
         )

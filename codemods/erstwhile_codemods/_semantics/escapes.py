@@ -130,30 +130,31 @@ class EscapeFinder:
                     found |= {each.arg for each in parameters(function.args)[at + meaning.is_class :][:1]}
         return found
 
-    def _of_module(self, path: str) -> Escapes:
-        """A package that escapes takes its modules along."""
+    def _of_module(self, path: str, only_in: Path | None = None) -> Escapes:
+        """A package that escapes takes its modules along. `only_in` asks for what one file shows by itself."""
         found = Escapes(self._libraries.spellings(External(path)))
         if parent := dotted.parent(path):
-            above = self.of_module(parent)
+            above = self.of_module(parent, only_in) if only_in else self.of_module(parent)
             found = Escapes(found.names, {*above.passed}, {*above.searched}, {*above.holders})
         if not self._index.files_with(dotted.top(path)):
             return found
-        for reference in self._references.to(External(path), found.names, may_be_a_value, self._may_escape):
+        index = self._index.within(only_in) if only_in else self._index
+        for reference in self._references.to(External(path), found.names, may_be_a_value, self._may_escape, index):
             if (role := self.role(reference)) is Role.PASSED:
                 found.passed.add(reference.program.path)
                 found.holders |= self.holders(reference)
             elif role is Role.SEARCHED:
                 found.searched.add(reference.program.path)
-        self._add_names_in_strings(path, found)
+        self._add_names_in_strings(path, found, index)
         return found
 
     def _may_escape(self, node: Node) -> bool:
         return not isinstance(node.parent, ast.Attribute) or node.parent.attr in _GIVE_ACCESS
 
-    def _add_names_in_strings(self, path: str, found: Escapes) -> None:
+    def _add_names_in_strings(self, path: str, found: Escapes, index: WordIndex) -> None:
         """A module that a string names may be imported by it. A mock that is patched in stands for the module."""
         for word in self._libraries.spellings(External(path)):
-            for site in self._index.sites(word, may_end_string):
+            for site in index.sites(word, may_end_string):
                 if isinstance(site.syntax, ast.JoinedStr):
                     may_import = last_word(getattr(site.parent, "func", None)) in IMPORTERS
                 elif not site.string or module_argument(site.parent) is site.syntax:

@@ -15,6 +15,7 @@ from .meanings import paths
 from .program import Node, Program
 from .resolver import Resolver
 
+WRITING_WORDS = ("delattr", "patch", "setattr", "spy")  # each call that writes by name has one of these
 _DOTTED = re.compile(r"\.*[^\W\d]\w*(?:[.:][^\W\d]\w*)*")
 _PATCHERS = ("unittest.mock", "mock", "mock.mock", "asynctest", "asynctest.mock")
 _READERS = {"builtins.getattr", "builtins.hasattr", "inspect.getattr_static"}

@@ -7,8 +7,9 @@ import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from .._prefilter.positions import Filter, may_be_imported
+from .._prefilter.positions import Filter, is_keyword, may_be_given_to, may_be_imported, may_start_string
 from .bindings import FUNCTIONS
+from .dynamic_imports import IMPORTERS
 from .libraries import Libraries
 from .meanings import Meaning, Meanings
 from .program import Node, Site
@@ -16,6 +17,7 @@ from .resolver import Resolver
 from .scopes import enclosing_scopes
 from .word_index import WordIndex
 
+_TAKE_NAMES = ("getattr", "modules", *sorted(IMPORTERS))
 # What follows a word in an import that gives it no other name, or the name in the group.
 _IMPORTED_AS = re.compile(rb"(?: as (\w+))?(?:\n(?![ \t]*as\b)|,)| import\b")
 _IMPORT_LINE = re.compile(rb"[ \t]*(?:>>> )?(?:from [\w.]+ )?(?:import|from) [\w., ]*")
@@ -43,7 +45,10 @@ class References:
             return any(self._libraries.identity(meaning) == key for meaning in meanings)
 
         def is_wanted(text: bytes, start: int, end: int) -> bool:
-            return not _imports_under(shared, text, start, end) and wanted(text, start, end)
+            if may_start_string(text, start, end):
+                return may_be_given_to(_TAKE_NAMES, text, start) and wanted(text, start, end)
+            is_idle = is_keyword(text, start, end) or _imports_under(shared, text, start, end)
+            return not is_idle and wanted(text, start, end)
 
         shared = set(names)
         pending: list[tuple[str, Path | None]] = [(name, None) for name in names]
@@ -53,7 +58,7 @@ class References:
                 if isinstance(alias := site.syntax, ast.alias):
                     if alias.asname and alias.asname not in shared and has_target(resolver.of_import(site)):
                         aliases, only_here = [alias.asname], False
-                elif reference := _expression_at(site):
+                elif not _is_quoted(site) and (reference := _expression_at(site)):
                     aliases = assigned_names(reference)
                     is_shown = matters(reference)
                     if not (aliases or is_shown) or not has_target(resolver.meanings(reference)):
@@ -100,6 +105,11 @@ def _expression_at(site: Site) -> Node | None:
     if isinstance(site.syntax, ast.Name | ast.Attribute):
         return site if isinstance(site.syntax.ctx, ast.Load) else None
     return site.up() if site.string and isinstance(site.parent, ast.Call | ast.Subscript) else None
+
+
+def _is_quoted(site: Site) -> bool:
+    """A name in a quoted annotation is never evaluated."""
+    return not site.string and any(isinstance(each, ast.Constant) for each in site.trail)
 
 
 def _is_local(value: Node, names: Collection[str]) -> bool:

@@ -80,9 +80,8 @@ class StringFlow:
     def _find_definition(self, word: str) -> bool:
         """Whether the project has a function, a class or a stored attribute of this name."""
         return any(
-            getattr(site.syntax, "name", "") == word
+            isinstance(site.syntax, (*FUNCTIONS, ast.ClassDef, ast.keyword))
             or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
-            or isinstance(site.syntax, ast.keyword)
             for site in self._index.sites(word, may_be_defined)
         )
 

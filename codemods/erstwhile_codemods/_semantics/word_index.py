@@ -41,6 +41,11 @@ class WordIndex:
     def learn(self, path: Path, words: bytes) -> None:
         self._vocabularies[path] = words
 
+    def within(self, path: Path) -> WordIndex:
+        one = WordIndex(lambda: [path], self._sources)
+        one.learn(path, self._words_in(path))
+        return one
+
     def holds(self, path: Path, word: str) -> bool:
         return b" %b " % word.encode() in self._words_in(path)
 

@@ -91,10 +91,11 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
 
 def is_searched_here(scan: Scan, module: str) -> bool:
     """Whether the file may look a computed name up in a module."""
-    escapes = scan.model.escapes.of_module(module)
-    return scan.source.path in escapes.searched or (
-        scan.source.path in escapes.passed and bool(scan.model.lookups.searched(scan.source.main))
-    )
+    model = scan.model
+    searched = [model.resolver.meanings(each) for each in model.lookups.searched(scan.source.main)]
+    if any(module in paths(meanings) for meanings in searched):
+        return True
+    return any(None in each for each in searched) and bool(model.escapes.of_module(module, scan.source.path).passed)
 
 
 def _is_a_number(text: str) -> bool:
@@ -106,7 +107,7 @@ def _is_near_a_lookup(scan: Scan, site: Site, module: str) -> bool:
     """For an everyday word: in the function that searches the module, in one that calls it, or outside any."""
     model, function = scan.model, next((each for each in site.trail if isinstance(each, FUNCTIONS)), None)
     for receiver in model.lookups.searched(site.program):
-        is_holder = last_name(receiver.syntax) in model.escapes.of_module(module).holders
+        is_holder = last_name(receiver.syntax) in model.escapes.of_module(module, scan.source.path).holders
         if is_holder or module in paths(model.resolver.meanings(receiver)):
             searcher = next((each for each in receiver.trail if isinstance(each, FUNCTIONS)), None)
             if not function or not searcher or searcher is function or site.program.sites(searcher.name, function):

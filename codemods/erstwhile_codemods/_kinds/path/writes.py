@@ -9,9 +9,8 @@ from ... import _dotted as dotted
 from ..._prefilter import positions
 from ..._rules.rulebook import Route
 from ..._semantics.model import Model
+from ..._semantics.named_lookups import WRITING_WORDS
 from ..._uses import Use
-
-_WRITERS = ("delattr", "patch", "setattr", "spy")
 
 
 def as_write(use: Use) -> Use:
@@ -33,10 +32,10 @@ def _tie(route: Route) -> str:
 
 def _may_be_written(model: Model, word: str) -> bool:
     def is_wanted(text: bytes, start: int, end: int) -> bool:
-        if positions.may_follow_dot(text, start, end) and positions.may_be_assigned(text, start, end):
+        if positions.may_follow_dot(text, start, end) and positions.may_be_stored(text, start, end):
             return True
         is_argument = positions.may_end_string(text, start, end) or positions.may_be_keyword(text, start, end)
-        return is_argument and positions.may_be_given_to(_WRITERS, text, start)
+        return is_argument and positions.may_be_given_to(WRITING_WORDS, text, start)
 
     for site in model.index.sites(word, is_wanted):
         if isinstance(site.syntax, ast.Attribute):

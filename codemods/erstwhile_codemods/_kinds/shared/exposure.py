@@ -18,7 +18,6 @@ from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition, External
 from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
-from ..._semantics.word_index import WordIndex
 from ..._uses import Span
 from .callees import CONSTRUCTORS, Callee
 from .owners import PROVED, Member, Receiver
@@ -66,7 +65,7 @@ def exposure_of(callee: Callee, *, values: bool = False, only_in: Path | None = 
 class _Search:
     def __init__(self, callee: Callee, values: bool, only_in: Path | None) -> None:
         self._callee, self._model, self._values = callee, callee.model, values
-        self._index = WordIndex(lambda: [only_in], callee.model.sources) if only_in else callee.model.index
+        self._index = callee.model.index.within(only_in) if only_in else callee.model.index
         self._wanted = may_be_code if values else may_be_more_than_called
         self.found, self._seen = Exposure(), set[Definition]()
         self._pending: list[tuple[External | Definition, Receiver]] = []

@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import ast
 
-from ..._prefilter.positions import may_be_a_value, may_be_imported, names_before
+from ..._prefilter.positions import may_be_a_value, may_be_imported, names_before, only_import_of
 from ..._semantics.bindings import local_name
 from ..._semantics.meanings import NOTHING, Meanings
+from ..._source.edits import UnitKind
+from ..._words import STAR_IMPORT
 from .scan import Scan
 
 
@@ -19,7 +21,11 @@ def receiver_before(scan: Scan, text: bytes, start: int) -> Meanings | None:
 
 
 def _imported(scan: Scan, name: str) -> Meanings | None:
-    resolver, program = scan.model.resolver, scan.source.main
+    resolver, document = scan.model.resolver, scan.source.document
+    if document.kind is UnitKind.MODULE and not scan.holds(STAR_IMPORT):
+        if module := only_import_of(document.searchable, name):
+            return frozenset({resolver.module(module, document.path)})
+    program = scan.source.main
     bindings = program.top.table.get(name, ())
     if not bindings or not all(isinstance(binding.syntax, ast.alias) for binding in bindings):
         return None

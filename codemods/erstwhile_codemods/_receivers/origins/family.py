@@ -8,8 +8,10 @@ from itertools import chain
 from pathlib import Path
 
 from ..._prefilter.positions import (
+    both,
     may_be_code,
     may_be_code_or_path,
+    may_be_given_to,
     may_be_imported,
     may_be_stored,
     may_be_uncalled,
@@ -22,7 +24,7 @@ from ..._semantics.classes import bases_of, enclosing_class
 from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
-from ..._semantics.named_lookups import is_written
+from ..._semantics.named_lookups import WRITING_WORDS, is_written
 from ..._semantics.program import Node, Site
 from ..stores import is_stub, values_of
 from ..ty.hover import Form
@@ -91,7 +93,7 @@ class Family:
     def replacement_of(self, name: str) -> Node | None:
         """Where something else is put in the place of a module's function or class."""
         lookups = self._model.lookups
-        strings = self._model.index.sites(name, may_end_string)
+        strings = self._model.index.sites(name, both(may_follow_dot, may_end_string))
         patches = (each for each in strings if (each.string or "").endswith(f".{name}") and lookups.is_patched(each))
         return next(chain(patches, self.outside_uses([], name, stores=True), self._set_by_name([], name)), None)
 
@@ -130,7 +132,10 @@ class Family:
         return [use for program in dict.fromkeys(site.program for site in _few(clauses)) for use in program.names(name)]
 
     def _set_by_name(self, classes: Sequence[Definition], name: str) -> Iterator[Node]:
-        strings = (site for site in self._model.index.sites(name, may_be_whole_string) if site.string == name)
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            return may_be_whole_string(text, start, end) and may_be_given_to(WRITING_WORDS, text, start)
+
+        strings = (site for site in self._model.index.sites(name, is_wanted) if site.string == name)
         for site in _few(each for each in strings if (found := self._model.lookups.attribute(each)) and found.writes):
             if (found := self._model.lookups.attribute(site)) and self._may_be(found.receiver, classes):
                 yield found.call
