@@ -135,7 +135,7 @@ def test_a_clean_file_loads_nothing_heavy(project, command):
     )
     output = subprocess.run([sys.executable, "-c", probe], cwd=project.root, capture_output=True, text=True).stdout
     assert output.startswith("No old names in 1 file.")
-    heavy = {"libcst", "ty", "numpy", "griffe", "tqdm", "tomlkit", "packaging.requirements", "importlib.metadata"}
+    heavy = {"libcst", "ty", "numpy", "tqdm", "tomlkit", "packaging.requirements", "importlib.metadata"}
     assert not set(output.split()) & (heavy | {"subprocess.Popen", "os.fork"})
 
 

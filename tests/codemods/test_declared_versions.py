@@ -162,3 +162,10 @@ def test_a_workspaces_lock_counts_inside_a_member(project, marker):
     project.write({marker: "", "uv.lock": "package = [{ name = 'shapes', version = '1.4' }]"})
     project.write({"packages/one/pyproject.toml": "", "packages/one/a.py": OLD})
     assert "../../uv.lock allows shapes 1.4" in project.run("migrate", cwd="packages/one").out
+
+
+@pytest.mark.usefixtures("small_library")
+def test_a_library_is_not_held_back_by_its_tools_pin_of_itself(project):
+    project.write({"pyproject.toml": "[project]\nname = 'shapes'\n", "requirements-dev.txt": "shapes==1.4"})
+    project.write({"a.py": OLD}).run("migrate")
+    assert project.read("a.py") == NEW

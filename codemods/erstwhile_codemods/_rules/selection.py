@@ -63,6 +63,10 @@ class RuleFinder:
             installed = [self._installed(each, [name for name in names if name not in own]) for each in environments]
             if target := self._targets.get(names[0]):
                 versions[spelling] = Versions(target, installed[0])
+            elif any(declaration.name == names[0] for declaration in scope.declarations):
+                # A library's development tools may pin an earlier release of it, which says nothing of its own code.
+                its_own = [declaration for declaration in declarations if declaration.name == names[0]]
+                versions[spelling] = Bounds(its_own, self.notices).versions(names, installed, is_packed=is_packed)
             else:
                 versions[spelling] = bounds.versions(names, installed, is_packed=is_packed)
         key = scope.environment, tuple(versions.values())
