@@ -47,6 +47,7 @@ class RuleFinder:
         self._entries = functools.cache(self._load)
         self._weighed: dict[tuple[Environment, tuple[Versions, ...]], list[Rule]] = {}
         self._packages: set[str] = set()
+        self._described: set[str] = set()  # the packages whose own manifest was found
         self.notices: list[str] = []
 
     def rules(self, scope: Scope, importers: Sequence[Scope] = ()) -> list[Rule]:
@@ -78,10 +79,10 @@ class RuleFinder:
         """About the targets, and about the declarations of scopes whose rules were asked for."""
         idle = sorted(self._targets.keys() - self._packages)
         found = [f"the target for {package} has no effect: no rule is about that package" for package in idle]
-        own = {declaration.name for scope in scopes for declaration in scope.declarations}
+        known = {it.name for scope in scopes for it in scope.declarations} | self._described | self._targets.keys()
         for scope in scopes:
             for declaration in scope.declarations:
-                absent = declaration.needs - own - self._targets.keys() - self._distributions(scope.environment).keys()
+                absent = declaration.needs - known - self._distributions(scope.environment).keys()
                 if declaration.fault:
                     found.append(f"{shown_path(declaration.path)}: its versions cannot be read: {declaration.fault}")
                 elif absent and declaration.path.parent == scope.place:
@@ -112,6 +113,7 @@ class RuleFinder:
         unpacked = {entry.package for manifest in manifests for entry in (*manifest.entries, *manifest.symbols)}
         packages = {package: package not in unpacked for package in sorted({entry.package for entry in entries})}
         self._packages.update(map(canonical, packages))
+        self._described.update(map(canonical, unpacked))
         return entries, packages
 
     def _installed(self, environment: Environment, names: Sequence[str]) -> Limit | None:
