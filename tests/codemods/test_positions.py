@@ -210,3 +210,19 @@ def test_an_import_that_does_not_last_is_not_relied_on(project, earlier):
 def test_the_import_of_a_new_name_is_bound_on_every_way(project, name, before, after):
     project.write({name: before}).run("migrate", "--python", sys.executable)
     assert project.read(name) == after
+
+
+@pytest.mark.parametrize(
+    ("other", "is_rewritten"),
+    [
+        ("@implements(np.trapz)\ndef own(): ...", False),
+        ("if np.__version__ < '2.0':\n    overload(np.trapz)(own)", False),
+        ("HANDLED = {np.trapz: own}", False),
+        ("def dispatch(function):\n    return function in (np.sum, np.trapz)", False),
+        ("integrate = wrap(np.trapz)", True),
+    ],
+)
+def test_calls_stay_where_the_project_dispatches_on_the_old_function(project, other, is_rewritten):
+    project.write({"main.py": "import numpy as np\nnp.trapz([1])\n", "own.py": f"import numpy as np\n{other}\n"})
+    project.run("migrate", "--python", sys.executable)
+    assert ("trapezoid" in project.read("main.py")) == is_rewritten

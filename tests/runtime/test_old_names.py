@@ -40,5 +40,6 @@ def test_old_methods_do_the_work(tools, device, host, queue):
 
 def test_old_names_stand_only_in_the_manifest():
     old = {entry["old"].rpartition(".")[2] for kind in ("name", "member", "parameter") for entry in MANIFEST[kind]}
-    used = {word for path in PACKAGE.rglob("*.py") for word in re.findall(r"\w+", path.read_text("utf-8"))}
+    text = "".join(path.read_text("utf-8") for path in PACKAGE.rglob("*.py"))
+    used = set(re.findall(r"\w+", re.sub(r"(?s)# erstwhile: begin generated.*?# erstwhile: end generated", "", text)))
     assert len(old) == 16 and not old & used

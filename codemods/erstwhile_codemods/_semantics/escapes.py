@@ -10,7 +10,7 @@ from pathlib import Path
 
 from .. import _dotted as dotted
 from .._prefilter.positions import may_be_a_value, may_be_code, may_end_string
-from .annotations import is_in_annotation, last_word
+from .annotations import is_in_annotation, last_name, last_word
 from .bindings import FUNCTIONS, parameters
 from .dynamic_imports import IMPORTERS, module_argument
 from .libraries import Libraries
@@ -167,7 +167,9 @@ class EscapeFinder:
                     )
                 if may_import:
                     found.passed.add(site.program.path)
-                    found.holders |= self.holders(site)
+                    # What a loose string is stored in is no evidence that this holds the module.
+                    is_used = self._lookups.is_patched(site) or "import" in last_name(site.parent).lower()
+                    found.holders |= self.holders(site) if is_used else set()
 
 
 def _is_only_given_names(value: Node) -> bool:

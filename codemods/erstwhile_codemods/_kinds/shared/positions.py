@@ -21,6 +21,7 @@ from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Cleared, Obstacle
 from .new_paths import template_of
+from .registrations import registration_of
 from .version_checks import Side, VersionChecks
 
 _EXPECTS_TROUBLE = re.compile(
@@ -67,6 +68,11 @@ def sameness_of(model: Model, route: Route) -> Sameness:
     return Sameness.TWO_OBJECTS if is_distinct else Sameness.ONE_OBJECT
 
 
+def _is_another_function(route: Route, sameness: Sameness) -> bool:
+    is_call = route.is_template and sameness is Sameness.ONE_OBJECT and not route.keeps_function
+    return not route.first.of and (is_call or sameness is Sameness.TWO_OBJECTS)
+
+
 def _has_both(model: Model, route: Route) -> bool:
     """Whether the installed library defines each of the two by a statement of its own."""
     libraries = model.libraries
@@ -101,6 +107,8 @@ class Positions:
         if side is Side.UNREPLACED:
             return Obstacle(Code.VERSION_GAP, "it runs only where the old name exists, and nothing takes its place")
         sameness = sameness_of(self._model, route)
+        if _is_another_function(route, sameness) and (place := registration_of(self._model, route.old)):
+            return Obstacle(Code.NO_REWRITE, f"the project keys its own code on the old function, at {place}")
         if sameness is Sameness.ONE_OBJECT or (position := self._position(node, route)) in _SAFE[sameness]:
             return None
         return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}")
