@@ -132,6 +132,12 @@ def test_imports_are_added_as_python_and_never_for_cimport(shapes):
     assert [line for _, line, _ in migrated(shapes, {"fast.pyx": text})] == [6, 8]
 
 
+@pytest.mark.parametrize("other", ["x = calc_area(1, 2)\n", "cdef int area = 1\n"], ids=["read", "clash"])
+def test_an_import_stays_where_an_included_file_depends_on_it(shapes, other):
+    files = {"fast.pyx": 'from shapes import calc_area\ninclude "part.pxi"\ncalc_area(1, 2)\n', "part.pxi": other}
+    assert ("fast.pyx", 1, "ERS205") in migrated(shapes, files)
+
+
 def test_a_line_that_is_not_understood_is_an_error_only_with_an_old_name(shapes):
     assert migrated(shapes, {"fast.pyx": "import shapes\nx = $\nshapes.«calc_area→area»(1, 2)\n"}) == []
     shapes.write({"fast.pyx": "import shapes\nx = $ shapes.calc_area\n"})

@@ -109,6 +109,7 @@ def test_the_packs_need_no_flag(project, environment):
 def test_a_version_test_counts_only_where_the_old_name_exists(project):
     text = "#if PY_VERSION_HEX < {}\nint a = _PyLong_AsInt(0);\n#endif\n"
     project.write({"old.c": text.format("0x030D0000"), "late.c": text.format("0x030F0000")})
+    project.write({"minor.c": text.format("13").replace("PY_VERSION_HEX", "PY_MINOR_VERSION")})
     assert project.findings("--target", "python=3.13") == [("late.c", 2, "ERS001")]
 
 

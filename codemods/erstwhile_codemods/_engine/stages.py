@@ -16,7 +16,7 @@ from .._native.results import NativeSurvey
 from .._receivers.questions import Answer, Question
 from .._semantics.model import Model
 from .._semantics.source import Source
-from .._source.edits import Change, digest_of
+from .._source.edits import Change, UnitKind, digest_of
 from .._uses import Use
 from .audit import Occurrence, accounts
 from .decide import Decider, Decision
@@ -73,6 +73,10 @@ class Stages:
                 raise self._native.unreadable[path]
             source = self._model.sources.open(path)
             found = survey(self._model, source, {word: self._searches[word] for word in words})
+            if source.document.kind is UnitKind.CYTHON:
+                from .._native.shared_scopes import weighed_with_fellows
+
+                found.uses[:] = (weighed_with_fellows(self._model, source, use) for use in found.uses)
             if path in self._native.outcomes:
                 self._add_native(source, found)
             if any(map(_depends_on_others, found.uses)):

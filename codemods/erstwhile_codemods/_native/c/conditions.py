@@ -74,7 +74,7 @@ class Conditions:
         self._rename, self._new_offsets = rename, new_offsets
         self._prefixes = prefixes_of(rename.package, rename.old, rename.new)
         major, minor, *_ = (*Version(rename.gone).release, 0)
-        self._releases = [*((major, minor + step) for step in range(_LATER_RELEASES)), (major + 1, 0)]
+        self._releases = [*((major, minor + step) for step in range(_LATER_RELEASES)), (major + 1, 99)]
         self._sides: dict[Branch, Side] = {}
 
     def side(self, branch: Branch | None) -> Side:
