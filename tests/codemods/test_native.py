@@ -39,6 +39,20 @@ SAMPLES = {
             return a * +«gfx_level» + sizeof(+«gfx_colour») + sizeof +«gfx_level»;
         }
     """,
+    "what only looks like a declaration": """
+        --- app.cpp
+        struct Pen : Base, +«gfx_colour» {};
+        auto ink(Pen *pen) -> +«gfx_colour» { return pen->next()->gfx_level + all[0](1)->gfx_level; }
+        auto make = [](int n) -> +«gfx_colour» { auto it = at(n)->gfx_level; return it; };
+        vector<int> sizes(count * ?«GFX_MAX»);
+        void fill(IN ?«gfx_colour», Pen *gfx_level);
+        void f() {
+            g(double(a) * +«gfx_level», traits<int>::size * +«GFX_MAX», {a * +«GFX_MAX», 1});
+            Size size{a * +«gfx_level», 1};
+            void *next = &&gfx_draw;
+        gfx_draw: ;
+        }
+    """,
     "after macros without a semicolon": """
         void f(void) {
             Py_BEGIN_ALLOW_THREADS

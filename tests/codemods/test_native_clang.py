@@ -16,6 +16,7 @@ MANIFEST = """
       { of = "gfx::Canvas", old = "draw_line", new = "line", since = "2.0" },
       { of = "gfx_pen", old = "wide", new = "width", since = "2.0" },
       { of = "gfx::Canvas", old = "dpi", advice = "Ask the screen.", since = "2.0", ambiguous = true },
+      { old = "gfx_quill", new = "gfx_pen", since = "2.0" },
       { old = "gfx::draw", new = "gfx::paint", since = "2.0" },
       { old = "gfx::Surface", new = "gfx::Canvas", since = "2.0" },
       { old = "gfx::blit", new = "gfx::pixels::copy", since = "2.0" },
@@ -83,7 +84,7 @@ SAMPLES = {
         #include <stddef.h>
         #include "pen.h"
         struct box { int wide; };
-        int f(gfx_pen *pen, struct box box, int wide) {
+        int f(«gfx_quill→gfx_pen» *pen, struct box box, int wide) {
             gfx_pen made = {.«wide→width» = wide};
             return pen->«wide→width» + box.wide + offsetof(gfx_pen, «wide→width»);
         }
@@ -118,6 +119,7 @@ def test_without_libclang_all_is_reported(gfx, monkeypatch, name):
     monkeypatch.setattr(prove, "_is_installed", lambda: False)
     path, text = sample(name)
     assert "erstwhile[cpp]" in gfx.write({path: EDIT.sub(r"\1", text)}).run("migrate", "--unsafe-fixes", *FLAGS).out
+    text = text.replace("«gfx_quill→gfx_pen»", "gfx_pen")  # a global name needs no proof
     assert gfx.read(path) == EDIT.sub(r"\1", text)
     assert {line for _, line, _ in gfx.findings(*FLAGS)} >= lines_with(text, "→")
 

@@ -72,14 +72,17 @@ def _verdicts(
         outside = (path for path, words in project.words.items() if path not in given and words & members)
         found += [(path, verdict) for path, verdict in judged(outside) if verdict.word in members]
     doubts: dict[Path, list[Verdict]] = {}
-    for path, verdict in found:
-        if verdict.candidates and is_c(path):
+    sure: dict[Path, list[tuple[int, str, str]]] = {}
+    for path, verdict in ((path, verdict) for path, verdict in found if is_c(path)):
+        if verdict.candidates:
             doubts.setdefault(path, []).append(verdict)
+        elif isinstance(use := verdict.outcome, Use) and use.edits:
+            sure.setdefault(path, []).append((verdict.start, verdict.word.decode(), use.route.new))
     proved: Mapping[tuple[Path, int], Verdict] = {}
     if doubts:
         from .clang.prove import prove
 
-        proved, notices = prove(job, project, doubts)
+        proved, notices = prove(job, project, doubts, sure)
         result.notices += notices
     suppressions = {path: Suppressions(project.file(path).tokens) for path in {path for path, _ in found}}
     for path, verdict in found:

@@ -11,6 +11,7 @@ import re
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import wraps
+from itertools import takewhile
 from typing import TypeVar
 
 from .lexer import is_identifier
@@ -85,11 +86,22 @@ def is_member_access(run: Run, at: int) -> bool:
     before = at - 2 if run[at - 1] in (b"template", b"~") else at - 1
     if run[before] == b"," and run[run.parents[at] - 1] in (b"offsetof", b"__builtin_offsetof"):
         return True
-    return run[before] in (b".", b"->")
+    return run[before] == b"." or (run[before] == b"->" and not _is_trailing_return(run, before))
+
+
+def _is_trailing_return(run: Run, arrow: int) -> bool:
+    if run[arrow - 1] != b")":
+        return run[arrow - 1] in (b"const", b"noexcept", b"mutable", b"&", b"&&")
+    paren = run.partners.get(arrow - 1, 0)
+    if run[paren - 1] == b"]":  # a lambda's, unless that is an index
+        before = run[run.partners.get(paren - 1, 0) - 1]
+        return not is_name(before) and before not in (b")", b"]")
+    head = head_of(run, paren)
+    return run[paren - 1] == b"noexcept" or (b"auto" in head and b"=" not in head and b":" not in head[-3:])
 
 
 def is_label(run: Run, at: int) -> bool:
-    if run[at - 1] == b"goto":
+    if run[at - 1] == b"goto" or (run[at - 1] == b"&&" and run[at - 2] in (b"=", b"{", b",", b"(")):
         return True
     return run[at + 1] == b":" and run.starts[at] == at and reach_of(run, run.parents[at]) is Reach.LOCAL
 
@@ -170,16 +182,17 @@ def _follows_type(run: Run, first: int, at: int, last: int) -> bool | None:
     start = _start_of_type(run, first)
     if start is None:
         return None
-    is_plain = any(run[index] in _ONLY_IN_TYPES for index in run.level(start, first))
+    outside_angles = takewhile(lambda index: run[index] != b"<", run.level(start, first))
+    is_plain = any(run[index] in _ONLY_IN_TYPES for index in outside_angles)
     is_pointer = not _POINTERS.isdisjoint(run.texts[first:at])
     is_adjacent = is_identifier(before) and not is_pointer
     if is_name(after):
         return None if is_adjacent and looks_like_macro(before) and run[at + 2] != b"(" else False
-    if run[parent] == b"(" and not is_plain and not is_adjacent:
-        if run[parent - 1] in _CONTROL:
-            return True if after in (b"=", b":") else None
-        return _is_parameter_list(run, parent)
-    if not is_plain and reach_of(run, _block_around(run, first)) is Reach.LOCAL and run[parent] != b"(":
+    if run[parent] == b"(" and not is_plain:
+        return _is_parameter(run, first, at, is_adjacent)
+    if run[parent] == b"{" and run[_end_of_statement(run, first)] != b";" and after != b"(":
+        return None  # these braces hold values
+    if not is_plain and reach_of(run, _block_around(run, first)) is Reach.LOCAL:
         # A macro that needs no semicolon may stand before a statement, which `Type name;` never is.
         if before == b")":
             return False if is_pointer or after == b";" else None
@@ -188,6 +201,19 @@ def _follows_type(run: Run, first: int, at: int, last: int) -> bool | None:
         if run.texts[0] == b"#" and parent == OUTSIDE and not is_adjacent:
             return None  # the body of a macro may be any expression
     return True
+
+
+def _is_parameter(run: Run, first: int, at: int, is_adjacent: bool) -> bool | None:
+    """For `T name` and `T *name` in round brackets, which may be a macro and a type, and a product."""
+    paren = run.parents[first]
+    if run[paren - 1] in _CONTROL:
+        return True if is_adjacent or run[at + 1] in (b"=", b":") else None
+    has_body = run[_end_of_statement(run, paren)] == b"}"
+    if is_adjacent:
+        return has_body or not looks_like_macro(run[first - 1])
+    ends = (run.offsets[index] + len(run[index]) for index in (first - 1, at - 1))
+    is_spaced = all(end < run.offsets[index] for end, index in zip(ends, (first, at), strict=True))
+    return _is_parameter_list(run, paren) and (has_body or not is_spaced)
 
 
 def _start_of_type(run: Run, first: int) -> int | None:
@@ -203,6 +229,8 @@ def _start_of_type(run: Run, first: int) -> int | None:
             is_name(run[run.partners.get(at, 0) - 1]) or run[run.partners.get(at, 0) - 1] in _ATTRIBUTES
         ):
             at = run.partners[at] - 1
+            if run[at] in _BUILT_IN:
+                return None  # a cast
             has_type |= run[at] not in _ATTRIBUTES
         elif text == b"]" and run[at - 1] == b"]":
             at = run.partners.get(at, 0)
@@ -261,8 +289,9 @@ def _declarators_of(run: Run, start: int) -> dict[int, bool]:
         text = run[at]
         angles = max(angles + (text == b"<") - (text == b">"), 0)
         is_in_value |= text == b"="
-        starts_initializers = text == b":" and run[at - 1] in (b")", b"noexcept") and not is_in_value
-        if run.starts[at] > start or text in (b";", b")", b"}") or starts_initializers:
+        if text == b":" and not is_in_value and not run[at + 1].isdigit():
+            break  # bases, or a constructor's initializers
+        if run.starts[at] > start or text in (b";", b")", b"}"):
             break
         if text == b"," and is_sure is None and not angles:
             break

@@ -269,6 +269,8 @@ class Namesakes:
         entry, includes = self._symbol.entry, self._project.includes
         if entry.header and header.as_posix().endswith(f"/{entry.header}"):
             return True
+        if all(each.is_tag or each.texts[0] == b"typedef" for each in self._new_in[header]):
+            return True  # a second type of the library's name would not compile
         if any(self._is_named_for_library(it) and not includes.files_named(it) for it in includes.names(header)):
             return not any(each.facts.is_definition for each in self._new_in[header])
         inner = header.relative_to(self._root) if header.is_relative_to(self._root) else header

@@ -26,12 +26,13 @@ _MOST_WORKERS = 4  # each takes some 350 MB for C++
 
 _Place = tuple[Path, int]
 _Answer = dict[str, Any]
+_Edits = Mapping[Path, Sequence[tuple[int, str, str]]]  # offsets, old words and new texts
 
 
 def prove(
-    job: Job, project: Project, doubts: Mapping[Path, Sequence[Verdict]]
+    job: Job, project: Project, doubts: Mapping[Path, Sequence[Verdict]], sure: _Edits
 ) -> tuple[dict[_Place, Verdict], list[str]]:
-    """The verdict on each token, and warnings."""
+    """The verdict on each token, and warnings. `sure` are the edits of global names, which the tokens may depend on."""
     asked = {(path, each.start): each for path, found in doubts.items() for each in found}
     if not _is_installed():
         cure = "install `erstwhile[cpp]` to have it proved"
@@ -44,7 +45,7 @@ def prove(
             units |= dict.fromkeys(sources)
         elif units.keys().isdisjoint(sources):
             units[sources[0]] = None
-    requests = [_request(project, unit, commands.flags(unit), doubts) for unit in units]
+    requests = [_request(project, unit, commands.flags(unit), doubts, sure) for unit in units]
     answers: dict[_Place, list[_Answer]] = {place: [] for place in asked}
     with ThreadPoolExecutor(min(os.cpu_count() or 1, _MOST_WORKERS)) as pool:
         for request, replies in zip(requests, pool.map(_ask, requests), strict=True):
@@ -58,7 +59,9 @@ def _is_installed() -> bool:
     return any(Path(it, "native", "resource").is_dir() for it in (found and found.submodule_search_locations) or ())
 
 
-def _request(project: Project, unit: Path, flags: list[str], doubts: Mapping[Path, Sequence[Verdict]]) -> _Answer:
+def _request(
+    project: Project, unit: Path, flags: list[str], doubts: Mapping[Path, Sequence[Verdict]], sure: _Edits
+) -> _Answer:
     paths = sorted(project.includes.below(unit) & doubts.keys())
     tokens = [
         {
@@ -71,8 +74,10 @@ def _request(project: Project, unit: Path, flags: list[str], doubts: Mapping[Pat
         for path in paths
         for verdict in doubts[path]
     ]
-    files = {os.fspath(path): project.file(path).code.decode() for path in paths}
-    return {"unit": os.fspath(unit), "flags": flags, "files": files, "tokens": tokens}
+    edited = sorted(project.includes.below(unit) & sure.keys())
+    edits = [(os.fspath(path), *edit) for path in edited for edit in sure[path]]
+    files = {os.fspath(path): project.file(path).code.decode() for path in (*paths, *edited)}
+    return {"unit": os.fspath(unit), "flags": flags, "files": files, "tokens": tokens, "edits": edits}
 
 
 def _candidate(verdict: Verdict, symbol: Symbol) -> _Answer:

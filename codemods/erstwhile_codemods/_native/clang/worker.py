@@ -70,7 +70,10 @@ class Parse:
     def __init__(self, request: Answer, tokens: list[Token]) -> None:
         self._places: dict[int, Place] = {}
         self._ranged: dict[Place, str] = {}
-        texts = [(path, self._spliced(path, text.encode(), tokens)) for path, text in request["files"].items()]
+        sure = [
+            Token(path, at, word, False, [{"start": at, "text": new}], 0) for path, at, word, new in request["edits"]
+        ]
+        texts = [(path, self._spliced(path, text.encode(), tokens + sure)) for path, text in request["files"].items()]
         self._unit = cindex.Index.create().parse(request["unit"], [*request["flags"], *_FLAGS], texts, _KEEP_GOING)
         faults = [each for each in self._unit.diagnostics if each.severity >= cindex.Diagnostic.Error]
         self._errors = {spelt_at(each.location): each.spelling for each in faults}
