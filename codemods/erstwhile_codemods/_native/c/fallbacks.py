@@ -11,8 +11,8 @@ from ..._findings import Code
 from ..._rules.rulebook import Route
 from ..._uses import Obstacle, Splice, Use
 from ..symbols import Symbol
-from .declarations import Reach, reach_of
 from .file import CFile
+from .surroundings import Reach, reach_of
 from .tokens import Token
 
 

@@ -9,7 +9,8 @@ from functools import cached_property
 from pathlib import Path
 
 from ..._words import occurrences
-from .declarations import Declaration, Reach, body_start, declaration_at, is_member_access, is_qualified, is_tagged
+from .declarations import Declaration, declaration_at
+from .surroundings import Reach, body_start, is_member_access, is_qualified, is_tagged
 from .tokens import Branch, Run, Token, Tokens
 
 

@@ -11,13 +11,14 @@ from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..._words import occurrences
 from ..symbols import Symbol
 from .conditions import Conditions, Rename, Side
-from .declarations import Reach, body_start, head_of, is_label, is_member_access, is_name, is_qualified
 from .fallbacks import can_fall_back, with_fallback
 from .file import CFile
 from .macros import argument_at
 from .namesakes import Doubt, Namesakes, doubt
 from .project import Project
+from .surroundings import Reach, body_start, head_of, is_label, is_member_access, is_qualified
 from .tokens import Token
+from .vocabulary import is_name
 
 _TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef")
 _PROSE = (b"include", b"include_next", b"import", b"error", b"warning", b"line")

@@ -9,8 +9,9 @@ from functools import cache, cached_property
 from itertools import islice, product
 
 from ..._errors import FileError
-from .declarations import body_start, declaration_at, is_label, is_member_access
+from .declarations import declaration_at
 from .lexer import joined
+from .surroundings import body_start, is_label, is_member_access
 from .tokens import Run, Tokens
 
 # It takes a definition in a comment too, which can only add a report.

@@ -12,12 +12,13 @@ from ..._findings import Code
 from ..._uses import Cleared, Obstacle
 from ..symbols import Symbol
 from .conditions import Conditions, Side, prefixes_of
-from .declarations import Reach, is_in_method, is_in_namespace, is_tagged, looks_like_macro, reach_of
 from .file import CFile, Declared
 from .includes import Includes, is_header
 from .macros import argument_at
 from .project import Project
+from .surroundings import Reach, is_in_method, is_in_namespace, is_tagged, reach_of
 from .tokens import OUTSIDE, Token
+from .vocabulary import looks_like_macro
 
 _OWN = Cleared("the project declares this name itself")
 _FEW = 16  # declarations that one use is held against, so that a file with thousands takes linear time
