@@ -1,5 +1,6 @@
 #!/usr/bin/env python3
-"""Check every entry of the built-in packs against published releases, which this installs.
+"""Check every entry of the built-in packs against published releases, which this installs, and list the public
+names that went and have no entry.
 
 Exits with 1 if a release contradicts an entry, or if an entry cannot be checked and the pack's evidence file
 (pack_proof/evidence/PACK.toml) does not say why. docs/packs.md lists what this needs.
@@ -14,6 +15,7 @@ from pathlib import Path
 
 from pack_proof.claims import prove
 from pack_proof.evidence_file import read_evidence
+from pack_proof.losses import find_losses, without_entry
 from pack_proof.releases import Laboratory, Unavailable, find_interpreters
 
 from erstwhile._manifest import PACKS, load, pack_names
@@ -25,7 +27,7 @@ def prove_pack(name: str, laboratory: Laboratory, verbose: bool) -> bool:
     verdicts = prove(entries, evidence, laboratory)
     faults = [f"{key}: the evidence file names no entry" for key in evidence.unused(entries)]
     for verdict in verdicts:
-        subject = verdict.entry.subject
+        subject = verdict.entry.label
         faults += [f"{subject}: {fault}" for fault in verdict.faults]
         if verdict.gaps and not verdict.excuse:
             faults += [f"{subject}: not proved: {gap}" for gap in verdict.gaps]
@@ -37,6 +39,12 @@ def prove_pack(name: str, laboratory: Laboratory, verbose: bool) -> bool:
         print(f"{name}: FAULT {fault}")
     proved = sum(not (verdict.faults or verdict.gaps) for verdict in verdicts)
     print(f"{name}: {proved} of {len(entries)} entries proved against {len(evidence.releases)} releases")
+    if evidence.scopes:
+        losses = find_losses(evidence, laboratory)
+        gap = without_entry(losses, entries)
+        for loss in gap:
+            print(f"{name}: no entry for {loss}")
+        print(f"{name}: {len(gap)} of the {len(losses)} public names, members and keywords that went have no entry")
     return not faults
 
 

@@ -18,6 +18,7 @@ from ._project.files import FileWalker, exclude_patterns
 from ._project.parts import Part, Scope, divide, project_declarations
 from ._project.root import find_root, is_root
 from ._project.settings import Settings, find_settings, read_settings
+from ._rules.demand import wanted_packs
 from ._rules.selection import RuleFinder
 from ._source.document import is_native
 
@@ -47,7 +48,9 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
     needs = {name for each in declarations if each.path.parent == root for name in each.needs}
     environment = find_environment(settings.python, root, is_trusted=bool(flags.python), needs=needs)
     project = Scope(root, environment, declarations)
-    finder = RuleFinder(settings, root, lambda: _manifests(outline()), any(map(is_native, selection.files)))
+    # Where only some files are given, the library may be imported in another.
+    packs = functools.partial(wanted_packs, selection.files, () if root in named else needs)
+    finder = RuleFinder(settings, root, lambda: _manifests(outline()), packs, any(map(is_native, selection.files)))
     job = Job(
         root=root,
         files=selection.files,

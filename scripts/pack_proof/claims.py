@@ -34,7 +34,8 @@ def prove(entries: Sequence[Entry], evidence: Evidence, laboratory: Laboratory) 
     verdicts = []
     for entry, trial in trials.items():
         own = {release: outcomes for release, outcomes in results.items() if release.package == entry.package}
-        notes = [*_old_name(entry, trial, own), *_new_name(entry, trial, own), *_behaviour(entry, trial, own)]
+        notes = [*_old_name(entry, trial, own), *_new_name(entry, trial, own)]
+        notes += [*_distinctness(entry, trial, own), *_behaviour(entry, trial, own)]
         grounds, gaps, faults = (tuple(text for tag, text in notes if tag == key) for key in ("ground", "gap", "fault"))
         verdicts.append(Verdict(entry, grounds, gaps, faults, evidence.excuse_for(entry)))
     return verdicts
@@ -75,19 +76,44 @@ def _new_name(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
         yield "ground", f"new name from {later[0].version}"
 
 
+def _having(relation: str, trial: Trial, results: Results) -> list[Release]:
+    return [release for release in results if results[release].get(trial.relation) == Outcome(True, repr(relation))]
+
+
+def _distinctness(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
+    """Two names that were one object in some release may count as one thing, though a warning later came between them."""
+    same, distinct = _having("same", trial, results), _having("distinct", trial, results)
+    if entry.distinct and not distinct:
+        yield "fault", "marked distinct, but no release has two objects"
+    elif distinct and not same and not entry.distinct:
+        yield "fault", f"not marked distinct, but {distinct[-1]} has two objects"
+
+
+def _keeps_outline(trial: Trial, results: Results) -> bool:
+    """Compares the last release that shows the old spelling with the first from then on that shows the new."""
+    old, new = trial.outlines
+    outcomes = list(results.values())
+    last = max((index for index, found in enumerate(outcomes) if found[old].worked), default=len(outcomes))
+    return next((found[new] == outcomes[last][old] for found in outcomes[last:] if found[new].worked), False)
+
+
 def _behaviour(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
     """Compares the old spelling, in the last release that has it, with the new one in the newest release."""
     before = _before_removal(entry, results)
     if not before or not results[before[-1]][trial.has_old].worked:
         return
     last, newest = results[before[-1]], results[list(results)[-1]]
-    if entry.kind == "removal":
+    if entry.position is not None and not entry.parameter:
+        return  # the same parameters get the same arguments
+    if entry.kind == "removal" and not trial.samples:
         if trial.identity and last[trial.identity].text != "[]":
             yield "fault", f"{before[-1]} names these parameters otherwise: {last[trial.identity].text}"
         return
     pairs = [(last[old], newest[new]) for old, new in trial.samples]
     differences = [f"{old.text} became {new.text}" for old, new in pairs if old != new]
-    identical = last.get(trial.identity) == Outcome(True, "[]")
+    identical = _having("same", trial, results) or [
+        release for release in before[-1:] if last.get(trial.identity) == Outcome(True, "[]")
+    ]
     if broken := [old.text for old, _ in pairs if not old.worked]:
         yield "fault", f"a sample fails with the old name in {before[-1]}: {broken[0]}"
     elif entry.unsafe:
@@ -98,10 +124,12 @@ def _behaviour(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
     elif differences:
         yield "fault", f"marked safe, but {differences[0]}"
     elif identical:
-        yield "ground", f"the same object in {before[-1].version}"
+        yield "ground", f"the same object in {identical[-1].version}"
     elif entry.kind == "module":
         yield "fault", f"marked safe, but these differ in {before[-1]}: {last[trial.identity].text}"
     elif pairs:
         yield "ground", f"samples agree ({len(pairs)})"
+    elif trial.outlines and _keeps_outline(trial, results):
+        yield "ground", "the same signature"
     else:
         yield "gap", "it is not the same object, and has no sample"

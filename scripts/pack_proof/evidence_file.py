@@ -2,6 +2,8 @@
 
 setup      code that runs first in every release; `imports` lists modules to import where they exist
 releases   for each distribution, {version, python}, with further requirements to run (`with`) or `build` it
+public     for each distribution, what is listed: its `roots` less the `internal` modules, after `setup`, in the
+           releases from `start`; `ignored` are the paths that only seem to have gone, or to have been public
 receivers  an instance for each class whose members cannot be judged on the class itself
 samples    code that ends in an expression, where `f` is the old thing or the new one; a method takes `self` first
 unproved   why an entry cannot be checked
@@ -13,7 +15,7 @@ from __future__ import annotations
 
 import tomllib
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import Any
@@ -26,8 +28,18 @@ from .releases import Release
 
 
 @dataclass(frozen=True)
+class Scope:
+    roots: list[str]
+    start: str
+    internal: list[str] = field(default_factory=list)
+    ignored: list[str] = field(default_factory=list)
+    setup: str = ""
+
+
+@dataclass(frozen=True)
 class Evidence:
     releases: tuple[Release, ...]
+    scopes: dict[str, Scope]
     imports: list[str]
     setup: str
     receivers: dict[str, str]
@@ -35,15 +47,17 @@ class Evidence:
     unproved: dict[str, str]
 
     def samples_for(self, entry: Entry) -> list[str]:
-        """Those of the first key that matches."""
-        return next((found for key, found in self.samples.items() if fnmatchcase(entry.subject, key)), [])
+        """Its own, or else those of the first key that matches."""
+        matching = (found for key, found in self.samples.items() if fnmatchcase(entry.label, key))
+        return self.samples.get(entry.label) or next(matching, [])
 
     def excuse_for(self, entry: Entry) -> str:
-        return next((found for key, found in self.unproved.items() if fnmatchcase(entry.subject, key)), "")
+        return next((found for key, found in self.unproved.items() if fnmatchcase(entry.label, key)), "")
 
     def unused(self, entries: Sequence[Entry]) -> list[str]:
         keys = [*self.samples, *self.unproved]
-        return [key for key in keys if not any(fnmatchcase(entry.subject, key) for entry in entries)]
+        labels = {entry.label for entry in entries}
+        return [key for key in keys if key not in labels and not any(fnmatchcase(label, key) for label in labels)]
 
 
 def read_evidence(pack: str) -> Evidence:
@@ -51,6 +65,7 @@ def read_evidence(pack: str) -> Evidence:
     releases = [_release(package, item) for package, items in table["releases"].items() for item in items]
     return Evidence(
         tuple(sorted(releases, key=lambda release: release.version)),
+        {package: Scope(**item) for package, item in table.get("public", {}).items()},
         table.get("imports", []),
         table.get("setup", ""),
         table.get("receivers", {}),

@@ -5,6 +5,7 @@ import contextlib
 import importlib
 import inspect
 import json
+import re
 import site
 import sys
 import warnings
@@ -31,9 +32,51 @@ def find_either(path: str, other: str) -> Any:
 
 
 def accepts(function: Any, keyword: str) -> None:
-    parameter = inspect.signature(function).parameters[keyword]
-    if parameter.kind == parameter.POSITIONAL_ONLY:
-        raise TypeError(keyword)
+    parameter = parameters_of(function).get(keyword)
+    is_named = parameter and parameter.kind in (parameter.POSITIONAL_OR_KEYWORD, parameter.KEYWORD_ONLY)
+    if not (is_named or is_intercepted(function, keyword)):
+        raise TypeError(f"it takes no {keyword}=")
+
+
+def parameters_of(function: Any) -> Dict[str, inspect.Parameter]:
+    if inspect.isclass(function) and inspect.isfunction(function.__init__):
+        function = function.__init__
+    return {name: found for name, found in inspect.signature(function).parameters.items() if name != "self"}
+
+
+def is_intercepted(function: Any, keyword: str) -> bool:
+    """Whether a decorator holds the word, as one does that still takes a keyword which the signature has lost."""
+    function = function.__init__ if inspect.isclass(function) else function
+    while hasattr(function, "__wrapped__"):
+        for cell in getattr(function, "__closure__", None) or ():
+            with contextlib.suppress(ValueError):
+                if isinstance(cell.cell_contents, str) and cell.cell_contents == keyword:
+                    return True
+        function = function.__wrapped__
+    return False
+
+
+def place(function: Any, keyword: str) -> Tuple[int, str]:
+    parameters = parameters_of(function)
+    return list(parameters).index(keyword), repr(parameters[keyword].default)
+
+
+def by_position(function: Any, names: List[str]) -> None:
+    found = [name for name, one in parameters_of(function).items() if one.kind == one.POSITIONAL_OR_KEYWORD]
+    if found[: len(names)] != names:
+        raise TypeError(f"it takes {found} by position")
+
+
+def outline(thing: Any) -> Any:
+    """What a name that only moved must keep."""
+    return (thing.__name__, list(parameters_of(thing))) if callable(thing) else thing
+
+
+def relation(old: Any, new: Any) -> str:
+    """A wrapper that only warns does not make a second function."""
+    if not callable(old):
+        return "same" if old is new or old == new else "unequal"
+    return "same" if old == new or inspect.unwrap(old) == inspect.unwrap(new) else "distinct"
 
 
 def misnamed(function: Any, names: List[str]) -> List[str]:
@@ -46,12 +89,46 @@ def given(**arguments: Any) -> Dict[str, Any]:
     return {name: value for name, value in arguments.items() if value is not ...}
 
 
+def using(name: str) -> Any:
+    """A function that calls a method of its first argument, or reads an attribute."""
+
+    def use(self: Any, *args: Any, **kwargs: Any) -> Any:
+        found = getattr(self, name)
+        return found(*args, **kwargs) if args or kwargs or inspect.isroutine(found) else found
+
+    return use
+
+
+def taking(keyword: str, current: Any, former: Any) -> Any:
+    """A function by its former name, where today's name is missing or never had the keyword."""
+    with contextlib.suppress(Exception):
+        accepts(current(), keyword)
+        return current()
+    try:
+        return former()
+    except (ImportError, AttributeError):
+        return current()
+
+
 def renaming(function: Any, old: str, new: str) -> Any:
     return lambda *args, **kwargs: function(*args, **{new if k == old else k: v for k, v in kwargs.items()})
 
 
-def replacing(function: Any, old: str, new: str) -> Any:
-    return lambda *args: function(*[new if isinstance(arg, str) and arg == old else arg for arg in args])
+def translating(function: Any, old: str, new: str, values: Dict[Any, Any]) -> Any:
+    return lambda *args, **kwargs: function(*args, **{new: values[kwargs.pop(old)]}, **kwargs)
+
+
+def dropping(function: Any, keyword: str) -> Any:
+    return lambda *args, **kwargs: function(*args, **{k: v for k, v in kwargs.items() if k != keyword})
+
+
+def replacing(function: Any, old: str, new: Any, part: bool) -> Any:
+    def swap(arg: Any) -> Any:
+        if isinstance(arg, str) and part:
+            return re.sub("[A-Za-z]+", lambda word: new if word.group() == old else word.group(), arg)
+        return new if isinstance(arg, str) and arg == old else arg
+
+    return lambda *args, **kwargs: function(*map(swap, args), **{k: swap(v) for k, v in kwargs.items()})
 
 
 def offered(module: Any) -> List[str]:
@@ -88,8 +165,9 @@ def main() -> None:
     request = json.load(sys.stdin)
     if request["site"]:
         site.addsitedir(request["site"])
-    tools = (find, find_either, accepts, misnamed, given, renaming, replacing, differing)
-    namespace: Dict[str, Any] = {tool.__name__: tool for tool in tools}
+    questions = (find, find_either, accepts, place, by_position, misnamed, outline, relation, differing)
+    adapters = (given, using, taking, renaming, translating, dropping, replacing)
+    namespace: Dict[str, Any] = {tool.__name__: tool for tool in (*questions, *adapters)}
     for module in request["imports"]:
         with contextlib.suppress(ImportError):
             namespace[module.partition(".")[0]] = __import__(module)

@@ -17,25 +17,32 @@ from .evidence_file import Evidence
 class Trial:
     has_old: str  # works only where the old name exists
     has_new: str = ""
-    identity: str = ""  # gives [] where old and new are the same objects
+    identity: str = ""  # gives [] where old and new offer the same names
+    relation: str = ""  # where both exist: "same", "distinct" or "unequal"
+    outlines: tuple[str, ...] = ()  # of the old and of the new: equal if only the spelling changed
     samples: tuple[tuple[str, str], ...] = ()  # each with the old spelling and with the new
 
     @property
     def programs(self) -> list[str]:
-        every = [self.has_old, self.has_new, self.identity, *(side for pair in self.samples for side in pair)]
+        every = [self.has_old, self.has_new, self.identity, self.relation, *self.outlines]
+        every += [side for pair in self.samples for side in pair]
         return [program for program in every if program]
 
 
 def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
     samples = evidence.samples_for(entry)
-    if entry.kind in ("parameter", "value") or entry.keyword:
+    if entry.position is not None and not entry.parameter:
+        function, names = _find(entry.function), Template.of(entry).parameter_names
+        keywords = f"[accepts({function}, name) for name in {names[entry.position :]!r}]"
+        return Trial(f"by_position({function}, {names!r})", keywords)
+    if entry.kind == "parameter" or entry.parameter or entry.keyword:
         return _of_argument(entry, pack, samples)
     if entry.of:
         owner = evidence.receivers.get(entry.of) or _find(entry.of, entry.of_module)
-        has_old, old = f"{owner}.{entry.old}", _method(entry.old)
+        has_old, old = f"{owner}.{entry.old}", _member(entry.old, entry.kind == "call" and entry.parameters is None)
     else:
         has_old = old = _former(entry.old, pack)
-    if entry.kind == "removal" and entry.parameters is not None:
+    if entry.kind == "removal" and entry.parameters is not None and not samples:
         # The name stays, so it is the old form of call that later releases must refuse.
         signature = Template.of(entry).signature
         assert signature
@@ -47,33 +54,49 @@ def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
         return Trial(_pairs(samples, old, "")[0][0] if samples else has_old)
     if entry.kind == "call":
         pairs = _pairs(samples, old, _as_function(entry))
-        if pairs and entry.new.startswith(f"{entry.old}("):  # one function, whose signature changed
-            return Trial(*pairs[0], samples=pairs)
-        # What a method of the receiver or a keyword needs shows only in a call.
-        return Trial(has_old, pairs[0][1] if pairs else _paths_exist(entry), samples=pairs)
+        # Only a call shows a changed signature, or tells the real thing from a stub that raises.
+        return Trial(*pairs[0], samples=pairs) if pairs else Trial(has_old, _paths_exist(entry))
     if entry.kind == "member":
-        if pairs := _pairs(samples, old, _method(entry.new)):
-            return Trial(*pairs[0], samples=pairs)
         has_new = f"{owner}.{entry.new}"
-        return Trial(has_old, has_new, f"[] if {has_old} == {has_new} else ['another value']")
+        pairs = _pairs(samples, old, _member(entry.new))
+        return Trial(*(pairs[0] if pairs else (has_old, has_new)), "", f"relation({has_old}, {has_new})", (), pairs)
     if entry.kind == "module":
         new = _find(entry.new, entry.new)
         pairs = _pairs(samples, old, new)
-        return Trial(old, pairs[0][1] if pairs else new, f"differing({old}, {new})", pairs)
+        return Trial(old, pairs[0][1] if pairs else new, f"differing({old}, {new})", samples=pairs)
     new = _find(entry.new, entry.new_module or entry.new.rpartition(".")[0])
-    return Trial(old, new, f"[] if {old} is {new} else ['another object']", _pairs(samples, old, new))
+    is_move = entry.old.rpartition(".")[2] == entry.new.rpartition(".")[2]
+    outlines = (f"outline({old})", f"outline({new})") if is_move else ()
+    return Trial(old, new, "", f"relation({old}, {new})", outlines, _pairs(samples, old, new))
 
 
 def _of_argument(entry: Entry, pack: Sequence[Entry], samples: Sequence[str]) -> Trial:
     function = _find(entry.of, entry.of_module)
     # `of` is today's name: the old keyword may have belonged to the function's former one.
-    former = next((_find(other.subject) for other in pack if other.replacement == entry.of), "")
-    old = former if former and entry.kind == "parameter" else function
+    former = next((_find(other.subject) for other in pack if other.new and other.replacement == entry.of), "")
+    old = f"taking({entry.old!r}, lambda: {function}, lambda: {former})" if former and entry.new else function
     if not samples:
-        return Trial(f"accepts({old}, {entry.old!r})", entry.new and f"accepts({function}, {entry.new!r})")
-    adapter = "replacing" if entry.kind == "value" else "renaming"
-    pairs = _pairs(samples, old, f"{adapter}({function}, {entry.old!r}, {entry.new!r})")
-    return Trial(pairs[0][0]) if entry.keyword else Trial(*pairs[0], samples=pairs)
+        if entry.kind == "removal":
+            return Trial(f"accepts({old}, {entry.old!r})")
+        places = () if entry.values else (f"place({old}, {entry.old!r})", f"place({function}, {entry.new!r})")
+        return Trial(f"accepts({old}, {entry.old!r})", f"accepts({function}, {entry.new!r})", outlines=places)
+    # One sample serves several values of a parameter: `old` stands for the one under test.
+    pairs = _pairs([f"old = {entry.old!r}\n{sample}" for sample in samples], old, _adapted(entry, function))
+    if entry.kind == "removal":
+        return Trial(pairs[0][0], samples=pairs if entry.drop else ())
+    return Trial(*pairs[0], samples=pairs)
+
+
+def _adapted(entry: Entry, function: str) -> str:
+    """The function, taking the old spelling of an argument as `migrate` would rewrite it."""
+    if entry.kind == "removal":
+        return f"dropping({function}, {entry.old!r})"
+    if entry.kind == "value":
+        return f"replacing({function}, {entry.old!r}, {entry.new if entry.literal else repr(entry.new)}, {entry.part})"
+    if entry.values:
+        table = ", ".join(f"{old}: {new}" for old, new in entry.values)
+        return f"translating({function}, {entry.old!r}, {entry.new!r}, {{{table}}})"
+    return f"renaming({function}, {entry.old!r}, {entry.new!r})"
 
 
 def _find(path: str, module: str = "") -> str:
@@ -88,20 +111,34 @@ def _former(path: str, pack: Sequence[Entry]) -> str:
     return _find(path)
 
 
-def _method(name: str) -> str:
-    return f"lambda self, *args, **kwargs: self.{name}(*args, **kwargs)"
+def _member(name: str, is_attribute: bool = False) -> str:
+    return f"lambda self: self.{name}" if is_attribute else f"using({name!r})"
 
 
 def _pairs(samples: Sequence[str], old: str, new: str) -> tuple[tuple[str, str], ...]:
     return tuple((f"f = {old}\n{sample}", f"f = {new}\n{sample}") for sample in samples)
 
 
+class _FindPaths(ast.NodeTransformer):
+    """Turns each dotted path of a template into a call that imports it."""
+
+    def __init__(self, template: Template) -> None:
+        self.local = {RECEIVER, *template.parameter_names, *vars(builtins)}
+        self.found: list[str] = []
+
+    def visit_Attribute(self, node: ast.Attribute) -> ast.AST:
+        path = ast.unparse(node)
+        if not path.replace(".", "").isidentifier() or path.split(".")[0] in self.local:
+            return self.generic_visit(node)
+        self.found.append(_find(path))
+        return ast.parse(self.found[-1], mode="eval").body
+
+
 def _paths_exist(entry: Entry) -> str:
     template = Template.of(entry)
-    local = {RECEIVER, *template.parameter_names, *vars(builtins)}
-    spellings = [ast.unparse(node) for node in ast.walk(template.expression) if isinstance(node, ast.Attribute)]
-    paths = [path for path in spellings if path.replace(".", "").isidentifier() and path.split(".")[0] not in local]
-    return f"[{', '.join(map(_find, paths))}]"
+    finder = _FindPaths(template)
+    finder.visit(template.expression)
+    return f"[{', '.join(finder.found)}]"
 
 
 def _as_function(entry: Entry) -> str:
@@ -112,11 +149,11 @@ def _as_function(entry: Entry) -> str:
         if passed:
             call.keywords = [word for word in call.keywords if word not in passed]
             call.keywords.append(ast.keyword(None, ast.Call(ast.Name("given"), [], passed)))
-    body = ast.unparse(template.expression)
+    body = ast.unparse(_FindPaths(template).visit(template.expression))
     if template.target:
         body = f"setattr({RECEIVER}, {template.target.attr!r}, {body})"
     if entry.parameters is None:
-        return body
+        return f"lambda {RECEIVER}: {body}" if entry.of else body
     parameters = [RECEIVER] if entry.of else []
     parameters += [part for part in entry.parameters.split(",") if part.strip() not in ("", "/")]
     return f"lambda {', '.join(parameters)}: {body}"

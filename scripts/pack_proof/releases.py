@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import hashlib
 import json
 import os
 import re
@@ -11,10 +12,12 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 from packaging.version import Version
 
 PROBE = Path(__file__).with_name("probe.py")
+LISTING = Path(__file__).with_name("listing.py")
 _MINOR_VERSIONS = range(6, 30)
 
 
@@ -66,18 +69,32 @@ class Laboratory:
     cache: Path
 
     def run(self, release: Release, imports: Sequence[str], setup: str, programs: Sequence[str]) -> dict[str, Outcome]:
+        answer = self._ask(release, PROBE, {"imports": imports, "setup": setup, "programs": programs})
+        return {program: Outcome(*pair) for program, pair in zip(programs, answer, strict=True)}
+
+    def listing(self, release: Release, roots: Sequence[str], internal: Sequence[str], setup: str) -> Any:
+        """What listing.py finds. It imports every module, so the answer is kept beside the release."""
+        request = {"roots": roots, "internal": internal, "setup": setup}
+        key = hashlib.sha256(f"{release!r} {request} {LISTING.read_text()}".encode()).hexdigest()[:16]
+        kept = self.cache / f"{release.package}-{release.version}-{key}.json"
+        if not kept.exists():
+            answer = self._ask(release, LISTING, request)
+            self.cache.mkdir(parents=True, exist_ok=True)
+            kept.write_text(json.dumps(answer))
+        return json.loads(kept.read_text())
+
+    def _ask(self, release: Release, script: Path, request: dict[str, Any]) -> Any:
         if release.python not in self.interpreters:
             raise Unavailable(f"{release} needs Python {release.python}: put it on PATH, or name it with --python")
         python = self.interpreters[release.python]
-        request = {"site": self._installed(release, python), "imports": imports, "setup": setup, "programs": programs}
+        question = json.dumps({"site": self._installed(release, python), **request})
         with tempfile.TemporaryDirectory() as scratch:
             answer = Path(scratch, "answer.json")
-            command = [python, "-I", "-S", str(PROBE), str(answer)]
-            done = subprocess.run(command, input=json.dumps(request), capture_output=True, text=True, cwd=scratch)
+            command = [python, "-I", "-S", str(script), str(answer)]
+            done = subprocess.run(command, input=question, capture_output=True, text=True, cwd=scratch)
             if not answer.exists():
                 raise Unavailable(f"{release} cannot be run:\n{done.stderr[-2000:]}")
-            outcomes = [Outcome(*pair) for pair in json.loads(answer.read_text())]
-        return dict(zip(programs, outcomes, strict=True))
+            return json.loads(answer.read_text())
 
     def _installed(self, release: Release, python: str) -> str | None:
         if release.package == "python":

@@ -36,6 +36,12 @@ class Entry(NamedTuple):
     of_module: str = ""
     category: str = ""
     distinct: bool = False
+    quiet: bool = False
+    when: tuple[tuple[str, str], ...] = ()
+    values: tuple[tuple[str, str], ...] = ()
+    drop: bool | tuple[str, ...] = False
+    part: bool = False
+    literal: bool = False
     header: str = ""
 
     @property
@@ -49,6 +55,30 @@ class Entry(NamedTuple):
         return self.subject if self.parameters is None else f"{self.subject}({' '.join(self.parameters.split())})"
 
     @property
+    def label(self) -> str:
+        """Unique in a manifest, where one function may have an entry for each form of call."""
+        if self.when:
+            return f"{self.subject_as_called} with {', '.join(f'{name}={test}' for name, test in self.when)}"
+        return f"{self.subject}(by position)" if self.position is not None and not self.parameter else self.subject
+
+    @property
+    def needs_evidence(self) -> bool:
+        """Whether a receiver of unknown type is no finding, unless the code around it points to the library."""
+        return self.quiet and self.ambiguous
+
+    @property
+    def is_form(self) -> bool:
+        """Whether it is about one way to call a function, and is found by that function's name."""
+        if self.parameter:
+            return self.part or self.literal or self.needs_evidence or self.kind == "removal"
+        return bool(self.when) or self.position is not None
+
+    @property
+    def function(self) -> str:
+        """The function or method that a form is about."""
+        return self.of if self.parameter else self.subject
+
+    @property
     def removes_form(self) -> bool:
         """Whether the name stays, and only the calls that fit `parameters` are removed."""
         return self.kind == "removal" and self.parameters is not None
@@ -56,7 +86,11 @@ class Entry(NamedTuple):
     @property
     def has_shim(self) -> bool:
         """A name that came back, or that stays, is left as the library has it."""
-        return self.alias is True and not self.reused and not self.removes_form and self.kind != "symbol"
+        return (
+            self.alias is True
+            and not (self.reused or self.removes_form or self.is_form or self.values)
+            and self.kind != "symbol"
+        )
 
     @property
     def is_removal(self) -> bool:
@@ -81,7 +115,7 @@ class Entry(NamedTuple):
     def _spell(self, name: str) -> str:
         if self.kind == "symbol":
             return name and f"{self.of}::{name}"
-        if self.kind == "value":
+        if self.parameter:
             return f"{self.of}({self.parameter}={name!r})"
         if self.kind == "parameter" or self.keyword:
             return f"{self.of}({name}=)"

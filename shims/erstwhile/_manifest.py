@@ -12,6 +12,7 @@ from ._entry import KINDS as KINDS
 from ._entry import MANUAL
 from ._entry import Entry as Entry
 from ._entry import Manifest as Manifest
+from ._shorthand import expand
 
 if sys.version_info >= (3, 11):
     import tomllib
@@ -27,20 +28,28 @@ _TO_UTF_8 = (
     'python -c "import pathlib, sys; p = pathlib.Path(sys.argv[1]); '
     "p.write_bytes(p.read_bytes().decode('cp1252').encode())\" FILE"
 )
-_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category", "ambiguous"}
+_COMMON = {"since", "package", "removed", "reused", "reason", "unsafe", "alias", "category", "ambiguous", "quiet"}
 _CATEGORIES = ("DeprecationWarning", "FutureWarning", "PendingDeprecationWarning")
 # For each kind: the keys that it needs, and those that it may have besides the common ones.
 _KEYS = {
     "name": (("old", "new", "since"), ("distinct",)),
     "module": (("old", "new", "since"), ()),
     "member": (("of", "old", "new", "since"), ("distinct",)),
-    "parameter": (("of", "old", "new", "since"), ()),
-    "value": (("of", "parameter", "old", "new", "since"), ("position",)),
-    "call": (("old", "new", "since"), ("of", "parameters")),
-    "removal": (("old", "advice", "since"), ("of", "keyword", "parameters")),
+    "parameter": (("of", "old", "new", "since"), ("values",)),
+    "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal")),
+    "call": (("old", "new", "since"), ("of", "parameters", "when")),
+    "removal": (("old", "advice", "since"), ("of", "keyword", "drop", "parameter", "position", "parameters", "when")),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
-_TYPES = {"ambiguous": bool, "distinct": bool, "keyword": bool, "position": int}
+_TYPES = {
+    "ambiguous": bool,
+    "distinct": bool,
+    "keyword": bool,
+    "position": int,
+    "part": bool,
+    "literal": bool,
+    "quiet": bool,
+}
 _TYPE_NAMES = {bool: "true or false", int: "a whole number", str: "a quoted string"}
 VERSION = re.compile(r"(\d+!)?\d+(\.\d+)*([-_.]?(a|b|rc)\d*)?([-_.]?post\d*)?([-_.]?dev\d*)?\Z", re.ASCII)
 
@@ -103,11 +112,12 @@ def parse(data: bytes, path: str) -> Manifest:
     except ValueError as error:
         return Manifest(path, "", (), (f"{path}: not valid TOML: {error}",))
 
+    header = {"package": package, "category": table.get("category", ""), "quiet": table.get("quiet", False)}
     problems = []
     entries: dict[str, Entry] = {}
     labels: dict[str, str] = {}
     for kind, items in table.items():
-        if kind in ("format", "package", "category"):
+        if kind in ("format", "package", "category", "quiet"):
             continue
         if kind not in _KEYS:
             problems.append(f"{path}: unknown key `{kind}`; the kinds of entry are {', '.join(_KEYS)}")
@@ -118,14 +128,12 @@ def parse(data: bytes, path: str) -> Manifest:
         for number, item in enumerate(items, 1):
             label = f"[[{kind}]] {number}" + (f" ({item['old']})" if isinstance(item.get("old"), str) else "")
             try:
-                entry = _entry(kind, item, {"package": package, "category": table.get("category", "")})
-                subject = entry.subject
-                if subject in entries:
-                    raise ManifestError(f"a duplicate of {labels[subject]}")
-            except ManifestError as error:
+                for entry in [_entry(kind, each, header) for each in expand(kind, item)]:
+                    if (subject := entry.label) in entries:
+                        raise ManifestError(f"a duplicate of {labels[subject]}")
+                    entries[subject], labels[subject] = entry, label
+            except ValueError as error:
                 problems.append(f"{path}: {label}: {error}")
-            else:
-                entries[subject], labels[subject] = entry, label
     for cycle in cycles_in(entries):
         problems.append(f"{path}: {labels[cycle[0]]}: a cycle of renames: {' -> '.join([*cycle, cycle[0]])}")
         for subject in cycle:
@@ -142,6 +150,8 @@ def _check_header(table: dict[str, Any]) -> str:
         raise ManifestError(f"format {version} is newer than this Erstwhile reads ({FORMAT}); upgrade Erstwhile")
     if not isinstance(package, str) or not is_distribution(package):
         raise ManifestError('needs `package = "NAME"`, the distribution that its versions refer to')
+    if not isinstance(table.get("quiet", False), bool):
+        raise ManifestError("`quiet` must be true or false")
     _check_category(table)
     return package
 
@@ -151,7 +161,7 @@ def _check_category(table: dict[str, Any]) -> None:
         raise ManifestError(f"`category` must be one of {', '.join(_CATEGORIES)}, not {table['category']!r}")
 
 
-def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
+def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
     required, optional = _KEYS[kind]
     for key, value in item.items():
         if key not in _COMMON and key not in required and key not in optional:
@@ -159,6 +169,8 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
         if key == "alias":
             if type(value) is not bool and value != MANUAL:
                 raise ManifestError(f'`alias` must be true, false or "{MANUAL}"')
+        elif key in ("when", "values", "drop"):
+            continue  # `read_form` checks these
         elif type(value) is not (expected := _TYPES.get(key, str)):
             raise ManifestError(f"`{key}` must be {_TYPE_NAMES[expected]}")
     for key in required:
@@ -180,10 +192,15 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
         raise ManifestError("`keyword` removes one argument and `parameters` one form of call; give only one")
 
     fields: dict[str, Any] = header | item
+    if item.keys() & {"when", "values", "drop", "literal", "position", "parameter"}:
+        from ._forms import read_form
+
+        fields |= read_form(kind, item)
     if kind == "symbol":
         _check_symbol(item)
         return Entry(kind, **fields)
     names = {"value": ("parameter",), "call": ("old",), "removal": ("old",)}.get(kind, ("old", "new"))
+    names = ("parameter",) if "parameter" in item else names
     if "of" in item:
         _split_path(fields, "of", least=2)
         for key in names:
@@ -198,9 +215,13 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, str]) -> Entry:
         from ._template import Template
 
         try:
-            Template.of(entry)
+            known = Template.of(entry).parameter_names
         except ValueError as error:
             raise ManifestError(str(error)) from None
+        for name in dict(entry.when).keys() - known:
+            raise ManifestError(f"`when` names `{name}`, which is not among the `parameters`")
+        if entry.position is not None and entry.position >= len(known):
+            raise ManifestError("`position` is past the last of the `parameters`")
     return entry
 
 

@@ -4,7 +4,10 @@ import re
 
 import pytest
 
-PACKS = ["cuda", "cuda-python", "numpy", "pyopencl", "python"]
+PACKS = [
+    *("cuda", "cuda-python", "django", "flask", "matplotlib", "networkx", "numpy", "pandas", "pillow", "pyopencl"),
+    *("python", "scikit-learn", "scipy", "setuptools", "sqlalchemy", "torch"),
+]
 MANIFEST = """
     format = 1
     package = "shapes"
@@ -49,7 +52,7 @@ def test_a_pack_lists_each_kind_of_entry(project):
     assert ["numpy.who", "2.0", "review", "-"] in listed
 
 
-@pytest.mark.parametrize("name", ["pandas", "../packs/numpy", ""])
+@pytest.mark.parametrize("name", ["pydantic", "../packs/numpy", ""])
 def test_an_unknown_pack_is_refused_with_the_choices(project, name):
     result = project.run("packs", name)
     assert (result.code, result.out) == (2, "")
@@ -72,11 +75,14 @@ def test_a_removal_gives_its_advice(project):
 @pytest.mark.parametrize(
     ("name", "expected"),
     [
-        ("tostring", ["numpy.ndarray.tostring", "numpy.generic.tostring", "array.array.tostring"]),
+        (
+            "tostring",
+            ["numpy.ndarray.tostring", "numpy.generic.tostring", "PIL.Image.Image.tostring", "array.array.tostring"],
+        ),
         ("Thread.setDaemon()", ["threading.Thread.setDaemon(daemonic)"]),
         ("numpy:float_", ["numpy.float_"]),
         ("newshape", ["numpy.reshape(newshape=)"]),
-        ("numpy.reshape", ["numpy.reshape(newshape=)"]),
+        ("numpy.reshape", ["numpy.reshape(newshape=)", "numpy.reshape(a=)"]),
         ("imp.find_module", ["imp"]),
         ("imp.reload", ["imp.reload"]),
         ("cuda.cuda", ["cuda.cuda"]),
@@ -124,3 +130,19 @@ def test_an_unknown_code_is_refused_with_the_choices(project):
     result = project.run("explain", "ERS999")
     assert result.code == 2
     assert "ERS001, ERS101" in result.err
+
+
+def test_a_librarys_pack_applies_only_where_the_library_is_imported(project):
+    project.write({"rows.py": "def show(table):\n    return table.iteritems()\n"})
+    assert project.run("check").code == 0
+    project.write({"main.py": "import os, pandas\n"})
+    assert "pandas.DataFrame.iteritems" in project.run("check", "--target", "pandas=3.0").out
+
+
+def test_a_name_that_is_gone_passes_the_declared_floor_only_on_request(project, environment):
+    environment.install({"jinja2/__init__.py": "def pass_context(function): ...\n"}, name="jinja2", version="3.1")
+    old = "import jinja2\njinja2.contextfunction(print)\n"
+    project.write({"main.py": old, "requirements.txt": "jinja2>=2.10\n"})
+    assert (project.run("migrate").code, project.read("main.py")) == (1, old)
+    assert project.run("migrate", "--unsafe-fixes").code == 0
+    assert project.read("main.py") == old.replace("contextfunction", "pass_context")

@@ -5,7 +5,7 @@ import venv
 
 import pytest
 
-from erstwhile import _manifest
+from erstwhile import _manifest, _packs
 from erstwhile._run import old_behaviour
 
 REPORT = "import sys; print(sys.argv, sys.path, __name__, sorted(globals()), sys.stdin.read()); sys.exit(3)"
@@ -148,5 +148,5 @@ def test_packs_agree_with_what_run_assumes_of_them():
         entries = _manifest.load(f"{_manifest.PACKS}/{pack}.toml").entries
         subjects |= {entry.subject for entry in entries}
         if pack != "python":
-            assert {entry.subject.partition(".")[0] for entry in entries} == {pack.partition("-")[0]}
+            assert {entry.subject.partition(".")[0] for entry in entries} <= set(_packs.modules_of(pack))
     assert old_behaviour.FUNCTIONS.keys() <= subjects

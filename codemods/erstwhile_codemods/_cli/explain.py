@@ -46,12 +46,12 @@ def execute(options: argparse.Namespace) -> int:
 
 def _known_entries(name: str, flags: Settings) -> list[Entry]:
     """Every pack's entries, whatever is installed, and those that `check` would use here."""
-    entries = {entry.subject: entry for pack in all_packs() for entry in pack_entries(pack)}
+    entries = {entry.label: entry for pack in all_packs() for entry in pack_entries(pack)}
     if name not in entries or flags.manifest:  # Finding manifests walks the project, so not without need.
         setup = set_up([], flags)
         for notice in setup.notices:
             tell("warning", notice)
-        entries |= {rule.entry.subject: rule.entry for rule in setup.job.rules}
+        entries |= {rule.entry.label: rule.entry for rule in setup.job.rules}
         entries |= {entry.subject: entry for path in setup.settings.manifest for entry in load(path).symbols}
     return list(entries.values())
 
@@ -79,6 +79,7 @@ def _described(entry: Entry, chains: Chains) -> Iterator[str]:
     facts = {
         "becomes": entry.replacement,
         "and then": newest if newest != entry.replacement else "",
+        "values": ", ".join(f"{old} -> {new}" for old, new in entry.values),
         "advice": entry.advice,
         "header": entry.header,
         "reason": entry.reason,
@@ -88,11 +89,17 @@ def _described(entry: Entry, chains: Chains) -> Iterator[str]:
         "differs": entry.unsafe,
         "migrate": _treatment(entry),
     }
-    yield entry.subject_as_called
+    yield entry.label if entry.when else entry.subject_as_called
     yield from (f"  {label + ':':<10}{text}" for label, text in facts.items() if text)
 
 
 def _treatment(entry: Entry) -> str:
+    if entry.position is not None and not entry.parameter:
+        return "names the arguments that are given by position"
+    if entry.drop:
+        return (
+            "deletes the argument" if entry.drop is True else f"deletes the argument if it is {' or '.join(entry.drop)}"
+        )
     if entry.removes_form:
         return "reports the calls that fit these parameters, and leaves every other use of the name"
     if entry.is_removal:

@@ -30,7 +30,8 @@ def execute(options: argparse.Namespace) -> int:
 
 def _grade(entry: Entry) -> Grade:
     """That of a proved use."""
-    return Grade.REVIEW if entry.is_removal else Grade.UNSAFE if entry.unsafe else Grade.SAFE
+    is_mended = not entry.is_removal or entry.drop or (entry.position is not None and not entry.parameter)
+    return Grade.REVIEW if not is_mended else Grade.UNSAFE if entry.unsafe else Grade.SAFE
 
 
 def _totals(name: str) -> tuple[str, ...]:

@@ -7,10 +7,13 @@ from dataclasses import dataclass, replace
 from itertools import groupby
 from pathlib import Path
 
+from .. import _dotted as dotted
 from .._findings import Code, Grade
+from .._kinds.shared.owners import is_accessor
 from .._receivers.questions import Answer, Question, Verdict
 from .._rules.rule import Hold
 from .._uses import Obstacle, Use
+from .._words import has_word
 from .groups import connected
 
 _DOUBTS = (Code.UNKNOWN_RECEIVER, Code.DOUBTFUL_RECEIVER, Code.PASSED_AS_DATA, Code.DOTTED_STRING)
@@ -54,26 +57,40 @@ class Decider:
         """A member's word may be old in several classes. One that is proved wins; else they must agree."""
         for (path, *_), found in groupby(uses, lambda pair: (pair[0], pair[1].unit, pair[1].start)):
             rivals = [use for _, use in found if self._answer(use).verdict is not Verdict.OTHER]
+            rivals = [use for use in rivals if not self._lacks_proof(path, use)]
             rivals = [use for use in rivals if not use.is_suspicion] or rivals
             proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
             seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
             if proved and not proved[0].route.first.of:
                 yield from ((path, use) for use in proved)
             elif rivals:
-                chosen = proved[:1] or seen or rivals
+                chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or rivals
                 use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
                 if use.is_suspicion:
                     use = replace(use, anchors=frozenset().union(*(each.anchors for each in rivals)))
                     use = replace(use, ties=use.ties | use.anchors)
-                if len({each.route.replacement.rpartition(".")[2] for each in chosen}) > 1:
+                if len({each.edits or each.route.replacement.rpartition(".")[2] for each in chosen}) > 1:
                     use = replace(
                         use, receiver=Answer(Verdict.MIXED, "several classes retired this name, in different ways")
                     )
                 yield path, use
 
+    def _lacks_proof(self, path: Path, use: Use) -> bool:
+        """A type that only admits the owner, as a protocol does, is no evidence. A union that names it is."""
+        if not use.needs_proof or (answer := self._answer(use)).verdict is Verdict.OWNER or self.was_seen(path, use):
+            return False
+        owner = use.receiver.owner if isinstance(use.receiver, Question) else use.route.first.of
+        return answer.verdict is Verdict.UNKNOWN or not has_word(answer.reason.encode(), dotted.last(owner))
+
     def _answer(self, use: Use) -> Answer:
         if isinstance(use.receiver, Question):
-            return self.answers[use.receiver]
+            answer = self.answers[use.receiver]
+            # Of the classes in a union, `x.str.split` can only mean one that has that accessor.
+            accessor = f"{use.receiver.owner}.{use.receiver.member}"
+            is_narrowed = is_accessor(accessor) and use.route.first.function.startswith(f"{accessor}.")
+            if is_narrowed and answer.verdict is Verdict.MIXED:
+                return replace(answer, verdict=Verdict.UNKNOWN)
+            return answer
         return use.receiver or Answer(Verdict.OWNER)
 
     def _alone(self, path: Path, use: Use) -> Decision | None:
@@ -116,7 +133,7 @@ class Decider:
         if use.route.is_argument:
             owner, _, word = entry.of.rpartition(".")
             word = use.receiver.member if isinstance(use.receiver, Question) else word
-        if entry.ambiguous or use.route.is_removal:
+        if (entry.ambiguous and not use.is_evident) or (use.route.is_removal and not use.edits):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have a `{word}` too")
         if self.has_lookalike(owner, word):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project has its own `{word}`")

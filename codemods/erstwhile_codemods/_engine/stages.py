@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
@@ -58,7 +58,7 @@ class Stages:
             elif result:
                 done.append(result)
 
-        uses = [(file.path, use) for file in waiting for use in file.survey.uses]
+        uses = [(file.path, use) for file in waiting for use in _with_peers(file.survey.uses)]
         uses = sorted([*uses, *self._context(uses), *native.outside], key=lambda it: (it[0], it[1].unit, it[1].start))
         decisions, together = replace(self._decider, answers=self._answers(uses)).decide(uses)
         by_file = {path: list(found) for path, found in groupby(decisions, lambda decision: decision.path)}
@@ -140,6 +140,21 @@ class Stages:
         result = rewrite(source, decisions, writing=self._model.job.writing)
         listed = tuple(accounts(source.document, found.occurrences, decisions)) if found.occurrences else ()
         return replace(result, problems=(*result.problems, *found.problems), accounts=listed)
+
+
+def _with_peers(uses: Sequence[Use]) -> Iterator[Use]:
+    """Tells each question of the other classes whose entries make the very same edits at that place."""
+    for _, found in groupby(uses, lambda use: (use.unit, use.start)):
+        rivals = list(found)
+        for use in rivals:
+            alike = (each.receiver for each in rivals if each is not use and _effect(each) == _effect(use))
+            peers = tuple(each.owner for each in alike if isinstance(each, Question))
+            is_asked = isinstance(use.receiver, Question)
+            yield replace(use, receiver=replace(use.receiver, peers=peers)) if peers and is_asked else use  # type: ignore[type-var]
+
+
+def _effect(use: Use) -> object:
+    return use.edits, use.obstacle, use.route.last.hold, use.route.last.entry.unsafe
 
 
 def _depends_on_others(use: Use) -> bool:

@@ -11,7 +11,14 @@ from erstwhile._manifest import Entry
 
 from .. import _dotted as dotted
 from .._findings import Code
-from .._prefilter.positions import Filter, may_be_code_or_path, may_be_parameter, may_be_whole_string
+from .._prefilter.positions import (
+    Filter,
+    may_be_code_or_path,
+    may_be_parameter,
+    may_be_whole_string,
+    nowhere,
+)
+from .._rewrite.argument_edits import in_quotes_of, without_keyword
 from .._rules.rule import Rule
 from .._rules.rulebook import Route, names_keyword
 from .._semantics.annotations import last_word
@@ -19,13 +26,16 @@ from .._semantics.bindings import FUNCTIONS
 from .._semantics.classes import enclosing_class
 from .._semantics.meanings import Definition, External
 from .._semantics.program import Node, Site
-from .._uses import Cleared, Obstacle, Outcome, Proposal, Use
+from .._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from .path.local_names import is_echoed
 from .shared.callees import CONSTRUCTORS, Callee, Reach
+from .shared.conditions import form_of, is_literal
+from .shared.evidence import NO_EVIDENCE, in_call_of, leads_to, library_of, on_evidence
 from .shared.exposure import exposure_of
 from .shared.finder import Finder
 from .shared.keyword_sinks import keeps_keyword, takes_keyword
 from .shared.loose_arguments import as_data, may_arrive
+from .shared.new_paths import template_of
 from .shared.owners import Member, Receiver
 from .shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 
@@ -38,8 +48,15 @@ class ParameterFinder(Finder):
         return entry.old if names_keyword(entry) else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        if all(rule.entry.needs_evidence for rule in rules):
+            functions = {dotted.last(rule.entry.of) for rule in rules if _is_near(scan, rule.entry)}
+            return in_call_of(functions) if functions else nowhere
+
         def may_concern() -> bool:
-            callees = (_callee(scan, scan.model.rulebook.word_route(rule)) for rule in rules)
+            if any(rule.entry.needs_evidence and _is_near(scan, rule.entry) for rule in rules):
+                return True
+            routes = (scan.model.rulebook.word_route(rule) for rule in rules if not rule.entry.needs_evidence)
+            callees = (_callee(scan, route) for route in routes)
             return not all(rule.entry.ambiguous for rule in rules) or any(_is_named(scan, each) for each in callees)
 
         def is_wanted(text: bytes, start: int, end: int) -> bool:
@@ -49,9 +66,13 @@ class ParameterFinder(Finder):
         return is_wanted
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        for route in map(scan.model.rulebook.word_route, rules):
+        near = [rule for rule in rules if not rule.entry.needs_evidence or _is_near(scan, rule.entry)]
+        yield from () if near else [NO_EVIDENCE]
+        for route in map(scan.model.rulebook.word_route, near):
             callee = _callee(scan, route)
-            if route.first.ambiguous and not _is_named(scan, callee):
+            if route.first.needs_evidence:
+                yield _everyday(scan, site, route, callee)
+            elif route.first.ambiguous and not _is_named(scan, callee):
                 yield Cleared("it is an everyday word, and nothing in the file leads to the function")
             elif isinstance(site.syntax, ast.arg):
                 yield self.in_signature(scan, site, route, callee)
@@ -89,6 +110,29 @@ def _callee(scan: Scan, route: Route) -> Callee:
     return Callee(scan.model, route.first.of, route.old, route.new, is_everyday=route.first.ambiguous)
 
 
+def _is_near(scan: Scan, entry: Entry) -> bool:
+    return scan.holds(library_of(entry)) and scan.holds(dotted.last(entry.of))
+
+
+def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
+    """Only a keyword that is written in a call of the function counts."""
+    model, call = scan.model, site.up()
+    if not (isinstance(site.syntax, ast.keyword) and isinstance(call.syntax, ast.Call) and _is_near(scan, route.first)):
+        return NO_EVIDENCE
+    function = call.down(call.syntax.func)
+    if callee.owner and last_word(function.syntax) != dotted.last(callee.path):
+        return NO_EVIDENCE
+    # The method's name and the keyword together are evidence enough to offer a rewrite, but not to raise a doubt.
+    is_evident = route.is_plain or any(not each.entry.ambiguous for each in model.rulebook.forms.get(callee.path, ()))
+    if not (callee.owner and is_evident) and not leads_to(model, function, library_of(route.first)):
+        return NO_EVIDENCE
+    reach = callee.reached_by(call)
+    if reach and not callee.owner and not route.is_plain and (reach.obstacle or reach.receiver.doubt):
+        return NO_EVIDENCE
+    found = _keyword_outcome(scan, site, call, route, reach) if reach else NO_EVIDENCE
+    return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
+
+
 def _is_named(scan: Scan, callee: Callee) -> bool:
     """Whether the file has a word by which the function may be called."""
 
@@ -104,7 +148,7 @@ def _is_named(scan: Scan, callee: Callee) -> bool:
 def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Outcome]:
     model, call = scan.model, _call_given(site)
     if call and (reach := callee.reached_by(call)):
-        yield _keyword_use(site, call, route, reach)
+        yield _keyword_outcome(scan, site, call, route, reach)
     elif site.string and model.lookups.attribute(site):
         yield Cleared("it names an attribute")
     elif (reach := _handed_over_with(site, callee)) and not (call and takes_keyword(model, call, site.word)):
@@ -192,6 +236,39 @@ def _call_given(site: Site) -> Node | None:
     if is_mapping and isinstance(holder.parent, ast.keyword) and holder.parent.arg is None:
         return holder.up().up() if isinstance(holder.trail[-3], ast.Call) else None
     return holder if isinstance(site.syntax, ast.keyword) else None
+
+
+def _keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Reach) -> Outcome:
+    """Adds what the entry says of the keyword's value."""
+    entry, form = route.last.entry, form_of(scan.model, route.first.of, call)
+    if form and site.word in template_of(form.entry).parameter_names:
+        return Cleared("another entry speaks for this form of call")
+    use = _keyword_use(site, call, route, reach)
+    if not (entry.values or entry.drop) or reach.obstacle or (use.obstacle and not route.is_removal):
+        return use
+    value = site.syntax.value if isinstance(site.syntax, ast.keyword) and site.parent is call.syntax else None
+    if entry.values:
+        new = next((new for old, new in entry.values if is_literal(value, old)), None)
+        if not value or new is None:
+            changes = ", ".join(f"{old} becomes {new}" for old, new in entry.values)
+            return replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, f"its value changes too: {changes}"))
+        text = in_quotes_of(site, new)
+        return replace(use, edits=(*use.edits, Splice(use.unit, *site.program.span(value), (text,))))
+    if not value or form or (isinstance(entry.drop, tuple) and not any(is_literal(value, it) for it in entry.drop)):
+        return use
+    edits = without_keyword(site, follows_dropped=_follows_dropped(scan, site, entry))
+    if isinstance(edits, Obstacle):
+        return replace(use, obstacle=edits)
+    has_effects = any(isinstance(each, ast.Call | ast.NamedExpr | ast.Await | ast.Yield) for each in ast.walk(value))
+    caveat = Obstacle(Code.BEHAVES_DIFFERENTLY, "the argument would no longer be evaluated") if has_effects else None
+    return replace(use, edits=edits, obstacle=caveat)
+
+
+def _follows_dropped(scan: Scan, site: Site, entry: Entry) -> bool:
+    keywords = getattr(site.parent, "keywords", [])
+    earlier = keywords[: keywords.index(site.syntax)][-1:]
+    rules = (rule for each in earlier for rule in scan.model.rulebook.keywords.get(each.arg, ()))
+    return any(rule.entry.drop and rule.entry.of == entry.of for rule in rules)
 
 
 def _keyword_use(site: Site, call: Node, route: Route, reach: Reach) -> Use:

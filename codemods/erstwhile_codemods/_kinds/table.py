@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .call_form import CallFormFinder
 from .member.finder import MemberFinder
 from .parameter import ParameterFinder
 from .path.finder import PathFinder
@@ -13,4 +14,5 @@ FINDERS: tuple[Finder, ...] = (
     MemberFinder(),  # `member`; `call` and `removal` of a method
     ParameterFinder(),  # `parameter`; `removal` of a keyword
     ValueFinder(),  # `value`
+    CallFormFinder(),  # an entry of any kind that is about one form of call
 )

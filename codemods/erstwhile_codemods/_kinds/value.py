@@ -25,7 +25,7 @@ from .shared.scan import Scan, respelt_string, use_at
 
 class ValueFinder(Finder):
     def word_of(self, entry: Entry) -> str | None:
-        return longest_word(entry.old) if entry.kind == "value" else None
+        return longest_word(entry.old) if entry.kind == "value" and not entry.is_form else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         return may_be_whole_string if all(rule.entry.old == word for rule in rules) else anywhere

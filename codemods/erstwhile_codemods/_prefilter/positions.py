@@ -42,11 +42,15 @@ _CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#])*+|(?:
 
 def shows(text: bytes, word: str, wanted: Filter) -> bool:
     spelt = word.encode()
-    return any(wanted(text, at, at + len(spelt)) for at in occurrences(text, spelt))
+    return wanted is not nowhere and any(wanted(text, at, at + len(spelt)) for at in occurrences(text, spelt))
 
 
 def both(first: Filter, second: Filter) -> Filter:
     return lambda text, start, end: first(text, start, end) and second(text, start, end)
+
+
+def nowhere(text: bytes, start: int, end: int) -> bool:
+    return False
 
 
 def anywhere(text: bytes, start: int, end: int) -> bool:
@@ -80,6 +84,15 @@ def may_be_defined(text: bytes, start: int, end: int) -> bool:
     return text[max(start - 200, 0) : start].rstrip(b" \t\\\n").endswith((b"def", b"class")) or (
         may_be_stored(text, start, end)
     )
+
+
+def may_be_set_attribute(text: bytes, start: int, end: int) -> bool:
+    """An attribute that is a target, alone or with others."""
+    return may_follow_dot(text, start, end) and bool(_ENDS_PARAMETER.match(text, end))
+
+
+def may_be_method(text: bytes, start: int, end: int) -> bool:
+    return text[max(start - 200, 0) : start].rstrip(b" \t\\\n").endswith(b"def")
 
 
 def may_end_string(text: bytes, start: int, end: int) -> bool:

@@ -17,6 +17,8 @@ class Question:
     end: int
     owner: str  # today's dotted path of the library's class
     member: str  # as it is spelt at this place
+    is_everyday: bool = False  # where ty names another class, that settles it
+    peers: tuple[str, ...] = ()  # classes that made the same change, so that a union with them is as good
 
 
 class Verdict(enum.Enum):

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 
 from .. import _dotted as dotted
 from .._semantics.annotations import last_name
@@ -50,6 +51,8 @@ class Verdicts:
         found = self._improved_type(Step(node))
         exact = found.text.startswith("<class ") or [last_name(node.syntax)] == [cls.name for cls in found.classes]
         answer = self._by_type(found, question, exact=exact)
+        if question.is_everyday and answer.verdict is Verdict.OTHER:
+            return answer
         if answer.verdict not in _CERTAIN:
             self._improve(self._bindings.of_unknown_bases(found.classes))
             return answer
@@ -99,6 +102,8 @@ class Verdicts:
             reason = "ty knows it only as None" if Form.NONE in found.members else "ty takes this code as unreachable"
             return Answer(Verdict.UNKNOWN, reason)
         verdicts = {self._verdict(member, question) for member in members}
+        if Verdict.OWNER in verdicts:
+            verdicts = {self._verdict_with_peers(member, question) for member in members}
         if verdicts == {Verdict.OWNER}:
             return Answer(Verdict.OWNER)
         if verdicts == {Verdict.OTHER} and (exact or not any(self._is_mixed_in(c, question) for c in found.classes)):
@@ -117,6 +122,10 @@ class Verdicts:
         if verdict is Verdict.OTHER and not owners and self._may_be_missing_owner(member, question):
             return Verdict.UNKNOWN
         return verdict
+
+    def _verdict_with_peers(self, member: Member, question: Question) -> Verdict:
+        peers = (self._verdict(member, replace(question, owner=peer)) for peer in question.peers)
+        return Verdict.OWNER if Verdict.OWNER in peers else self._verdict(member, question)
 
     def _is_mixed_in(self, cls: Definition, question: Question) -> bool:
         """Does a subclass in the project bring the owner in as another base?"""
@@ -170,7 +179,8 @@ class Verdicts:
         if not members or (found.is_known and self._is_like(found, seen, other)):
             return None
         is_receiver = step.direct and not step.inside and (not step.called or found.text.startswith("<class "))
-        if is_receiver and all(self._verdict(member, question) is verdict for member in members):
+        judge = self._verdict_with_peers if verdict is Verdict.OWNER else self._verdict
+        if is_receiver and all(judge(member, question) is verdict for member in members):
             return None
         if all(member is Form.UNKNOWN for member in members):
             return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {place_of(step.node)}")

@@ -45,11 +45,15 @@ class Report:
 def headline(finding: Finding) -> str:
     if finding.replacement:
         return f"`{finding.entry.subject}` is now `{finding.replacement}`"
+    if finding.entry.position is not None and not finding.entry.parameter:
+        return f"`{finding.entry.subject}` no longer takes these arguments by position"
     return f"{'the call ' if finding.entry.removes_form else ''}`{retired(finding.entry)}` has no equivalent"
 
 
 def retired(entry: Entry) -> str:
     """What the entry takes away: a name, or only one form of calling it."""
+    if entry.when:
+        return entry.label
     return entry.subject_as_called if entry.removes_form else entry.subject
 
 

@@ -48,6 +48,7 @@ class FillTemplate(cst.CSTTransformer):
         self._holes: list[Parts] = []
         self._omitted: dict[cst.CSTNode, str] = {}
         self._collectors: dict[cst.CSTNode, str] = {}
+        self._unpacked: set[cst.CSTNode] = set()
         self.imports: list[ImportEdit] = []
         self.evaluated: list[ast.expr] = []  # the old arguments, in their new order
 
@@ -87,6 +88,8 @@ class FillTemplate(cst.CSTTransformer):
         for argument in updated_node.args:
             if argument.star and argument.value in self._collectors:
                 arguments += map(cst.Arg, self._collected(argument.value, named))
+            elif argument.value in self._unpacked:
+                arguments.append(cst.Arg(argument.value))
             elif not self._omitted.pop(argument.value, None):
                 arguments.append(argument.with_changes(comma=cst.MaybeSentinel.DEFAULT))
         return updated_node.with_changes(args=arguments)
@@ -94,6 +97,8 @@ class FillTemplate(cst.CSTTransformer):
     def leave_StarredElement(  # type: ignore[override]
         self, original_node: cst.StarredElement, updated_node: cst.StarredElement
     ) -> cst.BaseElement | cst.FlattenSentinel[cst.BaseElement]:
+        if updated_node.value in self._unpacked:
+            return cst.Element(updated_node.value)
         if updated_node.value not in self._collectors:
             return updated_node
         return cst.FlattenSentinel(map(cst.Element, self._collected(updated_node.value, set())))
@@ -125,6 +130,9 @@ class FillTemplate(cst.CSTTransformer):
         self.evaluated.append(argument)
         span = self._whole.program.span(argument)
         text = self._whole.program.code[slice(*span)]
+        if isinstance(leaf.parent, ast.Starred) and (items := _items(argument, text, span[0])):
+            self._unpacked.add(hole := self._hole(items))
+            return hole
         is_cut_loose = not leaf.is_bracketed and b"\n" in text and not parses(b"_ = %b if _ else _" % text)
         is_loose = is_cut_loose or needs_brackets(argument, leaf.parent, leaf.syntax)
         return self._hole("(", span, ")") if is_loose else self._hole(span)
@@ -179,6 +187,14 @@ class FillTemplate(cst.CSTTransformer):
                 comma=before.comma, whitespace_after_arg=before.whitespace_after_arg
             )
         return new.with_changes(args=arguments, whitespace_before_args=old.whitespace_before_args)
+
+
+def _items(display: ast.expr, text: bytes, start: int) -> Span | None:
+    """Where the items of a list or tuple stand, so that `*[a, b]` is written `a, b`."""
+    if not isinstance(display, ast.List | ast.Tuple) or not display.elts or b"#" in text:
+        return None
+    inner = text[1:-1]
+    return start + 1 + len(inner) - len(inner.lstrip()), start + 1 + len(inner.rstrip().removesuffix(b",").rstrip())
 
 
 def _layout(code: bytes, start: int, slots: Sequence[Span], end: int) -> cst.Call | None:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import cache
 
 from erstwhile._manifest import Entry, pack_names
+from erstwhile._packs import LIBRARIES
 
 from .. import _dotted as dotted
 from .rule import Rule
@@ -52,7 +53,7 @@ class Route:
     @property
     def is_argument(self) -> bool:
         """Whether it is a keyword or a string that changes, and no name."""
-        return names_keyword(self.first) or self.first.kind == "value"
+        return names_keyword(self.first) or bool(self.first.parameter)
 
     @property
     def is_module(self) -> bool:
@@ -80,11 +81,11 @@ class Route:
 
 
 def names_path(entry: Entry) -> bool:
-    return entry.kind in ("name", "module", "call", "removal") and not entry.of
+    return entry.kind in ("name", "module", "call", "removal") and not entry.of and not entry.is_form
 
 
 def names_member(entry: Entry) -> bool:
-    return entry.kind in ("member", "call", "removal") and bool(entry.of) and not entry.keyword
+    return entry.kind in ("member", "call", "removal") and bool(entry.of) and not (entry.keyword or entry.is_form)
 
 
 def names_keyword(entry: Entry) -> bool:
@@ -109,6 +110,7 @@ class Rulebook:
         self.paths: dict[str, list[Rule]] = {}
         self.members: dict[str, list[Rule]] = {}
         self.keywords: dict[str, list[Rule]] = {}
+        self.forms: dict[str, list[Rule]] = {}  # by the path of the function
         self.libraries: set[str] = set()
         self.packed: set[str] = set()
         self.modules: dict[str, str] = {}  # where a manifest says that the module of a path ends
@@ -117,17 +119,19 @@ class Rulebook:
         self.earlier_paths = cache(self._earlier_paths)
         packs = pack_names()
         for rule in rules:
-            if self._by_subject.setdefault(rule.entry.subject, rule) is rule:
+            if self._by_subject.setdefault(rule.entry.label, rule) is rule:
                 self._add(rule)
                 library = dotted.top(rule.entry.of or rule.entry.old)
                 self.libraries.add(library)
-                if rule.entry.package in packs:
+                if rule.entry.package in packs or rule.entry.package in LIBRARIES:
                     self.packed.add(library)
 
     def _add(self, rule: Rule) -> None:
         entry = rule.entry
         self.rules.append(rule)
-        if names_keyword(entry):
+        if entry.is_form:
+            self.forms.setdefault(entry.function, []).append(rule)
+        elif names_keyword(entry):
             self.keywords.setdefault(entry.old, []).append(rule)
         elif names_member(entry):
             self.members.setdefault(entry.old, []).append(rule)
@@ -168,6 +172,10 @@ class Rulebook:
         if not rules:
             return held
         return Route(dotted.prefixes(path)[untouched], dotted.prefixes(current)[untouched], tuple(rules))
+
+    def has_template(self, subject: str) -> bool:
+        """Whether a name is gone, and every call of it becomes an expression."""
+        return subject in self._by_subject and self._by_subject[subject].entry.kind == "call"
 
     def newest(self, path: str) -> str:
         route = self.route(path)

@@ -5,6 +5,7 @@ from __future__ import annotations
 import functools
 import os
 from collections.abc import Callable, Iterable, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 from erstwhile._manifest import (
@@ -18,6 +19,7 @@ from erstwhile._manifest import (
     load_symbols,
     pack_names,
 )
+from erstwhile._packs import LIBRARIES
 
 from .._errors import UsageError
 from .._project.distributions import canonical, find_distributions, version_of
@@ -38,9 +40,14 @@ class RuleFinder:
     """The rules for each part of a project. `notices` gets warnings about what was skipped."""
 
     def __init__(
-        self, settings: Settings, root: Path, project_manifests: Callable[[], Iterable[Path]], has_c: bool = False
+        self,
+        settings: Settings,
+        root: Path,
+        project_manifests: Callable[[], Iterable[Path]],
+        wanted_packs: Callable[[], Iterable[str]],
+        has_c: bool = False,
     ) -> None:
-        self._has_c = has_c
+        self._has_c, self._wanted_packs = has_c, functools.cache(wanted_packs)
         self._settings, self._root, self._project_manifests = settings, root, project_manifests
         self._targets = read_targets(settings.target)
         self._distributions = functools.cache(find_distributions)
@@ -72,12 +79,15 @@ class RuleFinder:
                 versions[spelling] = bounds.versions(names, installed, is_packed=is_packed)
         key = scope.environment, tuple(versions.values())
         if key not in self._weighed:
-            self._weighed[key] = [rule for entry in entries if (rule := versions[entry.package].weigh(entry))]
+            rules = [rule for entry in entries if (rule := versions[entry.package].weigh(entry))]
+            forced = (_past_floor(rule, versions[rule.entry.package]) for rule in rules)
+            self._weighed[key] = list(forced) if self._settings.unsafe_fixes else rules
         return self._weighed[key]
 
     def warnings(self, scopes: Sequence[Scope]) -> list[str]:
         """About the targets, and about the declarations of scopes whose rules were asked for."""
-        idle = sorted(self._targets.keys() - self._packages)
+        is_chosen = self._settings.manifest or self._settings.pack
+        idle = sorted(self._targets.keys() - self._packages - (set() if is_chosen else LIBRARIES))
         found = [f"the target for {package} has no effect: no rule is about that package" for package in idle]
         known = {it.name for scope in scopes for it in scope.declarations} | self._described | self._targets.keys()
         for scope in scopes:
@@ -103,7 +113,7 @@ class RuleFinder:
                 raise ManifestError("\n".join(faults))
         else:
             manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
-            entries, faults = _merged(manifests, fallback=[load_pack(name) for name in pack_names()])
+            entries, faults = _merged(manifests, fallback=[load_pack(name) for name in self._wanted_packs()])
             self.notices += faults
         if self._has_c:
             packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
@@ -122,6 +132,17 @@ class RuleFinder:
         distributions = self._distributions(environment)
         name = next((name for name in names if name in distributions), None)
         return installed_limit(name, version_of(distributions[name])) if name else None
+
+
+def _past_floor(rule: Rule, versions: Versions) -> Rule:
+    """Code that the installed library breaks is mended on request, although its declared floor lacks the new name."""
+    entry = rule.entry
+    if not (rule.hold and rule.gone and entry.package in LIBRARIES):
+        return rule
+    if not (freed := replace(versions, floor=None).weigh(entry)) or freed.hold:
+        return rule
+    caveat = f"{entry.unsafe} It needs {entry.package} {entry.since}, and {rule.hold.bound}.".strip()
+    return replace(freed, entry=entry._replace(unsafe=caveat))
 
 
 @functools.cache
@@ -156,7 +177,7 @@ def _merged(manifests: Sequence[Manifest], fallback: Sequence[Manifest] = ()) ->
     faults = [problem for manifest in manifests for problem in manifest.problems]
     for position, manifest in enumerate([*manifests, *fallback]):
         for entry in manifest.entries:
-            subject = entry.subject
+            subject = entry.label
             if subject not in entries:
                 entries[subject], origins[subject] = entry, manifest.path
             elif position < len(manifests) and entries[subject].replacement != entry.replacement:

@@ -16,6 +16,7 @@ from .._hooks import ImportHooks
 from .._installation import Installation
 from .._kinds import name
 from .._notice import OldNameWarning
+from .._packs import LIBRARIES, modules_of
 from .._paths import MISSING, bind, inherited, resolve
 from .._typing import Any, Sequence
 from . import keywords, old_behaviour, removed_modules
@@ -27,11 +28,12 @@ def start() -> None:
     hooks = ImportHooks(__name__)
     hooks.activate()
     for pack in _manifest.pack_names():
-        root = pack.partition("-")[0]  # A pack's name starts with its top-level module's.
-        if pack == "python" or root in sys.modules:
+        roots, pending = modules_of(pack), [pack]
+        if pack == "python" or any(root in sys.modules for root in roots):
             _restore_pack(pack, hooks)
         else:
-            hooks.provide(root, partial(_restore_on_import, [pack], hooks))
+            for root in roots:
+                hooks.provide(root, partial(_restore_on_import, pending, hooks))
 
 
 def _show_warnings() -> None:
@@ -71,7 +73,9 @@ def _restore_pack(pack: str, hooks: ImportHooks) -> None:
 def _is_restorable(entry: Entry) -> bool:
     # A value's shim would stand before every call of the likes of `open` and `numpy.dtype`, whose identity matters.
     exact = not entry.unsafe or entry.subject in old_behaviour.FUNCTIONS
-    return exact and entry.has_shim and entry.kind != "value"
+    # The libraries' packs hold thousands of removals, and a shim for one could only raise another error.
+    is_idle = entry.package in LIBRARIES and (entry.kind == "removal" or not entry.removed)
+    return exact and entry.has_shim and entry.kind != "value" and not is_idle
 
 
 def _restore_function(entry: Entry, installation: Installation) -> None:

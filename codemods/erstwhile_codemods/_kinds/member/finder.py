@@ -29,9 +29,19 @@ from ..._semantics.model import Model
 from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Obstacle, Outcome, Use
+from ..shared.conditions import form_of
+from ..shared.evidence import (
+    NO_EVIDENCE,
+    as_member,
+    has_telling_form,
+    is_builtins_call,
+    leads_to,
+    library_of,
+    on_evidence,
+)
 from ..shared.finder import Finder
 from ..shared.imported_names import receiver_before
-from ..shared.owners import Member, Receiver, class_behind
+from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
 from ..shared.templates import template_use
 from . import name_clashes
@@ -44,6 +54,9 @@ class MemberFinder(Finder):
         return entry.old if names_member(entry) else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        if all(rule.entry.needs_evidence for rule in rules):
+            return as_member(scan, word, rules)
+
         def is_wanted(text: bytes, start: int, end: int) -> bool:
             receiver = receiver_before(scan, text, start)
             is_module = Member(scan.model, rules[0].entry.of, word).is_module
@@ -55,6 +68,10 @@ class MemberFinder(Finder):
         for route in map(scan.model.rulebook.word_route, rules):
             member = Member(scan.model, route.first.of, site.word)
             match site.syntax:
+                case ast.Attribute() if _is_taken_by_form(scan, site, route):
+                    yield Cleared("another entry speaks for this form of call")
+                case _ if route.first.needs_evidence:
+                    yield self._everyday(scan, site, route, member)
                 case ast.Attribute(receiver):
                     yield _attribute(scan, site, route, member.on(site.down(receiver)))
                 case ast.MatchClass(class_):
@@ -71,6 +88,24 @@ class MemberFinder(Finder):
     def is_alias_of_library(self, owner: Definition, member: Member) -> bool:
         """Whether a class that has the old name is the owner itself, which keeps it for old callers."""
         return member.is_owner(owner)
+
+    def _everyday(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
+        """A use needs a receiver that leads to the library, or a form of call that the word's namesakes lack."""
+        library = library_of(route.first)
+        if not (route.first.kind == "member" or scan.holds(library)):
+            return NO_EVIDENCE
+        if isinstance(site.syntax, FUNCTIONS) and route.is_plain:
+            owner = enclosing_class(site)
+            is_override = owner and member.is_inherited_by(owner)
+            return self._in_class_body(scan, site, route, member) if is_override else NO_EVIDENCE
+        if not isinstance(site.syntax, ast.Attribute) or is_builtins_call(site):
+            return NO_EVIDENCE
+        receiver, is_evident = site.down(site.syntax.value), has_telling_form(site, route)
+        if not is_evident and not leads_to(scan.model, receiver, library):
+            return NO_EVIDENCE
+        found = _attribute(scan, site, route, member.on(receiver))
+        is_evident = is_evident or is_accessor(member.owner)
+        return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
 
     def _in_class_body(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
         """An override, or a reference to one beside it, such as `@old.setter`."""
@@ -90,6 +125,11 @@ class MemberFinder(Finder):
         is_plain_import = isinstance(site.syntax, ast.alias) and not site.syntax.asname
         edit = respelt(site, f"{site.word} as {route.new}" if is_plain_import else route.new)
         return tied(scan, site, word_use(site, route, clash or (edit,)), found)
+
+
+def _is_taken_by_form(scan: Scan, site: Site, route: Route) -> bool:
+    is_called = getattr(site.parent, "func", None) is site.syntax
+    return route.is_removal and is_called and bool(form_of(scan.model, route.first.subject, site.up()))
 
 
 def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) -> Outcome:

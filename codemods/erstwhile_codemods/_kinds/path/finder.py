@@ -17,6 +17,7 @@ from ..._semantics.meanings import UNKNOWN, externals
 from ..._semantics.program import Site
 from ..._uses import Cleared, Outcome, Use
 from ..._words import STAR_IMPORT
+from ..shared.evidence import beside_module
 from ..shared.finder import Finder
 from ..shared.imported_names import receiver_before
 from ..shared.scan import Scan
@@ -35,6 +36,8 @@ class PathFinder(Finder):
         everyday, has_star = is_everyday(rules), scan.holds(STAR_IMPORT)
         is_top_level = any(rule.entry.old == word for rule in rules)
         is_called = any(rule.entry.old in scan.model.rulebook.signatures for rule in rules)
+        if all(rule.entry.needs_evidence and "." in rule.entry.old for rule in rules) and not (has_star or is_called):
+            return beside_module(scan, rules)
         modules = {dotted.parent(rule.entry.old) for rule in rules}
 
         @cache

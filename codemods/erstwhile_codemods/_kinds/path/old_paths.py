@@ -10,7 +10,7 @@ from ... import _dotted as dotted
 from ..._findings import Code
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
-from ..._semantics.meanings import External, Meanings, externals
+from ..._semantics.meanings import External, Meaning, Meanings, externals
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._uses import Obstacle
@@ -43,10 +43,18 @@ def old_path(model: Model, meanings: Meanings) -> OldPath | None:
         base = libraries.newest(given) if given else ""
         if given and route.is_plain and base + meaning.path[len(given) :] == target:
             return None
-        agree = all(isinstance(other, External) and libraries.newest(other.path) == target for other in meanings)
+        live = [other for other in meanings if not _is_dead_fallback(model, other, meaning)]
+        agree = all(isinstance(other, External) and libraries.newest(other.path) == target for other in live)
         doubt = None if agree else Obstacle(Code.DOUBTFUL_RECEIVER, "this may also be something of another module")
         return OldPath(route, following, base, meaning.spelt - following, doubt)
     return None
+
+
+def _is_dead_fallback(model: Model, other: Meaning, meaning: External) -> bool:
+    """`import Image` beside `from PIL import Image`: the same module without its package, which is not installed."""
+    if not isinstance(other, External) or not meaning.path.endswith(f".{other.path}"):
+        return False
+    return model.layout.is_installed(dotted.top(meaning.path)) and not model.layout.is_installed(dotted.top(other.path))
 
 
 def route_of(model: Model, rule: Rule) -> Route | None:

@@ -49,6 +49,11 @@ class Member:
     def on(self, receiver: Node) -> Receiver | None:
         """None if the receiver is proved to be something else."""
         classes = self.model.classes
+        if is_accessor(self.owner):
+            holder, name = getattr(receiver.syntax, "value", None), dotted.last(self.owner)
+            if not holder or getattr(receiver.syntax, "attr", "") != name:
+                return None
+            return Member(self.model, dotted.parent(self.owner), name).on(receiver.down(holder))
         if own_class := class_behind(self.model, receiver):
             return self._on_self(own_class, skips_own=is_super(receiver.syntax))
         meanings = self.model.resolver.meanings(receiver)
@@ -234,6 +239,11 @@ def class_behind(model: Model, receiver: Node) -> Definition | None:
         case ast.Call(ast.Name("type"), [inner]) | ast.Attribute(inner, "__class__"):
             return class_behind(model, receiver.down(inner))
     return model.classes.class_of_self(receiver)
+
+
+def is_accessor(owner: str) -> bool:
+    """Whether an owner is an attribute of a class, as `pandas.Series.str` is."""
+    return dotted.last(owner).islower() and dotted.last(dotted.parent(owner)).istitle()
 
 
 def is_super(syntax: ast.AST) -> bool:

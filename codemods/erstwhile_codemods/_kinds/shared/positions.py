@@ -64,7 +64,9 @@ def sameness_of(model: Model, route: Route) -> Sameness:
         return Sameness.ONE_OBJECT if template_of(route.last.entry).signature else Sameness.EQUAL_VALUES
     if route.is_argument or route.is_module or not route.is_plain:
         return Sameness.ONE_OBJECT
-    is_distinct = any(rule.entry.distinct for rule in route.rules) or _has_both(model, route)
+    # In a library's pack, an unsafe entry already says that the new one is another thing.
+    entries = [rule.entry for rule in route.rules if not (rule.entry.unsafe and rule.entry.quiet)]
+    is_distinct = any(entry.distinct for entry in entries) or _has_both(model, route)
     return Sameness.TWO_OBJECTS if is_distinct else Sameness.ONE_OBJECT
 
 

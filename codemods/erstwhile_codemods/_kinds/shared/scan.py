@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable
 from dataclasses import replace
+from functools import cache, partial
 from typing import Any, TypeVar
 
 from ..._findings import Code
@@ -24,11 +25,12 @@ class Scan:
     def __init__(self, model: Model, source: Source) -> None:
         self.model, self.source = model, source
         self.speller, self.positions = Speller(model, source), Positions(model)
+        self._holds = cache(partial(model.index.holds, source.path))
         self._known: dict[Hashable, Any] = {}
 
     def holds(self, *words: str) -> bool:
         """Whether the file has any of these words."""
-        return any(self.model.index.holds(self.source.path, word) for word in words)
+        return any(map(self._holds, words))
 
     def suppressions(self, program: Program) -> Suppressions:
         return self.once((Suppressions, program.key), lambda: Suppressions(program))

@@ -22,6 +22,7 @@ from ..._semantics.references import assigned_names
 from ..._semantics.scopes import enclosing_scopes
 from ..._source.syntax.parse import parse
 from ..._uses import Cleared, Obstacle, Outcome, Span, Splice
+from .conditions import form_of
 from .new_paths import template_of
 from .owners import is_super
 from .scan import Scan, suspicion, use_at, without_edits
@@ -51,8 +52,12 @@ def moved_arguments(scan: Scan, site: Site) -> Outcome | None:
 
 def template_use(scan: Scan, site: Site, route: Route, origin: str = "") -> Outcome:
     """`site` is the old name."""
-    template = template_of(route.last.entry)
     is_called = isinstance(site.parent, ast.Call) and site.parent.func is site.syntax
+    if is_called and route.is_template and (form := form_of(scan.model, route.last.entry.subject, site.up())):
+        route = replace(route, rules=(*route.rules[:-1], form))
+        if form.hold:
+            return use_at(site, route)
+    template = template_of(route.last.entry)
     whole = site.up() if template.signature and is_called else site
     try:
         bound = _bound(scan, site, whole, template, is_method=bool(route.last.entry.of))

@@ -1,0 +1,56 @@
+"""Checks the keys of an entry that speak of its arguments."""
+
+from __future__ import annotations
+
+import ast
+from typing import Any
+
+TYPES = ("list", "tuple", "dict", "str")
+_TESTS = {"any", "absent", *TYPES, *(f"not {name}" for name in TYPES)}
+_NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of"}
+
+
+def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
+    """The fields that an entry holds in another shape than the manifest. Raises `ValueError` with the cause."""
+    for key, other in _NEEDS.items():
+        if key in item and other not in item:
+            raise ValueError(f"`{key}` needs `{other}`")
+    if kind == "removal" and "parameter" in item and item.keys() & {"keyword", "parameters"}:
+        raise ValueError("`parameter` removes one string, and goes with neither `keyword` nor `parameters`")
+    if "position" in item and ("when" in item or not item.keys() & {"parameter", "parameters"}):
+        raise ValueError("`position` needs `parameter`, or `parameters` without `when`")
+    if item.get("literal"):
+        if item.get("part"):
+            raise ValueError("`literal` replaces a whole string and `part` a part of one; give only one")
+        _check_literal("new", item["new"])
+    fields: dict[str, Any] = {}
+    if "when" in item:
+        fields["when"] = _pairs(item, "when")
+        for _, test in fields["when"]:
+            if test not in _TESTS:
+                _check_literal("when", test)
+    if "values" in item:
+        fields["values"] = _pairs(item, "values")
+        for text in (text for pair in fields["values"] for text in pair):
+            _check_literal("values", text)
+    if not isinstance(drop := item.get("drop", False), bool):
+        if not isinstance(drop, list):
+            raise ValueError("`drop` must be true, or a list of the values that can be dropped")
+        for text in drop:
+            _check_literal("drop", text)
+        fields["drop"] = tuple(drop)
+    return fields
+
+
+def _pairs(item: dict[str, Any], key: str) -> tuple[tuple[str, str], ...]:
+    table = item[key]
+    if not isinstance(table, dict) or not table or not all(isinstance(value, str) for value in table.values()):
+        raise ValueError(f"`{key}` must be a table of quoted strings")
+    return tuple(table.items())
+
+
+def _check_literal(key: str, text: object) -> None:
+    try:
+        ast.literal_eval(ast.parse(text, mode="eval"))  # type: ignore[call-overload]
+    except (SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
+        raise ValueError(f"`{key}` must hold a Python literal in a string, not {text!r}") from None

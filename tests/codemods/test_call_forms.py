@@ -1,0 +1,164 @@
+"""Entries about one form of call, lists of owners, and everyday words in a quiet manifest."""
+
+# ruff: noqa: E501 (an inline table cannot be wrapped)
+
+import pytest
+
+LIBRARY = {
+    "tables/__init__.py": """
+        class Text:
+            def split(self, pattern, *, limit=-1):
+                return pattern, limit
+
+
+        class Column:
+            text = Text()
+
+            def pairs(self):
+                return []
+
+
+        class Table:
+            def pairs(self):
+                return []
+
+            def drop(self, label, *, axis=0, strict=True):
+                return label, axis, strict
+
+            def forward(self, limit=None):
+                return limit
+
+            def fill(self, value):
+                return value
+
+
+        def select(*columns):
+            return columns
+
+
+        def join(parts, renumber=False):
+            return Table()
+
+
+        def read(path, on_error="raise", step="1h", penalty=None):
+            return Table()
+    """,
+    "tables/renames.toml": """
+        format = 1
+        package = "tables"
+        quiet = true
+        member = [{ of = ["tables.Table", "tables.Column"], old = "iterpairs", new = "pairs", since = "1.0" }]
+        parameter = [
+          { of = "tables.read", old = "strict_lines", new = "on_error", values = { True = "'raise'", False = "'warn'" }, since = "1.0" },
+        ]
+        value = [
+          { of = "tables.read", parameter = "step", position = 2, part = true, values = { H = "h", T = "min" }, since = "1.0" },
+          { of = "tables.read", parameter = "penalty", old = "none", new = "None", literal = true, since = "1.0" },
+        ]
+        call = [
+          { old = "tables.select", parameters = "columns, /", when = { columns = "list" }, new = "tables.select(*columns)", since = "1.0" },
+          { of = "tables.Table", old = "fill", parameters = "*, how, limit=...", when = { how = "'forward'" }, new = "self.forward(limit=limit)", since = "1.0" },
+          { of = "tables.Table", old = "append", parameters = "other, renumber=...", new = "tables.join([self, other], renumber=renumber)", since = "1.0", ambiguous = true },
+          { of = "tables.Table", old = "append", parameters = "other, renumber=...", when = { other = "list" }, new = "tables.join([self, *other], renumber=renumber)", since = "1.0", ambiguous = true },
+        ]
+        removal = [
+          { of = "tables.read", old = ["verbose", "chatty"], keyword = true, drop = true, since = "1.0", advice = "Drop it." },
+          { of = "tables.read", old = "flatten", keyword = true, drop = ["False"], since = "1.0", advice = "Flatten the result." },
+          { of = "tables.read", parameter = "on_error", old = "ignore", since = "1.0", advice = "Catch the error." },
+          { of = "tables.Table.fill", old = "how", keyword = true, since = "1.0", ambiguous = true, advice = "Call forward()." },
+          { of = "tables.Table", old = "drop", parameters = "label, axis, strict", position = 1, since = "1.0", ambiguous = true, advice = "Name them." },
+          { of = "tables.Column.text", old = "split", parameters = "pattern, limit", position = 1, since = "1.0", ambiguous = true, advice = "Name it." },
+        ]
+    """,
+}
+HEAD = "import tables\ntable = tables.Table()\n"
+
+
+@pytest.fixture(autouse=True)
+def library(environment):
+    environment.install(LIBRARY, name="tables")
+
+
+def migrated(project, code, *flags):
+    project.write({"main.py": f"{HEAD}{code}\n"})
+    result = project.run("migrate", "--output-format", "json", *flags)
+    left = [finding["code"] for finding in result.json["findings"]]
+    return project.snapshot()["main.py"].decode().removeprefix(HEAD).rstrip("\n"), left
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("tables.select([1, 2,])", "tables.select(1, 2)"),
+        ("wanted = [1]\ntables.select(wanted)", "wanted = [1]\ntables.select(*wanted)"),
+        ("from tables import select as pick\npick([1])", "from tables import select as pick\npick(1)"),
+        ('table.fill(how="forward", limit=2)', "table.forward(limit=2)"),
+        ("table = table.append(table, renumber=True)", "table = tables.join([table, table], renumber=True)"),
+        ("both = table.append([table, table])", "both = tables.join([table, table, table])"),
+        ('table.drop("a", (1), False)', 'table.drop("a", axis=(1), strict=False)'),
+        ('tables.Column().text.split(" ", 1)', 'tables.Column().text.split(" ", limit=1)'),
+        ('tables.read("a", strict_lines=False)', 'tables.read("a", on_error="warn")'),
+        ('tables.read("a", "raise", "1H30T")', 'tables.read("a", "raise", "1h30min")'),
+        ('tables.read("a", penalty="none")', 'tables.read("a", penalty=None)'),
+        ('tables.read("a", verbose=True)', 'tables.read("a")'),
+        ('tables.read(verbose=1, chatty=1, path="a", flatten=False)', 'tables.read(path="a")'),
+        ('tables.read(\n    "a",\n    verbose=True,\n)', 'tables.read(\n    "a",\n)'),
+        (
+            "def show(part: tables.Table | tables.Column):\n    return part.iterpairs()",
+            "def show(part: tables.Table | tables.Column):\n    return part.pairs()",
+        ),
+    ],
+)
+def test_an_old_form_is_rewritten_once_and_runs(project, environment, old, new):
+    assert migrated(project, old) == (new, [])
+    assert environment.execute("main.py", cwd=project.root).err == ""
+    assert migrated(project, new) == (new, [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        "tables.select(table)",
+        'table.drop("a", axis=1)',
+        'tables.read("H", step="1THU")',
+        "def collect(rows, row):\n    rows.append(row)",
+        'def cut(line, other):\n    return line.split(" ", 1), other.drop("a", 1)',
+    ],
+)
+def test_another_form_and_a_namesake_are_left_in_silence(project, code):
+    assert migrated(project, code, "--unsafe-fixes") == (code, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "finding"),
+    [
+        ('tables.read("a", strict_lines=input())', "ERS206"),
+        ('step = "2H"\ntables.read("a", step=step)', "ERS206"),
+        ('table.drop("a", 1, True, 0)', "ERS206"),
+        ('tables.read("a", flatten=True)', "ERS207"),
+        ('tables.read("a", on_error="ignore")', "ERS207"),
+        ("table.fill(how=input())", "ERS207"),
+        ('tables.read("a", verbose=input())', "ERS101"),
+        ("def grow(rows, row):\n    return rows.append(row, renumber=True)", "ERS102"),
+    ],
+)
+def test_what_is_not_certain_is_reported(project, code, finding):
+    assert migrated(project, code) == (code, [finding])
+
+
+@pytest.mark.parametrize(
+    ("entry", "cause"),
+    [
+        ('call = [{ old = "a.f", new = "a.g()", when = { x = "list" }, since = "1" }]', "`when` needs `parameters`"),
+        ('call = [{ old = "a.f", parameters = "y", new = "y", when = { x = "1" }, since = "1" }]', "names `x`"),
+        ('call = [{ old = "a.f", parameters = "x", new = "x", when = { x = "f()" }, since = "1" }]', "Python literal"),
+        ('removal = [{ old = "a.f", drop = true, advice = "", since = "1" }]', "`drop` needs `keyword`"),
+        ('member = [{ of = [], old = "a", new = "b", since = "1" }]', "`of` must be a list of quoted strings"),
+        ('module = [{ old = "a", new = "b", names = ["c"], since = "1" }]', "`names` is for"),
+    ],
+)
+def test_a_faulty_form_is_refused_with_its_cause(project, entry, cause):
+    project.write({"faulty.toml": f'format = 1\npackage = "a"\n{entry}\n'})
+    result = project.run("check", "--manifest", "faulty.toml")
+    assert result.code == 2
+    assert cause in result.err
