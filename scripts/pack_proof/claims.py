@@ -81,7 +81,7 @@ def _having(relation: str, trial: Trial, results: Results) -> list[Release]:
 
 
 def _distinctness(entry: Entry, trial: Trial, results: Results) -> Iterator[Note]:
-    """Two names that were one object in some release may count as one thing, though a warning later came between them."""
+    """Two names that were one object in some release may count as one, though a warning later came between them."""
     same, distinct = _having("same", trial, results), _having("distinct", trial, results)
     if entry.distinct and not distinct:
         yield "fault", "marked distinct, but no release has two objects"
