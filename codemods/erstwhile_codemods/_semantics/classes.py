@@ -59,7 +59,9 @@ class Classes:
     def _lineage(self, meaning: Meaning) -> list[Ancestor]:
         """A class and then its ancestors, each after all of its subclasses."""
         key = self._libraries.identity(meaning)
-        unknown = [*([Ancestor(key)] if key else []), Ancestor("", behind=key)]
+        # What a class of the standard library hides behind a computed base is no other library's.
+        is_standard = self._resolver.layout.is_standard(key)
+        unknown = [Ancestor(key)] * bool(key) + [Ancestor("", behind=key)] * (not is_standard)
         if isinstance(meaning, External):
             origin = self._libraries.origin(self._libraries.present(meaning.path))
             if isinstance(origin, str):
@@ -72,6 +74,7 @@ class Classes:
             inherited = [ancestor for base in bases_of(meaning) for ancestor in self.of_base(base, meaning)]
         finally:
             self._unfinished.remove(meaning)
+        inherited = [each for each in inherited if each.key or not is_standard]
         return [Ancestor(key, meaning), *reversed(dict.fromkeys(reversed(inherited)))]
 
     def of_base(self, base: Node, subclass: Definition) -> list[Ancestor]:

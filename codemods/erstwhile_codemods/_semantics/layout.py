@@ -186,7 +186,7 @@ def location_of(file: Path) -> Path:
 
 @lru_cache(maxsize=1024)
 def typeshed_of(file: Path) -> Path | None:
-    """For one of ty's stubs of the standard library, their folder. They import only each other."""
+    """For one of ty's stubs of the standard library, their folder. It holds only those that ty has pointed to."""
     parts = file.parts
     at = next((at for at in range(len(parts) - 3) if parts[at : at + 2] == ("vendored", "typeshed")), None)
     return Path(*parts[: at + 4]) if at is not None and parts[at + 3] == "stdlib" else None

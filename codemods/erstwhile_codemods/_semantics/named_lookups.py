@@ -123,7 +123,8 @@ def is_written(searched: Node) -> bool:
         case _, ast.Subscript(_, key, ast.Store()):
             return not isinstance(key, ast.Constant)
         case _, ast.Attribute(_, "update" | "setdefault"):
-            return True
+            given = getattr(holder.trail[-3], "args", ())
+            return [dotted.of_node(each) for each in given] != ["self.__dict__"]  # a copy brings nothing new
     return isinstance(getattr(holder.syntax, "ctx", None), ast.Store)
 
 

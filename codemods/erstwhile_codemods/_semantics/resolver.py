@@ -149,9 +149,9 @@ class Resolver:
             if level > len(importer.parents):
                 return None
             location = importer.parents[level - 1].joinpath(*name.split("."))
-        elif typeshed := typeshed_of(importer):
-            location = typeshed.joinpath(*name.split("."))
-        elif own := self.layout.own_module(dotted.top(name), importer):
+            if typeshed := typeshed_of(importer):
+                return External(".".join(location.relative_to(typeshed).parts))
+        elif not typeshed_of(importer) and (own := self.layout.own_module(dotted.top(name), importer)):
             location = own.joinpath(*name.split(".")[1:])
         else:
             return External(name)
