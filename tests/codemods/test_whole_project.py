@@ -142,3 +142,12 @@ def test_an_endless_chain_far_from_the_use_is_refused_and_ends_nothing(project):
     text = f"import shapes\nshapes.calc_area(2, 3)\ndef far():\n    return {'+'.join('a' * 100_000)}\n"
     result = project.write({"main.py": text}).run("migrate")
     assert (result.code, project.read("main.py")) == (2, text)
+
+
+def test_a_keyword_of_a_method_that_the_library_offers_as_a_function(project):
+    library = "class Codec:\n    def read(self, text, *, modes=()): ...\n_one = Codec()\nread = _one.read\n"
+    entry = '[[parameter]]\nof = "codec.Codec.read"\nold = "styles"\nnew = "modes"\nsince = "1"\n'
+    project.write({"codec/__init__.py": library, "codec/renames.toml": f'format = 1\npackage = "codec"\n{entry}'})
+    project.write({"main.py": "import codec\ncodec.read('', styles=[])\n"})
+    assert project.run("migrate").code == 0
+    assert project.read("main.py") == "import codec\ncodec.read('', modes=[])\n"

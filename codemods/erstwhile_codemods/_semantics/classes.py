@@ -67,6 +67,8 @@ class Classes:
             if isinstance(origin, str):
                 return [Ancestor(key)] if self._resolver.layout.is_installed(origin.partition(".")[0]) else unknown
             meaning = origin
+        if declared := self._declared_class(meaning):
+            return self.lineage(declared)
         if not isinstance(meaning, Definition) or not meaning.is_class or meaning in self._unfinished:
             return unknown
         self._unfinished.add(meaning)
@@ -76,6 +78,14 @@ class Classes:
             self._unfinished.remove(meaning)
         inherited = [each for each in inherited if each.key or not is_standard]
         return [Ancestor(key, meaning), *reversed(dict.fromkeys(reversed(inherited)))]
+
+    def _declared_class(self, variable: Meaning) -> Meaning:
+        """`Class` for a variable that is annotated `type[Class]`."""
+        match variable.node.parent if isinstance(variable, Definition) else None:
+            case ast.AnnAssign(_, ast.Subscript(form, inner) as annotation) if last_word(form) in ("type", "Type"):
+                assert isinstance(variable, Definition)
+                return self.named_class(variable.node.up().down(annotation).down(inner))
+        return None
 
     def of_base(self, base: Node, subclass: Definition) -> list[Ancestor]:
         meanings = self._resolver.meanings(base) - {subclass}

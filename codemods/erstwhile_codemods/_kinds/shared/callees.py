@@ -67,9 +67,8 @@ class Callee:
                 return self._explicit_constructor(function.down(receiver), method, depth)
             case ast.Attribute(receiver, word) | ast.Call(ast.Name("getattr"), [receiver, ast.Constant(str(word))]):
                 if self.owner and word in self.model.rulebook.spellings(self.path):
-                    found = Member(self.model, self.owner, word).on(function.down(receiver))
-                    is_unbound = self.model.classes.named_class(function.down(receiver))
-                    return Reach(found, None if is_unbound else 0) if found else None
+                    if found := Member(self.model, self.owner, word).on(function.down(receiver)):
+                        return Reach(found, None if self.model.classes.named_class(function.down(receiver)) else 0)
             case ast.Call(called) if self._is_partial(function.down(called)):
                 reach = self.reached_by(function, depth + 1)
                 return reach and replace(reach, shift=None)
@@ -108,6 +107,11 @@ class Callee:
     def _of_meaning(self, meaning: Meaning, function: Node, depth: int) -> Reach | None:
         if self.model.libraries.identity(meaning) == self._key:
             return Reach()
+        if self.owner and isinstance(meaning, External) and dotted.top(meaning.path) == dotted.top(self.path):
+            # A library may offer the methods of one object as its functions, as `random` does.
+            origin = self.model.libraries.origin(meaning.path)
+            if isinstance(origin, Definition) and isinstance(origin.node.parent, ast.Assign):
+                meaning = origin
         if isinstance(meaning, Definition) and isinstance(meaning.node.syntax, FUNCTIONS):
             return self._forwarded(meaning.node, depth)
         if isinstance(meaning, Definition) and not meaning.is_class:

@@ -42,13 +42,11 @@ class _Sink:
 
     def keeps(self, call: Node) -> bool:
         assert isinstance(call.syntax, ast.Call)
-        if self.depth and self.renamed and self.renamed.reached_by(call):
-            return False
         return self._function_keeps(call.down(call.syntax.func), call)
 
     def _function_keeps(self, function: Node, call: Node) -> bool:
         model, meanings = self.model, self.model.resolver.meanings(function)
-        if self.depth > _DEEPEST:
+        if self.depth > _DEEPEST or (self.depth and self.renamed and self.renamed.named_by(function)):
             return False
         if None not in meanings or not isinstance(method := function.syntax, ast.Attribute):
             return bool(meanings) and all(self._meaning_keeps(meaning, call) for meaning in meanings)

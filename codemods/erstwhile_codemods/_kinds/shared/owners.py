@@ -217,8 +217,10 @@ class Member:
         return found
 
     def _is_plain_import(self, receiver: Node, name: str) -> bool:
-        """`import a.b as name` gives a module, installed or not."""
+        """`import a.b as name` gives a module, installed or not. A library's examples leave its own import out."""
         found = self.model.resolver.lookup(receiver, name).bindings
+        if not found:
+            return name == dotted.top(self.owner)
         return bool(found) and all(isinstance(binding.trail[-2], ast.Import) for _, binding in found)
 
     def is_module(self, meaning: Meaning) -> bool:
