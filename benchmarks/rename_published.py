@@ -140,12 +140,11 @@ def holds(case: Case, python: str, folder: Path) -> bool:
         show(f"`rename {old} {new}`", work)
     show("Untouched tests", tests=(untouched := run_tests([python], root)))
 
-    target = f"--target={requirement.replace('==', '=')}"  # Its tools' requirements may pin an earlier release of it.
-    work = erstwhile(root, python, "migrate", target)
+    work = erstwhile(root, python, "migrate")
     recorder = [*ERSTWHILE, "run", "--python", python, "--record", str(evidence := folder / "evidence")]
     show("`migrate`", work, migrated := run_tests(recorder, root))
     if migrated.warnings > published.warnings:
-        work = erstwhile(root, python, "migrate", target, "--evidence", str(evidence))
+        work = erstwhile(root, python, "migrate", "--evidence", str(evidence))
         show("`migrate --evidence`", work, migrated := run_tests([python], root))
     still_pass = min(untouched.passed, migrated.passed) >= published.passed - case.failures > 0
     return still_pass and migrated.warnings <= published.warnings + case.warnings < untouched.warnings
