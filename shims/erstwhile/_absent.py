@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from _thread import get_ident
 from sys import _getframe
 
 from . import _frames, _listing
@@ -18,6 +19,7 @@ class AbsentMember:
 
     def __init__(self, owner: type, name: str, answer: Answer) -> None:
         self._owner, self._name, self._answer = owner, name, answer
+        self._asking: set[tuple[int, int]] = set()
 
     def __get__(self, instance: object, cls: type | None = None) -> Any:
         cls = cls or type(instance)
@@ -25,10 +27,16 @@ class AbsentMember:
             if self._name in vars(base):
                 return bind(vars(base)[self._name], instance, cls)
         if instance is not None and (hook := inherited(cls, "__getattr__")) is not MISSING:
+            # pandas' `__getattr__` ends by looking the name up again.
+            if (key := (get_ident(), id(instance))) in self._asking:
+                raise no_member(instance, cls, self._name)
+            self._asking.add(key)
             try:
                 return bind(hook, instance, cls)(self._name)
             except AttributeError:
                 pass
+            finally:
+                self._asking.discard(key)
         return self if _listing.is_scan(_getframe(1), self._name) else self._answer(instance, cls)
 
 

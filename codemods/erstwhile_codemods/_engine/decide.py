@@ -80,7 +80,9 @@ class Decider:
         if not use.needs_proof or (answer := self._answer(use)).verdict is Verdict.OWNER or self.was_seen(path, use):
             return False
         owner = use.receiver.owner if isinstance(use.receiver, Question) else use.route.first.of
-        return answer.verdict is Verdict.UNKNOWN or not has_word(answer.reason.encode(), dotted.last(owner))
+        if answer.verdict is Verdict.UNKNOWN:
+            return not use.is_evident
+        return not has_word(answer.reason.encode(), dotted.last(owner))
 
     def _answer(self, use: Use) -> Answer:
         if isinstance(use.receiver, Question):

@@ -119,8 +119,9 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
         found = [] if form_of(model, entry.subject, call) else [_by_keyword(scan, site, route, callee)]
     else:
         found = [use] if isinstance(use := template_use(scan, site, route), Use) else []
-    # numpy's `sum(0)` and a cursor's `execute("...")` are made from pandas and SQLAlchemy too.
-    is_evident = not is_everyday or bool(entry.parameter or (entry.when and getattr(call.syntax, "keywords", ())))
+    # What is made from a table may be an array, whose `sum(0)` is right as it is.
+    is_telling = "str" in dict(entry.when).values() or (entry.when and getattr(call.syntax, "keywords", ()))
+    is_evident = not is_everyday or bool(entry.parameter or is_telling)
     for use in found:
         yield on_evidence(_reached(use, reach, call), is_evident=is_evident)
 

@@ -135,11 +135,11 @@ class RuleFinder:
 
 
 def _past_floor(rule: Rule, versions: Versions) -> Rule:
-    """Code that the installed library breaks is mended on request, although its declared floor lacks the new name."""
+    """Code that the installed library breaks is mended on request, although its declared bounds lack the new name."""
     entry = rule.entry
     if not (rule.hold and rule.gone and entry.package in LIBRARIES):
         return rule
-    if not (freed := replace(versions, floor=None).weigh(entry)) or freed.hold:
+    if not (freed := replace(versions, floor=None, cap=None).weigh(entry)) or freed.hold:
         return rule
     caveat = f"{entry.unsafe} It needs {entry.package} {entry.since}, and {rule.hold.bound}.".strip()
     return replace(freed, entry=entry._replace(unsafe=caveat))

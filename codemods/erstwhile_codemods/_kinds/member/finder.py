@@ -104,7 +104,7 @@ class MemberFinder(Finder):
         if not is_evident and not leads_to(scan.model, receiver, library):
             return NO_EVIDENCE
         found = _attribute(scan, site, route, member.on(receiver))
-        is_evident = is_evident or is_accessor(member.owner)
+        is_evident |= is_accessor(member.owner) or (route.is_plain and isinstance(site.parent, ast.Subscript))
         return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
 
     def _in_class_body(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:

@@ -55,9 +55,10 @@ def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | N
         if isinstance(scan.positions.weigh(user, old.route), Cleared):
             return None
         ties.add(path_tie(site, old.route.old))
-    if local.must_stay or not ties:
+    if not ties or (local.must_stay and not route.last.gone):
         return None
-    return replace(use_at(site, route, _becomes(site)), ties=frozenset(ties), anchors=frozenset(ties))
+    caveat = Obstacle(Code.BEHAVES_DIFFERENTLY, f"other files may take `{name}` from here") if local.must_stay else None
+    return replace(use_at(site, route, _becomes(site)), obstacle=caveat, ties=frozenset(ties), anchors=frozenset(ties))
 
 
 def _submodule_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:

@@ -63,6 +63,7 @@ def route_of(model: Model, rule: Rule) -> Route | None:
 
 def suspected_route(model: Model, receiver: Node, rules: Sequence[Rule]) -> Route | None:
     """The rename that an attribute of an unknown receiver may use."""
+    rules = [rule for rule in rules if not rule.entry.needs_evidence]
     suspects = (
         rule for rule in rules if may_be_module(model, receiver, rule.entry.old, is_everyday=rule.entry.ambiguous)
     )

@@ -27,7 +27,7 @@ from ..._prefilter.positions import (
 from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
-from ..._semantics.bindings import FUNCTIONS, Binding, parameters
+from ..._semantics.bindings import FUNCTIONS, STAR, Binding, parameters
 from ..._semantics.meanings import Definition, External, Meaning
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -47,9 +47,9 @@ def library_of(entry: Entry) -> str:
 
 
 def on_evidence(use: Use, *, is_evident: bool) -> Use:
-    """On a receiver of unknown type, an evident use counts like that of any other word, and the rest not at all."""
+    """On a receiver of unknown type, an evident use counts like that of any other word, and no other use does."""
     receiver = replace(use.receiver, is_everyday=True) if isinstance(use.receiver, Question) else use.receiver
-    return replace(use, receiver=receiver, is_evident=is_evident, needs_proof=not is_evident)
+    return replace(use, receiver=receiver, is_evident=is_evident, needs_proof=True)
 
 
 def beside_module(scan: Scan, rules: Sequence[Rule]) -> Filter:
@@ -126,6 +126,9 @@ def leads_to(model: Model, node: Node, library: str, depth: int = 0) -> bool:
         return _is_librarys(model, own_class, library, depth)
     if isinstance(node.syntax, ast.Name):
         found = model.resolver.lookup(node, node.syntax.id).bindings
+        if any(each.name == STAR for _, each in found):
+            if any(_is_librarys(model, meaning, library, depth) for meaning in model.resolver.meanings(node)):
+                return True
         return any(_binding_leads(model, Node(program, each.trail), each, library, depth) for program, each in found)
     if isinstance(node.syntax, ast.Attribute) and class_behind(model, node.down(node.syntax.value)):
         if _store_leads(model, node, node.syntax.attr, library, depth):
