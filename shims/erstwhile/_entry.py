@@ -42,6 +42,7 @@ class Entry(NamedTuple):
     drop: bool | tuple[str, ...] = False
     part: bool = False
     literal: bool = False
+    star: bool = False
     header: str = ""
 
     @property

@@ -7,7 +7,7 @@ from typing import Any
 
 TYPES = ("list", "tuple", "dict", "str")
 _TESTS = {"any", "absent", *TYPES, *(f"not {name}" for name in TYPES)}
-_NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of"}
+_NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of", "star": "when"}
 
 
 def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:

@@ -38,7 +38,10 @@ _KEYS = {
     "parameter": (("of", "old", "new", "since"), ("values",)),
     "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal")),
     "call": (("old", "new", "since"), ("of", "parameters", "when")),
-    "removal": (("old", "advice", "since"), ("of", "keyword", "drop", "parameter", "position", "parameters", "when")),
+    "removal": (
+        ("old", "advice", "since"),
+        ("of", "keyword", "drop", "parameter", "position", "parameters", "when", "star"),
+    ),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
 _TYPES = {
@@ -46,6 +49,7 @@ _TYPES = {
     "distinct": bool,
     "keyword": bool,
     "position": int,
+    "star": bool,
     "part": bool,
     "literal": bool,
     "quiet": bool,
@@ -192,7 +196,7 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
         raise ManifestError("`keyword` removes one argument and `parameters` one form of call; give only one")
 
     fields: dict[str, Any] = header | item
-    if item.keys() & {"when", "values", "drop", "literal", "position", "parameter"}:
+    if item.keys() & {"when", "values", "drop", "literal", "position", "parameter", "star"}:
         from ._forms import read_form
 
         fields |= read_form(kind, item)

@@ -146,3 +146,16 @@ def test_a_name_that_is_gone_passes_the_declared_floor_only_on_request(project, 
     assert (project.run("migrate").code, project.read("main.py")) == (1, old)
     assert project.run("migrate", "--unsafe-fixes").code == 0
     assert project.read("main.py") == old.replace("contextfunction", "pass_context")
+
+
+def test_a_builtin_that_a_star_import_now_hides_is_reported(project):
+    project.write({"main.py": "import numpy\nfrom numpy import *\nmin(3, 0), min([3]), numpy.min([[3]], 0)\n"})
+    found = project.run("check", "--target", "numpy=2.0", "--output-format", "json").json["findings"]
+    assert [(each["old"], each["column"]) for each in found] == [("numpy.min", 1)]
+
+
+def test_a_module_whose_backport_is_installed_is_no_finding(project, environment):
+    project.write({"main.py": "import imghdr\n"})
+    assert project.run("check", "--target", "python=3.13").code == 1
+    environment.install({"imghdr/__init__.py": ""}, name="standard_imghdr", version="3.13.0")
+    assert project.run("check", "--target", "python=3.13").code == 0

@@ -16,9 +16,11 @@ from .._prefilter.positions import Filter, may_be_defined, may_be_imported, nowh
 from .._rewrite.argument_edits import named_arguments
 from .._rules.rule import Rule
 from .._rules.rulebook import Route
+from .._semantics.bindings import STAR
 from .._semantics.classes import enclosing_class
 from .._semantics.program import Node, Site
 from .._uses import Cleared, Obstacle, Outcome, Splice, Use
+from .._words import STAR_IMPORT
 from .shared.callees import Callee, Reach
 from .shared.conditions import assigned_values, form_of
 from .shared.evidence import leads_to, library_of, on_evidence
@@ -86,6 +88,8 @@ def _commas(count: int) -> bytes:
 
 def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
     """A function may come through a module of the project, but an everyday method needs its library in the file."""
+    if all(rule.entry.star for rule in rules) and not scan.holds(STAR_IMPORT):
+        return False
     libraries = {library_of(rule.entry) for rule in rules}
     return scan.holds(*libraries) or not all(rule.entry.needs_evidence for rule in rules)
 
@@ -104,6 +108,10 @@ def _may_fit(scan: Scan, call: Node, rule: Rule) -> bool:
 
 def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     entry, model, call = rule.entry, scan.model, site.up()
+    if entry.star:
+        if _is_by_star(scan, site, entry):
+            yield use_at(site, Route(entry.old, entry.old, (rule,)), Obstacle(Code.REMOVED, ""))
+        return
     callee = Callee(model, entry.function, entry.parameter, entry.parameter, is_everyday=entry.ambiguous)
     is_everyday = entry.needs_evidence and bool(callee.owner) and not is_accessor(callee.owner)
     if entry.needs_evidence and not is_accessor(callee.owner) and not leads_to(model, site, library_of(entry)):
@@ -124,6 +132,13 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     is_evident = not is_everyday or bool(entry.parameter or is_telling)
     for use in found:
         yield on_evidence(_reached(use, reach, call), is_evident=is_evident)
+
+
+def _is_by_star(scan: Scan, site: Site, entry: Entry) -> bool:
+    """Whether a bare name is bound by nothing but a star import of the entry's module."""
+    found = scan.model.resolver.lookup(site, site.word).bindings if isinstance(site.syntax, ast.Name) else ()
+    modules = {getattr(binding.statement[-1], "module", None) for _, binding in found}
+    return dotted.parent(entry.old) in modules and all(binding.name == STAR for _, binding in found)
 
 
 def _reached(use: Use, reach: Reach, call: Node) -> Use:

@@ -114,6 +114,7 @@ class RuleFinder:
         else:
             manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
             entries, faults = _merged(manifests, fallback=[load_pack(name) for name in self._wanted_packs()])
+            entries = [entry for entry in entries if not _is_backported(entry, self._distributions(environment))]
             self.notices += faults
         if self._has_c:
             packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
@@ -132,6 +133,13 @@ class RuleFinder:
         distributions = self._distributions(environment)
         name = next((name for name in names if name in distributions), None)
         return installed_limit(name, version_of(distributions[name])) if name else None
+
+
+def _is_backported(entry: Entry, installed: Iterable[str]) -> bool:
+    """Whether a module that left the standard library is installed as the package that its advice names."""
+    if entry.package != "python" or entry.kind != "removal" or "." in entry.subject:
+        return False
+    return any(entry.old in name and name != entry.old and name in entry.advice for name in installed)
 
 
 def _past_floor(rule: Rule, versions: Versions) -> Rule:
