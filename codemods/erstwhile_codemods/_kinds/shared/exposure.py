@@ -22,6 +22,7 @@ from ..._uses import Span
 from .callees import CONSTRUCTORS, Callee
 from .owners import PROVED, Member, Receiver
 
+MOST_RECEIVERS = 8  # that ty is asked about for one place; beyond that, it is reported
 _SPREAD = re.compile(rb"\*\*")
 
 
@@ -44,7 +45,7 @@ class Exposure:
 
 
 class _IsOpen(Exception):
-    """One opening settles the question."""
+    """The openings so far settle the question."""
 
 
 def exposure_of(callee: Callee, *, values: bool = False, only_in: Path | None = None) -> Exposure:
@@ -67,7 +68,7 @@ class _Search:
         self._callee, self._model, self._values = callee, callee.model, values
         self._index = callee.model.index.within(only_in) if only_in else callee.model.index
         self._wanted = may_be_code if values else may_be_more_than_called
-        self.found, self._seen = Exposure(), set[Definition]()
+        self.found, self._seen, self._opened = Exposure(), set[Definition](), 0
         self._pending: list[tuple[External | Definition, Receiver]] = []
 
     def run(self) -> None:
@@ -83,7 +84,9 @@ class _Search:
                     if receiver := Member(model, callee.owner, word).on(method.down(vars(method.syntax)["value"])):
                         self._follow(method, receiver)
         else:
-            self._pending.append((target, PROVED))
+            for reference in self._references(target):
+                self._follow(reference, PROVED)
+            self._in_methods(target)
             for function in (each for word in own_names for each in self._attributes(word)):
                 if None in model.resolver.meanings(function) and callee.named_by(function):
                     self._follow(function, PROVED)  # it is taken from what may be its module
@@ -190,7 +193,8 @@ class _Search:
         line = getattr(node.syntax, "lineno", 1)
         opening = Opening(program.path, line, receiver, program.key, node.span if is_data else None)
         self.found.openings.setdefault(program.path, []).append(opening)
-        if self._values and not receiver.doubt:
+        self._opened += 1
+        if self._values and (not receiver.doubt or self._opened > MOST_RECEIVERS):
             raise _IsOpen
 
 

@@ -12,10 +12,8 @@ from ..._semantics.annotations import last_name
 from ..._semantics.program import Site
 from ..._text import relative
 from ..._uses import Cleared, Outcome
-from .exposure import Exposure, Opening
+from .exposure import MOST_RECEIVERS, Exposure, Opening
 from .scan import Scan, suspicion
-
-_MOST_RECEIVERS = 8  # that ty is asked about for one place
 
 
 def as_data(scan: Scan, site: Site, route: Route, exposure: Exposure, *, at_opening: bool = False) -> Iterator[Outcome]:
@@ -39,11 +37,11 @@ def as_data(scan: Scan, site: Site, route: Route, exposure: Exposure, *, at_open
             yield each.receiver.attached_to(replace(use, start=each.span[0], end=each.span[1]))
     elif openings := here or ([] if route.first.ambiguous else _first_openings(exposure)):
         certain = [each for each in openings if not each.receiver.doubt]
-        for each in certain[:1] or openings[:_MOST_RECEIVERS]:
+        for each in certain[:1] or openings[:MOST_RECEIVERS]:
             how = "is given data" if each.span else "is used as a value"
             reason = f"it may reach the function, which {how} at {relative(each.path)}:{each.line}"
             use = suspicion(site, route, Code.PASSED_AS_DATA, reason)
-            yield each.receiver.attached_to(use) if certain or len(openings) <= _MOST_RECEIVERS else use
+            yield each.receiver.attached_to(use) if certain or len(openings) <= MOST_RECEIVERS else use
     else:
         yield Cleared("the function is only ever called with arguments that are written out")
 
@@ -57,7 +55,7 @@ def may_arrive(site: Site, exposure: Exposure) -> bool:
 def _first_openings(exposure: Exposure) -> list[Opening]:
     found: list[Opening] = []
     for openings in exposure.openings.values():
-        found += openings[: _MOST_RECEIVERS + 1]
-        if len(found) > _MOST_RECEIVERS:
+        found += openings[: MOST_RECEIVERS + 1]
+        if len(found) > MOST_RECEIVERS:
             break
     return found

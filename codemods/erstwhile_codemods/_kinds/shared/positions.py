@@ -72,7 +72,7 @@ def sameness_of(model: Model, route: Route) -> Sameness:
 
 def _is_another_function(route: Route, sameness: Sameness) -> bool:
     is_call = route.is_template and sameness is Sameness.ONE_OBJECT and not route.keeps_function
-    return not route.first.of and (is_call or sameness is Sameness.TWO_OBJECTS)
+    return not (route.first.of or route.first.is_form) and (is_call or sameness is Sameness.TWO_OBJECTS)
 
 
 def _has_both(model: Model, route: Route) -> bool:
