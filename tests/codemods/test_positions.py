@@ -226,3 +226,9 @@ def test_calls_stay_where_the_project_dispatches_on_the_old_function(project, ot
     project.write({"main.py": "import numpy as np\nnp.trapz([1])\n", "own.py": f"import numpy as np\n{other}\n"})
     project.run("migrate", "--python", sys.executable)
     assert ("trapezoid" in project.read("main.py")) == is_rewritten
+
+
+def test_collected_keywords_follow_those_that_a_template_adds(project):
+    project.write({"main.py": "import numpy as np\nnp.array([1], copy=False, ndmin=2, subok=True)\n"})
+    project.run("migrate", "--python", sys.executable, "--unsafe-fixes")
+    assert project.read("main.py") == "import numpy as np\nnp.array([1], copy=None, ndmin=2, subok=True)\n"

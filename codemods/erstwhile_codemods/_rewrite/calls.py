@@ -26,7 +26,8 @@ from .precedence import needs_brackets
 from .spelling import Spelling
 
 Parts = tuple[str | Span, ...]
-_HOLE = re.compile(r"_erstwhile_hole_(\d+)_")
+# A hole for a whole keyword argument stands as `**hole`, which LibCST accepts after other keywords.
+_HOLE = re.compile(r"(?:\*\*_erstwhile_keyword|_erstwhile_hole)_(\d+)_")
 
 
 class _Leaf(NamedTuple):
@@ -87,7 +88,10 @@ class FillTemplate(cst.CSTTransformer):
         arguments: list[cst.Arg] = []
         for argument in updated_node.args:
             if argument.star and argument.value in self._collectors:
-                arguments += map(cst.Arg, self._collected(argument.value, named))
+                holes = self._collected(argument.value, named)
+                if holes and argument.star == "*" and any(each.keyword or each.star == "**" for each in arguments):
+                    raise Refused("positional arguments would have to follow a keyword")
+                arguments += map(_as_keyword if argument.star == "**" else cst.Arg, holes)
             elif argument.value in self._unpacked:
                 arguments.append(cst.Arg(argument.value))
             elif not self._omitted.pop(argument.value, None):
@@ -187,6 +191,10 @@ class FillTemplate(cst.CSTTransformer):
                 comma=before.comma, whitespace_after_arg=before.whitespace_after_arg
             )
         return new.with_changes(args=arguments, whitespace_before_args=old.whitespace_before_args)
+
+
+def _as_keyword(hole: cst.Name) -> cst.Arg:
+    return cst.Arg(cst.Name(hole.value.replace("hole", "keyword")), star="**")
 
 
 def _items(display: ast.expr, text: bytes, start: int) -> Span | None:
