@@ -141,7 +141,7 @@ def test_a_librarys_pack_applies_only_where_the_library_is_imported(project):
 
 def test_a_name_that_is_gone_passes_the_declared_floor_only_on_request(project, environment):
     environment.install({"jinja2/__init__.py": "def pass_context(function): ...\n"}, name="jinja2", version="3.1")
-    old = "import jinja2\njinja2.contextfunction(print)\n"
+    old = "import jinja2\n@jinja2.contextfunction\ndef show(context): ...\n"
     project.write({"main.py": old, "requirements.txt": "jinja2>=2.10\n"})
     assert (project.run("migrate").code, project.read("main.py")) == (1, old)
     assert project.run("migrate", "--unsafe-fixes").code == 0
@@ -159,3 +159,11 @@ def test_a_module_whose_backport_is_installed_is_no_finding(project, environment
     assert project.run("check", "--target", "python=3.13").code == 1
     environment.install({"imghdr/__init__.py": ""}, name="standard_imghdr", version="3.13.0")
     assert project.run("check", "--target", "python=3.13").code == 0
+
+
+def test_keywords_go_to_a_successor_that_is_a_partial(project, environment):
+    urls = "from functools import partial\nre_path = partial(print)\n"
+    environment.install({"django/__init__.py": "", "django/urls.py": urls}, name="django", version="5.2")
+    project.write({"main.py": "from django.conf.urls import url\nurl('a', print, name='b')\n"})
+    assert project.run("migrate").code == 0
+    assert project.read("main.py") == "from django.urls import re_path\nre_path('a', print, name='b')\n"

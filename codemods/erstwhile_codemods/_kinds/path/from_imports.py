@@ -99,7 +99,8 @@ class Clause:
     def _unsafe_reference(self) -> Obstacle | None:
         """Whatever name it has here, each of its uses gets the new object."""
         local = self.local_name()
-        if local.is_offered:
+        # Once a library has dropped its old object, the code that takes it from here can have no other.
+        if local.is_offered and not (self.route.last.gone and self.route.last.entry.quiet):
             return Obstacle(Code.NO_REWRITE, "other code takes it from here, and the old and the new were two objects")
         return local.obstacle
 

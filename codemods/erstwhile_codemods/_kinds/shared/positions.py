@@ -145,6 +145,8 @@ class Positions:
         if is_in_annotation(node.trail) or class_derived_from(node):
             return Position.DESCRIBED
         value = whole_value(node)
+        if value.syntax in getattr(value.parent, "decorator_list", ()):
+            return Position.CALLED
         match value.parent:
             case ast.Call(function) as call if function is value.syntax:
                 return Position.CALLED if self._takes_keywords(call, route) else Position.CALLED_WITH_OTHER_KEYWORDS
@@ -166,6 +168,8 @@ class Positions:
             home = isinstance(origin, Definition) and self._model.resolver.home(origin.node, origin.name)
             forms = home.bindings(dotted.last(libraries.identity(External(route.replacement)))) if home else []
         signatures = [form.syntax.args for form in forms if isinstance(form.syntax, FUNCTIONS)]
+        if forms and not signatures and route.last.entry.quiet:
+            return True  # a partial, such as `re_path`, shows no signature, and a pack's samples have tried it
         return any(
             each.kwarg or given - {None} <= {it.arg for it in parameters(each) if it not in each.posonlyargs}
             for each in signatures
