@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -35,12 +34,12 @@ from .shared.exposure import exposure_of
 from .shared.finder import Finder
 from .shared.keyword_sinks import keeps_keyword, takes_keyword
 from .shared.loose_arguments import as_data, may_arrive
+from .shared.mocks import checks_a_mock
 from .shared.new_paths import template_of
 from .shared.owners import Member, Receiver
 from .shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 
 _CALLS = "called"  # ties every call to a stand-in for the function
-_CHECKS_CALLS = re.compile(r"call|assert_any_(call|await)|assert_(called|awaited)(_once)?_with")
 
 
 class ParameterFinder(Finder):
@@ -159,11 +158,10 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
         yield receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
     elif route.first.ambiguous and not may_arrive(site, exposure_of(callee)):
         yield Cleared("it is an everyday word, and nothing in the file passes it on to the function")
-    elif (
-        call
-        and not _checks_a_mock(call)
-        and keeps_keyword(model, call, site.word, callee.owner or callee.called_path, callee)
-    ):
+    elif call and checks_a_mock(call):
+        use = suspicion(site, route, Code.PASSED_AS_DATA, "the mock may stand for the function")
+        yield Receiver(None, anchors=frozenset({_CALLS})).attached_to(use)
+    elif call and keeps_keyword(model, call, site.word, callee.owner or callee.called_path, callee):
         yield Cleared("it is a keyword of another function")
     elif not call and site.string and model.strings.is_spent(site):
         yield Cleared("the string is used up where it stands")
@@ -175,10 +173,6 @@ def _is_field(site: Site) -> bool:
     """`asdict` and `vars` turn a class's fields into keywords."""
     holder = site.parent
     return isinstance(holder, ast.AnnAssign) and holder.target is site.syntax and bool(enclosing_class(site))
-
-
-def _checks_a_mock(call: Node) -> bool:
-    return bool(_CHECKS_CALLS.fullmatch(last_word(getattr(call.syntax, "func", None))))
 
 
 def _stands_in(scan: Scan, function: Node, callee: Callee) -> str:

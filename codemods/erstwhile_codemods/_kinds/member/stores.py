@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import ast
-import re
 from dataclasses import replace
 
 from ..._semantics.bindings import FUNCTIONS
@@ -11,13 +10,9 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Outcome, Use
-from ..shared.owners import Receiver
+from ..shared.mocks import is_mocked
+from ..shared.owners import STORED_ANYWHERE, Receiver
 from ..shared.scan import Scan
-
-STORED_ANYWHERE = "stored"
-_OF_A_MOCK = re.compile(
-    r"assert_(?:any|awaited|called|has|not)\w*|call_(?:args\w*|count)|called|return_value|side_effect"
-)
 
 ELSEWHERE = Cleared("it is a member of another class")
 
@@ -26,7 +21,7 @@ def tied(scan: Scan, site: Site, use: Use, receiver: Receiver | None, *, writes:
     """A use with its receiver, and its ties to the stores of that member. Without a receiver it is none."""
     if not receiver:
         return ELSEWHERE
-    return _with_stores(scan.model, site, receiver, writes=writes or _is_mocked(site)).attached_to(use)
+    return _with_stores(scan.model, site, receiver, writes=writes or is_mocked(site)).attached_to(use)
 
 
 def _with_stores(model: Model, site: Site, receiver: Receiver, *, writes: bool) -> Receiver:
@@ -36,11 +31,6 @@ def _with_stores(model: Model, site: Site, receiver: Receiver, *, writes: bool) 
     if not writes:
         return tied
     return replace(tied, anchors=tied.anchors | {in_function if _stays_local(model, site) else STORED_ANYWHERE})
-
-
-def _is_mocked(site: Site) -> bool:
-    """A mock has every member, so `fake.old.return_value` sets up a stand-in as a store does."""
-    return isinstance(holder := site.parent, ast.Attribute) and bool(_OF_A_MOCK.fullmatch(holder.attr))
 
 
 def _stays_local(model: Model, store: Site) -> bool:

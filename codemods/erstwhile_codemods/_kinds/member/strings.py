@@ -20,9 +20,9 @@ from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome
 from ..path.strings import path_in_string
 from ..shared.keyword_sinks import keeps_keyword
-from ..shared.owners import Member, Receiver, class_behind
+from ..shared.owners import STORED_ANYWHERE, Member, Receiver, class_behind
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
-from .stores import STORED_ANYWHERE, tied
+from .stores import tied
 
 _MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
@@ -30,6 +30,7 @@ _MAKES_STAND_INS = frozenset(
     {"AsyncMock", "MagicMock", "Mock", "NonCallableMock", "SimpleNamespace", "configure_mock", "create_autospec"}
 )
 _MOST_RECEIVERS = 8  # that ty is asked about for one string
+_STAND_IN = Receiver(Answer(Verdict.MIXED, "the object may stand for the library's class"))
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
 
@@ -66,8 +67,7 @@ def _keyword(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[O
     elif made := _dataclass_called(scan, site, route):
         yield tied(scan, site, use, member.on_class(made))
     elif last_word(call.syntax.func) in _MAKES_STAND_INS:
-        doubt = Receiver(Answer(Verdict.MIXED, "the object may stand for the library's class"))
-        yield tied(scan, site, use, None if route.first.ambiguous else doubt, writes=True)
+        yield tied(scan, site, use, None if route.first.ambiguous else _STAND_IN, writes=True)
     elif keeps_keyword(scan.model, call, site.word, member.owner):
         yield Cleared("it is a keyword of another function")
     else:
@@ -170,7 +170,9 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
         case ast.Dict() if isinstance(maker := holder.parent, ast.Call) and last_word(maker.func) == "type":
             bases = (holder.up().down(group, base) for group in maker.args[1:2] for base in getattr(group, "elts", ()))
             inherited = (member.on_class(only(scan.model.resolver.meanings(base))) for base in bases)
-            yield from as_data("`type` makes a subclass with this member", [*inherited, None])
+            use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "`type` makes a class with this member"))
+            for receiver in (*inherited, None if route.first.ambiguous else _STAND_IN):
+                yield tied(scan, site, use, receiver, writes=True)
         case _ if owner := _class_that_lists(site):
             yield tied(scan, site, respelling, member.defined_in(owner))
         case _ if scan.model.strings.is_spent(site, in_libraries=route.first.ambiguous):

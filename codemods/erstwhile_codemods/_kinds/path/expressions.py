@@ -21,7 +21,7 @@ from ..shared.scan import Scan, respelt, suspicion, use_at, without_edits
 from ..shared.templates import moved_arguments, template_use
 from ..shared.unknown_receivers import is_unbound
 from .old_paths import OldPath, lost_path, old_path, route_of, suspected_route
-from .writes import as_write
+from .writes import as_write, is_set_up
 
 
 def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
@@ -60,7 +60,8 @@ def _unresolved(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
     call = site.parent if getattr(site.parent, "func", None) is site.syntax else None
     if not route or (route.keeps_function and not (isinstance(call, ast.Call) and fits_old_signature(call, route))):
         return Cleared("the library's module cannot get here")
-    return suspicion(site, route, Code.DOUBTFUL_RECEIVER, reason)
+    use = suspicion(site, route, Code.DOUBTFUL_RECEIVER, reason)
+    return as_write(use) if isinstance(site.syntax, ast.Attribute) and is_set_up(site) else use
 
 
 def _is_in_use(scan: Scan, library: str) -> bool:

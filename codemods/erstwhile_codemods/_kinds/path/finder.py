@@ -9,6 +9,7 @@ from functools import cache
 from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
+from ..._findings import Code
 from ..._prefilter import positions
 from ..._prefilter.positions import Filter
 from ..._rules.rule import Rule
@@ -20,9 +21,9 @@ from ..._words import STAR_IMPORT
 from ..shared.evidence import beside_module
 from ..shared.finder import Finder
 from ..shared.imported_names import receiver_before
-from ..shared.scan import Scan
+from ..shared.scan import Scan, suspicion
 from . import comments, expressions, from_imports, imports, strings
-from .old_paths import is_everyday, lost_path, old_path
+from .old_paths import is_everyday, lost_path, old_path, suspected_route
 from .writes import tied_to_writes
 
 
@@ -75,6 +76,8 @@ class PathFinder(Finder):
             yield imports.outcome(scan, site)
         elif isinstance(site.syntax, ast.alias | ast.ImportFrom):
             yield from from_imports.outcomes(scan, site, self.clause)
+        elif isinstance(site.syntax, ast.MatchClass) and (route := suspected_route(scan.model, site, rules)):
+            yield suspicion(site, route, Code.DOUBTFUL_RECEIVER, "the subject may be the library's module")
         else:
             yield Cleared("the project binds this name itself")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
@@ -17,7 +18,9 @@ from ..._uses import Use
 
 _LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
 _UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
+_FAKE = re.compile(r"Dummy|Fake|Mock|Spy|Stub|(?<![a-z])(?:dummy|fake|mock|spy|stub)")
 _ANYWHERE = "anywhere"
+STORED_ANYWHERE = "stored"  # ties every use of a member, whatever its receiver
 
 
 @dataclass(frozen=True, slots=True)
@@ -95,7 +98,10 @@ class Member:
             return None
         # Where the class also stands alone, only its subclasses of the owner can be behind a proved receiver.
         stands_alone = isinstance(found.doubt, Answer) and found.doubt.verdict is Verdict.MIXED
-        return replace(found, anchors=self.anchors(definition, by_subclasses=stands_alone))
+        anchors = self.anchors(definition, by_subclasses=stands_alone)
+        if stands_alone and self._is_fake(definition) and self.model.classes.offspring(definition).escapes:
+            anchors |= {STORED_ANYWHERE}  # it may even be patched in for the class
+        return replace(found, anchors=anchors)
 
     def anchors(self, definition: Definition, *, by_subclasses: bool = False) -> frozenset[str]:
         """The ties of all the receivers that may be of this class."""
@@ -153,7 +159,14 @@ class Member:
             last_word(each) == "runtime_checkable" for each in getattr(definition.node.syntax, "decorator_list", ())
         ):
             return "`isinstance` may check the library's class against this protocol"
+        if self._is_fake(definition):
+            return "the class may stand in for the library's"
         return _UNKNOWN_BASE.reason if verdict is Verdict.UNKNOWN else ""
+
+    def _is_fake(self, definition: Definition) -> bool:
+        """A test's stand-in gets to a receiver by ways that no type shows. One with the new member too is no harm."""
+        rules = (rule for rule in self.model.rulebook.members.get(self.word, ()) if rule.entry.of == self.owner)
+        return bool(_FAKE.search(definition.name)) and any(not definition.defines(rule.entry.new) for rule in rules)
 
     @property
     def _is_ambiguous(self) -> bool:

@@ -108,6 +108,8 @@ class Positions:
             return subject
         if side is Side.UNREPLACED:
             return Obstacle(Code.VERSION_GAP, "it runs only where the old name exists, and nothing takes its place")
+        if side is Side.SUSPECTED:
+            return Obstacle(Code.VERSION_GAP, "the other side has the new name, and the choice may be about a version")
         sameness = sameness_of(self._model, route)
         if _is_another_function(route, sameness) and (place := registration_of(self._model, route.old)):
             return Obstacle(Code.NO_REWRITE, f"the project keys its own code on the old function, at {place}")

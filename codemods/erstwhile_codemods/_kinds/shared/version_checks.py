@@ -29,6 +29,7 @@ Block = Sequence[ast.AST]
 
 class Side(enum.IntEnum):
     BOTH = enum.auto()
+    SUSPECTED = enum.auto()  # the new name stands on the other side of what may be a version check
     UNREPLACED = enum.auto()  # it runs only where the old name exists, and nothing takes its place elsewhere
     OLD = enum.auto()
 
@@ -77,11 +78,11 @@ class VersionChecks:
                 return max(
                     (self._side(it, isinstance(operator, ast.And), [it.syntax]) for it in earlier), default=Side.BOTH
                 )
-            case ast.Match(subject, cases) if child is not subject and self._tests.is_about_versions(
-                choice.down(subject)
-            ):
+            case ast.Match(subject, cases) if child is not subject:
                 others = [each for case in cases if case is not child for each in case.body]
-                return Side.OLD if any(self._has_counterpart(choice, [each]) for each in others) else Side.BOTH
+                found = self._tests.by_its_parts(choice.down(subject))
+                if found is not Test.OTHER and any(self._has_counterpart(choice, [each]) for each in others):
+                    return Side.SUSPECTED if found is Test.SUSPECTED else Side.OLD
             case ast.Try(body, handlers, orelse) | ast.TryStar(body, handlers, orelse) if self._catches(choice.syntax):
                 if isinstance(child, ast.ExceptHandler):
                     sides: list[Block] = [body, orelse, *([other] for other in handlers if other is not child)]
@@ -103,8 +104,8 @@ class VersionChecks:
         if found in (Test.NEW_VERSION, Test.OLD_VERSION) or any(
             self._has_counterpart(test, each) for each in ([test.syntax], others)
         ):
-            return Side.OLD
-        return Side.BOTH if found is Test.UNCLEAR else Side.UNREPLACED
+            return Side.SUSPECTED if found is Test.SUSPECTED else Side.OLD
+        return Side.BOTH if found.holds is None else Side.UNREPLACED
 
     def _skips(self, definition: Node) -> Iterator[Side]:
         """A test that is skipped on new versions."""

@@ -30,11 +30,12 @@ class Test(enum.Enum):
     NEW_NAME = enum.auto()  # it asks whether a name exists, and holds on the new version
     OLD_NAME = enum.auto()
     UNCLEAR = enum.auto()  # it is about some version, and that is all that can be told
+    SUSPECTED = enum.auto()  # only its words speak of a version
     OTHER = enum.auto()
 
     @property
     def holds(self) -> bool | None:
-        return None if self in (Test.UNCLEAR, Test.OTHER) else self in (Test.NEW_VERSION, Test.NEW_NAME)
+        return None if self in (Test.UNCLEAR, Test.SUSPECTED, Test.OTHER) else self in (Test.NEW_VERSION, Test.NEW_NAME)
 
     def negated(self) -> Test:
         pairs = ((Test.NEW_VERSION, Test.OLD_VERSION), (Test.NEW_NAME, Test.OLD_NAME))
@@ -57,6 +58,13 @@ class VersionTests:
     def is_about_versions(self, value: Node) -> bool:
         return any(_VERSION.search(last_word(part.syntax)) for part in self._parts(value))
 
+    def by_its_parts(self, value: Node) -> Test:
+        """A version that a library gives makes it a version check. A variable's name only suggests one."""
+        named = [part for part in self._parts(value) if _VERSION.search(last_word(part.syntax))]
+        if any(paths(self._model.resolver.meanings(part)) or last_word(part.syntax) == "__version__" for part in named):
+            return Test.UNCLEAR
+        return Test.SUSPECTED if named else Test.OTHER
+
     def _evaluate(self, test: Node, depth: int) -> Test:
         match test.syntax:
             case ast.UnaryOp(ast.Not(), inner) | ast.Compare(inner, [ast.Is()], [ast.Constant(None)]):
@@ -68,7 +76,9 @@ class VersionTests:
                 deciding = [each for each in found if each.holds is isinstance(operator, ast.Or)]
                 if deciding or all(each.holds is not None for each in found):
                     return (deciding or found)[0]
-                return Test.UNCLEAR if set(found) != {Test.OTHER} else Test.OTHER
+                if set(found) <= {Test.OTHER, Test.SUSPECTED}:
+                    return Test.SUSPECTED if Test.SUSPECTED in found else Test.OTHER
+                return Test.UNCLEAR
             case ast.Call(function, [_, ast.Constant(str(name)), *_]) if last_word(function) in ("hasattr", "getattr"):
                 return self._probe(name)
             case ast.Call(function, [ast.Constant(str(name))]) if last_word(function) == "find_spec":
@@ -87,7 +97,7 @@ class VersionTests:
                     return self._compared(ast.Eq, test.down(bound), True)
             case ast.Name() | ast.Attribute():
                 return self._flag(test, depth)
-        return Test.UNCLEAR if self.is_about_versions(test) else Test.OTHER
+        return self.by_its_parts(test)
 
     def _probe(self, name: str) -> Test:
         if name == dotted.last(self._route.old) and name not in map(dotted.last, self.new_names):
@@ -100,8 +110,15 @@ class VersionTests:
             return Test.OLD_VERSION if word == "PY2" else Test.NEW_VERSION
         if len(values) == 1 and not isinstance(values[0].syntax, ast.Constant):
             return self.on_new_version(values[0], depth + 1)
-        is_tried = len(values) > 1 and any(value.enclosing(ast.Try) for value in values)
-        return Test.UNCLEAR if is_tried or _VERSION.search(word) or _FLAG.search(word) else Test.OTHER
+        if len(values) > 1 and any(self._is_set_by_a_test(value, depth) for value in values):
+            return Test.UNCLEAR
+        is_own = any(isinstance(meaning, Definition) for meaning in self._model.resolver.meanings(flag))
+        return Test.SUSPECTED if not is_own and (_VERSION.search(word) or _FLAG.search(word)) else Test.OTHER
+
+    def _is_set_by_a_test(self, value: Node, depth: int) -> bool:
+        choices = (each.down(each.syntax.test) for each in value.ancestors() if isinstance(each.syntax, ast.If))
+        tests = (self.on_new_version(each, depth + 1) for each in (value, *choices))
+        return bool(value.enclosing(ast.Try)) or any(each not in (Test.OTHER, Test.SUSPECTED) for each in tests)
 
     def _compared(self, operator: type[ast.AST], bound: Node, is_left: bool) -> Test:
         """The side below the bound is for old versions only if all of those are known to have the old name."""

@@ -1,0 +1,27 @@
+"""A mock has every name, so what a test sets up or checks on one acts as a store of that name."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from ..._semantics.annotations import last_word
+from ..._semantics.program import Node
+
+_OF_A_MOCK = r"assert_(?:any|awaited|called|has|not)\w*|call_(?:args\w*|count)|called|return_value|side_effect"
+_USES_MOCK = re.compile(rf"\s*\.\s*(?:{_OF_A_MOCK})".encode())
+_CHECKS_CALLS = re.compile(r"call|assert_any_(call|await)|assert_(called|awaited)(_once)?_with")
+
+
+def is_mocked(value: Node) -> bool:
+    """As `fake.old` is in `fake.old.return_value`."""
+    return isinstance(holder := value.parent, ast.Attribute) and bool(re.fullmatch(_OF_A_MOCK, holder.attr))
+
+
+def may_be_mocked(text: bytes, start: int, end: int) -> bool:
+    return bool(_USES_MOCK.match(text, end))
+
+
+def checks_a_mock(call: Node) -> bool:
+    """Whether its arguments are those that a mock is expected to get."""
+    return bool(_CHECKS_CALLS.fullmatch(last_word(getattr(call.syntax, "func", None))))
