@@ -151,3 +151,11 @@ def test_a_keyword_of_a_method_that_the_library_offers_as_a_function(project):
     project.write({"main.py": "import codec\ncodec.read('', styles=[])\n"})
     assert project.run("migrate").code == 0
     assert project.read("main.py") == "import codec\ncodec.read('', modes=[])\n"
+
+
+def test_a_library_that_has_a_pack_and_a_manifest_of_its_own(project):
+    entry = '[[name]]\nold = "flask.core.Old"\nnew = "flask.core.New"\nsince = "1"\n'
+    project.write({"src/flask/__init__.py": "from .core import New\n", "src/flask/core.py": "class New: ...\n"})
+    project.write({"src/flask/renames.toml": f'format = 1\npackage = "flask"\n{entry}'})
+    project.write({"main.py": "from flask import Old\n"}).run("migrate")
+    assert "New" in project.read("main.py")

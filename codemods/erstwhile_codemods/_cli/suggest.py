@@ -44,7 +44,7 @@ def execute(options: argparse.Namespace) -> int:
     repository = find_root(Path.cwd())
     with contextlib.ExitStack() as stack:
         old = stack.enter_context(open_release(options.old, repository))
-        new = stack.enter_context(open_release(options.new, repository)) if options.new else old
+        new = stack.enter_context(open_release(options.new, repository)) if options.new is not None else old
         stack.enter_context(_no_collection())
         before = Surface(Api(_only(old, options.package).packages))
         read = [(options.old, old, before.api)]

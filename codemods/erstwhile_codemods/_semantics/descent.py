@@ -83,5 +83,6 @@ def _fields_with_nodes(kind: type[ast.AST]) -> tuple[str, ...]:
     if kind in (ast.Constant, ast.Global, ast.Name, ast.Nonlocal):
         return ()
     extra = ["type_params"] * (kind in (ast.Assign, ast.AsyncFunctionDef, ast.ClassDef, ast.FunctionDef))
+    extra += ["bound", "default_value"] * (kind.__name__ in ("ParamSpec", "TypeVar", "TypeVarTuple"))
     fields = dict.fromkeys(field for field in (*kind._fields, *extra) if field not in _PLAIN_FIELDS)
     return tuple(sorted(fields, key=lambda field: field not in ("body", "value")))

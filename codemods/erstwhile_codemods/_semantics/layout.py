@@ -174,7 +174,7 @@ class Layout:
     def _kept_library(self, name: str) -> Path | None:
         if authored := next((path for path in self.authored if path.name == name), None):
             return authored
-        if name not in self._libraries or name in self._packed:
+        if name not in self._libraries:
             return None
         found = self._search_project(name, self._root / "_")
         return found if found and self._is_library(found) else None
