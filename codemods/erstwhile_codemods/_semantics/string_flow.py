@@ -59,6 +59,8 @@ class StringFlow:
                 return True
             case ast.Call(ast.Attribute(container, method), [key, *_]) if key is value.syntax and method in _READS_ITEM:
                 return not _is_namespace(container)
+            case ast.Call(ast.Attribute(_, "parametrize"), [names, *_]) if names is value.syntax:
+                return True  # it names the test's own parameter
             case ast.Call():
                 return self.keeps_to_itself(holder, in_libraries=in_libraries)
             case ast.keyword(name) if isinstance(holder.parent, ast.Call) and name not in _DEFAULTS:

@@ -97,6 +97,8 @@ class _Sink:
                 getattr(site.syntax, "ctx", None), ast.Store
             )
             is_reachable = isinstance(site.syntax, ast.Attribute) or isinstance(site.parent, ast.ClassDef)
+            if last_word(getattr(site.parent, "value", None)) == name:
+                continue  # `read = reader.read` is one of the others
             if isinstance(site.syntax, ast.keyword):
                 yield site  # as in `SimpleNamespace(draw=function)`
             elif is_bound and not isinstance(site.syntax, ast.alias) and (is_reachable or not site.outer(*FUNCTIONS)):

@@ -112,8 +112,7 @@ class VersionTests:
             return self.on_new_version(values[0], depth + 1)
         if len(values) > 1 and any(self._is_set_by_a_test(value, depth) for value in values):
             return Test.UNCLEAR
-        is_own = any(isinstance(meaning, Definition) for meaning in self._model.resolver.meanings(flag))
-        return Test.SUSPECTED if not is_own and (_VERSION.search(word) or _FLAG.search(word)) else Test.OTHER
+        return Test.SUSPECTED if not values and (_VERSION.search(word) or _FLAG.search(word)) else Test.OTHER
 
     def _is_set_by_a_test(self, value: Node, depth: int) -> bool:
         choices = (each.down(each.syntax.test) for each in value.ancestors() if isinstance(each.syntax, ast.If))
