@@ -22,6 +22,7 @@ _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
 # Before the path comes no dot, on its own line or at the end of the line above.
 _NAMES_BACKWARDS = re.compile(rb"""((?:\.\w++)++)(?: *+[-(\[{,=+*/<>@~]| ++\w| *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n)""")
 _IMPORT_UP_TO_NAME = re.compile(rb"\n?import (?:([\w.]+) as )?")
+_MODULE_PATH_BACKWARDS = re.compile(rb"(?:\.(\w++))++ (?:morf *+\n(?!\s*+dleiy)|tropmi *+\n)(?!\\)")
 _QUOTES = b"\"'"
 _STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
 _PROSE = re.compile(rb" (?!%b)[A-Za-z]" % _STATEMENT_WORDS)
@@ -125,6 +126,12 @@ def names_before(text: bytes, start: int) -> tuple[str, ...]:
 def is_plainly_imported(text: bytes, start: int, end: int) -> bool:
     """A line that is `import word`, and so names a top-level module."""
     return text.endswith(b"\nimport ", 0, start) and not text.endswith(b"\\\nimport ", 0, start)
+
+
+def package_imported_from(text: bytes, start: int) -> str:
+    """`a` for `from a.b.word import …` and `import a.b.word`. Such a path names real modules, and no re-export."""
+    found = _MODULE_PATH_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1])
+    return found[1][::-1].decode() if found else ""
 
 
 def only_import_of(text: bytes, name: str) -> str:

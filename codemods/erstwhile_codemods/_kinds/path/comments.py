@@ -27,6 +27,8 @@ def uses(scan: Scan, word: str) -> Iterator[Use]:
         if not program.is_in_string(span[0]):
             meanings = resolver.follow(resolver.named(program.at(span[0]), first), rest)
             yield from _use(scan, span, meanings, [first, *rest], word, "it stands in a type comment")
+    if not scan.holds(*scan.model.rulebook.libraries):
+        return  # an output spells a path in full
     for span, words in scan.once(_in_output, lambda: _in_output(scan)).get(word, ()):
         meanings = frozenset({External(".".join(words), len(words))})
         for use in _use(scan, span, meanings, words, word, "a doctest expects it in the output"):

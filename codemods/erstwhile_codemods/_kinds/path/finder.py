@@ -50,6 +50,8 @@ class PathFinder(Finder):
 
         def is_wanted(text: bytes, start: int, end: int) -> bool:
             if positions.may_follow_dot(text, start, end):
+                if package := positions.package_imported_from(text, start):
+                    return package in scan.model.rulebook.libraries
                 return not _is_harmless(scan, word, text, start, everyday)
             if positions.may_follow_colon(text, start, end):
                 return True
@@ -58,8 +60,9 @@ class PathFinder(Finder):
             if positions.may_start_string(text, start, end) or positions.may_be_keyword(text, start, end):
                 return positions.may_be_given_to(strings.TAKE_NAMES, text, start) or takes_names()
             # An import speaks for the name that it binds. That leaves a star, a changed call, and an unbound name.
-            is_open = has_star or is_called or (not everyday and word not in scan.source.main.top.table)
-            return is_open and positions.may_be_code(text, start, end)
+            if not (has_star or is_called or not everyday) or not positions.may_be_code(text, start, end):
+                return False
+            return has_star or is_called or word not in scan.source.main.top.table
 
         return is_wanted
 
