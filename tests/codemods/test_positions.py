@@ -232,3 +232,16 @@ def test_collected_keywords_follow_those_that_a_template_adds(project):
     project.write({"main.py": "import numpy as np\nnp.array([1], copy=False, ndmin=2, subok=True)\n"})
     project.run("migrate", "--python", sys.executable, "--unsafe-fixes")
     assert project.read("main.py") == "import numpy as np\nnp.array([1], copy=None, ndmin=2, subok=True)\n"
+
+
+def test_a_form_that_means_something_else_today_is_not_safe(project):
+    files = {"main.py": "import numpy as np\nnp.array([1], copy=False)\n"}
+    assert outcome(project, files, "--python", sys.executable) == "ERS101"
+
+
+def test_a_place_gets_one_doubt_however_many_entries_spell_its_word(project):
+    project.write(
+        {"main.py": "import numpy as np\ndef make(kind):\n    np.zeros(1, kind), np.ones(1, kind), use(np)\n"}
+    )
+    project.write({"other.py": "KINDS = ['float_']\n"})
+    assert project.findings("--python", sys.executable) == [("other.py", 1, "ERS203")]

@@ -61,7 +61,7 @@ class Decider:
             rivals = [use for use in rivals if not use.is_suspicion] or rivals
             proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
             seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
-            if proved and not proved[0].route.first.of:
+            if proved and not proved[0].route.first.of and not proved[0].is_suspicion:
                 yield from ((path, use) for use in proved)
             elif rivals:
                 chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or rivals

@@ -88,7 +88,8 @@ def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
 
 
 def _unparsed_pieces(scan: Scan, word: str, searches: Searches) -> Iterator[Problem]:
-    """The cells and examples that may use an old name and do not parse."""
+    """The cells and examples that may use an old name and do not parse. There, an everyday word has no evidence."""
+    searches = [(finder, rules) for finder, rules in searches if not all(rule.entry.needs_evidence for rule in rules)]
     if scan.source.document.kind is not UnitKind.MODULE or _may_be_used(
         scan, word, searches, scan.source.document.searchable, may_be_example
     ):

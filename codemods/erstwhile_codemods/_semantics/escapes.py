@@ -135,7 +135,7 @@ class EscapeFinder:
         found = Escapes(self._libraries.spellings(External(path)))
         if parent := dotted.parent(path):
             above = self.of_module(parent, only_in) if only_in else self.of_module(parent)
-            found = Escapes(found.names, {*above.passed}, {*above.searched}, {*above.holders})
+            found = Escapes(found.names, {*above.passed}, {*above.searched})
         if not self._index.files_with(dotted.top(path)):
             return found
         index = self._index.within(only_in) if only_in else self._index
