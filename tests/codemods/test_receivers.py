@@ -287,3 +287,29 @@ def test_receiver_from_a_file_that_is_not_utf_8(library, project, main):
         "facade.py": "from helper import *",
     }
     assert outcomes(project.write({**files, "main.py": f"{main}  #@ site\n"})) == {"site": "renamed"}
+
+
+def test_a_fixture_is_seen_through_the_projects_own_skip_marks(library, project):
+    code = """
+        import pytest, qlib
+        slow = pytest.mark.skipif(False, reason="slow")
+        each = pytest.mark.parametrize(NAMES, [])
+
+        def needs_gpu(test):
+            return pytest.mark.skip(reason="gpu")(test)
+
+        @pytest.fixture
+        def queue():
+            return qlib.Queue()
+
+        @slow
+        @needs_gpu
+        def test_marked(queue):
+            queue.enque(1)  #@ marked
+
+        @each
+        def test_supplied(queue):
+            queue.enque(1)  #@ supplied
+    """
+    found = outcomes(project.write({"test_main.py": code}))
+    assert found["marked"] == "renamed" != found["supplied"]

@@ -11,9 +11,10 @@ from ..._prefilter.positions import may_be_code_or_path
 from ..._semantics.annotations import last_name
 from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, Function
 from ..._semantics.classes import own_parameter
+from ..._semantics.meanings import Definition, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..stores import named_parameters
+from ..stores import assigned, named_parameters
 from ..ty.workspace import Workspace
 from .returns import collect_results, results, type_of
 
@@ -26,7 +27,7 @@ def fixtures_for(parameter: Node, name: str, model: Model) -> list[Node]:
     syntax = function.syntax
     if not isinstance(syntax, FUNCTIONS) or model.layout.is_foreign(path):
         return []
-    if not _is_filled_by_pytest(function, syntax, name):
+    if not _is_filled_by_pytest(function, syntax, name, model):
         return []
     # Other files may use a fixture or inherit a test, and supply something else under this name.
     shared = _decorator(syntax) is not None or own_parameter(function) is not None
@@ -59,7 +60,7 @@ def declare(parameter: Node, fixtures: list[Node], workspace: Workspace) -> None
     source.require(source.insert(parameter.span[1], f': "{" | ".join(union)}"'))
 
 
-def _is_filled_by_pytest(function: Node, syntax: Function, name: str) -> bool:
+def _is_filled_by_pytest(function: Node, syntax: Function, name: str, model: Model) -> bool:
     outer = function.outer(*DEFINITIONS)
     if (outer and not isinstance(outer.syntax, ast.ClassDef)) or name == own_parameter(function):
         return False
@@ -69,11 +70,33 @@ def _is_filled_by_pytest(function: Node, syntax: Function, name: str) -> bool:
     if _decorator(syntax):
         return len(syntax.decorator_list) == 1
     # Another decorator, such as mock.patch or hypothesis' given, may pass arguments of its own.
-    decorators = [*syntax.decorator_list, *getattr(outer.syntax if outer else None, "decorator_list", ())]
-    only_marks = all(re.match(r"(pytest\.)?mark\.", ast.unparse(found)) for found in decorators)
+    holders = (function, outer) if outer else (function,)
+    decorators = [found for each in holders for found in each.children(vars(each.syntax)["decorator_list"])]
+    only_marks = all(_is_mark(found, model) for found in decorators)
     in_tests = bool(_TEST_FILE.fullmatch(function.program.path.stem))
     called = not outer and bool(function.program.names(syntax.name))
     return syntax.name.startswith("test") and in_tests and only_marks and not called
+
+
+def _is_mark(decorator: Node, model: Model, depth: int = 0) -> bool:
+    """One of pytest's marks. Under another name it must be a skip, since `parametrize` supplies arguments."""
+    pattern = r"(pytest\.)?mark\.(skip|skipif|xfail)\b" if depth else r"(pytest\.)?mark\."
+    if re.match(pattern, decorator.text):
+        return True
+    meaning = only(model.resolver.meanings(decorator))
+    if not isinstance(meaning, Definition) or depth > 2:
+        return False
+    if not isinstance(helper := meaning.node.syntax, FUNCTIONS):
+        value, is_inside = assigned(meaning.node)
+        return bool(value and not is_inside and _is_mark(value, model, depth + 1))
+    given = [each.arg for each in named_parameters(helper)]
+    values = results(meaning.node)[0]
+    return bool(values) and all(
+        isinstance(call := each.syntax, ast.Call)
+        and list(map(ast.unparse, call.args)) == given
+        and _is_mark(each.down(call.func), model, depth + 1)
+        for each in values
+    )
 
 
 def _nearest(function: Node, name: str, model: Model) -> list[Node]:
