@@ -159,3 +159,13 @@ def test_a_library_that_has_a_pack_and_a_manifest_of_its_own(project):
     project.write({"src/flask/renames.toml": f'format = 1\npackage = "flask"\n{entry}'})
     project.write({"main.py": "from flask import Old\n"}).run("migrate")
     assert "New" in project.read("main.py")
+
+
+def test_super_in_the_owner_itself_is_another_class(project):
+    library = (
+        "class Table(dict):\n    def get(self, key, other=None):\n        return super().get(key, default=other)\n"
+    )
+    entry = '[[parameter]]\nof = "tables.Table.get"\nold = "default"\nnew = "other"\nsince = "1"\n'
+    project.write({"tables/__init__.py": library, "tables/renames.toml": f'format = 1\npackage = "tables"\n{entry}'})
+    project.run("migrate")
+    assert project.read("tables/__init__.py") == library

@@ -99,7 +99,7 @@ class Member:
         # Where the class also stands alone, only its subclasses of the owner can be behind a proved receiver.
         stands_alone = isinstance(found.doubt, Answer) and found.doubt.verdict is Verdict.MIXED
         anchors = self.anchors(definition, by_subclasses=stands_alone)
-        if stands_alone and self._is_fake(definition) and self.model.classes.offspring(definition).escapes:
+        if stands_alone and self._is_stand_in(definition) and self.model.classes.offspring(definition).escapes:
             anchors |= {STORED_ANYWHERE}  # it may even be patched in for the class
         return replace(found, anchors=anchors)
 
@@ -131,6 +131,8 @@ class Member:
     def _on_self(self, definition: Definition, *, skips_own: bool, defines: bool = False) -> Receiver | None:
         lineage = self.model.classes.lineage(definition)
         verdict = self._verdict(lineage)
+        if skips_own and self.is_owner(definition):
+            return None  # `super()` in the owner itself leads past it
         if verdict is Verdict.OWNER:
             return Receiver(None, self._ties(lineage))
         if found := self._on_mixin(definition, lineage):
@@ -153,20 +155,24 @@ class Member:
 
     def _may_stand_for_owner(self, definition: Definition, verdict: Verdict) -> str:
         """Why a class that defines the word, and is not known to inherit it, may still mean the owner's."""
+        if self._is_stand_in(definition):
+            return "the class may stand in for the library's"
         if self._is_ambiguous:
             return ""
         if any(
             last_word(each) == "runtime_checkable" for each in getattr(definition.node.syntax, "decorator_list", ())
         ):
             return "`isinstance` may check the library's class against this protocol"
-        if self._is_fake(definition):
-            return "the class may stand in for the library's"
         return _UNKNOWN_BASE.reason if verdict is Verdict.UNKNOWN else ""
 
-    def _is_fake(self, definition: Definition) -> bool:
-        """A test's stand-in gets to a receiver by ways that no type shows. One with the new member too is no harm."""
-        rules = (rule for rule in self.model.rulebook.members.get(self.word, ()) if rule.entry.of == self.owner)
-        return bool(_FAKE.search(definition.name)) and any(not definition.defines(rule.entry.new) for rule in rules)
+    def _is_stand_in(self, definition: Definition) -> bool:
+        """A fake or a proxy gets to a receiver by ways that no type shows. One with the new member too is no harm."""
+        entries = [rule.entry for rule in self.model.rulebook.members.get(self.word, ()) if rule.entry.of == self.owner]
+        if all(entry.needs_evidence or definition.defines(entry.new) for entry in entries):
+            return False
+        classes = self.model.classes
+        own = (each for each in classes.lineage(definition) if classes.is_own(each.definition))
+        return bool(_FAKE.search(definition.name)) or any(self._defines(each, "__getattr__") for each in own)
 
     @property
     def _is_ambiguous(self) -> bool:
