@@ -169,3 +169,20 @@ def test_super_in_the_owner_itself_is_another_class(project):
     project.write({"tables/__init__.py": library, "tables/renames.toml": f'format = 1\npackage = "tables"\n{entry}'})
     project.run("migrate")
     assert project.read("tables/__init__.py") == library
+
+
+def test_rename_refuses_a_member_that_a_proxy_of_the_library_has_too(project):
+    library = """
+        class Storage:
+            def close(self): ...
+        class Cached:
+            def __getattr__(self, name):
+                return getattr(self.inner, name)
+            def close(self): ...
+        def finish(storage: Storage):
+            storage.close()
+    """
+    before = project.write({"store/__init__.py": library}).snapshot()
+    result = project.run("rename", "store.Storage.close", "shut", "--since", "2")
+    assert (result.code, project.snapshot()) == (2, before)
+    assert "may stand in" in result.err

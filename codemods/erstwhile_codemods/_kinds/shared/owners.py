@@ -20,6 +20,7 @@ _LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple
 _UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
 _FAKE = re.compile(r"Dummy|Fake|Mock|Spy|Stub|(?<![a-z])(?:dummy|fake|mock|spy|stub)")
 _ANYWHERE = "anywhere"
+MAY_STAND_IN = "the class may stand in for the library's"
 STORED_ANYWHERE = "stored"  # ties every use of a member, whatever its receiver
 
 
@@ -156,7 +157,7 @@ class Member:
     def _may_stand_for_owner(self, definition: Definition, verdict: Verdict) -> str:
         """Why a class that defines the word, and is not known to inherit it, may still mean the owner's."""
         if self._is_stand_in(definition):
-            return "the class may stand in for the library's"
+            return MAY_STAND_IN
         if self._is_ambiguous:
             return ""
         if any(
