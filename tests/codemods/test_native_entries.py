@@ -124,3 +124,38 @@ def test_a_name_that_older_pythons_lack_comes_with_a_fallback(project, environme
     project.run("migrate", "--unsafe-fixes", "--manifest", "m.toml")
     fallback = "#if PY_VERSION_HEX < 0x03090000 && !defined(PyF)\n#define PyF _PyF\n#endif\n\n"
     assert (project.read("ext.c"), project.findings("--manifest", "m.toml")) == (text.format(fallback, "PyF"), [])
+
+
+def toolkit(version, compiler=True):
+    files = {"include/cuda_runtime_api.h": f"#define CUDART_VERSION  {version}\n"}
+    return {**files, "bin/nvcc": "#!/bin/sh\nexit 1\n"} if compiler else files
+
+
+@pytest.mark.parametrize("source", ["CUDA_HOME", "CMakeCache.txt", "compile_commands.json", "wheel", "PATH"])
+@pytest.mark.parametrize(("version", "name"), [(13000, "cudaMemAdvise"), (12090, "cudaMemAdvise_v2")])
+def test_the_toolkit_gives_the_version_of_cuda(project, make_project, environment, monkeypatch, source, version, name):
+    other = 13000 + 12090 - version
+    environment.install({f"nvidia/cuda_runtime/{path}": text for path, text in toolkit(other, False).items()}, "rt")
+    home = make_project(toolkit(version)).root
+    if source == "wheel":
+        home = home.rename(environment.site / "nvidia" / "cu13")
+    (home / "bin/nvcc").chmod(0o755)
+    for variable in ("CUDA_HOME", "CUDA_PATH", "CUDACXX"):
+        monkeypatch.delenv(variable, raising=False)
+    settings = {"CUDA_HOME": home, "PATH": home / "bin"}
+    if source in settings:
+        monkeypatch.setenv(source, str(settings[source]))
+    records = {
+        "CMakeCache.txt": f"CMAKE_CUDA_COMPILER:FILEPATH={home}/bin/nvcc\n",
+        "compile_commands.json": f'[{{"directory": "/", "file": "a.cu", "command": "{home}/bin/nvcc -c a.cu"}}]',
+    }
+    project.write({"a.cu": "int a = cudaMemAdvise_v2();\n", f"build/{source}": records.get(source, "")})
+    assert project.run("migrate").code == 0
+    assert project.read("a.cu") == f"int a = {name}();\n"
+
+
+def test_a_declared_floor_of_cuda_holds_a_new_name_back(project, make_project, monkeypatch):
+    monkeypatch.setenv("CUDA_HOME", str(make_project(toolkit(13000)).root))
+    project.write({"a.cu": "int a = cudaMemAdvise_v2();\n", "requirements.txt": "cuda-toolkit>=12.4\n"})
+    result = project.run("migrate")
+    assert (result.code, "allows cuda-toolkit 12.4" in result.out, "_v2" in project.read("a.cu")) == (1, True, True)

@@ -15,6 +15,7 @@ from .._source.edits import digest_of
 from .._text import shown_path
 from .._uses import Cleared, Use
 from .._words import words_of
+from .build import Build
 from .c.judge import Judge, Verdict
 from .c.project import Project
 from .c.suppressions import Suppressions
@@ -32,9 +33,11 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources) -> NativeSu
     project = Project(paths, reader.c_of, set(symbols), new_words)
     symbols = {word: kept for word, found in symbols.items() if (kept := list(_included(found, project)))}
     result, judge = NativeSurvey(), Judge(project, symbols, job.root)
-    for path, verdict in _verdicts(job, project, judge, given, result):
+    build = Build(job)
+    for path, verdict in _verdicts(build, project, judge, given, result):
         result.outcomes.setdefault(path, []).append((verdict.word.decode(), verdict.start, verdict.outcome))
     result.unreadable |= project.unreadable
+    result.notices += build.notices
     _add_externs(result, reader.cython_with(symbols.keys()), symbols, given)
     result.unreadable = {path: error for path, error in result.unreadable.items() if path in given}
     for path in result.outcomes.keys() - given:
@@ -55,7 +58,7 @@ def _included(symbols: Sequence[Symbol], project: Project) -> Iterator[Symbol]:
 
 
 def _verdicts(
-    job: Job, project: Project, judge: Judge, given: Collection[Path], result: NativeSurvey
+    build: Build, project: Project, judge: Judge, given: Collection[Path], result: NativeSurvey
 ) -> Iterator[tuple[Path, Verdict]]:
     def judged(paths: Iterator[Path]) -> Iterator[tuple[Path, Verdict]]:
         for path in paths:
@@ -82,8 +85,7 @@ def _verdicts(
     if doubts:
         from .clang.prove import prove
 
-        proved, notices = prove(job, project, doubts, sure)
-        result.notices += notices
+        proved = prove(build, project, doubts, sure)
     suppressions = {path: Suppressions(project.file(path).tokens) for path in {path for path, _ in found}}
     for path, verdict in found:
         verdict = proved.get((path, verdict.start), verdict)

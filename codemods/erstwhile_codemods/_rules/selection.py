@@ -32,7 +32,10 @@ from .rule import Rule
 from .versions import Bounds, Limit, Versions, installed_limit, read_targets
 
 # Parts that are also installed alone, and have the version numbers of the whole.
-_PARTS = {"cuda-python": ("cuda-bindings",)}
+_PARTS = {
+    "cuda-python": ("cuda-bindings",),
+    "cuda": ("cuda-toolkit", "cuda-version", "nvidia-cuda-nvcc", "nvidia-cuda-runtime", "nvidia-cuda-runtime-cu12"),
+}
 _NAMED = 5  # absent dependencies in one warning
 
 
@@ -130,6 +133,11 @@ class RuleFinder:
     def _installed(self, environment: Environment, names: Sequence[str]) -> Limit | None:
         if "python" in names:
             return installed_limit("python", environment.version)
+        if "cuda" in names and self._has_c:
+            from .._project.cuda import find_toolkit
+
+            toolkit = find_toolkit(self._root, environment)
+            return installed_limit("cuda", toolkit.version) if toolkit else None
         distributions = self._distributions(environment)
         name = next((name for name in names if name in distributions), None)
         return installed_limit(name, version_of(distributions[name])) if name else None

@@ -13,8 +13,8 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from ..._job import Job
 from ..._uses import Cleared, Obstacle, Use
+from ..build import Build
 from ..c.judge import Verdict
 from ..c.project import Project
 from ..symbols import Symbol
@@ -30,14 +30,14 @@ _Edits = Mapping[Path, Sequence[tuple[int, str, str]]]  # offsets, old words and
 
 
 def prove(
-    job: Job, project: Project, doubts: Mapping[Path, Sequence[Verdict]], sure: _Edits
-) -> tuple[dict[_Place, Verdict], list[str]]:
-    """The verdict on each token, and warnings. `sure` are the edits of global names, which the tokens may depend on."""
+    build: Build, project: Project, doubts: Mapping[Path, Sequence[Verdict]], sure: _Edits
+) -> dict[_Place, Verdict]:
+    """The verdict on each token. `sure` are the edits of global names, which the tokens may depend on."""
     asked = {(path, each.start): each for path, found in doubts.items() for each in found}
     if not _is_installed():
         cure = "install `erstwhile[cpp]` to have it proved"
-        return {place: _left(verdict, cure) for place, verdict in asked.items()}, []
-    commands = Commands(job, project.includes)
+        return {place: _left(verdict, cure) for place, verdict in asked.items()}
+    commands = Commands(build, project.includes)
     units = {path: None for path in doubts if commands.unit_for(path)[0] == path}
     for path, found in doubts.items():
         sources = commands.unit_for(path)
@@ -51,7 +51,7 @@ def prove(
         for request, replies in zip(requests, pool.map(_ask, requests), strict=True):
             for token, reply in zip(request["tokens"], replies, strict=True):
                 answers[Path(token["path"]), token["start"]].append(reply)
-    return {place: _settled(verdict, answers[place]) for place, verdict in asked.items()}, commands.notices
+    return {place: _settled(verdict, answers[place]) for place, verdict in asked.items()}
 
 
 def _is_installed() -> bool:
