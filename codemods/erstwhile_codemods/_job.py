@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -25,3 +25,6 @@ class Job:
     sources: Mapping[Path, bytes] = field(default_factory=dict)  # stands in for the disk, where the file may not exist
     authored: Sequence[Path] = ()  # top-level packages that are the rules' library, whatever else is installed
     audit: bool = False  # take no shortcut, and give a verdict for every occurrence of an old word
+    # Finds the files that C includes under other suffixes, by name. It tells which lie in the paths that were given.
+    others: Callable[[Collection[str]], Mapping[Path, bool]] = lambda _: {}
+    selected: Sequence[Path] = ()  # the files of all the run's jobs

@@ -61,6 +61,8 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
         evidence=_absolute(settings.evidence) if settings.evidence else None,
         writing=writing,
         audit=audit,
+        others=lambda names: {path: any(map(path.is_relative_to, named)) for path in walker.others(names)},
+        selected=selection.files,
     )
     notices = dict.fromkeys([*selection.notices, *surprise(settings.python, environment), *finder.notices])
 

@@ -279,6 +279,65 @@ SAMPLES = {
         namespace mine { int h() { return ?«gfx_level»; } }
         extern "C" { int i(+«gfx_colour» ink) { return static_cast<+«gfx_colour»>(+«GFX_MAX»); } }
     """,
+    "whatever is included": """
+        --- app.c
+        #include "impl/fast.inl"
+        #include <tables/rows.tbl>
+        #include <version>
+        enum own {
+        #include "names.def"
+        };
+        int f(int gfx_depth) {
+        #include "body.inc"
+        }
+        --- impl/fast.inl
+        int a = +«gfx_draw»(1);
+        --- data/tables/rows.tbl
+        #include "more"
+        int b = +«GFX_MAX»;
+        --- data/tables/more
+        int c = +«GFX_MAX»;
+        --- names.def
+        FIRST, ?«gfx_colour»,
+        --- body.inc
+        return +«gfx_draw»(?«gfx_level»);
+        --- lone.inc
+        <?php ?«gfx_draw»(1);
+        --- rows.tbl
+        GFX_MAX
+        --- version
+        GFX_MAX
+    """,
+    "templates": """
+        --- loops.c.src
+        /**begin repeat
+         * #verb = draw, wait#
+         * #limit = ?«GFX_MAX», 1#
+         */
+        int @verb@_all(@type@ gfx_level) { return gfx_level + ?«gfx_»@verb@(+«GFX_MAX») + gfx_@verb@_fast(@limit@); }
+        /**end repeat**/
+        --- config.h.in
+        #cmakedefine HAVE_GFX
+        #define gfx_colour ${COLOUR}
+        #define ROOM (@?«GFX_MAX»@ + +«GFX_MAX» + ?«gfx_draw»@SUFFIX@)
+        --- app.c
+        #include "config.h"
+        gfx_colour ink;
+    """,
+    "SWIG": """
+        --- wrap.i
+        %module wrap
+        %{
+        int twice(void) { return +«gfx_draw»(2); }
+        %}
+        %constant int ROOM = ?«GFX_MAX»;
+        %pythoncode %{
+        print(?«gfx_level»)
+        %}
+        --- output.i
+        # 1 "app.c"
+        int a = gfx_level;
+    """,
     "comments that silence": """
         int a = GFX_MAX; // erstwhile: ignore
         int b = f(1, /* erstwhile: ignore[ERS001] */

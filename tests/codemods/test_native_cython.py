@@ -219,3 +219,30 @@ def test_verbatim_c_is_judged_as_c(gfx):
 def test_a_name_from_a_librarys_pxd_is_reported(gfx):
     files = {"fast.pyx": "cimport gfx\nimport other\nx = gfx.GFX_FILL, other.GFX_FILL\n"}
     assert migrated(gfx, files, *FLAGS) == [("fast.pyx", 3, "ERS206")]
+
+
+def test_a_template_keeps_its_placeholders(project, environment):
+    environment.install(LIBRARY)
+    text = """
+        {{py:
+        kinds = [("float", "f"), ("double", "d")]
+        }}
+        import shapes
+        {{for kind, letter in kinds}}
+        cdef {{kind}} area_{{letter}}({{kind}} side):
+            return shapes.«calc_area→area»(<{{kind}}> side, 2) + shapes.square({{letter}}_side)
+        {{endfor}}
+    """
+    assert migrated(project, {"fast.pyx.in": text}) == [("fast.pyx.in", 7, "ERS206")]
+
+
+def test_c_names_in_a_template(project):
+    text = """
+        cdef extern from "gfx.h":
+            int «gfx_draw→gfx_paint»({{kind}} n)
+            int GFX_{{mode}}
+        {{for mode in ("FILL", "LINE")}}
+        a = «gfx_draw→gfx_paint»(1)
+        {{endfor}}
+    """
+    assert migrated(project.write({"gfx.toml": SYMBOLS}), {"a.pxi.in": text}, *FLAGS) == [("a.pxi.in", 3, "ERS206")]

@@ -21,6 +21,7 @@ from .._semantics.scopes import visible_scopes
 from .._semantics.source import Source
 from .._source.cython.statements import Extern
 from .._source.cython.translation import Translation
+from .._source.document import suffix_of
 from .._uses import Cleared, Obstacle, Outcome, Use
 from .._words import has_word, occurrences
 from .symbols import Symbol
@@ -148,7 +149,7 @@ class _Sites:
         if bindings:
             meanings = set(map(self._of_binding, bindings))
             return meanings.pop() if len(meanings) == 1 else _Meaning.UNKNOWN
-        if self.file.path.with_suffix(".pxd") in self.declared:
+        if any(_is_pxd_of(path, self.file.path) for path in self.declared):
             return _Meaning.DECLARED
         stars = [each for each in self.file.program.top.bindings(STAR) if self._is_cimport(each)]
         return _Meaning.UNKNOWN if stars or self.declared else _Meaning.OTHER
@@ -216,7 +217,12 @@ def _quoted(symbol: Symbol, start: int) -> Use:
 
 
 def _module_name(path: Path) -> str:
-    return path.parent.name if path.stem == "__init__" else path.stem
+    stem = path.name.partition(".")[0]
+    return path.parent.name if stem == "__init__" else stem
+
+
+def _is_pxd_of(pxd: Path, path: Path) -> bool:
+    return suffix_of(pxd) == ".pxd" and (pxd.parent, _module_name(pxd)) == (path.parent, _module_name(path))
 
 
 def _suppressions(program: Program) -> Suppressions:

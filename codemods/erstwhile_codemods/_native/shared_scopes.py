@@ -13,6 +13,7 @@ from .._semantics.model import Model
 from .._semantics.source import Source
 from .._source.document import kind_of
 from .._source.edits import UnitKind
+from .._source.templates import name_of_output
 from .._uses import ImportEdit, Obstacle, Use
 
 
@@ -40,9 +41,12 @@ def _fellows_with(model: Model, source: Source, word: str) -> Iterator[Source]:
                 yield other
 
 
-def _may_share(model: Model, one: Path, other: Path) -> bool:
+def _may_share(model: Model, first: Path, second: Path) -> bool:
     """A .pxi goes with every file that includes anything, as the includes are not followed."""
+    one, other = (path.with_name(name_of_output(path.name)) for path in (first, second))
     if one.with_suffix("") == other.with_suffix(""):
         return True
-    pairs = ((one, other), (other, one))
-    return any(a.suffix == ".pxi" and (b.suffix == ".pxi" or model.index.holds(b, "include")) for a, b in pairs)
+    pairs = ((one, other, second), (other, one, first))
+    return any(
+        a.suffix == ".pxi" and (b.suffix == ".pxi" or model.index.holds(file, "include")) for a, b, file in pairs
+    )

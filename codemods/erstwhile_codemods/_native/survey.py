@@ -3,15 +3,17 @@
 from __future__ import annotations
 
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from .._errors import FileError
 from .._job import Job
 from .._rules.rule import Rule
 from .._semantics.source import Source, Sources
-from .._source.document import is_c, is_native
-from .._source.edits import digest_of
+from .._source.document import SHARED_SUFFIXES, is_native, suffix_of
+from .._source.templates import is_template
 from .._text import shown_path
 from .._uses import Cleared, Use
 from .._words import words_of
@@ -19,27 +21,33 @@ from .build import Build
 from .c.judge import Judge, Verdict
 from .c.project import Project
 from .c.suppressions import Suppressions
+from .dialects import filled_in, lies_in, outside_c
+from .reader import Reader
 from .results import NativeSurvey
 from .symbols import Symbol, symbols_by_word
 
-_BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
+_Found = list[tuple[Path, Verdict]]
 
 
 def survey_native(job: Job, rules: Sequence[Rule], sources: Sources) -> NativeSurvey:
     """Files outside `job.files` have a say too."""
     paths = [path for path in job.context() if is_native(path)]
-    symbols, reader, given = symbols_by_word(rules), _Reader(sources), set(job.files)
+    symbols, reader, build = symbols_by_word(rules), Reader(job, sources), Build(job)
     new_words = {each.new_word for found in symbols.values() for each in found}
-    project = Project(paths, reader.c_of, set(symbols), new_words)
+    project = Project(paths, reader.c_of, reader.included, set(symbols), new_words)
     symbols = {word: kept for word, found in symbols.items() if (kept := list(_included(found, project)))}
-    result, judge = NativeSurvey(), Judge(project, symbols, job.root)
-    build = Build(job)
-    for path, verdict in _verdicts(build, project, judge, given, result):
+    result, judge, given = NativeSurvey(), Judge(project, symbols, job.root), reader.given(project)
+    found = _proved(build, reader, project, _verdicts(project, judge, given, result))
+    for path, verdict in _weighed(
+        project, [*_in_dialects(reader, project, found), *_filled_in(reader, judge, symbols)]
+    ):
         result.outcomes.setdefault(path, []).append((verdict.word.decode(), verdict.start, verdict.outcome))
     result.unreadable |= project.unreadable
     result.notices += build.notices
     _add_externs(result, reader.cython_with(symbols.keys()), symbols, given)
-    result.unreadable = {path: error for path, error in result.unreadable.items() if path in given}
+    result.unreadable = {
+        path: error for path, error in result.unreadable.items() if path in given and not _may_be_no_c(project, path)
+    }
     for path in result.outcomes.keys() - given:
         tied = (each for _, _, each in result.outcomes.pop(path) if isinstance(each, Use) and each.ties)
         result.outside += [(path, replace(use, is_editable=False)) for use in tied]
@@ -57,9 +65,7 @@ def _included(symbols: Sequence[Symbol], project: Project) -> Iterator[Symbol]:
     return (each for each in symbols if not each.entry.header or project.includes.has(each.entry.header))
 
 
-def _verdicts(
-    build: Build, project: Project, judge: Judge, given: Collection[Path], result: NativeSurvey
-) -> Iterator[tuple[Path, Verdict]]:
+def _verdicts(project: Project, judge: Judge, given: Collection[Path], result: NativeSurvey) -> _Found:
     def judged(paths: Iterator[Path]) -> Iterator[tuple[Path, Verdict]]:
         for path in paths:
             try:
@@ -74,21 +80,56 @@ def _verdicts(
         # An override is renamed only together with its callers, wherever they are.
         outside = (path for path, words in project.words.items() if path not in given and words & members)
         found += [(path, verdict) for path, verdict in judged(outside) if verdict.word in members]
+    return found
+
+
+def _proved(build: Build, reader: Reader, project: Project, found: _Found) -> _Found:
     doubts: dict[Path, list[Verdict]] = {}
     sure: dict[Path, list[tuple[int, str, str]]] = {}
-    for path, verdict in ((path, verdict) for path, verdict in found if is_c(path)):
+    for path, verdict in found:
+        if not reader.is_c(path) or path in reader.dialects or _may_be_no_c(project, path):
+            continue
         if verdict.candidates:
             doubts.setdefault(path, []).append(verdict)
         elif isinstance(use := verdict.outcome, Use) and use.edits:
             sure.setdefault(path, []).append((verdict.start, verdict.word.decode(), use.route.new))
-    proved: Mapping[tuple[Path, int], Verdict] = {}
-    if doubts:
-        from .clang.prove import prove
+    if not doubts:
+        return found
+    from .clang.prove import prove
 
-        proved = prove(build, project, doubts, sure)
+    proved = prove(build, project, doubts, sure)
+    return [(path, proved.get((path, verdict.start), verdict)) for path, verdict in found]
+
+
+def _may_be_no_c(project: Project, path: Path) -> bool:
+    return suffix_of(path) in SHARED_SUFFIXES and not project.includes.includers(path)
+
+
+def _in_dialects(reader: Reader, project: Project, found: _Found) -> Iterator[tuple[Path, Verdict]]:
+    wrapped = cache(lambda path: outside_c(path, reader.dialects[path].document.code(0)))
+    for path, verdict in found:
+        if _may_be_no_c(project, path):
+            verdict = verdict.unedited("no file includes this one, so it may not be C")
+        elif path in reader.dialects and lies_in(wrapped(path), verdict.start):
+            verdict = verdict.unedited("SWIG reads it, and may give the name to the wrapper")
+        yield path, verdict
+
+
+def _filled_in(reader: Reader, judge: Judge, words: Collection[bytes]) -> Iterator[tuple[Path, Verdict]]:
+    for path, source in reader.dialects.items():
+        if not is_template(path.name):
+            continue
+        with suppress(FileError):  # the project lists it
+            translation = None if reader.is_c(path) else source.document.translation
+            for start, end, word in filled_in(translation.written if translation else source.document.code(0), words):
+                if (at := translation.offset_of(start) if translation else start) is not None:
+                    reason = "the template may put it into its output"
+                    yield from ((path, it) for it in judge.assembled(path, at, at + end - start, word, reason))
+
+
+def _weighed(project: Project, found: _Found) -> Iterator[tuple[Path, Verdict]]:
     suppressions = {path: Suppressions(project.file(path).tokens) for path in {path for path, _ in found}}
     for path, verdict in found:
-        verdict = proved.get((path, verdict.start), verdict)
         if isinstance(use := verdict.outcome, Use):
             verdict = replace(verdict, outcome=replace(use, suppressed=suppressions[path].at(verdict.start)))
             if (
@@ -119,40 +160,3 @@ def _add_externs(
         for path, start, outcome in externs.outcomes(word, symbols[word]):
             result.outcomes.setdefault(path, []).append((word.decode(), start, outcome))
     result.unreadable |= externs.unreadable
-
-
-class _Reader:
-    def __init__(self, sources: Sources) -> None:
-        self._sources = sources
-        self._cython: dict[Path, Source] = {}
-
-    def c_of(self, path: Path) -> tuple[bytes, list[bytes]]:
-        """A Cython file's C is what its extern blocks quote, at the offsets that it has in the translation."""
-        if is_c(path):
-            return self._sources.read(path).code(0), []
-        if path not in self._cython:
-            self._cython[path] = self._sources.open(path)
-        document = self._cython[path].document
-        if b"extern" not in document.searchable:
-            return b"", []
-        translation = document.translation
-        code = bytearray(translation.text.translate(_BLANK))
-        for string in translation.verbatim:
-            text = string.text.lstrip(b"rRbBuU")
-            inside = text.strip(text[:1])
-            if (start := translation.offset_of(string.end - len(text.lstrip(text[:1])))) is not None:
-                code[start : start + len(inside)] = inside
-        return bytes(code), translation.headers
-
-    def cython_with(self, words: Collection[bytes]) -> list[Source]:
-        return [each for each in self._cython.values() if not words_of(each.document.searchable).isdisjoint(words)]
-
-    def digest(self, path: Path, project: Project) -> bytes:
-        """Of a file as it was judged; empty if it has changed since."""
-        if path in self._cython:
-            return digest_of(self._cython[path].document.data)
-        try:
-            document = self._sources.read(path)
-            return digest_of(document.data) if document.code(0) == project.file(path).code else b""
-        except FileError:
-            return b""

@@ -83,7 +83,7 @@ class FileWalker:
         wanted = [path for path in paths if not (force_exclude and self._is_excluded(path))]
         for path in wanted:
             if os.path.isdir(path):
-                for entry in self._chosen(os.fspath(path), problems):
+                for entry in self._chosen(os.fspath(path), problems, _holds_python):
                     (links if entry.is_symlink() else files).append(entry.path)
             elif not os.path.isfile(path):
                 cause = "it is not a regular file" if os.path.exists(path) else "there is no such file or folder"
@@ -113,10 +113,21 @@ class FileWalker:
             for folder in self._folders(os.fspath(self._root), [], into_packages=False)
         }
 
-    def _chosen(self, top: str, problems: list[Problem]) -> Iterator[os.DirEntry[str]]:
+    def others(self, names: Collection[str]) -> list[Path]:
+        """The project's files of these names that their suffix does not select."""
+        found = self._chosen(
+            os.fspath(self._root),
+            [],
+            lambda entry: entry.name in names and entry.is_file(follow_symlinks=False) and not _holds_python(entry),
+        )
+        return sorted(map(Path, found))
+
+    def _chosen(
+        self, top: str, problems: list[Problem], is_wanted: Callable[[os.DirEntry[str]], bool]
+    ) -> Iterator[os.DirEntry[str]]:
         for folder, entries, scope, _ in self._folders(top, problems):
             for entry in entries.values():
-                if _holds_python(entry):
+                if is_wanted(entry):
                     excluded = scope.excludes_path(entry.path, False)
                     if not (scope.ignores_path(folder, entry.path, False) if excluded is None else excluded):
                         yield entry

@@ -5,11 +5,13 @@ from __future__ import annotations
 import contextlib
 import re
 from collections.abc import Collection, Iterable
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from pathlib import Path
 
 from erstwhile._manifest import pack_names
 from erstwhile._packs import ON_DEMAND
+
+from .._source.document import is_c
 
 _PACK_OF = {module.encode(): pack for pack, modules in ON_DEMAND.items() for module in modules}
 _MODULE = re.compile(rb"(?<![\w.])(?:%b)\b" % b"|".join(_PACK_OF))
@@ -19,7 +21,7 @@ _REACH = 160  # bytes on each side of the word `import`
 def wanted_packs(files: Iterable[Path], declared: Collection[str]) -> list[str]:
     """Those that always apply, and those whose library is `declared`, or is named on a line that imports."""
     found = {pack for pack, modules in ON_DEMAND.items() if any(each in declared for each in modules.values())}
-    for path in files:
+    for path in filterfalse(is_c, files):
         with contextlib.suppress(OSError):  # The engine reports a file that cannot be read.
             found.update(_PACK_OF[module] for module in _MODULE.findall(_import_lines(path.read_bytes())))
     return [pack for pack in pack_names() if pack in found or pack not in ON_DEMAND]

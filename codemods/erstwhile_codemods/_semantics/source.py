@@ -9,7 +9,7 @@ from weakref import WeakValueDictionary
 
 from .._errors import FileError
 from .._prefilter.positions import Filter, anywhere, both, may_be_example, shows
-from .._source.document import Document
+from .._source.document import Document, read_bytes
 from .._source.edits import Place, UnitKind
 from .._words import has_word
 from .program import Program, Site
@@ -78,9 +78,11 @@ class Sources:
         self._kept: dict[Path, Source] = {}
         self._kept_bytes = 0
         self.broken: dict[Path, FileError] = {}
+        self.included_by_c: set[Path] = set()  # they are C, whatever their suffix
 
     def read(self, path: Path) -> Document:
-        return Document(path, self._unsaved[path]) if path in self._unsaved else Document.read(path)
+        data = self._unsaved[path] if path in self._unsaved else read_bytes(path)
+        return Document(path, data, UnitKind.C if path in self.included_by_c else None)
 
     def open(self, path: Path) -> Source:
         """Raises `FileError`. What is only opened is not kept."""

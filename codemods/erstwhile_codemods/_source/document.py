@@ -19,13 +19,23 @@ from .layers import Lines
 from .syntax import lexer
 from .syntax.parse import binds, parse
 from .syntax.strings import Fields, StringValue
+from .templates import TEMPLATE_SUFFIXES, is_template, name_of_output
 
 if TYPE_CHECKING:
     from .cython.translation import Translation
     from .notebook import CellSource
 
-_C_SUFFIXES = (".c", ".h", ".cc", ".cpp", ".cxx", ".hpp", ".hh", ".hxx", ".cu", ".cuh")
-_CYTHON_SUFFIXES = (".pyx", ".pxd", ".pxi")
+SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu", ".hip", ".mm")
+HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh")
+INLINE_SUFFIXES = (".inl", ".ipp", ".tpp", ".tcc", ".txx")
+SHARED_SUFFIXES = (".inc", ".def", ".cl")  # other languages have them too
+SWIG_SUFFIXES = (".i", ".swg")
+_PLAIN_C = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *INLINE_SUFFIXES, *SHARED_SUFFIXES, *SWIG_SUFFIXES)
+_PLAIN_CYTHON = (".pyx", ".pxd", ".pxi")
+_C_SUFFIXES, _CYTHON_SUFFIXES = (
+    tuple(suffix + template for template in ("", *TEMPLATE_SUFFIXES) for suffix in plain)
+    for plain in (_PLAIN_C, _PLAIN_CYTHON)
+)
 NATIVE_SUFFIXES = (*_C_SUFFIXES, *_CYTHON_SUFFIXES)
 SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst", *NATIVE_SUFFIXES)
 
@@ -36,12 +46,17 @@ _LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as muc
 _Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
 
 _KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((".md", ".rst", ".txt"), UnitKind.DOCTEST)}
-_KINDS |= dict.fromkeys(_C_SUFFIXES, UnitKind.C) | dict.fromkeys(_CYTHON_SUFFIXES, UnitKind.CYTHON)
+_KINDS |= dict.fromkeys(_PLAIN_C, UnitKind.C) | dict.fromkeys(_PLAIN_CYTHON, UnitKind.CYTHON)
 _PYTHON_ENCODED = (UnitKind.MODULE, UnitKind.CYTHON)
 
 
+def suffix_of(path: Path) -> str:
+    """That of its output, for a template."""
+    return os.path.splitext(name_of_output(path.name))[1].lower()
+
+
 def kind_of(path: Path) -> UnitKind:
-    return _KINDS.get(path.suffix.lower(), UnitKind.MODULE)
+    return _KINDS.get(suffix_of(path), UnitKind.MODULE)
 
 
 def is_c(path: Path) -> bool:
@@ -56,9 +71,9 @@ def is_native(path: Path) -> bool:
 class Document:
     """Decodes and parses nothing until asked. Whatever is wrong with the file raises FileError."""
 
-    def __init__(self, path: Path, data: bytes) -> None:
+    def __init__(self, path: Path, data: bytes, kind: UnitKind | None = None) -> None:
         self.path, self.data = path, data
-        self.kind = kind_of(path)
+        self.kind = kind or kind_of(path)
         self._units: dict[int, Unit] = {}
         self._doctests: dict[int, JoinedChunks] = {}
         self._fields: dict[int, Fields] = {}
@@ -90,7 +105,7 @@ class Document:
         from .cython.translation import Translation
 
         _check_size(len(self._decoded.text), _LARGEST_PROGRAM, "code")
-        return Translation(self._decoded.text)
+        return Translation(self._decoded.text, is_template=is_template(self.path.name))
 
     def main(self) -> Unit:
         return self.unit(0)

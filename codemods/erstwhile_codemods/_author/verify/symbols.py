@@ -9,7 +9,7 @@ from erstwhile._chains import Chains
 from erstwhile._manifest import Manifest
 
 from ..._errors import FileError
-from ..._source.document import Document
+from ..._source.document import Document, is_c
 from ..expiring import has_come
 from ..library import Package
 from .faults import Fault, fault_at
@@ -19,10 +19,10 @@ def check_symbols(package: Package, manifest: Manifest, version: str) -> Iterato
     """Users' discovery needs each `header` in the package. It, or one that it includes, has the new name."""
     if not manifest.symbols:
         return
-    from ..._native.c.includes import Includes, includes_in, is_header
+    from ..._native.c.includes import Includes, includes_in
     from ..._native.c.lexer import tokens_of
 
-    headers = {path: _code(path) for path in package.manifest.parent.rglob("*") if is_header(path)}
+    headers = {path: _code(path) for path in package.manifest.parent.rglob("*") if is_c(path)}
     includes = Includes({path: includes_in(code) for path, code in headers.items()})
     words = {path: set(tokens_of(code)) for path, code in headers.items()}
     chains, retired = Chains(manifest.symbols), {entry.subject for entry in manifest.symbols}

@@ -3,15 +3,16 @@
 from __future__ import annotations
 
 from bisect import bisect_right
-from collections.abc import Iterator
-from dataclasses import dataclass, field
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from pathlib import Path
 
+from ..._source.document import suffix_of
 from ..._words import occurrences
 from .declarations import Declaration, declaration_at
 from .surroundings import Reach, body_start, is_member_access, is_qualified, is_tagged
-from .tokens import Branch, Run, Token, Tokens
+from .tokens import OUTSIDE, Branch, Run, Token, Tokens
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -63,12 +64,11 @@ class _Scopes:
 
 
 class CFile:
-    """Raises `FileError`."""
+    """`hosts` are the heads of the brackets in which other files include this one."""
 
-    def __init__(self, path: Path, code: bytes) -> None:
-        self.path, self.code = path, code
-        self.tokens = Tokens(code)
-        self.is_plain_c = path.suffix == ".c"
+    def __init__(self, path: Path, tokens: Tokens, hosts: Sequence[Sequence[bytes]] = ()) -> None:
+        self.path, self.tokens, self.code, self.hosts = path, tokens, tokens.text, hosts
+        self.is_plain_c = suffix_of(path) == ".c" and not path.name.endswith(".C")
         self._spellings: dict[bytes, list[Token]] = {}
         self._declared: dict[bytes, dict[Token, Declared]] = {}
         self._scopes: dict[bytes, dict[Run, _Scopes]] = {}
@@ -121,6 +121,11 @@ class CFile:
                 return Declared(self, token, Declaration(Reach.FILE, at, at, is_private=True), is_macro=True)
             if at < body_start(run):
                 return Declared(self, token, Declaration(Reach.LOCAL, at, len(run.texts)))
-        if is_member_access(run, at) or is_qualified(run, at) or not (facts := declaration_at(run, at)):
+        if is_member_access(run, at) or is_qualified(run, at):
             return None
-        return Declared(self, token, facts)
+        facts = declaration_at(run, at)
+        if self.hosts and run is self.tokens.code and run.parents[at] == OUTSIDE:
+            if run[at - 1] in (b"", b",") and any(b"enum" in head for head in self.hosts):
+                facts = Declaration(Reach.FILE, at, len(run.texts), last=at)
+            facts = facts and replace(facts, is_sure=False)  # it may be a local, or a field
+        return Declared(self, token, facts) if facts else None

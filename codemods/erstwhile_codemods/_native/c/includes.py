@@ -5,11 +5,13 @@ from __future__ import annotations
 import os
 import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
+from ..._source.document import HEADER_SUFFIXES, INLINE_SUFFIXES, NATIVE_SUFFIXES, SOURCE_SUFFIXES, suffix_of
+from ..._source.templates import name_of_output
+
 _INCLUDE = re.compile(rb"""#[ \t]*+(?:include|import)(?:_next)?[ \t]*+([<"][^>"\n]{1,512}+)""")
-_HEADERS = (".h", ".hh", ".hpp", ".hxx", ".cuh")
 
 
 def includes_in(code: bytes) -> list[bytes]:
@@ -18,7 +20,28 @@ def includes_in(code: bytes) -> list[bytes]:
 
 
 def is_header(path: Path) -> bool:
-    return path.suffix.lower() in _HEADERS
+    return suffix_of(path) in (*HEADER_SUFFIXES, *INLINE_SUFFIXES)
+
+
+def is_fragment(path: Path) -> bool:
+    """Whether a file has a suffix that people give to what they include amid other code."""
+    return suffix_of(path) not in (*SOURCE_SUFFIXES, *HEADER_SUFFIXES)
+
+
+@cache
+def name_in(written: bytes) -> str:
+    return os.fsdecode(written[1:]).replace("\\", "/")
+
+
+def other_names(written: Iterable[bytes]) -> set[str]:
+    """The includes that have none of C's suffixes, without those of the standard library."""
+    names = (name_in(each) for each in written if not re.fullmatch(rb"<\w+", each))
+    return {name for name in names if not name.lower().endswith(NATIVE_SUFFIXES)}
+
+
+def ending_of(name: str) -> str:
+    """How the path of an included file ends."""
+    return "/" + name.rpartition("../")[2].removeprefix("./")
 
 
 class Includes:
@@ -26,12 +49,13 @@ class Includes:
 
     def __init__(self, written: Mapping[Path, Sequence[bytes]]) -> None:
         self._written = written
+        self._named: dict[str, list[Path]] = {}
         self._direct: dict[Path, list[Path]] = {}
         self._below: dict[Path, set[Path]] = {}
         self._above: dict[Path, set[Path]] = {}
 
     def names(self, path: Path) -> list[str]:
-        return [os.fsdecode(name[1:]).replace("\\", "/") for name in self._written.get(path, ())]
+        return list(map(name_in, self._written.get(path, ())))
 
     def has(self, header: str) -> bool:
         """Whether any file includes a header of this name."""
@@ -39,11 +63,17 @@ class Includes:
 
     def is_system_style(self, header: Path) -> bool:
         """Whether some file includes it with angle brackets."""
-        return header.name in self._bracketed
+        return name_of_output(header.name) in self._bracketed
 
     def files_named(self, name: str) -> list[Path]:
-        end = "/" + name.rpartition("../")[2].removeprefix("./")
-        return [each for each in self._by_name.get(end.rpartition("/")[2], ()) if each.as_posix().endswith(end)]
+        if name not in self._named:
+            end = ending_of(name)
+            alike = self._by_name.get(end.rpartition("/")[2], ())
+            self._named[name] = [path for path, text in alike if text.endswith(end)]
+        return self._named[name]
+
+    def includers(self, path: Path) -> Sequence[Path]:
+        return self._includers.get(path, ())
 
     def below(self, path: Path) -> set[Path]:
         """A file, and all that it includes."""
@@ -54,7 +84,7 @@ class Includes:
     def above(self, path: Path) -> set[Path]:
         """A file, and all that include it."""
         if path not in self._above:
-            self._above[path] = _reached(path, lambda each: self._includers.get(each, ()))
+            self._above[path] = _reached(path, self.includers)
         return self._above[path]
 
     def may_meet(self, one: Path, other: Path) -> bool:
@@ -75,19 +105,22 @@ class Includes:
 
     def _included_by(self, path: Path) -> list[Path]:
         if path not in self._direct:
-            self._direct[path] = []
+            direct = self._direct[path] = []
             for name in self.names(path):
-                found = self.files_named(name)
-                if len(found) > 1 and (beside := Path(os.path.normpath(path.parent / name))) in found:
-                    found = [beside]
-                self._direct[path] += found
+                if len(found := self.files_named(name)) > 1:
+                    beside = os.path.normpath(os.path.join(os.path.dirname(path), name))
+                    found = [each for each in found if name_of_output(str(each)) == beside] or found
+                direct += found
         return self._direct[path]
 
     @cached_property
-    def _by_name(self) -> dict[str, list[Path]]:
-        found: dict[str, list[Path]] = {}
+    def _by_name(self) -> dict[str, list[tuple[Path, str]]]:
+        """A template goes by the name of its output too."""
+        found: dict[str, list[tuple[Path, str]]] = {}
         for path in self._written:
-            found.setdefault(path.name, []).append(path)
+            text = path.as_posix()
+            for each in {text, name_of_output(text)}:
+                found.setdefault(each.rpartition("/")[2], []).append((path, each))
         return found
 
     @cached_property
@@ -100,7 +133,7 @@ class Includes:
 
     @cached_property
     def _all_names(self) -> set[str]:
-        return {name for path in self._written for name in self.names(path)}
+        return set(map(name_in, set().union(*self._written.values())))
 
     @cached_property
     def _bracketed(self) -> set[str]:

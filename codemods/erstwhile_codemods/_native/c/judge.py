@@ -35,6 +35,12 @@ class Verdict:
     qualifier: int = 0  # where its qualified name starts
     is_in_macro: bool = False
 
+    def unedited(self, reason: str) -> Verdict:
+        """With a finding in place of its edit."""
+        if not isinstance(use := self.outcome, Use) or not use.edits:
+            return self
+        return replace(self, outcome=replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, reason)))
+
 
 class Judge:
     def __init__(self, project: Project, symbols: Mapping[bytes, Sequence[Symbol]], root: Path) -> None:
@@ -60,11 +66,11 @@ class Judge:
                     yield self._verdict(file, tokens[start], word) if start in tokens else self._text(file, start, word)
         for start, end, word in file.tokens.continued:
             if word in self._symbols:
-                yield from self._assembled(file, start, end, word, "a continued line puts it together")
+                yield from self.assembled(path, start, end, word, "a continued line puts it together")
         for start, word in pasted:
             if (token := file.tokens.at(start)) and not (token.run[1] == b"define" and token.at == 2):
                 end = start + len(token.run[token.at])
-                yield from self._assembled(file, start, end, word, "this macro puts it together with `##`")
+                yield from self.assembled(path, start, end, word, "this macro puts it together with `##`")
 
     def _verdict(self, file: CFile, token: Token, word: bytes) -> Verdict:
         start, end = token.offset, token.offset + len(word)
@@ -184,8 +190,9 @@ class Judge:
                     return Verdict(word, start, symbol.report(start, end, Obstacle(Code.PASSED_AS_DATA, reason)))
         return Verdict(word, start, Cleared("it stands in a comment or a string"))
 
-    def _assembled(self, file: CFile, start: int, end: int, word: bytes, reason: str) -> Iterator[Verdict]:
-        for symbol in self._live(file, start, word):
+    def assembled(self, path: Path, start: int, end: int, word: bytes, reason: str) -> Iterator[Verdict]:
+        """The finding for an old name that no single token spells."""
+        for symbol in self._live(self._project.file(path), start, word):
             yield Verdict(word, start, symbol.report(start, end, Obstacle(Code.NO_REWRITE, reason)))
             return
 

@@ -9,6 +9,7 @@ from functools import cache, cached_property
 from pathlib import Path
 
 from ..._findings import Code
+from ..._source.document import suffix_of
 from ..._uses import Cleared, Obstacle
 from ..symbols import Symbol
 from .conditions import Conditions, Side, prefixes_of
@@ -111,7 +112,7 @@ class Namesakes:
             if self._is_fallback(each):
                 return Cleared("the project keeps the old name working with a fallback")
             if self._is_compiled_with(each, file, token):
-                is_c = file.path.suffix in (".c", ".h") or self._is_declared_in_c
+                is_c = suffix_of(file.path) in (".c", ".h") or self._is_declared_in_c
                 if each.is_function and not each.is_macro and not is_c:
                     return doubt("the project has a function of this name, which the library's may overload")
                 self.owner = self.owner or (each.file.path if is_header(each.file.path) else None)
@@ -144,8 +145,9 @@ class Namesakes:
         name, in_macro = word.decode(), run is not file.tokens.code and run[1] == b"define"
         if leaks:
             return doubt(f"a macro of the project's declares a `{name}` wherever it is used")
-        if in_macro and (Reach.LOCAL in reaches or (not file.is_plain_c and reaches - {Reach.FILE})):
-            return doubt(f"the project has a `{name}` of its own, which this macro may mean where it is used")
+        if (in_macro or file.hosts) and (Reach.LOCAL in reaches or (not file.is_plain_c and reaches - {Reach.FILE})):
+            what = "this macro may mean where it is used" if in_macro else "this file may mean where it is included"
+            return doubt(f"the project has a `{name}` of its own, which {what}")
         callee = argument_at(run, at)[0]
         if Reach.MEMBER in reaches and word == self._symbol.word and looks_like_macro(callee):
             return doubt(f"the project has a field `{name}`, which the macro may mean")

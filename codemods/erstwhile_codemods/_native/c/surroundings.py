@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import enum
+from bisect import bisect_left
 from collections.abc import Callable
 from functools import wraps
 from typing import TypeVar
@@ -72,6 +73,15 @@ def end_of_statement(run: Run, start: int) -> int:
         if run[at] == b"{" and (after >= len(run.texts) or run.starts[after] >= after) and run[after] != b"else":
             return after - 1
     return len(run.texts)
+
+
+def bracket_at(run: Run, offset: int) -> int | None:
+    """The bracket around a place between two tokens, unless what is declared there is the file's."""
+    after = bisect_left(run.offsets, offset)
+    if after == len(run.offsets):
+        return None
+    bracket = run.partners.get(after, OUTSIDE) if run[after] in (b")", b"]", b"}") else run.parents[after]
+    return None if reach_of(run, bracket) is Reach.FILE else bracket
 
 
 def block_around(run: Run, at: int) -> int:

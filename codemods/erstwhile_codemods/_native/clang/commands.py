@@ -4,8 +4,9 @@ from __future__ import annotations
 
 from pathlib import Path
 
+from ..._source.document import SOURCE_SUFFIXES
 from ..build import Build
-from ..c.includes import Includes, is_header
+from ..c.includes import Includes
 
 _CUDA = ("-xcuda", "--cuda-host-only", "-nocudalib", "-Wno-unknown-cuda-version")
 
@@ -16,7 +17,7 @@ class Commands:
 
     def unit_for(self, path: Path) -> list[Path]:
         """The source files through which a file is compiled, those of the build first. A lone header is its own."""
-        sources = [each for each in self._includes.above(path) if not is_header(each) and each.suffix[:2] != ".p"]
+        sources = [each for each in self._includes.above(path) if each.suffix.lower() in SOURCE_SUFFIXES]
         return sorted(sources, key=lambda each: (each != path, each not in self._build.commands, each)) or [path]
 
     def flags(self, path: Path) -> list[str]:

@@ -13,6 +13,7 @@ from ..chunks import Chunk, JoinedChunks, Skipped
 from ..edits import Patch
 from ..layers import Derived, Piece
 from ..syntax.parse import parse, parses
+from ..templates import masked, placeholders
 from .lines import Word, logical_lines
 from .statements import Block, Extern, Part, Statement
 
@@ -41,8 +42,9 @@ class _Source(Derived):
 class Translation(Derived):
     """A line that makes no Python is left out, and listed in `skipped`."""
 
-    def __init__(self, source: bytes) -> None:
-        self.source = source
+    def __init__(self, source: bytes, *, is_template: bool = False) -> None:
+        self.written, self.source = source, masked(source) if is_template else source
+        self._placeholders = placeholders(source) if is_template else []
         self.externs: list[Extern] = []
         self.headers: list[bytes] = []
         self.verbatim: list[Word] = []  # the strings that hold C
@@ -60,8 +62,9 @@ class Translation(Derived):
         )
 
     def program(self) -> JoinedChunks:
-        whole = Chunk((_Source([self._copy(0, len(self.source))]),))
-        return JoinedChunks([Chunk((self,))], [Skipped(whole, start, end) for start, end in self.skipped])
+        whole = Chunk((_Source([Piece(self.written, 0, len(self.written))]),))
+        spans = sorted([*self.skipped, *self._placeholders])
+        return JoinedChunks([Chunk((self,))], [Skipped(whole, start, end) for start, end in spans])
 
     def offset_of(self, origin: int) -> int | None:
         """Where a place of the source is in the translation, if it was copied."""
@@ -89,7 +92,10 @@ class Translation(Derived):
         piece, offset = self.pieces[index], self.offsets[index]
         if not piece.copied or patch.end > offset + len(piece.text):
             return None
-        return Patch(piece.start + patch.start - offset, piece.start + patch.end - offset, patch.data)
+        start, end = piece.start + patch.start - offset, piece.start + patch.end - offset
+        if self.source[start:end] != self.written[start:end]:
+            return None  # the edit would write a placeholder's mask into the template
+        return Patch(start, end, patch.data)
 
     def _beside(self, insertion: Patch) -> int:
         """The piece that takes an insertion. Whole lines go with the line end or the indent that they touch."""
