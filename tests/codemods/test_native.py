@@ -148,9 +148,63 @@ SAMPLES = {
     "pasting through other macros": """
         #define JOIN(a, b) a ## b
         #define PREFIX gfx_
-        #define CALL(verb) JOIN(PREFIX, verb)
+        #define EXPANDED(a, b) JOIN(a, b)
+        #define CALL(verb) EXPANDED(PREFIX, verb)
         int a = ?«CALL»(draw)(1) + CALL(wait)(1);
         int b = ?«JOIN»(GFX_, MAX); /* JOIN(GFX_, MAX) */
+    """,
+    "pasting at any depth, and of any argument": """
+        #define JOIN(a, b) a ## b
+        #define GLUE(...) JOIN(__VA_ARGS__)
+        #define SECOND(first, ...) GLUE(gfx_, __VA_ARGS__)
+        #define ALIAS GLUE
+        #define STEP0(verb) gfx_##verb
+    """
+    + "".join(f"    #define STEP{n + 1}(verb) STEP{n}(verb)\n    " for n in range(40))
+    + """
+        #define VERBS(X) X(wait) X(draw)
+        #define FAST(verb) gfx_##verb##_fast
+        #define FIXED ?«GLUE»(gfx_, draw)
+        #define PASSES FIXED
+        #ifdef OWN
+        #define PREFIX own_
+        #else
+        #define PREFIX gfx_
+        #endif
+        int a = ?«SECOND»(0, draw);
+        int b = ?«ALIAS»(GFX_, MAX);
+        int c = ?«STEP40»(level) + STEP40(other);
+        int d = ?«GLUE»(GLUE(gfx, _), /* ) */ draw);
+        int e = GLUE(GLUE(gfx_, draw), _fast) + FAST(draw) + FIXED + PASSES;
+        int f = ?«GLUE»(PREFIX, draw);
+        ?«VERBS»(STEP0)
+        VERBS(FAST)
+    """,
+    "macros that use one end of an argument, or a later one": """
+        #define DYNAMIC(call) table->call
+        #define LOAD(name) dlsym(library, #name)
+        #define THIRD(a, b, c) a, b, LOAD(c)
+        #define PASS(...) THIRD(__VA_ARGS__)
+        #define FETCH LOAD
+        #define EACH(apply, a, b) apply(a) apply(b)
+        #define CHECK(test) if (!(test)) fail(#test)
+        void f(void) {
+            DYNAMIC(?«gfx_draw»(+«GFX_MAX»)); PASS(+«gfx_level», +«GFX_MAX», ?«gfx_draw»); FETCH(?«gfx_draw»);
+            EACH(LOAD, ?«gfx_draw», other); CHECK(+«gfx_level»);
+        }
+    """,
+    "macros whose header is not found": """
+        #include <elsewhere/tools.h>
+        int RGB(int);
+        #define CALL(verb) OTHER_CAT(gfx_, verb)
+        void f(void) {
+            puts(QUOTE(?«GFX_MAX»)); EXPECT_EQ(+«GFX_MAX», RGB(+«GFX_MAX»)); TRY(+«gfx_draw»(1)); use(+«GFX_MAX»);
+            ?«OTHER_CAT»(gfx_, draw)(1); OTHER_CAT(gfx_, wait)(1);
+            ?«CALL»(draw);
+            ?«GFX_CALL»(draw, 1); TIMED(draw);
+            { use(+«gfx_level»); LOCAL_INT(?«gfx_level»); use(?«gfx_level»); }
+            use(+«gfx_level»);
+        }
     """,
     "tests of the version": """
         #if GFX_VERSION >= 200 && !defined(SLOW)
@@ -379,6 +433,32 @@ def test_other_bytes_are_kept(gfx, encoding):
     gfx.write({"app.c": text.format("gfx_draw").encode(encoding)})
     assert gfx.run("migrate", *FLAGS).code == 0
     assert gfx.snapshot()["app.c"] == text.format("gfx_paint").encode(encoding)
+
+
+@pytest.mark.parametrize("way", ["CPATH", "compile_commands.json", "a package"])
+def test_macros_from_outside_are_read(gfx, make_project, environment, monkeypatch, way):
+    headers = {
+        "include/kit/all.h": '#include "inner.h"\n#define SAME(x) (x)\n#define let(x) int x = 0\n',
+        "include/kit/inner.h": "#define quote(x) #x\r\n#define VERB(x) \\\r\n gfx_##x\r\n",
+    }
+    folder = make_project(headers).root / "include"
+    if way == "CPATH":
+        monkeypatch.setenv(way, str(folder))
+    elif way == "a package":
+        environment.install({f"kit/{path}": text for path, text in headers.items()}, "kit")
+    else:
+        gfx.write({way: f'[{{"directory": "{folder}", "file": "app.c", "command": "cc -I. -o app.o -c app.c"}}]'})
+    text = "#include <kit/all.h>\nint a = SAME({});\nchar *b = quote(GFX_MAX);\nint c = VERB(draw);\n"
+    text += "int f() {{ let(gfx_level);\nreturn gfx_level; }}\n"
+    gfx.write({"app.c": text.format("GFX_MAX")}).run("migrate", *FLAGS)
+    assert gfx.read("app.c") == text.format("GFX_LIMIT")
+    assert [line for _, line, _ in gfx.findings(*FLAGS)] == [3, 4, 5, 6]
+
+
+def test_an_expansion_without_end_is_reported(gfx):
+    doubling = "".join(f"#define M{n + 1}(x) M{n}(x) M{n}(x)\n" for n in range(40))
+    gfx.write({"app.c": f"#define M0(x) gfx_##x\n{doubling}M40(draw) M40(wait)\n"})
+    assert gfx.findings(*FLAGS) == [("app.c", 42, "ERS206")]
 
 
 def test_a_continued_word_is_reported(gfx):

@@ -34,7 +34,7 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources) -> NativeSu
     paths = [path for path in job.context() if is_native(path)]
     symbols, reader, build = symbols_by_word(rules), Reader(job, sources), Build(job)
     new_words = {each.new_word for found in symbols.values() for each in found}
-    project = Project(paths, reader.c_of, reader.included, set(symbols), new_words)
+    project = Project(paths, reader.c_of, reader.included, build.header_folders, set(symbols), new_words)
     symbols = {word: kept for word, found in symbols.items() if (kept := list(_included(found, project)))}
     result, judge, given = NativeSurvey(), Judge(project, symbols, job.root), reader.given(project)
     found = _proved(build, reader, project, _verdicts(project, judge, given, result))

@@ -84,6 +84,9 @@ class CFile:
             self._declared[word] = {token: it for token in self.spellings(word) if (it := self._declared_at(token))}
         return self._declared[word]
 
+    def declares_surely(self, word: bytes) -> bool:
+        return any(each.facts.is_sure and not each.is_macro for each in self.declared(word).values())
+
     def hiding(self, word: bytes, token: Token) -> Declared | None:
         """The innermost declaration of a word, short of the file's, that is in scope at a token."""
         if word not in self._scopes:

@@ -13,7 +13,7 @@ from ..symbols import Symbol
 from .conditions import Conditions, Rename, Side
 from .fallbacks import can_fall_back, with_fallback
 from .file import CFile
-from .macros import argument_at
+from .macros import Role, callee_of
 from .namesakes import Doubt, Namesakes, doubt
 from .project import Project
 from .surroundings import Reach, body_start, head_of, is_label, is_member_access, is_qualified
@@ -70,7 +70,7 @@ class Judge:
         for start, word in pasted:
             if (token := file.tokens.at(start)) and not (token.run[1] == b"define" and token.at == 2):
                 end = start + len(token.run[token.at])
-                yield from self.assembled(path, start, end, word, "this macro puts it together with `##`")
+                yield from self.assembled(path, start, end, word, "this macro may put it together with `##`")
 
     def _verdict(self, file: CFile, token: Token, word: bytes) -> Verdict:
         start, end = token.offset, token.offset + len(word)
@@ -109,7 +109,7 @@ class Judge:
         result = self._global(file, token, symbol) if symbol.is_global else self._scoped(file, token, symbol)
         if isinstance(result, Cleared):
             return result
-        obstacle = self._position(token, keyword)
+        obstacle = self._position(file, token, keyword)
         if side is Side.UNCLEAR:
             obstacle = Obstacle(Code.VERSION_GAP, "it may be the old side of a test for the library's version")
         return obstacle if obstacle and (result is None or isinstance(result, Doubt)) else result
@@ -149,7 +149,7 @@ class Judge:
                 found := self._namesakes_of(symbol).in_scope(file, token), Cleared
             ):
                 return found
-        is_argument = bool(argument_at(run, at)[0]) or run is not file.tokens.code
+        is_argument = bool(callee_of(run, at)) or run is not file.tokens.code
         if file.is_plain_c and not own and not is_argument:
             return Cleared("it is no field here")
         return doubt("it may be the library's, or the project's own")
@@ -163,16 +163,20 @@ class Judge:
         is_anonymous = len(head) == 1 and run[end + 1] == b";"
         return is_anonymous or symbol.scope.rpartition("::")[2].encode() in (*head, *run.texts[end + 1 : end + 4])
 
-    def _position(self, token: Token, keyword: bytes) -> Obstacle | None:
+    def _position(self, file: CFile, token: Token, keyword: bytes) -> Obstacle | None:
         """Why the spelling matters at a place."""
         run, at = token
         if keyword and keyword not in _TESTS and keyword != b"define":
             return Obstacle(Code.NO_REWRITE, f"it stands in `#{keyword.decode(errors='replace')}`")
         if b"##" in (run[at - 1], run[at + 1]):
             return Obstacle(Code.NO_REWRITE, "`##` makes it part of a longer word")
-        callee, number = argument_at(run, at)
-        if callee and self._project.macros.uses_spelling(callee, number):
-            reason = f"the macro `{callee.decode(errors='replace')}` uses its spelling, in a string or as a name"
+        callee, name = callee_of(run, at), run[run.parents[at] - 1]
+        roles = self._project.macros.roles_at(run, at)
+        if roles - {Role.UNKNOWN}:
+            reason = f"the macro `{name.decode(errors='replace')}` uses its spelling, in a string or as a name"
+            return Obstacle(Code.PASSED_AS_DATA, reason)
+        if roles and not file.declares_surely(name):
+            reason = "it goes to a macro whose header was not found, and which may quote, paste or declare it"
             return Obstacle(Code.PASSED_AS_DATA, reason)
         if callee and keyword == b"define" and callee in run.texts[3 : body_start(run)]:
             return Obstacle(

@@ -34,10 +34,14 @@ def tokens_of(code: bytes) -> list[bytes]:
 
 def words_among(wanted: set[bytes], code: bytes) -> set[bytes]:
     """Those that stand anywhere in a text, on one line or continued. Far quicker than `tokens_of`."""
-    found = wanted.intersection(code.translate(_BLANK_THE_REST).split())
+    found = wanted.intersection(split_words(code))
     if _CONTINUED_WORD.search(code):
-        found |= wanted.intersection(joined(code).translate(_BLANK_THE_REST).split())
+        found |= wanted.intersection(split_words(joined(code)))
     return found
+
+
+def split_words(text: bytes) -> list[bytes]:
+    return text.translate(_BLANK_THE_REST).split()
 
 
 def joined(text: bytes) -> bytes:

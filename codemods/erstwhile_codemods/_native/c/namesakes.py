@@ -7,6 +7,7 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable
 from functools import cache, cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from ..._findings import Code
 from ..._source.document import suffix_of
@@ -15,10 +16,10 @@ from ..symbols import Symbol
 from .conditions import Conditions, Side, prefixes_of
 from .file import CFile, Declared
 from .includes import Includes, is_header
-from .macros import argument_at
+from .macros import Role, callee_of
 from .project import Project
-from .surroundings import Reach, is_in_method, is_in_namespace, is_tagged, reach_of
-from .tokens import OUTSIDE, Token
+from .surroundings import Reach, is_in_method, is_in_namespace, is_tagged, reach_of, stands_alone
+from .tokens import OUTSIDE, Run, Token
 from .vocabulary import looks_like_macro
 
 _OWN = Cleared("the project declares this name itself")
@@ -32,6 +33,11 @@ class Doubt(Obstacle):
 
 def doubt(reason: str) -> Doubt:
     return Doubt(Code.DOUBTFUL_RECEIVER, reason)
+
+
+class _MacroDeclarations(NamedTuple):
+    blocks: dict[tuple[Run, int], int]  # the first in each block
+    files: dict[Path | None, bool]  # whether one is outside the functions; None stands for the whole project
 
 
 class _ByFile(dict[Path, list[Declared]]):
@@ -138,8 +144,8 @@ class Namesakes:
         """A declaration whose scope the tokens do not show: a base's member, or a local where a macro is used."""
         run, at = token
         reaches, leaks = self._reaches[word]
-        if not self._declared_by_macros[word].isdisjoint((file.path, None)):
-            return doubt(f"a macro of the project's may declare a `{word.decode()}`")
+        if found := self._declared_by_macro(file, token, word):
+            return found
         if not reaches or run[at - 1] == b"::":
             return None
         name, in_macro = word.decode(), run is not file.tokens.code and run[1] == b"define"
@@ -148,7 +154,7 @@ class Namesakes:
         if (in_macro or file.hosts) and (Reach.LOCAL in reaches or (not file.is_plain_c and reaches - {Reach.FILE})):
             what = "this macro may mean where it is used" if in_macro else "this file may mean where it is included"
             return doubt(f"the project has a `{name}` of its own, which {what}")
-        callee = argument_at(run, at)[0]
+        callee = callee_of(run, at)
         if Reach.MEMBER in reaches and word == self._symbol.word and looks_like_macro(callee):
             return doubt(f"the project has a field `{name}`, which the macro may mean")
         if file.is_plain_c:
@@ -178,16 +184,38 @@ class Namesakes:
             found[word] = reaches - {Reach.FILE}, leaks
         return found
 
+    def _declared_by_macro(self, file: CFile, token: Token, word: bytes) -> Obstacle | None:
+        run, at = token
+        for role, (blocks, files) in self._macro_declarations[word].items():
+            if run is file.tokens.code:
+                is_reached = any(blocks.get((run, block), at) < at for block in (*run.around(at), OUTSIDE))
+            else:
+                is_reached = file.path in files  # a macro may be used anywhere
+            if role is Role.DECLARED and (is_reached or None in files):
+                return doubt(f"a macro may declare a `{word.decode()}`")
+            headers = (path for path, is_at_top in files.items() if is_at_top and path and path != file.path)
+            if is_reached or not self._project.includes.below(file.path).isdisjoint(headers):
+                return Obstacle(
+                    Code.PASSED_AS_DATA, f"a macro whose header was not found may declare `{word.decode()}`"
+                )
+        return None
+
     @cached_property
-    def _declared_by_macros(self) -> dict[bytes, set[Path | None]]:
-        """For both words: the files that have a macro declare it in a function, and None if one does so outside."""
-        found: dict[bytes, set[Path | None]] = {self._symbol.word: set(), self._symbol.new_word: set()}
-        for word, places in found.items():
-            for file in self._project.files_with(word):
-                for run, at in file.spellings(word):
-                    if self._project.macros.declares(*argument_at(run, at)):
-                        block = run.parents[run.parents[at]]
-                        places.add(file.path if block != OUTSIDE and reach_of(run, block) is Reach.LOCAL else None)
+    def _macro_declarations(self) -> dict[bytes, dict[Role, _MacroDeclarations]]:
+        """For both words: where a known macro declares it, and where one that is not known stands as a statement."""
+        found: dict[bytes, dict[Role, _MacroDeclarations]] = {self._symbol.word: {}, self._symbol.new_word: {}}
+        for word, by_role in found.items():
+            for file, (run, at) in ((it, each) for it in self._project.files_with(word) for each in it.spellings(word)):
+                for role in self._project.macros.roles_at(run, at) & {Role.DECLARED, Role.UNKNOWN}:
+                    callee = run.parents[at] - 1
+                    if role is Role.UNKNOWN and (not stands_alone(run, callee) or file.declares_surely(run[callee])):
+                        continue
+                    blocks, files = by_role.setdefault(role, _MacroDeclarations({}, {}))
+                    block = run.parents[callee]
+                    is_local = block != OUTSIDE and reach_of(run, block) is Reach.LOCAL
+                    blocks.setdefault((run, block if is_local else OUTSIDE), at)
+                    key = file.path if is_local or role is Role.UNKNOWN else None
+                    files[key] = files.get(key, False) or not is_local
         return found
 
     @cached_property

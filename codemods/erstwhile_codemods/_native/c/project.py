@@ -3,16 +3,18 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Callable, Collection, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
 from ..._errors import FileError
+from .definitions import Definitions, definitions_in, definitions_outside, places_of
 from .file import CFile, Declared
 from .includes import Includes, includes_in, is_fragment, name_in, other_names
 from .lexer import words_among
-from .macros import Macros, definitions_in
+from .macros import Macros
+from .pasting import Pasting, pieces_of
 from .surroundings import bracket_at, head_of
 from .tokens import Tokens
 
@@ -31,13 +33,14 @@ class Project:
         paths: Sequence[Path],
         read: Callable[[Path], tuple[bytes, list[bytes]]],
         find: Callable[[Collection[str]], Sequence[Path]],
+        header_folders: Sequence[str],
         old_words: set[bytes],
         other_words: Collection[bytes],
     ) -> None:
         self._read = read
         self.unreadable: dict[Path, FileError] = {}
         self.generated: dict[Path, str] = {}  # those with an old word, and what made them
-        self.words: dict[Path, set[bytes]] = {}  # the wanted ones, and the macros that may paste one together
+        self.words: dict[Path, set[bytes]] = {}  # the wanted ones, their pieces, and macros
         self._holders: dict[bytes, list[Path]] = {}
         self._files: dict[Path, CFile] = {}
         self._declared: dict[bytes, list[Declared]] = {}
@@ -58,13 +61,16 @@ class Project:
             fresh = set().union(*includes.values()) - seen
             seen |= fresh
             paths = [path for path in find(other_names(fresh)) if path not in includes]
-        self.includes, self.macros = Includes(includes), Macros(definitions, old_words)
-        wanted = {*old_words, *other_words, *self.macros.pasting}
+        self.includes = Includes(includes)
+        known = Definitions(definitions, list(definitions_outside(self._missing(includes), header_folders)))
+        names, pieces = {*old_words, *other_words}, pieces_of(old_words)
+        wanted = {*names, *pieces, *known}
         for path in includes:
-            if found := words_among(wanted, self._code(path)):
-                self.words[path] = found
-                for word in found:
-                    self._holders.setdefault(word, []).append(path)
+            found = self.words[path] = words_among(wanted, self._code(path))
+            for word in found & names:
+                self._holders.setdefault(word, []).append(path)
+        self.macros = Macros(known)
+        self._pasting = Pasting(known, old_words, pieces, (found & pieces for found in self.words.values()))
 
     def file(self, path: Path) -> CFile:
         """Raises `FileError`."""
@@ -91,10 +97,14 @@ class Project:
         return self._declared[word]
 
     def pasted_in(self, path: Path) -> list[tuple[int, bytes]]:
-        """Where a macro makes an old name. The file is searched as text, so a place may lie in a comment."""
-        macros = sorted(self.words.get(path, set()) & self.macros.pasting.keys())
-        code = self._code(path) if macros else b""
-        return sorted({found for name in macros for found in self.macros.pasted_by(code, name)})
+        """Where a macro makes an old name, and that name."""
+        return list(self._pasting.made_in(self._code(path), self.words[path])) if path in self.words else []
+
+    def _missing(self, includes: Mapping[Path, Sequence[bytes]]) -> Iterator[str]:
+        """Where the headers that the project lacks may be."""
+        lacking = {it for it in set().union(*includes.values()) if not self.includes.files_named(name_in(it))}
+        for path, written in includes.items():
+            yield from (place for each in lacking.intersection(written) for place in places_of(each, str(path)))
 
     def _hosts(self, path: Path, seen: set[Path]) -> Iterator[list[bytes]]:
         """The heads of the functions, classes and lists in which a fragment is included."""

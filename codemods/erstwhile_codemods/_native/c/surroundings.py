@@ -11,6 +11,7 @@ from typing import TypeVar
 from .tokens import OUTSIDE, Run
 from .vocabulary import (
     ATTRIBUTES,
+    SPECIFIERS,
     TAGS,
     is_name,
     looks_like_macro,
@@ -162,6 +163,12 @@ def is_label(run: Run, at: int) -> bool:
     if run[at - 1] == b"goto" or (run[at - 1] == b"&&" and run[at - 2] in (b"=", b"{", b",", b"(")):
         return True
     return run[at + 1] == b":" and run.starts[at] == at and reach_of(run, run.parents[at]) is Reach.LOCAL
+
+
+def stands_alone(run: Run, at: int) -> bool:
+    """Whether a call starts a statement, as a macro that declares something does."""
+    is_in_block = run[run.parents[at]] in (b"", b"{")
+    return is_in_block and (run.starts[at] == at or run[at - 1] in SPECIFIERS or run[at - 1] in (b")", b":"))
 
 
 def is_qualified(run: Run, at: int) -> bool:
