@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache
 
 STAR_IMPORT = "*"  # stands among the words of a text that has one
@@ -19,6 +19,11 @@ def words_of(text: bytes) -> set[bytes]:
     if _STAR_IMPORT.search(text):
         words.add(STAR_IMPORT.encode())
     return words
+
+
+def with_escapes(words: Iterable[bytes]) -> set[bytes]:
+    """Each also as it is found in a string, after `\\n` or `\\t`."""
+    return {letter + word for word in words for letter in (b"", b"n", b"t")}
 
 
 def occurrences(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:

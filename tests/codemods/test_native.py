@@ -392,6 +392,37 @@ SAMPLES = {
         # 1 "app.c"
         int a = gfx_level;
     """,
+    "C in the strings of C": r"""
+        const char *kernel = R"cu(
+            // gfx_draw
+            __global__ void k(int gfx_level) { +«gfx_draw»(gfx_level); }
+        )cu";
+        const char *part = "int a = 1;\n?«GFX_MAX»"
+                           " + a;\n}";
+        const char *known = "return gfx_colour(1);"; // erstwhile: ignore
+        const char *prose = "gfx_draw(%d) failed; try again", *more = "cannot use gfx_draw;\n";
+        void f(void) { nvrtcCreateProgram(&program, kernel, "k.cu", 0, 0, 0); }
+    """,
+    "C in the strings of Python": r"""
+        --- own.h
+        #define gfx_colour int
+        --- build.py
+        '''Calls gfx_draw(1);'''
+        SOURCE = '''
+        #include "own.h"
+        gfx_colour f(void) { return +«GFX_MAX»; }
+        '''
+        load_inline("m", cpp_sources=[SOURCE])
+        ffi.cdef("int ?«gfx_draw»(int);")
+        ffi.set_source("m", "int g(void) {\n?«gfx_draw»(1); }")
+        RawKernel(f"void h({kind} n) {{ n = ?«gfx_level»; }}", "h")
+        print("gfx_draw() failed")
+        quiet = "gfx_colour ink = 1;"  # erstwhile: ignore
+        --- calls.py
+        import ctypes
+        gfx_draw = ctypes.CDLL("libgfx.so").?«gfx_draw»  # .gfx_draw
+        ctypes.c_int.in_dll(library, "?«gfx_level»")
+    """,
     "comments that silence": """
         int a = GFX_MAX; // erstwhile: ignore
         int b = f(1, /* erstwhile: ignore[ERS001] */

@@ -159,3 +159,9 @@ def test_a_declared_floor_of_cuda_holds_a_new_name_back(project, make_project, m
     project.write({"a.cu": "int a = cudaMemAdvise_v2();\n", "requirements.txt": "cuda-toolkit>=12.4\n"})
     result = project.run("migrate")
     assert (result.code, "allows cuda-toolkit 12.4" in result.out, "_v2" in project.read("a.cu")) == (1, True, True)
+
+
+def test_the_packs_apply_to_c_in_a_project_of_python_alone(project):
+    text = 'from torch.utils.cpp_extension import load_inline\nload_inline("m", "void f() {{ {}(); }}")\n'
+    assert project.write({"ops.py": text.format("cudaThreadSynchronize")}).run("migrate").code == 0
+    assert project.read("ops.py") == text.format("cudaDeviceSynchronize")

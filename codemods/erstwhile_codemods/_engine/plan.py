@@ -19,6 +19,7 @@ from .._rules.rule import Rule
 from .._semantics.model import Model
 from .._semantics.word_index import vocabulary, words_in
 from .._source.document import is_c, is_native
+from .._words import with_escapes
 from .parallel import in_order
 from .stages import Stages
 from .survey import Searches
@@ -32,19 +33,23 @@ def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Fin
     searches = _by_word(finders, model.rulebook.rules)
     retired = {word.encode() for word in searches}
     hits: dict[Path, list[str]] = {}
+    in_c = with_escapes(rule.entry.old.rpartition("::")[2].encode() for rule in symbols)
+    hosts = []  # they may have C in a string
     with _fewer_collections():
         found = in_order(partial(_words, model, retired), files, worth_a_process=128)
         for path, (known, words) in zip(files, found, strict=True):
             model.index.learn(path, known)
+            if in_c and not in_c.isdisjoint(known.split()):
+                hosts.append(path)
             if words is None or words:
                 hits[path] = words or []
             else:
                 advance(1)
         native = NativeSurvey()
-        if symbols and any(map(is_native, job.files)):
+        if hosts or (symbols and any(map(is_native, job.files))):
             from .._native.survey import survey_native
 
-            native = survey_native(job, symbols, model.sources)
+            native = survey_native(job, symbols, model.sources, hosts)
         advance(len(job.files) - len(files))
         return Stages(model, searches, native).plan(hits, advance)
 

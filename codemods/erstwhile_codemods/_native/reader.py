@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from .._errors import FileError
@@ -22,6 +23,7 @@ class Reader:
     def __init__(self, job: Job, sources: Sources) -> None:
         self._job, self._sources = job, sources
         self._cython: dict[Path, Source] = {}
+        self._hosts: dict[Path, Source] = {}
         self._others: dict[Path, bool] = {}
         self.dialects: dict[Path, Source] = {}  # the templates and SWIG's files
 
@@ -71,12 +73,19 @@ class Reader:
                 given.add(path)
         return given
 
+    def hosts(self, paths: Sequence[Path]) -> list[Source]:
+        """Those of some files of Python or Cython that can be read."""
+        for path in paths:
+            with suppress(FileError):
+                self._hosts[path] = self._cython.get(path) or self._sources.open(path)
+        return list(self._hosts.values())
+
     def cython_with(self, words: Collection[bytes]) -> list[Source]:
         return [each for each in self._cython.values() if not words_of(each.document.searchable).isdisjoint(words)]
 
     def digest(self, path: Path, project: Project) -> bytes:
         """Of a file as it was judged; empty if it has changed since."""
-        if source := self._cython.get(path) or self.dialects.get(path):
+        if source := self._cython.get(path) or self.dialects.get(path) or self._hosts.get(path):
             return digest_of(source.document.data)
         try:
             document = self._sources.read(path)

@@ -16,12 +16,13 @@ from .._source.document import SHARED_SUFFIXES, is_native, suffix_of
 from .._source.templates import is_template
 from .._text import shown_path
 from .._uses import Cleared, Use
-from .._words import words_of
+from .._words import with_escapes, words_of
 from .build import Build
 from .c.judge import Judge, Verdict
 from .c.project import Project
 from .c.suppressions import Suppressions
 from .dialects import filled_in, lies_in, outside_c
+from .embedded import Embedded, looked_up
 from .reader import Reader
 from .results import NativeSurvey
 from .symbols import Symbol, symbols_by_word
@@ -29,18 +30,26 @@ from .symbols import Symbol, symbols_by_word
 _Found = list[tuple[Path, Verdict]]
 
 
-def survey_native(job: Job, rules: Sequence[Rule], sources: Sources) -> NativeSurvey:
-    """Files outside `job.files` have a say too."""
+def survey_native(job: Job, rules: Sequence[Rule], sources: Sources, hosts: Sequence[Path]) -> NativeSurvey:
+    """Files outside `job.files` have a say too. `hosts` are those of Python and Cython that may spell an old word."""
     paths = [path for path in job.context() if is_native(path)]
-    symbols, reader, build = symbols_by_word(rules), Reader(job, sources), Build(job)
-    new_words = {each.new_word for found in symbols.values() for each in found}
-    project = Project(paths, reader.c_of, reader.included, build.header_folders, set(symbols), new_words)
-    symbols = {word: kept for word, found in symbols.items() if (kept := list(_included(found, project)))}
+    everything, reader, build = symbols_by_word(rules), Reader(job, sources), Build(job)
+    old_words = set(everything)
+    other_words = {*with_escapes(old_words), *(each.new_word for found in everything.values() for each in found)}
+    project = Project(paths, reader.c_of, reader.included, build.header_folders, old_words, other_words)
+    symbols = _included(everything, project)
     result, judge, given = NativeSurvey(), Judge(project, symbols, job.root), reader.given(project)
     found = _proved(build, reader, project, _verdicts(project, judge, given, result))
-    for path, verdict in _weighed(
-        project, [*_in_dialects(reader, project, found), *_filled_in(reader, judge, symbols)]
-    ):
+    found = [*_in_dialects(reader, project, found), *_filled_in(reader, judge, symbols)]
+    found = list(_weighed(project, found))
+    opened = reader.hosts(hosts)
+    if (embedded := Embedded(project, given, opened, old_words)).strings:
+        inner = Project(embedded.paths(), embedded.c_of, lambda _: (), build.header_folders, old_words, other_words)
+        found += _in_strings(embedded, inner, Judge(inner, _included(everything, project, inner), job.root), result)
+    for host in opened:
+        with suppress(FileError):
+            found += [(host.path, verdict) for verdict in looked_up(host, symbols)]
+    for path, verdict in {(path, it.start, it.word): (path, it) for path, it in found}.values():
         result.outcomes.setdefault(path, []).append((verdict.word.decode(), verdict.start, verdict.outcome))
     result.unreadable |= project.unreadable
     result.notices += build.notices
@@ -61,8 +70,21 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources) -> NativeSu
     return result
 
 
-def _included(symbols: Sequence[Symbol], project: Project) -> Iterator[Symbol]:
-    return (each for each in symbols if not each.entry.header or project.includes.has(each.entry.header))
+def _included(symbols: Mapping[bytes, Sequence[Symbol]], *projects: Project) -> dict[bytes, list[Symbol]]:
+    """Without those that are for the users of a header which no file includes."""
+    is_included = cache(lambda header: not header or any(each.includes.has(header) for each in projects))
+    kept = {word: [each for each in found if is_included(each.entry.header)] for word, found in symbols.items()}
+    return {word: found for word, found in kept.items() if found}
+
+
+def _in_strings(embedded: Embedded, inner: Project, judge: Judge, result: NativeSurvey) -> _Found:
+    broken = NativeSurvey()
+    found = _verdicts(inner, judge, embedded.strings, broken)
+    for path, error in (broken.unreadable | inner.unreadable).items():
+        if path in embedded.strings:
+            result.unreadable[embedded.host_of(path)] = FileError(f"has C in a string, which {error.cause}")
+    weighed = _weighed(inner, [(path, verdict) for path, verdict in found if path in embedded.strings])
+    return [(embedded.host_of(path), embedded.in_host(path, verdict)) for path, verdict in weighed]
 
 
 def _verdicts(project: Project, judge: Judge, given: Collection[Path], result: NativeSurvey) -> _Found:

@@ -27,6 +27,7 @@ from .._project.interpreter import Environment
 from .._project.parts import Scope
 from .._project.settings import Settings
 from .._text import shown_path
+from .demand import C_NAMES
 from .discovery import discover
 from .rule import Rule
 from .versions import Bounds, Limit, Versions, installed_limit, read_targets
@@ -116,11 +117,13 @@ class RuleFinder:
                 raise ManifestError("\n".join(faults))
         else:
             manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
-            entries, faults = _merged(manifests, fallback=[load_pack(name) for name in self._wanted_packs()])
+            wanted = [name for name in self._wanted_packs() if name != C_NAMES]
+            entries, faults = _merged(manifests, fallback=[load_pack(name) for name in wanted])
             entries = [entry for entry in entries if not _is_backported(entry, self._distributions(environment))]
             self.notices += faults
-        if self._has_c:
-            packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
+        packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
+        packs = packs if packs and (self._has_c or C_NAMES in self._wanted_packs()) else []
+        if packs or any(manifest.symbols for manifest in manifests):
             symbols, faults = _merged([*map(_symbols_of, manifests)], [_all_of(load_symbols(it)) for it in packs])
             entries += symbols
             self.notices += faults
@@ -133,7 +136,7 @@ class RuleFinder:
     def _installed(self, environment: Environment, names: Sequence[str]) -> Limit | None:
         if "python" in names:
             return installed_limit("python", environment.version)
-        if "cuda" in names and self._has_c:
+        if "cuda" in names:
             from .._project.cuda import find_toolkit
 
             toolkit = find_toolkit(self._root, environment)

@@ -45,7 +45,7 @@ class Project:
         self._files: dict[Path, CFile] = {}
         self._declared: dict[bytes, list[Declared]] = {}
         self._kept: dict[Path, bytes] = {}
-        self._tokens = cache(lambda path: Tokens(self._code(path)))
+        self._tokens = cache(lambda path: Tokens(self.code(path)))
         definitions, includes, size, seen = [], {}, 0, set[bytes]()
         while paths:
             for path in paths:
@@ -66,7 +66,7 @@ class Project:
         names, pieces = {*old_words, *other_words}, pieces_of(old_words)
         wanted = {*names, *pieces, *known}
         for path in includes:
-            found = self.words[path] = words_among(wanted, self._code(path))
+            found = self.words[path] = words_among(wanted, self.code(path))
             for word in found & names:
                 self._holders.setdefault(word, []).append(path)
         self.macros = Macros(known)
@@ -75,7 +75,7 @@ class Project:
     def file(self, path: Path) -> CFile:
         """Raises `FileError`."""
         if path not in self._files:
-            self._code(path)
+            self.code(path)
             if path in self.unreadable:
                 raise self.unreadable[path]
             try:
@@ -98,7 +98,7 @@ class Project:
 
     def pasted_in(self, path: Path) -> list[tuple[int, bytes]]:
         """Where a macro makes an old name, and that name."""
-        return list(self._pasting.made_in(self._code(path), self.words[path])) if path in self.words else []
+        return list(self._pasting.made_in(self.code(path), self.words[path])) if path in self.words else []
 
     def _missing(self, includes: Mapping[Path, Sequence[bytes]]) -> Iterator[str]:
         """Where the headers that the project lacks may be."""
@@ -124,7 +124,7 @@ class Project:
                     if (bracket := bracket_at(tokens.code, directive.offsets[0])) is not None:
                         yield head_of(tokens.code, bracket)
 
-    def _code(self, path: Path) -> bytes:
+    def code(self, path: Path) -> bytes:
         if path in self._files:
             return self._files[path].code
         return self._kept[path] if path in self._kept else self._whole(path)[0]
