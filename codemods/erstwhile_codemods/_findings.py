@@ -40,6 +40,12 @@ class Code(enum.Enum):
         "The receiver's type cannot be proved, and nothing else in the project has a member of this name.",
         "Annotate the receiver, or migrate with `--evidence` from a recorded run, or with `--unsafe-fixes`.",
     )
+    UNUSED_IGNORE = (
+        "ERS103",
+        "unused-ignore",
+        "An `erstwhile: ignore` comment suppresses nothing. This code is off unless it is selected.",
+        "Delete the comment, unless it serves another environment.",
+    )
     DOUBTFUL_RECEIVER = (
         "ERS201",
         "doubtful-receiver",
@@ -92,9 +98,32 @@ class Code(enum.Enum):
     def __init__(self, number: str, label: str, meaning: str, next_step: str) -> None:
         self.number, self.label, self.meaning, self.next_step = number, label, meaning, next_step
 
+    @classmethod
+    def named(cls, name: str) -> Code | None:
+        """By its number or its label, in any case."""
+        return next((code for code in cls if name.upper() == code.number or name.lower() == code.label), None)
+
     @property
     def grade(self) -> Grade:
         return {"0": Grade.SAFE, "1": Grade.UNSAFE, "2": Grade.REVIEW}[self.number[3]]
+
+
+#: Stands for a set of doubtful edits that go together: the file, unit and offset of its first use.
+Proposed = tuple[Path, int, int]
+
+
+class Reply(enum.Enum):
+    REWRITE = enum.auto()
+    SUPPRESS = enum.auto()
+
+
+@dataclass(frozen=True, slots=True)
+class Wording:
+    """An edit as it would be made in its place."""
+
+    before: str
+    after: str  # empty if it goes
+    imports: str  # what is added for it
 
 
 @dataclass(frozen=True, slots=True)
@@ -105,7 +134,12 @@ class Finding:
     entry: Entry
     replacement: str  # the newest spelling allowed, in full; empty for a removal
     reason: str  # why it is not safe; empty if it is
-    planned: bool  # the plan's changes rewrite it
+    planned: bool  # the plan's changes rewrite it, or suppress it
+    wording: Wording | None = None
+    target: str = ""  # the NAME=VERSION that would allow its rewrite
+    is_suppressed: bool = False  # by a comment that the plan adds
+    proposed: Proposed | None = None  # where a yes is all that its rewrite lacks
+    preview: Change | None = None  # of what a yes does to this file; only for a job that is `asking`
 
 
 class Fate(enum.Enum):
@@ -135,3 +169,4 @@ class Plan:
     held: tuple[tuple[Hold, int], ...] = ()  # how many uses each bound holds back
     notices: tuple[str, ...] = ()  # for standard error
     accounts: tuple[Account, ...] = ()  # only in an audit
+    reaches_out: bool = False  # some edits go together with places outside the files given

@@ -6,6 +6,8 @@ from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from ._choice import Choice
+from ._findings import Proposed, Reply
 from ._project.interpreter import Environment
 from ._rules.rule import Rule
 
@@ -28,3 +30,7 @@ class Job:
     # Finds the files that C includes under other suffixes, by name. It tells which lie in the paths that were given.
     others: Callable[[Collection[str]], Mapping[Path, bool]] = lambda _: {}
     selected: Sequence[Path] = ()  # the files of all the run's jobs
+    choice: Choice = field(default_factory=Choice)
+    asking: bool = False  # give each doubtful edit a preview
+    replies: Mapping[Proposed, Reply] = field(default_factory=dict)
+    silencing: bool = False  # rewrite nothing, and suppress every finding

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from erstwhile._manifest import FILE_NAME
 
+from ._choice import Choice
 from ._errors import Problem, UsageError
 from ._job import Job
 from ._project.environment import find_environment, local_environment, surprise
 from ._project.files import FileWalker, exclude_patterns
 from ._project.parts import Part, Scope, divide, project_declarations
-from ._project.root import find_root, is_root
+from ._project.root import find_root, is_root, repository_of, up_to_repository
 from ._project.settings import Settings, find_settings, read_settings
 from ._rules.demand import wanted_packs
 from ._rules.selection import RuleFinder
@@ -30,36 +31,51 @@ class Setup:
     paths: tuple[Path, ...]  # what was named: nothing outside these may be written
     problems: tuple[Problem, ...]  # paths that are missing or cannot be listed
     notices: tuple[str, ...]  # for standard error
-    # The files again, each with its own environment and versions, and further notices.
+    # The files again, each with its own environment and versions and with the choice of findings, and further notices.
     divided: Callable[[], tuple[list[Job], list[str]]]
 
 
-def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = False, audit: bool = False) -> Setup:
-    """Everything that `check` and `migrate` do before they read code. No paths means the working folder."""
-    named = tuple(dict.fromkeys(map(_absolute, paths or ["."])))
-    root = find_root(_common_folder(named))
+def set_up(
+    paths: Sequence[str | Path],
+    flags: Settings,
+    *,
+    writing: bool = False,
+    audit: bool = False,
+    unsaved: Mapping[Path, bytes] | None = None,
+    root: Path | None = None,
+) -> Setup:
+    """Everything that `check` and `migrate` do before they read code. No paths means the working folder.
+
+    `unsaved` stands in for the disk. With a `root`, nothing but the files depends on which paths are named.
+    """
+    named, unsaved, is_share = tuple(dict.fromkeys(map(absolute, paths or ["."]))), unsaved or {}, bool(root)
+    root = root or find_root(next(iter(unsaved)).parent if unsaved else _common_folder(named))
     settings_folder, saved = find_settings(root)
+    choice = Choice(saved, flags, settings_folder)
     settings = flags.over(saved)
     excludes = exclude_patterns(settings_folder, saved.exclude), exclude_patterns(Path.cwd(), flags.exclude)
     walker = FileWalker(root, *excludes, _exclude_in)
-    selection = walker.select(named, force_exclude=bool(settings.force_exclude))
+    selection = walker.select(named, force_exclude=bool(settings.force_exclude), unsaved=unsaved)
+    context = functools.cache(functools.partial(walker.context, selection.files))
     outline = functools.cache(walker.outline)
     declarations = project_declarations(root)
     needs = {name for each in declarations if each.path.parent == root for name in each.needs}
     environment = find_environment(settings.python, root, is_trusted=bool(flags.python), needs=needs)
     project = Scope(root, environment, declarations)
     # Where only some files are given, the library may be imported in another.
-    packs = functools.partial(wanted_packs, selection.files, () if root in named else needs)
+    declared = () if root in named and not is_share else needs
+    packs = functools.partial(wanted_packs, context() if is_share else selection.files, declared, unsaved)
     finder = RuleFinder(settings, root, lambda: _manifests(outline()), packs, any(map(is_native, selection.files)))
     job = Job(
         root=root,
         files=selection.files,
-        context=functools.cache(functools.partial(walker.context, selection.files)),
+        context=context,
         environment=environment,
         rules=finder.rules(project),
         unsafe_fixes=bool(settings.unsafe_fixes),
-        evidence=_absolute(settings.evidence) if settings.evidence else None,
+        evidence=absolute(settings.evidence) if settings.evidence else None,
         writing=writing,
+        sources=unsaved,
         audit=audit,
         others=lambda names: {path: any(map(path.is_relative_to, named)) for path in walker.others(names)},
         selected=selection.files,
@@ -70,9 +86,11 @@ def set_up(paths: Sequence[str | Path], flags: Settings, *, writing: bool = Fals
     def divided() -> tuple[list[Job], list[str]]:
         inner = (lambda *_: None) if flags.python else functools.partial(local_environment, root)
         parts = divide(project, job.files, outline(), job.context, inner)
-        jobs = _jobs(job, parts, finder)
+        jobs = _jobs(replace(job, choice=choice), parts, finder)
+        unknown = choice.check_names([rule.entry for each in (job, *jobs) for rule in each.rules])
         scopes = list(dict.fromkeys(scope for part in parts for scope in (part.scope, *part.importers))) or [project]
-        return jobs, [each for each in dict.fromkeys(finder.notices + finder.warnings(scopes)) if each not in notices]
+        warnings = dict.fromkeys(finder.notices + finder.warnings(scopes) + unknown)
+        return jobs, [each for each in warnings if each not in notices]
 
     return Setup(job, settings, named, selection.problems, tuple(notices), divided)
 
@@ -93,7 +111,22 @@ def _manifests(outline: Mapping[Path, Collection[str]]) -> list[Path]:
     return sorted(filter(os.path.isfile, found), key=lambda path: (len(path.parts), path))
 
 
-def _absolute(path: str | Path) -> Path:
+def by_settings(paths: Sequence[str | Path]) -> dict[Path, list[Path]]:
+    """Each path under the root that it has whatever else is named: the folder of its settings, or its repository."""
+
+    @functools.cache
+    def root_of(folder: Path) -> Path:
+        nearest = find_root(folder)
+        has_settings = (each for each in up_to_repository(nearest) if read_settings(each) is not None)
+        return next(has_settings, None) or repository_of(nearest) or nearest
+
+    groups: dict[Path, list[Path]] = {}
+    for path in map(absolute, paths):
+        groups.setdefault(root_of(path if os.path.isdir(path) else path.parent), []).append(path)
+    return groups
+
+
+def absolute(path: str | Path) -> Path:
     """Links to folders are resolved, so that each file has one name. A link to a file is the writer's to judge."""
     if os.path.islink(path) and not os.path.isdir(path):
         return Path(os.path.realpath(os.path.dirname(path)), os.path.basename(path))

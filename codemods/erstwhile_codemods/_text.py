@@ -24,10 +24,10 @@ def _escape(letter: str) -> str:
     return letter.encode("unicode_escape").decode()
 
 
-def relative(path: Path) -> str:
-    """The path from the working folder, with forward slashes."""
+def relative(path: Path, start: Path | None = None) -> str:
+    """The path from `start` or the working folder, with forward slashes."""
     try:
-        return os.path.relpath(path).replace(os.sep, "/")
+        return os.path.relpath(path, start or os.curdir).replace(os.sep, "/")
     except ValueError:  # on another drive
         return path.as_posix()
 

@@ -55,12 +55,13 @@ class MigrateCommand(CodemodCommand):
         pack: Sequence[str] | None = None,
         manifest: Sequence[str] | None = None,
         target: Sequence[str] | None = None,
+        extend_manifest: Sequence[str] | None = None,
         unsafe_fixes: bool | None = None,
         evidence: str | None = None,
         _setups: dict[Path, Setup] | None = None,
     ) -> None:
         super().__init__(context)
-        lists = {"pack": pack, "manifest": manifest, "target": target}
+        lists = {"pack": pack, "manifest": manifest, "extend_manifest": extend_manifest, "target": target}
         self._flags = read_flags({"python": python, "unsafe_fixes": unsafe_fixes, "evidence": evidence, **lists})
         self._setups = {} if _setups is None else _setups
 

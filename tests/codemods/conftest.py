@@ -17,6 +17,7 @@ import sys
 import textwrap
 from dataclasses import dataclass
 from pathlib import Path
+from unittest import mock
 
 import pytest
 
@@ -98,10 +99,11 @@ class Project:
         files = sorted(path for path in self.root.rglob("*") if path.is_file())
         return {path.relative_to(self.root).as_posix(): path.read_bytes() for path in files}
 
-    def run(self, *arguments, cwd="."):
+    def run(self, *arguments, cwd=".", stdin=b""):
         """Run `erstwhile ARGUMENTS` in this process, from the root or a folder in it."""
         out, err = (io.TextIOWrapper(io.BytesIO(), "utf-8", newline="", write_through=True) for _ in range(2))
-        with contextlib.chdir(self.root / cwd), contextlib.redirect_stdout(out), contextlib.redirect_stderr(err):
+        streams = mock.patch.multiple(sys, stdin=io.TextIOWrapper(io.BytesIO(stdin)), stdout=out, stderr=err)
+        with contextlib.chdir(self.root / cwd), streams:
             code = main([str(argument) for argument in arguments])
         result = Result(code, *(stream.buffer.getvalue().decode(errors="surrogateescape") for stream in (out, err)))
         assert "this is a bug in Erstwhile" not in result.err, result.err

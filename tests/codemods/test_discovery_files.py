@@ -50,7 +50,7 @@ def test_scripts_and_pytests_doctest_files_are_found(project):
 
 def test_finding_no_files_is_said(project):
     result = project.run("check")
-    assert (result.code, result.err) == (0, "warning: no Python files were found under the given paths\n")
+    assert result.code == 0 and result.err.startswith("warning: no files with Python, Cython, C or C++ were found")
 
 
 @pytest.mark.parametrize("seed", range(12))

@@ -10,7 +10,7 @@ ROOT = Path(erstwhile_codemods.__file__).parent
 # Each may import only from those before it.
 LAYERS = [
     *("_errors", "_dotted", "_text", "_words", "_source", "_prefilter"),
-    *("_project", "_rules", "_job", "_setup", "_findings"),
+    *("_project", "_rules", "_findings", "_choice", "_job", "_setup"),
     *("_semantics", "_receivers", "_uses", "_rewrite", "_kinds", "_native"),
     *("_engine", "_write", "_report", "_author", "_cli"),
     *("codemod", "__main__", "__init__"),

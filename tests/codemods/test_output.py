@@ -4,6 +4,7 @@ import json
 import os
 import pty
 import re
+import shlex
 import subprocess
 import sys
 import termios
@@ -60,6 +61,7 @@ def test_full(project):
         "  1  shapes.calc_area -> shapes.area\n"
         "  1  shapes.sketch (no equivalent)\n"
         "[*] 1 fixable with `erstwhile migrate`; 1 for review.\n"
+        "Next: make the safe edits with `erstwhile migrate`\n"
     )
 
 
@@ -199,3 +201,35 @@ def test_every_code_is_documented(project):
     manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text("utf-8")
     rules = check(project, "sarif").json["runs"][0]["tool"]["driver"]["rules"]
     assert re.findall(r"^### (ERS\d+) (\S+)$", manual, re.MULTILINE) == [(rule["id"], rule["name"]) for rule in rules]
+
+
+@pytest.mark.parametrize(
+    ("code", "headline"),
+    [
+        ("np.float('1')", "`np.float` is now `float` (numpy.float)"),
+        ("np.NaN", "`np.NaN` is now `np.nan` (numpy.NaN)"),
+        ("a = np.zeros(1)\na.newbyteorder('S')", "`a.newbyteorder('S')` is now `a.view(a.dtype.newbyteorder('S'))` ("),
+        ("from numpy import Inf as I, e", "`from numpy import Inf as I` is now `from numpy import inf as I` ("),
+        ("import fractions\nfractions.gcd(1, 2)", "`fractions.gcd` is now `math.gcd`, with `import math`: "),
+        ("def f(c): c.draw_line()", "`c.draw_line` is now `c.line` (shapes.Canvas.draw_line): "),
+        ("np.zeros(1).newbyteorder(*order)", "`numpy.ndarray.newbyteorder` is now `x.view(x.dtype.newbyteorder("),
+    ],
+)
+def test_a_message_gives_the_edit_as_it_would_be_made_there(project, environment, code, headline):
+    library = "class ndarray: ...\ndef zeros(n) -> ndarray: ...\n"
+    environment.install({"numpy/__init__.py": library}, "numpy", "2.3")
+    shown = check(project.write({"a.py": f"import numpy as np\n{code}\n"}), "concise").out
+    assert headline in shown.splitlines()[0] and "builtins." not in shown and "self." not in shown
+
+
+def test_the_last_line_is_the_next_command_until_nothing_is_left(project):
+    project.write(
+        {"my src/a.py": f"{OLD}{REMOVED}import numpy\nnumpy.trapz([1])\ndef f(c): c.draw_line()\n", "b.py": OLD}
+    )
+    command, commands = ["check", "my src", "--ignore", "python"], []
+    while (result := project.run(*command, stdin=b"y\ny\n")).code:
+        command = shlex.split(re.fullmatch(r"Next: [^`]* `erstwhile ([^`]*)`", result.out.splitlines()[-1])[1])
+        commands.append(command)
+        assert len(commands) < 5 and command[1:3] == ["--ignore", "python"]
+    assert [each[-1] for each in commands] == ["my src", "--interactive", "numpy=2.0", "--add-ignore"]
+    assert project.read("b.py") == OLD

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import difflib
 import re
 from collections.abc import Iterator, Sequence
 
@@ -13,7 +12,8 @@ from erstwhile._manifest import Entry, load
 from .._errors import UsageError
 from .._findings import Code
 from .._project.settings import Settings
-from .._rules.selection import all_packs, pack_entries
+from .._report.report import as_written
+from .._rules.selection import all_packs, pack_entries, suggestion
 from .._setup import set_up
 from .._text import printable, tell
 from .flags import read_flags
@@ -29,7 +29,7 @@ def add_arguments(parser: argparse.ArgumentParser) -> None:
 
 def execute(options: argparse.Namespace) -> int:
     name = options.name.strip()
-    if code := next((code for code in Code if name.upper() == code.number or name == code.label), None):
+    if code := Code.named(name):
         print(f"{code.number} {code.label} ({code.grade.value})\n  {code.meaning}\n  {code.next_step}")
         return 0
     if re.fullmatch(r"ERS\d+", name, re.IGNORECASE):
@@ -39,7 +39,7 @@ def execute(options: argparse.Namespace) -> int:
     chains = Chains(entries)
     found = _matching(name, entries, chains)
     if not found:
-        raise UsageError(f"no pack or manifest has an entry for {name}{_suggestion(name, entries)}")
+        raise UsageError(f"no pack or manifest has an entry for {name}{suggestion(name, entries)}")
     print("\n\n".join("\n".join(map(printable, _described(entry, chains))) for entry in found))
     return 0
 
@@ -52,7 +52,8 @@ def _known_entries(name: str, flags: Settings) -> list[Entry]:
         for notice in setup.notices:
             tell("warning", notice)
         entries |= {rule.entry.label: rule.entry for rule in setup.job.rules}
-        entries |= {entry.subject: entry for path in setup.settings.manifest for entry in load(path).symbols}
+        named = setup.settings.manifest + setup.settings.extend_manifest
+        entries |= {entry.subject: entry for path in named for entry in load(path).symbols}
     return list(entries.values())
 
 
@@ -66,19 +67,11 @@ def _matching(name: str, entries: Sequence[Entry], chains: Chains) -> list[Entry
     return exact or ending or arguments or enclosing
 
 
-def _suggestion(name: str, entries: Sequence[Entry]) -> str:
-    subjects = [entry.subject for entry in entries]
-    # `np.float_` differs from its entry only in how the module was imported.
-    close = [subject for subject in subjects if subject.endswith(f".{name.rpartition('.')[2]}")]
-    close = close[:3] or difflib.get_close_matches(name, subjects, cutoff=0.8)
-    return f"; did you mean {' or '.join(close)}?" if close else ""
-
-
 def _described(entry: Entry, chains: Chains) -> Iterator[str]:
     newest = chains.newest(entry).replacement
     facts = {
-        "becomes": entry.replacement,
-        "and then": newest if newest != entry.replacement else "",
+        "becomes": as_written(entry.replacement),
+        "and then": as_written(newest) if newest != entry.replacement else "",
         "values": ", ".join(f"{old} -> {new}" for old, new in entry.values),
         "advice": entry.advice,
         "header": entry.header,

@@ -3,11 +3,12 @@
 from __future__ import annotations
 
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from operator import attrgetter
 from pathlib import Path
+from typing import Any
 
 from .._engine.plan import plan
 from .._findings import Plan
@@ -24,14 +25,14 @@ def survey(setup: Setup, finders: Sequence[Finder] = FINDERS) -> Plan:
     return _in_view(setup, lambda advance: plan(setup.job, advance, finders))
 
 
-def survey_parts(setup: Setup) -> Plan:
-    """Each part of the project with its own environment and versions."""
+def survey_parts(setup: Setup, asked: Mapping[str, Any], *, is_repeat: bool) -> Plan:
+    """Each part of the project with its own environment and versions. `asked` are fields of their jobs."""
     jobs, notices = setup.divided()
     setup = replace(setup, notices=(*setup.notices, *notices))
-    return _in_view(setup, lambda advance: _joined([plan(job, advance) for job in jobs]))
+    return _in_view(setup, lambda advance: joined([plan(replace(job, **asked), advance) for job in jobs]), is_repeat)
 
 
-def _joined(plans: Sequence[Plan]) -> Plan:
+def joined(plans: Sequence[Plan]) -> Plan:
     held = sum((Counter(dict(each.held)) for each in plans), Counter[Hold]())
     by_path = attrgetter("path")
     return Plan(
@@ -41,6 +42,7 @@ def _joined(plans: Sequence[Plan]) -> Plan:
         tuple(held.items()),
         tuple(dict.fromkeys(notice for each in plans for notice in each.notices)),
         tuple(sorted((account for each in plans for account in each.accounts), key=by_path)),
+        any(each.reaches_out for each in plans),
     )
 
 
@@ -50,15 +52,16 @@ def survey_codemods(setup: Setup, names: Sequence[str]) -> Plan:
     return _in_view(setup, partial(plan_codemods, setup.job, names))
 
 
-def _in_view(setup: Setup, make_plan: Callable[[Callable[[int], object]], Plan]) -> Plan:
-    """With a progress bar, and with warnings on standard error."""
-    for notice in setup.notices:
-        tell("warning", notice)
+def _in_view(setup: Setup, make_plan: Callable[[Callable[[int], object]], Plan], is_repeat: bool = False) -> Plan:
+    """With a progress bar, and with warnings on standard error unless they have been given before."""
+    notices = list(setup.notices)
     if not (setup.job.files or setup.problems or setup.settings.force_exclude):
-        tell("warning", "no Python files were found under the given paths")
+        notices.append("no files with Python, Cython, C or C++ were found under the given paths")
+    for notice in () if is_repeat else notices:
+        tell("warning", notice)
     with progress(len(setup.job.files)) as advance:
         planned = make_plan(advance)
-    for notice in planned.notices:
+    for notice in () if is_repeat else planned.notices:
         tell("warning", notice)
     return replace(planned, problems=setup.problems + planned.problems)
 
@@ -73,4 +76,6 @@ def finish_earlier_run(paths: Sequence[Path]) -> None:
 def exit_code(report: Report) -> int:
     if report.problems:
         return 2
-    return 1 if report.left or (report.preview and (report.rewritten or report.changed_files)) else 0
+    return (
+        1 if report.left or (report.preview and (report.rewritten or report.suppressed or report.changed_files)) else 0
+    )

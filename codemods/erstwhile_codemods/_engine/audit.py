@@ -25,9 +25,7 @@ class Occurrence:
     def of(cls, word: str, unit: int, start: int, outcomes: Sequence[Outcome]) -> Occurrence:
         uses = frozenset((each.unit, each.start) for each in outcomes if isinstance(each, Use))
         reasons = [each.reason for each in outcomes if isinstance(each, Cleared)] or ["it stands in a comment"]
-        return cls(
-            word, unit, start, uses, "its receiver has another type, or a comment says so" if uses else reasons[-1]
-        )
+        return cls(word, unit, start, uses, "its receiver has another type" if uses else reasons[-1])
 
 
 def accounts(document: Document, occurrences: Sequence[Occurrence], decisions: Sequence[Decision]) -> Iterator[Account]:
@@ -43,8 +41,12 @@ def accounts(document: Document, occurrences: Sequence[Occurrence], decisions: S
         if any(decision.planned for decision in own) or (unit == each.unit and start <= each.start < end):
             yield Account(document.path, place, each.word, Fate.REWRITTEN, "")
         elif own:
-            yield Account(
-                document.path, place, each.word, Fate.REPORTED, own[0].hold.bound if own[0].hold else own[0].reason
-            )
+            yield Account(document.path, place, each.word, Fate.REPORTED, _why_it_stays(own[0]))
         else:
             yield Account(document.path, place, each.word, Fate.CLEARED, each.reason)
+
+
+def _why_it_stays(decision: Decision) -> str:
+    if decision.silenced:
+        return f"{decision.code.number} is suppressed here"
+    return decision.hold.bound if decision.hold else decision.reason or decision.code.meaning

@@ -8,7 +8,8 @@ from itertools import groupby
 from pathlib import Path
 
 from .. import _dotted as dotted
-from .._findings import Code, Grade
+from .._findings import Code, Grade, Proposed, Reply
+from .._job import Job
 from .._kinds.shared.owners import is_accessor
 from .._receivers.questions import Answer, Question, Verdict
 from .._rules.rule import Hold
@@ -17,6 +18,7 @@ from .._words import has_word
 from .groups import connected
 
 _DOUBTS = (Code.UNKNOWN_RECEIVER, Code.DOUBTFUL_RECEIVER, Code.PASSED_AS_DATA, Code.DOTTED_STRING)
+_NOT_SELECTED = "it is not selected"
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,30 +30,67 @@ class Decision:
     planned: bool
     is_shown: bool
     hold: Hold | None = None  # counted, and no finding
+    own_code: Code = Code.OLD_NAME  # before its partners were weighed
+    may_be_accepted: bool = False  # it has its edits, and nothing but doubt is in their way
+    silenced: frozenset[Code] = frozenset()  # the codes by which a comment hides it
+    proposed: Proposed | None = None
+    gets_comment: bool = False
 
 
 @dataclass(frozen=True, slots=True)
 class Decider:
-    root: Path
-    unsafe_fixes: bool
+    job: Job
     answers: Mapping[Question, Answer]
     has_lookalike: Callable[[str, str], bool]  # by owner and word
     was_seen: Callable[[Path, Use], bool]
 
     def decide(self, uses: Sequence[tuple[Path, Use]]) -> tuple[list[Decision], list[set[Path]]]:
         """The decisions, and the sets of files whose edits need each other. `uses` are sorted."""
-        decisions = [decision for path, use in self._distinct(uses) if (decision := self._alone(path, use))]
+        decisions = [self._alone(path, use) for path, use in self._distinct(uses)]
         anchors = {anchor for decision in decisions for anchor in decision.use.anchors}
         together = []
         for group in connected([decision.use.ties & anchors for decision in decisions]):
-            blockers = [decisions[index] for index in group if not decisions[index].planned]
-            if not blockers:
-                together.append({decisions[index].path for index in group})
-                continue
-            worst = max(blockers, key=lambda blocker: (blocker.code.grade is not Grade.UNSAFE, blocker.code.number))
-            for index in group:
-                decisions[index] = self._held_by(decisions[index], worst)
+            members = self._replied(self._chosen(self._tied([decisions[index] for index in group])))
+            if all(member.planned for member in members):
+                together.append({member.path for member in members})
+            for index, member in zip(group, members, strict=True):
+                decisions[index] = member
         return [decision for decision in decisions if decision.use.is_editable], together
+
+    def _tied(self, group: list[Decision]) -> list[Decision]:
+        if not (blockers := [member for member in group if not member.planned]):
+            return group
+        worst = max(blockers, key=lambda blocker: (blocker.code.grade is not Grade.UNSAFE, blocker.code.number))
+        return [self._held_by(member, worst) for member in group]
+
+    def _chosen(self, group: list[Decision]) -> list[Decision]:
+        """A use that is not selected stays, whatever it is. So do its partners, which then say why."""
+        wants = self.job.choice.wants
+        unwanted = [not (member.silenced or wants(member.path, member.code, member.use.route)) for member in group]
+        if not any(unwanted):
+            return group
+        group = [
+            replace(member, reason=_NOT_SELECTED, planned=False, is_shown=False, hold=None) if is_unwanted else member
+            for member, is_unwanted in zip(group, unwanted, strict=True)
+        ]
+        held = (self._held_by(member, group[unwanted.index(True)]) for member in group)
+        return [
+            member
+            if wants(member.path, member.code, member.use.route, is_implied=True)
+            else replace(member, is_shown=False)
+            for member in held
+        ]
+
+    def _replied(self, group: list[Decision]) -> list[Decision]:
+        """Edits that go together are one question, and all of them get its answer."""
+        if self.job.silencing:
+            return [replace(member, planned=False, gets_comment=member.is_shown) for member in group]
+        if group[0].planned or not all(member.is_shown and member.may_be_accepted for member in group):
+            return group
+        proposed = group[0].path, group[0].use.unit, group[0].use.start
+        reply = self.job.replies.get(proposed)
+        planned, gets_comment = reply is Reply.REWRITE, reply is Reply.SUPPRESS
+        return [replace(member, proposed=proposed, planned=planned, gets_comment=gets_comment) for member in group]
 
     def _distinct(self, uses: Sequence[tuple[Path, Use]]) -> Iterator[tuple[Path, Use]]:
         """A member's word may be old in several classes. One that is proved wins; else they must agree."""
@@ -95,18 +134,23 @@ class Decider:
             return answer
         return use.receiver or Answer(Verdict.OWNER)
 
-    def _alone(self, path: Path, use: Use) -> Decision | None:
+    def _alone(self, path: Path, use: Use) -> Decision:
         last = use.route.last
         if last.hold and not (last.gone or last.hold.is_doubt):
-            return None if use.suppressed else Decision(path, use, Code.VERSION_GAP, "", False, False, last.hold)
+            if use.suppressed:
+                return Decision(path, _untied(use), Code.VERSION_GAP, "", False, False, silenced=use.suppressed)
+            return Decision(path, use, Code.VERSION_GAP, "", False, False, last.hold)
         obstacles = list(self._obstacles(path, use))
         reviews = [obstacle for obstacle in obstacles if obstacle.code.grade is Grade.REVIEW]
         worst = next(iter([*reviews, *obstacles]), Obstacle(Code.OLD_NAME, ""))
         if worst.code in use.suppressed:
             # To silence a doubt is to say that it is something else. A proved use stays, and so must its partners.
-            return None if worst.code in _DOUBTS else Decision(path, use, worst.code, "", False, False)
-        is_allowed = worst.code.grade is Grade.SAFE or (worst.code.grade is Grade.UNSAFE and self.unsafe_fixes)
-        return Decision(path, use, worst.code, worst.reason, is_allowed and use.is_editable, use.is_shown)
+            use = _untied(use) if worst.code in _DOUBTS else use
+            return Decision(path, use, worst.code, "", False, False, silenced=frozenset({worst.code}))
+        is_allowed = worst.code.grade is Grade.SAFE or (worst.code.grade is Grade.UNSAFE and self.job.unsafe_fixes)
+        decision = Decision(path, use, worst.code, worst.reason, is_allowed and use.is_editable, use.is_shown)
+        may_be_accepted = use.is_editable and all(use.edits and review.code in _DOUBTS for review in reviews)
+        return replace(decision, own_code=worst.code, may_be_accepted=may_be_accepted)
 
     def _obstacles(self, path: Path, use: Use) -> Iterator[Obstacle]:
         first, last = use.route.rules[0], use.route.last
@@ -144,7 +188,8 @@ class Decider:
     def _held_by(self, decision: Decision, blocker: Decision) -> Decision:
         if not decision.planned:
             return decision
-        name = blocker.path.relative_to(self.root) if blocker.path.is_relative_to(self.root) else blocker.path
+        root = self.job.root
+        name = blocker.path.relative_to(root) if blocker.path.is_relative_to(root) else blocker.path
         where = "this file" if blocker.path == decision.path else name.as_posix()
         code = blocker.code if blocker.code.grade is Grade.UNSAFE and blocker.is_shown else Code.NEEDS_OTHER_EDIT
         if not blocker.use.is_editable and blocker.use.is_shown:
@@ -152,4 +197,9 @@ class Decider:
         else:
             why = f" ({blocker.reason.rstrip('.')})" if blocker.reason else ", which stays"
         reason = f"it goes together with a use in {where}{why}"
-        return replace(decision, code=code, reason=reason, planned=False, is_shown=code not in decision.use.suppressed)
+        silenced = decision.use.suppressed & {code}
+        return replace(decision, code=code, reason=reason, planned=False, is_shown=not silenced, silenced=silenced)
+
+
+def _untied(use: Use) -> Use:
+    return replace(use, ties=frozenset(), anchors=frozenset())

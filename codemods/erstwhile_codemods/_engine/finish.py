@@ -2,18 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._errors import FileError, Problem
-from .._findings import Account, Finding
+from .._findings import Account, Code, Finding, Proposed
 from .._rewrite.splices import edits_of
 from .._rules.rule import Hold
+from .._semantics.model import Model
 from .._semantics.source import Source
-from .._source.edits import Change, UnitKind
+from .._source.edits import Change, Edit, UnitKind
+from .._uses import Splice, Use
 from .decide import Decision
+from .ignores import Ignores
 from .places import Moves
+from .wording import wording_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,7 +31,7 @@ class Rewritten:
     has_failed: bool = False  # edits were planned, and cannot be made
 
     def withdrawn(self, problem: Problem) -> Rewritten:
-        findings = tuple(replace(finding, planned=False) for finding in self.findings)
+        findings = tuple(replace(finding, planned=False, is_suppressed=False) for finding in self.findings)
         return replace(self, findings=findings, change=None, problems=(*self.problems, problem), has_failed=True)
 
 
@@ -35,25 +39,25 @@ def problem_of(path: Path, error: FileError) -> Problem:
     return Problem(path, error.cause, error.line, error.column, error.cell)
 
 
-def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> Rewritten:
-    document = source.document
+def rewrite(model: Model, source: Source, decisions: Sequence[Decision]) -> Rewritten:
+    document, job, ignores = source.document, model.job, Ignores(source)
+    comments, suppressed = ignores.added([decision for decision in decisions if decision.gets_comment])
+    previews = _previews(model, source, decisions) if job.asking else {}
     findings: dict[tuple[int, int, str], Finding] = {}
-    for decision in decisions:
-        use, route = decision.use, decision.use.route
-        if decision.is_shown:
-            place = document.place(use.unit, use.start, use.end)
-            entry = route.entry
-            found = Finding(
-                source.path, place, decision.code, entry, route.replacement, decision.reason, decision.planned
-            )
-            # The clauses of one import share the place of its module: the worst of them speaks for all.
-            key = (use.unit, use.start, entry.subject)
-            findings[key] = max(findings.get(key, found), found, key=lambda finding: finding.code.number)
+    for decision in (decision for decision in decisions if decision.is_shown):
+        found = _finding(source, decision, previews)
+        if decision.gets_comment and decision.use in suppressed:
+            found = replace(found, planned=True, is_suppressed=True)
+        elif decision.gets_comment:
+            found = replace(found, reason="no comment can be written here; `per-file-ignores` can leave it out")
+        # The clauses of one import share the place of its module: the worst of them speaks for all.
+        key = (decision.use.unit, decision.use.start, found.entry.subject)
+        findings[key] = max(findings.get(key, found), found, key=lambda finding: finding.code.number)
+    unused = list(ignores.unused(decisions, job)) if job.choice.wants(source.path, Code.UNUSED_IGNORE) else []
+    comments += [edit for _, edit in unused if edit]
     held = tuple(decision.hold for decision in decisions if decision.hold)
-    result = Rewritten(source.path, tuple(findings.values()), held=held)
-    planned = (edit for decision in decisions if decision.planned for edit in decision.use.edits)
-    # An import in Cython may serve the files that `include` this one.
-    edits = edits_of(source, planned, tidy=document.kind is not UnitKind.CYTHON)
+    result = Rewritten(source.path, (*findings.values(), *(finding for finding, _ in unused)), held=held)
+    edits = _edits(model, source, [decision.use for decision in decisions if decision.planned], comments)
     if not edits:
         return result
     try:
@@ -62,8 +66,33 @@ def rewrite(source: Source, decisions: Sequence[Decision], *, writing: bool) -> 
     except FileError as error:
         document.check_syntax()
         return result.withdrawn(problem_of(source.path, error))
-    if writing and not all(finding.planned for finding in result.findings):
+    if job.writing and not all(finding.planned for finding in result.findings):
         moves = Moves([(document.place(edit.unit, edit.start, edit.end), edit.text) for edit in edits])
         left = (each if each.planned else replace(each, place=moves.moved(each.place)) for each in result.findings)
         result = replace(result, findings=tuple(left))
     return replace(result, change=change)
+
+
+def _finding(source: Source, decision: Decision, previews: Mapping[Proposed, Change]) -> Finding:
+    use, route, proposed = decision.use, decision.use.route, decision.proposed
+    place = source.document.place(use.unit, use.start, use.end)
+    facts = decision.code, route.entry, route.replacement, decision.reason, decision.planned
+    preview = previews.get(proposed) if proposed else None
+    hold = route.last.hold if decision.code is Code.VERSION_GAP else None
+    target = hold.flag.removeprefix("--target ") if hold else ""
+    return Finding(source.path, place, *facts, wording_of(source, use), target, proposed=proposed, preview=preview)
+
+
+def _edits(model: Model, source: Source, uses: Sequence[Use], comments: Sequence[Edit] = ()) -> list[Edit]:
+    proposals = [edit for use in uses for edit in use.edits]
+    proposals += [Splice(edit.unit, edit.start, edit.end, (edit.text,)) for edit in comments]
+    # An import in Cython may serve the files that `include` this one.
+    return edits_of(source, proposals, tidy=source.document.kind is not UnitKind.CYTHON)
+
+
+def _previews(model: Model, source: Source, decisions: Sequence[Decision]) -> dict[Proposed, Change]:
+    uses: dict[Proposed, list[Use]] = {}
+    for decision in decisions:
+        if decision.proposed:
+            uses.setdefault(decision.proposed, []).append(decision.use)
+    return {proposed: source.document.change(_edits(model, source, found)) for proposed, found in uses.items()}

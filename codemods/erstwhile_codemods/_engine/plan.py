@@ -13,6 +13,7 @@ from .._errors import FileError
 from .._findings import Plan
 from .._job import Job
 from .._kinds.shared.finder import Finder
+from .._kinds.shared.suppressions import WORD
 from .._kinds.table import FINDERS
 from .._native.results import NativeSurvey
 from .._rules.rule import Rule
@@ -45,6 +46,8 @@ def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Fin
                 hits[path] = words or []
             else:
                 advance(1)
+        if job.choice.finds_unused_ignores:
+            hits |= {path: [] for path in job.files if path not in hits and _may_suppress(model, path)}
         native = NativeSurvey()
         if hosts or (symbols and any(map(is_native, job.files))):
             from .._native.survey import survey_native
@@ -80,6 +83,13 @@ def _words(model: Model, retired: set[bytes], path: Path) -> tuple[bytes, list[s
     except FileError:
         return b"", None
     return vocabulary(words), sorted(word.decode() for word in words & retired)
+
+
+def _may_suppress(model: Model, path: Path) -> bool:
+    try:
+        return WORD.encode() in model.sources.read(path).data if is_c(path) else model.index.holds(path, WORD)
+    except FileError:
+        return False
 
 
 @contextmanager

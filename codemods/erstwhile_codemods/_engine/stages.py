@@ -12,6 +12,7 @@ from pathlib import Path
 from .._errors import FileError, Problem
 from .._findings import Plan
 from .._kinds.member.name_clashes import has_lookalike
+from .._kinds.shared.suppressions import suppressions_in
 from .._native.results import NativeSurvey
 from .._receivers.questions import Answer, Question
 from .._semantics.model import Model
@@ -43,7 +44,7 @@ class Stages:
         self._model, self._searches, self._native, job = model, searches, native, model.job
         self._recorded = Recorded(job, model.sources)
         lookalikes = cache(partial(has_lookalike, model))
-        self._decider = Decider(job.root, job.unsafe_fixes, {}, lookalikes, self._recorded.saw)
+        self._decider = Decider(job, {}, lookalikes, self._recorded.saw)
 
     def plan(self, hits: Mapping[Path, Sequence[str]], advance: Callable[[int], object]) -> Plan:
         done: list[Rewritten] = []
@@ -63,7 +64,8 @@ class Stages:
         decisions, together = replace(self._decider, answers=self._answers(uses)).decide(uses)
         by_file = {path: list(found) for path, found in groupby(decisions, lambda decision: decision.path)}
         done += in_order(partial(self._finish, by_file), waiting, worth_a_process=_FILES_FOR_A_PROCESS)
-        return _assemble(sorted(done, key=lambda file: file.path), together, [*self._recorded.notices, *native.notices])
+        plan = _assemble(sorted(done, key=lambda file: file.path), together, [*self._recorded.notices, *native.notices])
+        return replace(plan, reaches_out=not all(use.is_editable for _, use in uses))
 
     def _survey(self, hit: tuple[Path, Sequence[str]]) -> Rewritten | _Waiting | None:
         """A file that depends on nothing else is finished at once, while its tree is at hand."""
@@ -81,7 +83,7 @@ class Stages:
                 self._add_native(source, found)
             if any(map(_depends_on_others, found.uses)):
                 return _Waiting(path, digest_of(source.document.data), found)
-            if found == Survey():
+            if found == Survey() and not self._model.job.choice.finds_unused_ignores:
                 return None
             return self._rewritten(source, found, self._decider.decide([(path, use) for use in found.uses])[0])
         except FileError as error:
@@ -93,7 +95,11 @@ class Stages:
         if digest_of(source.document.data) != self._native.digests[source.path]:
             raise FileError("changed while it was being read")
         outcomes = self._native.outcomes[source.path]
-        found.uses += [each for _, _, each in outcomes if isinstance(each, Use)]
+        uses = [each for _, _, each in outcomes if isinstance(each, Use)]
+        if source.document.kind is not UnitKind.C:  # a comment after a string counts for the C in it
+            comments = suppressions_in(source)(0)
+            uses = [replace(use, suppressed=use.suppressed | comments.at(use.start)) for use in uses]
+        found.uses += uses
         found.uses.sort(key=lambda use: (use.unit, use.start))
         if self._model.job.audit:
             found.occurrences += [Occurrence.of(word, 0, start, [each]) for word, start, each in outcomes]
@@ -137,7 +143,7 @@ class Stages:
             return Rewritten(file.path).withdrawn(problem_of(file.path, error))
 
     def _rewritten(self, source: Source, found: Survey, decisions: Sequence[Decision]) -> Rewritten:
-        result = rewrite(source, decisions, writing=self._model.job.writing)
+        result = rewrite(self._model, source, decisions)
         listed = tuple(accounts(source.document, found.occurrences, decisions)) if found.occurrences else ()
         return replace(result, problems=(*result.problems, *found.problems), accounts=listed)
 

@@ -83,7 +83,7 @@ def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
         verdict = Obstacle(Code.NO_REWRITE, "the new text cannot be written here")
     if verdict and use.edits:
         use = replace(use, edits=(), obstacle=verdict)
-    suppressed = scan.suppressions(program).at(use.start) | scan.suppressions(source.main).everywhere
+    suppressed = scan.suppressions(program).at(use.start)
     return replace(use, suppressed=suppressed) if suppressed else use
 
 

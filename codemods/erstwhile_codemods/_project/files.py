@@ -13,7 +13,8 @@ from .._errors import Problem
 from .._source.document import SUFFIXES
 from .._text import shown_path
 from .ignore import Checkout, Patterns, read_patterns
-from .site_folders import is_namespace
+from .root import PROJECT_FILES
+from .site_folders import is_namespace, names_in
 
 # Other people's code and tools' output. A package of such a name, one with an `__init__.py`, is read all the same.
 _SKIPPED_FOLDERS = frozenset(
@@ -22,6 +23,7 @@ _SKIPPED_FOLDERS = frozenset(
     "dist-packages node_modules site-packages venv".split()
 )
 VENDORED = "_erstwhile"  # a library's copy of the shims, which nobody edits
+_CHECKOUT_MARKS = (".git", ".hg", ".jj")
 _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # Of what git ignores, these hold copies and other people's code. The rest runs with the project.
 _BUILD_FOLDERS = frozenset(("build", "builddir", "target", "wheelhouse"))
@@ -74,7 +76,9 @@ class FileWalker:
         self._scopes: dict[str, _Scope] = {}
         self._notices: list[str] = []
 
-    def select(self, paths: Sequence[Path], *, force_exclude: bool = False) -> Selection:
+    def select(
+        self, paths: Sequence[Path], *, force_exclude: bool = False, unsaved: Collection[Path] = ()
+    ) -> Selection:
         """The files at and below `paths`. What is named is never left out, unless `force_exclude` is set."""
         files: list[str] = []
         links: list[str] = []
@@ -82,7 +86,9 @@ class FileWalker:
         notices = self._notices
         wanted = [path for path in paths if not (force_exclude and self._is_excluded(path))]
         for path in wanted:
-            if os.path.isdir(path):
+            if path in unsaved:
+                files.append(os.fspath(path))
+            elif os.path.isdir(path):
                 for entry in self._chosen(os.fspath(path), problems, _holds_python):
                     (links if entry.is_symlink() else files).append(entry.path)
             elif not os.path.isfile(path):
@@ -91,7 +97,7 @@ class FileWalker:
             elif path.name.lower().endswith(SUFFIXES) or _may_hold_python(path):
                 (links if os.path.islink(path) else files).append(os.fspath(path))
             else:
-                notices.append(f"{shown_path(path)} is skipped: it is not a kind of file that holds Python code")
+                notices.append(f"{shown_path(path)} is skipped: its kind holds no Python, Cython, C or C++")
         return Selection(_each_once(files, links), tuple(problems), tuple(notices))
 
     def context(self, selected: Sequence[Path]) -> tuple[Path, ...]:
@@ -155,7 +161,7 @@ class FileWalker:
                 continue
             if path != top:
                 # A repository inside ours is another project, whose code may still run with it.
-                is_ignored |= ".git" in entries and scope.checkout is not None
+                is_ignored |= any(mark in entries for mark in _CHECKOUT_MARKS) and self._is_in_a_project(scope)
                 if any(mark in entries for mark in _ENVIRONMENT_MARKS):
                     continue
                 if is_ignored and (not as_context or _is_build_tree(path, entries)):
@@ -164,6 +170,12 @@ class FileWalker:
             yield (folder := _Folder(path, entries, scope, is_ignored))
             if into_packages or path == top or is_namespace(path):
                 pending += self._children(folder, as_context)
+
+    def _is_in_a_project(self, scope: _Scope) -> bool:
+        """A folder that only holds checkouts side by side is none, and each of them is read."""
+        return scope.checkout is not None or any(
+            name in PROJECT_FILES or name in _CHECKOUT_MARKS or name.endswith(_CODE) for name in names_in(self._root)
+        )
 
     def _children(self, folder: _Folder, as_context: bool) -> Iterator[tuple[str, _Scope, bool]]:
         scope = folder.scope

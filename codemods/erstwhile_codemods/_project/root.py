@@ -15,7 +15,7 @@ from .._errors import UsageError
 from .._text import shown_path
 
 PYPROJECT = "pyproject.toml"
-_PROJECT_FILES = (PYPROJECT, "setup.py", "setup.cfg", "requirements.txt", "environment.yml")
+PROJECT_FILES = (PYPROJECT, "setup.py", "setup.cfg", "requirements.txt", "environment.yml")
 
 
 def find_root(start: Path) -> Path:
@@ -45,13 +45,18 @@ def up_to_repository(start: Path) -> Iterator[Path]:
             return
 
 
+def repository_of(folder: Path) -> Path | None:
+    *_, top = up_to_repository(folder)
+    return top if os.path.exists(top / ".git") else None
+
+
 def enclosing_folders(root: Path) -> list[Path]:
     """The root, and the folders of the repository around it. Without one, the projects around it."""
     above = list(up_to_repository(root))
     if os.path.exists(above[-1] / ".git") and not _is_shared(above[-1]):
         return above
     own = takewhile(lambda folder: not _is_shared(folder), above[1:])
-    return [root, *(folder for folder in own if any(os.path.isfile(folder / name) for name in _PROJECT_FILES))]
+    return [root, *(folder for folder in own if any(os.path.isfile(folder / name) for name in PROJECT_FILES))]
 
 
 def checkout_of(root: Path) -> Path | None:

@@ -12,7 +12,9 @@ from .._text import shown_path
 from .root import PYPROJECT, read_table, up_to_repository
 
 OUTPUT_FORMATS = ("full", "concise", "json", "github", "sarif")
-_LISTS = ("exclude", "extend-exclude", "manifest", "pack", "target")
+_SELECTORS = ("select", "extend-select", "ignore")
+_LISTS = ("exclude", "extend-exclude", "manifest", "extend-manifest", "pack", "target", *_SELECTORS)
+_PER_FILE = "per-file-ignores"
 _STRINGS = ("evidence", "output-format", "python")
 _SWITCHES = ("force-exclude", "unsafe-fixes")
 
@@ -23,7 +25,12 @@ class Settings:
 
     python: str | None = None
     manifest: tuple[str, ...] = ()
+    extend_manifest: tuple[str, ...] = ()
     pack: tuple[str, ...] = ()
+    select: tuple[str, ...] = ()
+    extend_select: tuple[str, ...] = ()
+    ignore: tuple[str, ...] = ()
+    per_file_ignores: tuple[tuple[str, str], ...] = ()  # a pattern, and one thing that is ignored there
     target: tuple[str, ...] = ()  # NAME=VERSION; a later one for the same name wins
     unsafe_fixes: bool | None = None
     evidence: str | None = None
@@ -36,7 +43,8 @@ class Settings:
         if self.manifest or self.pack:
             saved = replace(saved, manifest=(), pack=())
         given = {field.name: value for field in fields(self) if (value := getattr(self, field.name)) not in (None, ())}
-        return replace(replace(saved, **given), target=saved.target + self.target, exclude=self.exclude)
+        given |= {"target": saved.target + self.target, "extend_manifest": saved.extend_manifest + self.extend_manifest}
+        return replace(replace(saved, **given), exclude=self.exclude)
 
 
 def find_settings(root: Path) -> tuple[Path, Settings]:
@@ -61,7 +69,8 @@ def read_settings(folder: Path) -> Settings | None:
         return os.path.join(folder, os.path.expanduser(path.replace("\\", "/")))
 
     values["exclude"] = values.get("exclude", ()) + values.pop("extend_exclude", ())
-    values["manifest"] = tuple(map(placed, values.get("manifest", ())))
+    for key in ("manifest", "extend_manifest"):
+        values[key] = tuple(map(placed, values.get(key, ())))
     if "evidence" in values:
         values["evidence"] = placed(values["evidence"])
     # A bare word that names nothing here, such as "python3.12", is a command to look up on PATH.
@@ -75,12 +84,18 @@ def _checked(key: str, value: Any) -> Any:
         if not all(isinstance(version, str) for version in value.values()):
             raise ValueError('the versions in `target` must be quoted, as in { python = "3.10" }')
         return tuple(f"{name}={version}" for name, version in value.items())
+    if key == _PER_FILE:
+        lists = value.values() if isinstance(value, dict) else [None]
+        if not all(isinstance(words, list) and all(isinstance(word, str) for word in words) for words in lists):
+            raise ValueError(f'`{key}` must be a table of lists, as in {{ "setup.py" = ["ERS207"] }}')
+        return tuple((pattern, word) for pattern, words in value.items() for word in words)
     if key in _SWITCHES:
         if not isinstance(value, bool):
             raise ValueError(f"`{key}` must be true or false")
         return value
     if key not in _LISTS + _STRINGS:
-        raise ValueError(f"unknown key `{key}`; the keys are {', '.join(sorted(_LISTS + _STRINGS + _SWITCHES))}")
+        keys = sorted([*_LISTS, *_STRINGS, *_SWITCHES, _PER_FILE])
+        raise ValueError(f"unknown key `{key}`; the keys are {', '.join(keys)}")
     items = value if key in _LISTS and isinstance(value, list) else [value]
     if not all(isinstance(item, str) and "\0" not in item for item in items):
         raise ValueError(f"`{key}` must be {'a list of quoted strings' if key in _LISTS else 'a quoted string'}")

@@ -6,6 +6,7 @@ import os
 from collections.abc import Iterator
 from pathlib import Path
 
+from .._project.root import repository_of
 from .._text import printable, relative
 from .report import Report, in_cell, paragraph
 
@@ -24,7 +25,7 @@ def lines(report: Report) -> Iterator[str]:
 
 def _annotation(title: str, path: Path, span: dict[str, int], cell: int | None, text: list[str]) -> str:
     # A line within a cell is not a line of the notebook's file, so it goes in the message.
-    properties = {"title": f"erstwhile ({title})", "file": _file(path), **(span if cell is None else {})}
+    properties = {"title": f"erstwhile ({title})", "file": from_repository(path), **(span if cell is None else {})}
     if cell is not None:
         text = [in_cell(cell, f"line {span['line']}: {text[0]}"), *text[1:]]
     listed = ",".join(
@@ -33,10 +34,11 @@ def _annotation(title: str, path: Path, span: dict[str, int], cell: int | None, 
     return f"::error {listed}::{'%0A'.join(map(_escaped, text))}"
 
 
-def _file(path: Path) -> str:
+def from_repository(path: Path) -> str:
     """GitHub reads paths from the repository's root, whatever folder the step runs in."""
     workspace = os.environ.get("GITHUB_WORKSPACE")
-    return path.relative_to(workspace).as_posix() if workspace and path.is_relative_to(workspace) else relative(path)
+    roots = repository_of(Path.cwd()), repository_of(path.parent), workspace and Path(os.path.realpath(workspace))
+    return relative(path, next((root for root in roots if root and path.is_relative_to(root)), None))
 
 
 def _escaped(text: str) -> str:

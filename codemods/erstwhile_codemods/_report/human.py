@@ -27,23 +27,28 @@ def concise(report: Report, paint: Paint) -> Iterator[str]:
 
 def full(report: Report, paint: Paint) -> Iterator[str]:
     for finding in report.left:
-        place = finding.place
-        margin = " " * len(str(place.line))
-        bar = paint("blue", f"{margin} |")
-        line, indent, width = _excerpt(place)
-        cell = "" if place.cell is None else f" (cell {place.cell})"
-        yield f"{_code(finding, paint)} {paint('bold', printable(headline(finding)))}"
-        yield f"{margin}{paint('blue', '-->')} {shown_path(finding.path)}:{place.line}:{place.column}{cell}"
-        yield bar
-        yield f"{paint('blue', f'{place.line} |')} {line}"
-        yield f"{bar} {' ' * indent}{paint(_GRADE_COLOURS[finding.code.grade], '^' * width)}"
-        for label, text in explanation(finding):
-            yield f"{margin} {paint('blue', '=')} {paint('bold', label)}: {printable(text)}"
+        yield from finding_lines(finding, paint)
         yield ""
     for problem in report.problems:
         yield _problem(problem, paint)
     if report.problems:
         yield ""
+
+
+def finding_lines(finding: Finding, paint: Paint, *, with_help: bool = True) -> Iterator[str]:
+    place = finding.place
+    margin = " " * len(str(place.line))
+    bar = paint("blue", f"{margin} |")
+    line, indent, width = _excerpt(place)
+    cell = "" if place.cell is None else f" (cell {place.cell})"
+    yield f"{_code(finding, paint)} {paint('bold', printable(headline(finding)))}"
+    yield f"{margin}{paint('blue', '-->')} {shown_path(finding.path)}:{place.line}:{place.column}{cell}"
+    yield bar
+    yield f"{paint('blue', f'{place.line} |')} {line}"
+    yield f"{bar} {' ' * indent}{paint(_GRADE_COLOURS[finding.code.grade], '^' * width)}"
+    for label, text in explanation(finding):
+        if with_help or label != "help":
+            yield f"{margin} {paint('blue', '=')} {paint('bold', label)}: {printable(text)}"
 
 
 def _code(finding: Finding, paint: Paint) -> str:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -9,7 +10,7 @@ from typing import NamedTuple
 from erstwhile._manifest import Entry
 
 from .._errors import Problem
-from .._findings import Account, Finding
+from .._findings import Account, Code, Finding
 from .._rules.rule import Hold
 from .._source.document import is_c
 
@@ -31,6 +32,8 @@ class Report:
     preview: bool = False  # `rewritten` is only what a diff shows
     accounts: tuple[Account, ...] = ()
     changed_files: int | None = None  # by `--codemod`, which has no findings
+    suppressed: tuple[Finding, ...] = ()  # by comments that this run wrote
+    arguments: tuple[str, ...] | None = None  # for the next command; None where there is none to give
 
     def tallies(self) -> list[Tally]:
         """The uses by rename, most frequent first."""
@@ -43,11 +46,25 @@ class Report:
 
 
 def headline(finding: Finding) -> str:
+    """The edit as it would be made there, and the old name as `--select` and `explain` take it."""
+    subject = finding.entry.subject
+    if finding.code is Code.UNUSED_IGNORE:
+        return f"`{subject}` is not needed here"
+    if edit := finding.wording:
+        change = f"is now `{edit.after}`" if edit.after else "is no longer needed"
+        change += f", with `{edit.imports}`" if edit.imports else ""
+        return f"`{edit.before}` {change}{f' ({subject})' if edit.before != subject else ''}"
     if finding.replacement:
-        return f"`{finding.entry.subject}` is now `{finding.replacement}`"
+        return f"`{subject}` is now `{as_written(finding.replacement)}`"
     if finding.entry.position is not None and not finding.entry.parameter:
         return f"`{finding.entry.subject}` no longer takes these arguments by position"
     return f"{'the call ' if finding.entry.removes_form else ''}`{retired(finding.entry)}` has no equivalent"
+
+
+def as_written(replacement: str) -> str:
+    """A manifest's new spelling as people write it: with no `builtins.`, and with `x` for the receiver."""
+    receiver = "obj" if re.search(r"(?<![\w.])x\b", replacement) else "x"
+    return re.sub(r"(?<![\w.'\"])self\b", receiver, re.sub(r"(?<![\w.'\"])builtins\.", "", replacement))
 
 
 def retired(entry: Entry) -> str:
@@ -79,7 +96,7 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
         ("why", "" if reason == advice else reason),
         ("advice", advice if advice not in reason or reason == advice else ""),
         ("note", _flowed(entry.reason)),
-        ("since", versions),
+        ("since", versions.strip()),
         ("help", finding.code.next_step.replace("`# erstwhile", f"`{'//' if is_c(finding.path) else '#'} erstwhile")),
     ]
     return [(label, text) for label, text in lines if text]

@@ -3,14 +3,18 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Iterator
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from functools import cache
 from importlib.metadata import version
 from pathlib import Path
 from urllib.parse import quote
 
 from .._errors import Problem
 from .._findings import Code, Finding
-from .._text import printable, relative
+from .._source.edits import digest_of
+from .._text import printable
+from .github import from_repository
 from .json_form import as_text
 from .report import Report, in_cell, paragraph
 
@@ -26,7 +30,7 @@ def lines(report: Report) -> Iterator[str]:
         "tool": {"driver": {"name": "erstwhile", "version": version("erstwhile"), "rules": list(map(_rule, Code))}},
         "columnKind": "unicodeCodePoints",
         "invocations": [invocation],
-        "results": [_result(finding) for finding in report.left],
+        "results": list(map(_result, report.left, _fingerprints(report.left))),
     }
     yield as_text({"$schema": _SCHEMA, "version": "2.1.0", "runs": [run]})
 
@@ -36,12 +40,24 @@ def _rule(code: Code) -> dict[str, object]:
         "id": code.number,
         "name": code.label,
         "shortDescription": {"text": code.meaning},
+        "fullDescription": {"text": f"{code.meaning} {code.next_step}"},
         "help": {"text": code.next_step},
+        "defaultConfiguration": {"level": "error"},
         "properties": {"grade": code.grade.value},
     }
 
 
-def _result(finding: Finding) -> dict[str, object]:
+def _fingerprints(findings: Sequence[Finding]) -> Iterator[str]:
+    """By which GitHub knows an alert again after its line has moved."""
+    seen: Counter[tuple[Path, str]] = Counter()
+    hashed = cache(lambda line: digest_of("".join(line.split()).encode(errors="replace")).hex()[:16])
+    for finding in findings:
+        line = hashed(finding.place.excerpt)
+        seen[finding.path, line] += 1
+        yield f"{line}:{seen[finding.path, line]}"
+
+
+def _result(finding: Finding, fingerprint: str) -> dict[str, object]:
     place = finding.place
     region = {
         "startLine": place.line,
@@ -49,7 +65,11 @@ def _result(finding: Finding) -> dict[str, object]:
         "endLine": place.end_line,
         "endColumn": place.end_column,
     }
-    return {"ruleId": finding.code.number, **_located(finding.path, region, place.cell, paragraph(finding))}
+    return {
+        "ruleId": finding.code.number,
+        **_located(finding.path, region, place.cell, paragraph(finding)),
+        "partialFingerprints": {"primaryLocationLineHash": fingerprint},
+    }
 
 
 def _notification(problem: Problem) -> dict[str, object]:
@@ -60,8 +80,8 @@ def _notification(problem: Problem) -> dict[str, object]:
 def _located(path: Path, region: dict[str, int], cell: int | None, text: list[str]) -> dict[str, object]:
     if cell is not None:  # a line within a cell is not a line of the notebook's file
         text = [in_cell(cell, f"line {region['startLine']}: {text[0]}"), *text[1:]]
-        region = {"startLine": 1}
-    location = {"artifactLocation": {"uri": quote(os.fsencode(relative(path)))}, "region": region}
+        region = {"startLine": 1, "startColumn": 1, "endLine": 1, "endColumn": 2}
+    location = {"artifactLocation": {"uri": quote(os.fsencode(from_repository(path)))}, "region": region}
     return {
         "level": "error",
         "message": {"text": "\n".join(map(_plain, text))},

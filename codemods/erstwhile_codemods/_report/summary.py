@@ -2,27 +2,27 @@
 
 from __future__ import annotations
 
+import shlex
 from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from packaging.version import Version
 
-from .._findings import Finding, Grade
+from .._findings import Code, Finding, Grade
 from .._rules.rule import Hold
 from .._text import counted, printable
-from .report import Report, Tally, retired
+from .report import Report, as_written, retired
 from .terminal import Paint
 
 
 def summary(report: Report, paint: Paint) -> Iterator[str]:
-    tallies = report.tallies()
     if report.rewritten:
-        counts = [(tally.rewritten, tally) for tally in tallies if tally.rewritten]
-        yield from _by_rename("Would rewrite" if report.preview else "Rewrote", report.rewritten, counts, paint)
+        yield from _by_rename("Would rewrite" if report.preview else "Rewrote", report.rewritten, paint)
+    if report.suppressed:
+        yield from _by_rename("Would suppress" if report.preview else "Suppressed", report.suppressed, paint)
     if report.left:
-        counts = [(tally.left, tally) for tally in tallies if tally.left]
-        yield from _by_rename("Left" if report.rewritten else "Found", report.left, counts, paint)
-        yield _what_next(report.left)
+        yield from _by_rename("Left" if report.rewritten or report.suppressed else "Found", report.left, paint)
+        yield _by_grade(report.left)
     if report.problems:
         yield paint("red", f"{counted(len({problem.path for problem in report.problems}), 'file')} had errors.")
     if report.held:
@@ -30,21 +30,50 @@ def summary(report: Report, paint: Paint) -> Iterator[str]:
     if report.changed_files is not None:
         verb = "Would change" if report.preview else "Changed"
         yield f"{verb} {report.changed_files} of {counted(report.files, 'file')}."
-    elif not (tallies or report.problems or report.held):
+    elif not (report.left or report.rewritten or report.suppressed or report.problems or report.held):
         yield paint("green", f"No old names in {counted(report.files, 'file')}.")
+    if report.left and report.arguments is not None:
+        advice, command = _next_step(report)
+        words = [command[0], *report.arguments, *command[1:]]  # a later flag wins
+        yield f"Next: {advice} {paint('bold', printable(f'`erstwhile {shlex.join(words)}`'))}"
 
 
-def _by_rename(verb: str, findings: Sequence[Finding], counts: list[tuple[int, Tally]], paint: Paint) -> Iterator[str]:
+def _by_rename(verb: str, findings: Sequence[Finding], paint: Paint) -> Iterator[str]:
     files = len({finding.path for finding in findings})
     yield paint("bold", f"{verb} {counted(len(findings), 'use')} in {counted(files, 'file')}:")
-    width = len(str(max(count for count, _ in counts)))
-    shown = {finding.entry.subject: retired(finding.entry) for finding in findings}
-    for count, tally in sorted(counts, key=lambda row: -row[0]):
-        rename = f"{tally.old} -> {tally.new}" if tally.new else f"{shown[tally.old]} (no equivalent)"
+    counts = Counter(map(_rename, findings))
+    width = len(str(max(counts.values())))
+    for rename, count in sorted(counts.items(), key=lambda row: (-row[1], row[0])):
         yield f"  {count:>{width}}  {printable(rename)}"
 
 
-def _what_next(left: Sequence[Finding]) -> str:
+def _rename(finding: Finding) -> str:
+    if finding.replacement:
+        return f"{finding.entry.subject} -> {as_written(finding.replacement)}"
+    return f"{retired(finding.entry)} ({'not needed' if finding.code is Code.UNUSED_IGNORE else 'no equivalent'})"
+
+
+def _next_step(report: Report) -> tuple[str, list[str]]:
+    """The command that settles most with the least risk."""
+    left = report.left
+    if any(finding.planned for finding in left) or (report.preview and report.rewritten):
+        return "make the safe edits with", ["migrate"]
+    if any(finding.proposed for finding in left):
+        return "decide on the doubtful edits with", ["migrate", "--interactive"]
+    targets = sorted(
+        (finding.target.partition("=") for finding in left if finding.target), key=lambda it: Version(it[2])
+    )
+    if newest := {name: f"{name}={version}" for name, _, version in targets}:
+        return "if you need no older version, run", [
+            "migrate",
+            *(word for each in newest.values() for word in ("--target", each)),
+        ]
+    if all(finding.code is Code.UNUSED_IGNORE for finding in left):
+        return "delete the comments with", ["migrate", "--unsafe-fixes"]
+    return "edit these by hand, or accept them as they are with", ["check", "--add-ignore"]
+
+
+def _by_grade(left: Sequence[Finding]) -> str:
     fixable = sum(finding.planned for finding in left)
     unsafe = sum(not finding.planned and finding.code.grade is Grade.UNSAFE for finding in left)
     parts = [

@@ -79,8 +79,8 @@ class StatementText:
         old = self._code[start : self._end].decode()
         new = with_clauses(old, staying, comments_moved)
         # What stays as it is must not be written again: in a doctest it holds prompts.
-        same = _alike(old, new)
-        tail = _alike(old[same:][::-1], new[same:][::-1])
+        same = common_start(old, new)
+        tail = common_start(old[same:][::-1], new[same:][::-1])
         first, last = start + len(old[:same].encode()), self._end - len(old[len(old) - tail :].encode())
         return [self._splice(first, last, new[same : len(new) - tail])]
 
@@ -111,6 +111,6 @@ class StatementText:
         return Splice(self._program.key, start, end, (text,))
 
 
-def _alike(first: str, second: str) -> int:
+def common_start(first: str, second: str) -> int:
     """How many characters two texts start with."""
     return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import contextlib
 import re
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Mapping
 from itertools import filterfalse, pairwise
 from pathlib import Path
 
@@ -24,12 +24,13 @@ _SIGNS_OF_C = {
 _REACH = 160  # bytes on each side of the word `import`
 
 
-def wanted_packs(files: Iterable[Path], declared: Collection[str]) -> list[str]:
+def wanted_packs(files: Iterable[Path], declared: Collection[str], unsaved: Mapping[Path, bytes]) -> list[str]:
     """Those that always apply, and those whose library is `declared`, or is named on a line that imports."""
     found = {pack for pack, modules in ON_DEMAND.items() if any(each in declared for each in modules.values())}
     for path in filterfalse(is_c, files):
         with contextlib.suppress(OSError):  # The engine reports a file that cannot be read.
-            lines = _import_lines(text := path.read_bytes())
+            text = unsaved[path] if unsaved and path in unsaved else path.read_bytes()
+            lines = _import_lines(text)
             found.update(_PACK_OF[module] for module in _MODULE.findall(lines))
             if any(sign in text for module, signs in _SIGNS_OF_C.items() if module in lines for sign in signs):
                 found.add(C_NAMES)

@@ -112,15 +112,18 @@ class RuleFinder:
         settings = self._settings
         if settings.manifest or settings.pack:
             manifests = list(map(load, settings.manifest))
-            entries, faults = _merged([*manifests, *map(load_pack, settings.pack)])
-            if faults:
-                raise ManifestError("\n".join(faults))
+            entries = _without_faults([*manifests, *map(load_pack, settings.pack)])
         else:
             manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
             wanted = [name for name in self._wanted_packs() if name != C_NAMES]
             entries, faults = _merged(manifests, fallback=[load_pack(name) for name in wanted])
             entries = [entry for entry in entries if not _is_backported(entry, self._distributions(environment))]
             self.notices += faults
+        # One that adds to a pack does not make the pack stand for its newest version.
+        packed = {entry.package for entry in entries} - {manifest.package for manifest in manifests}
+        if added := list(map(load, settings.extend_manifest)):
+            entries = _without_faults(added, [Manifest("the other rules", "", tuple(entries))])
+            manifests = [*added, *manifests]
         packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
         packs = packs if packs and (self._has_c or C_NAMES in self._wanted_packs()) else []
         if packs or any(manifest.symbols for manifest in manifests):
@@ -128,6 +131,7 @@ class RuleFinder:
             entries += symbols
             self.notices += faults
         unpacked = {entry.package for manifest in manifests for entry in (*manifest.entries, *manifest.symbols)}
+        unpacked -= packed
         packages = {package: package not in unpacked for package in sorted({entry.package for entry in entries})}
         self._packages.update(map(canonical, packages))
         self._described.update(map(canonical, unpacked))
@@ -187,6 +191,25 @@ def _all_of(manifest: Manifest) -> Manifest:
 
 def _symbols_of(manifest: Manifest) -> Manifest:
     return Manifest(manifest.path, manifest.package, manifest.symbols)
+
+
+def suggestion(name: str, entries: Sequence[Entry]) -> str:
+    """For the end of a message about a name that no entry has."""
+    import difflib
+
+    subjects = list(dict.fromkeys(entry.subject for entry in entries))
+    # `np.float_` differs from its entry only in how the module was imported.
+    close = [subject for subject in subjects if subject.endswith(f".{name.rpartition('.')[2]}")]
+    close = close[:3] or difflib.get_close_matches(name, [*subjects, *all_packs()], cutoff=0.8)
+    return f"; did you mean {' or '.join(close)}?" if close else ""
+
+
+def _without_faults(manifests: Sequence[Manifest], fallback: Sequence[Manifest] = ()) -> list[Entry]:
+    """For manifests that the user has named."""
+    entries, faults = _merged(manifests, fallback)
+    if faults:
+        raise ManifestError("\n".join(faults))
+    return entries
 
 
 def _merged(manifests: Sequence[Manifest], fallback: Sequence[Manifest] = ()) -> tuple[list[Entry], list[str]]:

@@ -136,6 +136,10 @@ class Document:
         program = self._program(key)
         return program.lifetimes if program else None
 
+    def kept_spans(self) -> list[tuple[int, int]]:
+        """The code of a page that shows old names on purpose."""
+        return []
+
     def place(self, unit_key: int, start: int, end: int) -> Place:
         program = self._program(unit_key)
         if program is None:

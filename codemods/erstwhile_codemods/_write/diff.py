@@ -18,12 +18,17 @@ _LINE = re.compile(rb".*\n|.+")
 _NEEDS_QUOTING = re.compile(r'[\x00-\x1f\x7f-\x9f"\\\udc80-\udcff]')
 
 
-def unified_diff(change: Change, shown_path: str) -> str:
-    """Bytes that are not UTF-8 come as surrogates: write the result with `errors="surrogateescape"`."""
-    data, patches = read_bytes(change.path) if change.digest else b"", change.patches
+def unified_diff(change: Change, shown_path: str, data: bytes | None = None, *, for_reading: bool = False) -> str:
+    """Bytes that are not UTF-8 come as surrogates: write the result with `errors="surrogateescape"`.
+
+    `data` stands in for the file. `for_reading` gives UTF-16 as text, which then no tool can apply.
+    """
+    if data is None:
+        data = read_bytes(change.path) if change.digest else b""
+    patches = change.patches
     if change.digest and digest_of(data) != change.digest:
         raise FileError("changed while this command ran; run it again")
-    if encoding := wide_encoding(data):  # no tool applies a diff to UTF-16, so this one is for reading
+    if for_reading and (encoding := wide_encoding(data)):
         data, patches = _as_utf8(data, patches, encoding)
     hunks = b"".join(_hunks(data, patches))
     if not hunks:

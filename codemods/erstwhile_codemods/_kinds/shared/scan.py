@@ -16,7 +16,7 @@ from ..._semantics.program import Program, Site
 from ..._semantics.source import Source
 from ..._uses import Obstacle, Proposal, Splice, Use
 from .positions import Positions
-from .suppressions import Suppressions
+from .suppressions import Suppressions, suppressions_in
 
 Result = TypeVar("Result")
 
@@ -26,6 +26,7 @@ class Scan:
         self.model, self.source = model, source
         self.speller, self.positions = Speller(model, source), Positions(model)
         self._holds = cache(partial(model.index.holds, source.path))
+        self._suppressions = suppressions_in(source)
         self._known: dict[Hashable, Any] = {}
 
     def holds(self, *words: str) -> bool:
@@ -33,7 +34,7 @@ class Scan:
         return any(map(self._holds, words))
 
     def suppressions(self, program: Program) -> Suppressions:
-        return self.once((Suppressions, program.key), lambda: Suppressions(program))
+        return self._suppressions(program.key)
 
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """What many places in a file ask is worked out for the first."""
