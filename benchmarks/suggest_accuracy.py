@@ -1,55 +1,90 @@
 """How many renames `erstwhile suggest` finds between published releases, and whether it pairs any wrongly.
 
-    python benchmarks/suggest_accuracy.py [--pairs]
+    python benchmarks/suggest_accuracy.py [--cache FOLDER] [--missed] [--sample N] [LIBRARY ...]
 
-The releases are installed into a temporary folder. pyparsing's answers come from importing both releases, which
-`suggest` never does. The other libraries have no such key: `--pairs` prints their pairs, to be read.
-Exits 1 if less than 90% of pyparsing's camelCase renames are found, or if one of its pairs is wrong.
+pyparsing's answers come from importing both releases, and SciPy's, Pillow's and Django's from our packs. `suggest`
+sees neither. The other libraries have no such key: `--sample` prints some of their entries, to be read.
+Exits 1 if less than 90% of pyparsing's camelCase renames are found, if one of its pairs is wrong, or if less than 80%
+of a pack's plain renames are found.
 """
 
 import argparse
 import importlib
 import inspect
 import os
+import random
 import subprocess
 import sys
 import tempfile
-from collections import Counter
+import zipfile
+from itertools import pairwise
 from pathlib import Path
 
+from suggest_packs import found_among, is_move, plain_renames
+
 from erstwhile import _manifest
+from erstwhile_codemods._author.download import download_wheel
 
-RELEASES = [
-    ("pyparsing", "2.4.7", "3.0.0"),
-    ("PyPDF2", "1.27.12", "2.0.0"),
-    ("Django", "3.2", "4.0"),
-    ("Jinja2", "2.11.3", "3.0.0"),
-    ("networkx", "2.8.8", "3.0"),
-    ("semver", "2.13.0", "3.0.0"),
-    ("Werkzeug", "0.14.1", "0.15.0"),
-    ("httpx", "0.17.1", "0.20.0"),
-    ("trio", "0.14.0", "0.15.0"),
-]
+# Over each pack's span: SciPy's every third minor release, Pillow's last of each major one, and Django's LTS releases.
+RELEASES = {
+    "scipy": "0.19.1 1.2.3 1.5.4 1.8.1 1.11.4 1.14.1 1.18.1",
+    "pillow": "5.4.1 6.2.2 7.2.0 8.4.0 9.5.0 10.4.0 11.3.0 12.3.0 13.0.0",
+    "django": "1.11.29 2.2.28 3.2.25 4.2.30 5.2.20 6.1.4",
+    "pyparsing": "2.4.7 3.0.0",
+    "PyPDF2": "1.27.12 2.0.0",
+    "Jinja2": "2.11.3 3.0.0",
+    "semver": "2.13.0 3.0.0",
+    "httpx": "0.17.1 0.20.0",
+    "trio": "0.14.0 0.15.0",
+    "pandas": "1.5.3 2.3.3",
+    "pydantic": "1.10.13 2.9.2",
+    "networkx": "2.5 3.4.2",
+}
+PACKS = ("scipy", "pillow", "django")
 
 
-def install(name, version, scratch):
-    folder = scratch / f"{name}-{version}"
-    flags = ["--quiet", "--no-deps", "--no-compile", "--only-binary", ":all:", "--target", folder]
-    subprocess.run([sys.executable, "-m", "pip", "install", *flags, f"{name}=={version}"], check=True)
+def unpacked(name, version, cache):
+    folder = cache / f"{name}-{version}"
+    if not folder.exists():
+        with (
+            tempfile.TemporaryDirectory() as scratch,
+            zipfile.ZipFile(download_wheel(f"{name}=={version}", Path(scratch))) as wheel,
+        ):
+            wheel.extractall(folder)
     return folder
 
 
 def suggest(old, new):
-    """The entries, how many more are in doubt, and the CPU seconds."""
+    """The confident entries. All that it prints is kept beside the releases."""
     before = os.times()
     command = [sys.executable, "-m", "erstwhile_codemods", "suggest", old, new]
-    text = subprocess.run(command, check=True, capture_output=True).stdout
+    text = subprocess.run(command, check=True, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL).stdout
     after = os.times()
+    old.with_name(f"{old.name}-to-{new.name}.toml").write_bytes(text)
     manifest = _manifest.parse(text, "the output")
     if manifest.problems:
         sys.exit("\n".join(manifest.problems))
     seconds = after.children_user + after.children_system - before.children_user - before.children_system
-    return manifest.entries, text.count(b"\n# [["), seconds
+    doubts = text.count(b"\n# [[")
+    print(f"{old.name} to {new.name}: {len(manifest.entries)} entries, {doubts} in doubt, {seconds:.1f} s", flush=True)
+    return manifest.entries
+
+
+def score_pack(pack, folders, show_missed):
+    """Each release against the next, and each against the newest."""
+    expected, found, good = plain_renames(pack), {}, True
+    for label, pairs in (("next", list(pairwise(folders))), ("newest", [(each, folders[-1]) for each in folders[:-1]])):
+        found |= {pair: found_among(expected, suggest(*pair), pair[1]) for pair in pairs if pair not in found}
+        hits = set().union(*(found[pair] for pair in pairs))
+        groups = {"all": expected, "moved": list(filter(is_move, expected))}
+        groups["respelt"] = [each for each in expected if not is_move(each)]
+        counts = (f"{name} {len(hits.intersection(group))} of {len(group)}" for name, group in groups.items())
+        print(f"  against the {label} release: {', '.join(counts)}")
+        for each in expected if show_missed else ():
+            if each not in hits:
+                print(f"  missed: {each.subject} -> {each.new}")
+        good = good and len(hits) >= 0.8 * len(expected)
+    return good
 
 
 def import_pyparsing(folder):
@@ -143,19 +178,25 @@ def score_pyparsing(entries, old_folder, new_folder):
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.partition("\n")[0])
-    parser.add_argument("--pairs", action="store_true", help="print every proposed pair")
+    parser.add_argument("libraries", nargs="*", metavar="LIBRARY", help=f"of {', '.join(RELEASES)} (default: all)")
+    parser.add_argument("--cache", type=Path, help="keep the releases, and what suggest printed, in this folder")
+    parser.add_argument("--missed", action="store_true", help="list the packs' renames that were not found")
+    parser.add_argument("--sample", type=int, default=0, help="print this many entries of each library without a key")
     options = parser.parse_args()
+    if unknown := set(options.libraries) - RELEASES.keys():
+        parser.error(f"no releases are listed for {', '.join(sorted(unknown))}")
     good = True
     with tempfile.TemporaryDirectory() as scratch:
-        for name, *versions in RELEASES:
-            old, new = (install(name, version, Path(scratch)) for version in versions)
-            entries, doubtful, seconds = suggest(old, new)
-            kinds = ", ".join(f"{count} {kind}" for kind, count in Counter(each.kind for each in entries).items())
-            print(f"{name} {' to '.join(versions)}: {len(entries)} ({kinds}), {doubtful} in doubt, {seconds:.1f} s")
-            if name == "pyparsing":
-                good = score_pyparsing(entries, old, new)
-            elif options.pairs:
-                print(*(f"  {each.subject} -> {each.replacement}" for each in entries), sep="\n")
+        for name in options.libraries or RELEASES:
+            folders = [unpacked(name, version, options.cache or Path(scratch)) for version in RELEASES[name].split()]
+            if name in PACKS:
+                good &= score_pack(name, folders, options.missed)
+            elif name == "pyparsing":
+                good &= score_pyparsing(suggest(*folders), *folders)
+            else:
+                entries = suggest(*folders)
+                for each in random.Random(0).sample(entries, min(options.sample, len(entries))):
+                    print(f"  {each.subject_as_called} -> {each.replacement}")
     return 0 if good else 1
 
 

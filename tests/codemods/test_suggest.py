@@ -185,6 +185,77 @@ FOUND = {
         "@rename_keywords(by='step')\ndef f(*, step=2): return [step]",
         ["f(by=) > f(step=)"],
     ),
+    "keyword that only the old release maps": (
+        f"def f(step=1, by=None):\n    if by is not None:\n        {WARN}\n        step = by\n    return step",
+        "def f(step=1): return step",
+        ["f(by=) > f(step=)"],
+    ),
+    "keyword that only the old decorator knows": (
+        "@rename_parameter('by', 'step')\ndef f(step=1): return step",
+        "def f(step=1): return step",
+        ["f(by=) > f(step=)"],
+    ),
+    "keyword with the same description": (
+        'def f(mode=0):\n """\n mode : int\n     How the value is worked out.\n """\n return _g(mode)',
+        'def f(way=0):\n """\n way : int\n     How the value is worked out.\n """\n return _g(way)',
+        ["f(mode=) > f(way=)"],
+    ),
+    "override that takes its base's name": (
+        "class A:\n def sql(self, compiler): ...\nclass B(A):\n def sql(self, qn): return qn.x",
+        "class A:\n def sql(self, compiler): ...\nclass B(A):\n def sql(self, compiler): return [compiler]",
+        ["B.sql(qn=) > B.sql(compiler=)"],
+    ),
+    "one assignment": ("SMOOTH = SOFT = 1\nBOLD = 2", "SMOOTH = 1\nBOLD = 2", ["SOFT > SMOOTH"]),
+    "one assignment in a class": ("class C:\n SOFT = SMOOTH = 1", "class C:\n SMOOTH = 1", ["C.SOFT > C.SMOOTH"]),
+    "the alias survives": ("def a(x): return x\nb = a", "def b(x): return [x]", ["a > b"]),
+    "the constant's alias survives": ("OLD = 5\nNEW = OLD", "NEW = 5", ["OLD > NEW"]),
+    "the method's alias survives": (
+        "class C:\n def a(self): return 1\n b = a",
+        "class C:\n def b(self): return 2",
+        ["C.a > C.b"],
+    ),
+    "the wrapper survives": ("def a(x): return x\ndef b(x): return a(x)", "def b(x): return [x]", ["a > b"]),
+    "wrapper that never warned": ("def b(x=1): return 1\ndef a(x=1): return b(x=x)", "def b(x=1): return 1", ["a > b"]),
+    "method that never warned": (
+        "class C:\n def b(self): return 1\n def a(self): return self.b()",
+        "class C:\n def b(self): return 1",
+        ["C.a > C.b"],
+    ),
+    "a warning that says it is renamed": (
+        '@deprecated("It was renamed to `b`.")\ndef a(x): return x + x\ndef b(x): return 2 * x',
+        "def b(x): return 2 * x",
+        ["a > b"],
+    ),
+    "constants that became an enum": (
+        "LAYOUT_BASIC = 0\nLAYOUT_RICH = 1",
+        "class Layout(IntEnum):\n    BASIC = 0\n    RICH = 1",
+        ["LAYOUT_BASIC > Layout.BASIC", "LAYOUT_RICH > Layout.RICH"],
+    ),
+    "served by the old release only": (
+        f"def b(): ...\ndef __getattr__(n):\n    if n == 'a':\n        {WARN}\n        return b",
+        "def b(): ...",
+        ["a > b"],
+    ),
+    "served with a prefix": (
+        f"class Way(IntEnum):\n IN = 0\ndef __getattr__(n):\n for kind, prefix in {{Way: 'GO_'}}.items():\n  {WARN}",
+        "class Way(IntEnum):\n IN = 0",
+        ["GO_IN > Way.IN"],
+    ),
+    "module that was made private": (
+        {"__init__.py": "from .blur import box", "blur.py": "def box(x): return x"},
+        {
+            "__init__.py": "from ._blur import box",
+            "_blur.py": "def box(x): return x",
+            "blur.py": "from . import _blur\n__all__ = ['box']\n"
+            f"def __getattr__(n):\n {WARN}\n return getattr(_blur, n)",
+        },
+        ["blur.box > box"],
+    ),
+    "import that was kept for others": (
+        {"a.py": "from .b import Oops\ndef f(): ...", "b.py": "class Oops: pass"},
+        {"a.py": "def f(): ...", "b.py": "class Oops: pass"},
+        ["a.Oops > b.Oops"],
+    ),
 }
 
 
@@ -194,26 +265,86 @@ def test_finds(suggest, old, new, pairs):
 
 
 DOUBTED = {
-    "wrapper that changes an argument": (
+    "wrapper that needs something private": (
         "def a(x): return 1",
-        f"def b(x): return 2\ndef a(x):\n    {WARN}\n    return b(x * 2)",
+        f"def b(x): return 2\ndef _fix(x): ...\ndef a(x):\n    {WARN}\n    return b(_fix(x))",
         "a > b",
     ),
-    "wrapper that swaps arguments": (
-        "def a(x, y): return 1",
-        f"def b(y, x): return 2\ndef a(x, y):\n    {WARN}\n    return b(y, x)",
+    "wrapper under a decorator": (
+        f"def b(x): return 2\n@lazy\ndef a(x):\n    {WARN}\n    return b(x)",
+        "def b(x): return 2",
         "a > b",
     ),
-    "wrapper with another default": (
-        "def a(x=1): return 1",
-        f"def b(x=2): return 2\ndef a(x=1):\n    {WARN}\n    return b(x)",
+    "wrapper whose call no longer fits": (
+        f"def b(x, y): return 2\ndef a(x):\n    {WARN}\n    return b(x, 1)",
+        "def b(x): return 2",
         "a > b",
     ),
-    "method that became a property": (
-        "class C:\n    def getSize(self): return 1",
-        f"class C:\n    size = 2\n    def getSize(self):\n        {WARN}\n        return self.size",
-        "C.getSize > C.size",
+    "a warning that only names another": (
+        '@deprecated("Use `b` instead.")\ndef a(x): return x + x\ndef b(x): return [x]',
+        "def b(x): return [x]",
+        "a > b",
     ),
+    "variables that start out equal": (
+        "low = high = 0\ndef span(): return high - low",
+        "low = 0\ndef span(): return low",
+        "high > low",
+    ),
+    "a twin whose value changed": ("A = B = 1", "A = 2", "B > A"),
+    "a setting that is gone": ("PNG = 1\nFORMAT = PNG\ndef f(): return FORMAT", "PNG = 1", "FORMAT > PNG"),
+    "a default that stays": ("FAST = 1\nDEFAULT = FAST", "DEFAULT = 1", "FAST > DEFAULT"),
+    "an alias in one branch": (
+        "def b(): ...\ndef c(): ...\nif PY3:\n    a = b\nelse:\n    a = c",
+        "def b(): ...\ndef c(): ...",
+        "a > c",
+    ),
+    "a hook that subclasses override": (
+        "class A:\n def b(self): ...\n def a(self): return self.b()\nclass B(A):\n def a(self): return 5",
+        "class A:\n def b(self): ...\nclass B(A): pass",
+        "A.a > A.b",
+    ),
+    "each module's own logger": (
+        {"a.py": "logger = logging.getLogger(__name__)", "b.py": "def f(): ..."},
+        {"a.py": "def g(): ...", "b.py": "logger = logging.getLogger(__name__)\ndef f(): ..."},
+        "a.logger > b.logger",
+    ),
+    "the next version's warning": (
+        "class GoneIn30(FutureWarning): pass",
+        "class GoneIn40(FutureWarning): pass",
+        "GoneIn30 > GoneIn40",
+    ),
+    "a method that passes on to another of its name": (
+        "class C:\n def size(self, t): return self.draw.size(t, font=self.font)",
+        "class C:\n def length(self, t): return self.draw.length(t, font=self.font)",
+        "C.size > C.length",
+    ),
+    "a constant in a plain enum": ("MODE_A = 1", "class Mode(Enum):\n    A = 1", "MODE_A > Mode.A"),
+    "the bundled old release": (
+        f"class Form:\n x = 1\nclass Field:\n y = 1\ndef cost(items):\n{TOTAL}",
+        {
+            "__init__.py": "class Form:\n x = 2\nclass Field:\n y = 2",
+            "classic.py": f"class Form:\n x = 1\nclass Field:\n y = 1\ndef cost(items):\n{TOTAL}",
+        },
+        "cost > classic.cost",
+    ),
+    "a keyword whose values change too": (
+        "def f(by=1): return by",
+        "@deprecate_kwarg('by', 'step', mapping={1: 'one'})\ndef f(step='one'): return [step]",
+        "f(by=) > f(step=)",
+    ),
+    **{
+        f"unrelated keywords, {how}": (
+            f"def f(self, min_size=None):\n    {body.format('min_size')}",
+            f"def f(self, max_size=None):\n    {body.format('max_size')}",
+            "f(min_size=) > f(max_size=)",
+        )
+        for how, body in {
+            "passed by name": "return _g({0}={0})",
+            "passed by position": "return _g(1, {0})",
+            "stored": "self.{0} = {0}",
+            "stored if given": "if {0} is not None: self._{0} = {0}",
+        }.items()
+    },
     "subclass of a base that was always there": (
         "class Base: pass\nclass With(Base): pass",
         f"class Base: pass\nclass With(Base):\n def __init__(self):\n  {WARN}\n  super().__init__()",
@@ -291,6 +422,14 @@ LEFT = {
     "a keyword that is another's default": (
         "def f(alias=None): return alias",
         f"def f(alias=None, other=None, x=0):\n    other = other or alias\n    if x:\n        {WARN}\n    return other",
+    ),
+    "a decorator that only names two parameters": (
+        "def f(key): return key",
+        "@register(reads={'key': 'missing'})\ndef f(key, missing=None): return key or missing",
+    ),
+    "constants that an enum still supplies": (
+        "NEAR = 0",
+        "class Way(IntEnum):\n    NEAR = 0\nglobals().update(Way.__members__)",
     ),
     "positional-only": ("def f(a, /): return a", "def f(b, /): return b"),
     "a new constructor that passes keywords on": (

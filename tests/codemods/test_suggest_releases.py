@@ -3,6 +3,7 @@
 import shutil
 import subprocess
 import tomllib
+import zipfile
 
 import pytest
 
@@ -89,6 +90,31 @@ def test_archives(project, layout, archive):
     assert suggested(project, *files) == EXPECTED
 
 
+@pytest.fixture
+def wheels(project, monkeypatch):
+    """All that pip can find. Only the newest is for this Python."""
+    (folder := project.root / "wheels").mkdir()
+    for version, tag, code in (("1.0", "cp36-cp36m-win32", OLD), ("2.0", "py3-none-any", NEW)):
+        with zipfile.ZipFile(folder / f"py_shapes-{version}-{tag}.whl", "w") as wheel:
+            wheel.writestr("shapes/__init__.py", code)
+            wheel.writestr(f"py_shapes-{version}.dist-info/METADATA", METADATA.replace("2.0", version))
+            wheel.writestr(f"py_shapes-{version}.dist-info/WHEEL", f"Wheel-Version: 1.0\nTag: {tag}\n")
+    monkeypatch.setenv("PIP_NO_INDEX", "1")
+    monkeypatch.setenv("PIP_FIND_LINKS", str(folder))
+
+
+@pytest.mark.usefixtures("wheels")
+def test_requirements_for_any_python(project):
+    assert suggested(project, "Py_Shapes<2", "py-shapes>=1") == EXPECTED
+
+
+@pytest.mark.usefixtures("wheels")
+def test_a_requirement_that_nothing_fits(project):
+    result = project.run("suggest", "py-shapes==3")
+    assert (result.code, result.out) == (2, "")
+    assert "found no wheel of py-shapes==3" in result.err
+
+
 @pytest.mark.usefixtures("needs_git")
 def test_git_refs_leave_the_checkout_alone_and_a_tag_gives_the_version(project):
     def git(*arguments):
@@ -150,6 +176,7 @@ def test_flags_override(project):
     ("arguments", "cause"),
     [
         (["old", "missing"], "missing is no file"),
+        (["old", "shapes==one two"], "no requirement such as"),
         (["old", ""], "is no file"),
         (["old", "empty"], "found no Python package or module in empty"),
         (["old", "bad.whl"], "bad.whl cannot be read as a wheel or an sdist"),

@@ -19,7 +19,7 @@ from .._semantics.program import Node
 from .generating.blocks import is_all_generated
 from .library import Package
 from .objects import ApiObject, Kind
-from .syntax import dotted
+from .syntax import dotted, strings_in
 
 _COMPILED = (".so", ".pyd")
 
@@ -37,6 +37,7 @@ class Api:
         self._files = {name: file for package in packages for name, file in _module_files(package)}
         self._modules: dict[str, ApiObject | None] = {}
         self._bindings: dict[ApiObject, dict[str, ApiObject]] = {}
+        self._lineages: dict[ApiObject, list[ApiObject]] = {}
         self._resolving: set[ApiObject] = set()
 
     def owns(self, path: str) -> bool:
@@ -91,6 +92,7 @@ class Api:
                         and self._model.resolver.offers(External(source.path), name) is not False
                     ):
                         found[name] = each
+            found |= {name: each for name, each in self._copied_members(module) if name not in found}
         return self._bindings[module]
 
     def imported(self, found: ApiObject) -> ApiObject:
@@ -117,7 +119,7 @@ class Api:
         if not first or not module:
             return None
         owner = self.owner(beside)
-        if owner and first != beside.name and first in owner.members and not _on_instance(beside):
+        if owner and first != beside.name and first in owner.members and not beside.on_instance:
             return self.descend(self.imported(owner.members[first]), rest)
         found = self.bindings(module).get(first) or self.module(f"{module.path}.{first}")
         return self.descend(self.imported(found), rest) if found else None
@@ -147,16 +149,31 @@ class Api:
         """A class and its known ancestors, each before its own bases."""
         if not found.binding or found.kind is not Kind.CLASS:
             return [found]
-        ancestors = (each.definition for each in self._model.classes.lineage(Definition.at(found.binding))[1:])
-        return [
-            found,
-            *(known for each in ancestors if each and (known := self._object_at(each)) and known is not found),
-        ]
+        if found not in self._lineages:
+            ancestors = (each.definition for each in self._model.classes.lineage(Definition.at(found.binding))[1:])
+            known = (self._object_at(each) for each in ancestors if each)
+            self._lineages[found] = [found, *(each for each in known if each and each is not found)]
+        return list(self._lineages[found])
+
+    def is_enum(self, found: ApiObject) -> bool:
+        return any(
+            written.endswith(("Enum", "Flag")) for each in self.lineage(found) for written, _ in self.bases(each)
+        )
 
     def descend(self, found: ApiObject | None, names: Sequence[str]) -> ApiObject | None:
         for name in names:
             found = found and self.member(self.original(found), name)
         return found
+
+    def _copied_members(self, module: ApiObject) -> Iterator[tuple[str, ApiObject]]:
+        """The members of enums that a loop or `globals().update` makes names of the module, maybe with a prefix."""
+        for statement in module.node.body if isinstance(module.node, ast.Module) else ():
+            parts = ast.walk(statement) if isinstance(statement, ast.For | ast.Expr) else ()
+            names = [each.id for each in parts if isinstance(each, ast.Name)]
+            if "globals" in names or "setattr" in names:
+                prefix = min((each for each in strings_in(statement) if each.endswith("_")), default="")
+                for owner in filter(self.is_enum, filter(None, map(module.members.get, names))):
+                    yield from ((prefix + name, each) for name, each in owner.members.items())
 
     def _hiding(self, module: ApiObject) -> ApiObject | None:
         """`from .render import render` hides the submodule behind its function."""
@@ -204,14 +221,6 @@ class Api:
 def search_path(environment: Environment) -> list[Path]:
     """The `import_paths` for a library that is developed in an environment."""
     return [*filter(None, [environment.standard_library]), *environment.import_paths]
-
-
-def _on_instance(found: ApiObject) -> bool:
-    """In `self.size = size` the name is the method's, not the class's."""
-    match found.node:
-        case ast.Assign([ast.Attribute(), *_]) | ast.AnnAssign(ast.Attribute()):
-            return True
-    return False
 
 
 def _module_files(package: Package) -> Iterator[tuple[str, Path]]:

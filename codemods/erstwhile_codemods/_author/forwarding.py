@@ -1,23 +1,30 @@
-"""Recognises a name that only stands for another: an alias, a thin wrapper or subclass, or an entry in a table."""
+"""Recognises a name that only stands for another: an alias, or a thin wrapper or subclass."""
 
 from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
 
+from .._dotted import parent, top
 from .._semantics.annotations import last_name
 from .._semantics.bindings import FUNCTIONS
 from .api import Api
 from .objects import ApiObject, Kind
-from .syntax import SCOPES, Parameter, decorator_names, docstring, dotted, is_filler, parameters_of
+from .syntax import SCOPES, Parameter, decorator_names, docstring, dotted, is_filler, parameters_of, strings_in
 
-_RETIRING = re.compile(r"deprecat|obsolete|renamed|replaced|moved|alias", re.IGNORECASE)
+RETIRING = re.compile(r"deprecat|obsolete|renamed|replaced|moved|alias", re.IGNORECASE)
 _WARNING = re.compile(r"deprecat|FutureWarning|Removed(In|At)", re.IGNORECASE)
 _SAID_IN_PROSE = re.compile(r"\A\W*deprecated|^\.\. deprecated::|\bis deprecated", re.IGNORECASE | re.MULTILINE)
 _LONGEST_WRAPPER = 7  # statements, with its docstring, imports and warning
 _TRANSPARENT = {"staticmethod", "classmethod"}
+# Decorators that leave a call's result as it is.
+_HARMLESS = re.compile(
+    r"doc|append|substit|wraps|copy|final|overr|module|property|method$|since|version", re.IGNORECASE
+)
+
+Function = ast.FunctionDef | ast.AsyncFunctionDef
 
 
 @dataclass(frozen=True, slots=True)
@@ -27,6 +34,8 @@ class Forward:
     deprecated: bool
     doubt: str = ""  # how using the target instead may differ
     keywords: Mapping[str, str] = field(default_factory=dict)  # each parameter, and the target's that receives it
+    wrapper: ApiObject | None = None
+    expression: ast.expr | None = None  # what the wrapper gives, if that is all that it does
 
     def __str__(self) -> str:
         form = f"a deprecated {self.form.partition(' ')[2]}" if self.deprecated else self.form
@@ -52,7 +61,7 @@ def warns(node: ast.AST | None) -> bool:
     if not isinstance(node, (*SCOPES, ast.Module)):
         return False
     names = [name for name in decorator_names(node) if not re.search("param|arg|keyword", name, re.IGNORECASE)]
-    if any(map(_RETIRING.search, names)):
+    if any(map(RETIRING.search, names)):
         return True
     constructors = [each for each in node.body if isinstance(each, FUNCTIONS) and each.name in ("__init__", "__new__")]
     return any(map(is_warning, node.body)) or (isinstance(node, ast.ClassDef) and any(map(warns, constructors)))
@@ -65,42 +74,24 @@ def forward_of(api: Api, found: ApiObject) -> Forward | None:
         forward = _subclass(api, found, found.node)
     else:
         forward = _alias(api, found, found.value)
+    if forward and found.has_variants and not forward.deprecated:
+        forward = replace(forward, doubt="another branch defines it in another way", expression=None)
     return forward if forward and forward.target is not found and forward.target.kind is not Kind.MODULE else None
 
 
-def served_forward(api: Api, scope: ApiObject, name: str) -> Forward | None:
-    """What a `__getattr__`, or a table of deprecated names, gives for a name that the scope no longer defines."""
-    hook = scope.members.get("__getattr__")
-    tables = [each for each in scope.members.values() if hook or _RETIRING.search(each.name)]
-    nodes = [each.node for each in tables if each.node and (each is hook or each.kind is Kind.ATTRIBUTE)]
-    if scope.kind is Kind.MODULE and isinstance(scope.node, ast.Module):
-        assignments = (each for each in scope.node.body if isinstance(each, ast.Assign))
-        nodes += [each for each in assignments if _RETIRING.search(last_name(each.targets[0]))]
-    if not any(map(mentions_deprecation, nodes)):
-        return None
-    beside = hook or ApiObject(f"{scope.path}.{name}", Kind.ATTRIBUTE, scope.module)
-    for answer in (answer for node in nodes for answer in _answers(node, name)):
-        parts = (
-            answer.args if isinstance(answer, ast.Call) else answer.elts if isinstance(answer, ast.Tuple) else [answer]
-        )
-        for part in parts:
-            if (target := _named_by(api, part, beside)) and target.kind is not Kind.MODULE:
-                return Forward(target, "an alias", deprecated=True)
-    return None
+def offered_through(api: Api, function: ApiObject, name: str) -> ApiObject | None:
+    """What a function gives that looks a name up in a module or an enum, which it names in its code or in a string."""
+    parts = list(ast.walk(function.node)) if function.node else []
+    scopes = [api.evaluate(part, function) for part in parts if isinstance(part, ast.Name)]
+    packages = (function.module, parent(function.module))
+    strings = sorted(strings_in(function.node)) if function.node else []
+    scopes += [api.module(f"{package}.{each}") for each in strings if each.isidentifier() for package in packages]
+    others = (each for each in scopes if each and each.path != function.module and api.owns(each.path))
+    found = {api.member(each, name) for each in others if each.kind is Kind.MODULE or api.is_enum(each)} - {None}
+    return found.pop() if len(found) == 1 else None
 
 
-def _answers(node: ast.AST, name: str) -> Iterator[ast.expr]:
-    for part in ast.walk(node):
-        match part:
-            case ast.Dict(keys, values):
-                pairs = zip(keys, values, strict=True)
-                yield from (value for key, value in pairs if isinstance(key, ast.Constant) and key.value == name)
-            case ast.If(ast.Compare(_, [ast.Eq()], [ast.Constant(compared)]), [*_, ast.Return(ast.expr() as value)]):
-                if compared == name and dotted(value):
-                    yield value
-
-
-def _named_by(api: Api, expression: ast.expr, beside: ApiObject) -> ApiObject | None:
+def named_by(api: Api, expression: ast.expr, beside: ApiObject) -> ApiObject | None:
     """What an expression, or a string that holds a name, refers to."""
     if isinstance(expression, ast.Constant) and isinstance(expression.value, str):
         text = expression.value
@@ -124,11 +115,22 @@ def _alias(api: Api, found: ApiObject, value: ast.expr | None) -> Forward | None
 
 def _handed_over(api: Api, found: ApiObject, call: ast.Call) -> Forward | None:
     """`deprecated_alias("old", new)`, as a value or as the decorator of an empty function."""
-    if not _RETIRING.search(last_name(call)):
-        return None
+    if not RETIRING.search(last_name(call)):
+        return _made_to_warn(api, found, call)
     arguments = [*call.args, *(each.value for each in call.keywords)]
-    named = (_named_by(api, each, found) for each in sorted(arguments, key=lambda each: not dotted(each)))
+    named = (named_by(api, each, found) for each in sorted(arguments, key=lambda each: not dotted(each)))
     target = next((each for each in named if each and each is not found and "Warning" not in each.name), None)
+    return Forward(target, "an alias", deprecated=True) if target else None
+
+
+def _made_to_warn(api: Api, found: ApiObject, call: ast.Call) -> Forward | None:
+    """`old = keep("old")`, where the library's `keep` wraps the function of that name in a warning."""
+    if len(call.args) != 1 or call.keywords or strings_in(call) != {found.name}:
+        return None
+    maker = api.evaluate(call.func, found)
+    if not maker or not isinstance(maker.node, FUNCTIONS) or not any(map(warns, maker.node.body)):
+        return None
+    target = offered_through(api, maker, found.name)
     return Forward(target, "an alias", deprecated=True) if target else None
 
 
@@ -150,7 +152,7 @@ def _added_by(statement: ast.stmt) -> str:
     return "it has code of its own"
 
 
-def _wrapper(api: Api, found: ApiObject, node: ast.FunctionDef | ast.AsyncFunctionDef) -> Forward | None:
+def _wrapper(api: Api, found: ApiObject, node: Function) -> Forward | None:
     if len(node.body) > _LONGEST_WRAPPER:
         return None
     match _work_of(node):
@@ -158,23 +160,33 @@ def _wrapper(api: Api, found: ApiObject, node: ast.FunctionDef | ast.AsyncFuncti
             calls = (each for each in node.decorator_list if isinstance(each, ast.Call))
             return next(filter(None, (_handed_over(api, found, call) for call in calls)), None)
         case [ast.Return(ast.expr() as result) | ast.Expr(result)]:
-            result = result.value if isinstance(result, ast.Await | ast.YieldFrom) else result
+            expression: ast.expr | None = result
+            if isinstance(result, ast.Await | ast.YieldFrom):
+                result, expression = result.value, None
         case _:
             return None
     callee = result.func if isinstance(result, ast.Call) else result
-    target = _imported_within(api, found, node, callee) or (_named_by(api, callee, found) if dotted(callee) else None)
-    if not target:
+    own = {each.arg for each in ast.walk(node.args) if isinstance(each, ast.arg)} - {"self", "cls"}
+    if not dotted(callee) or top(dotted(callee)) in own:
         return None
+    if not (target := imported_within(api, found, callee) or named_by(api, callee, found)):
+        return None
+    keywords: dict[str, str] = {}
     if not isinstance(result, ast.Call):
-        doubt = "" if found.kind is Kind.ATTRIBUTE else "the new name is not called; that needs a [[call]] entry"
-        return Forward(target, "a wrapper", _is_deprecated(node), doubt)
-    keywords, doubt = _passing(node, result, _parameters(api, target), bool(api.owner(found)))
-    if found.kind is Kind.ATTRIBUTE:
-        doubt = "the new name must be called; that needs a [[call]] entry"
-    return Forward(target, "a wrapper", _is_deprecated(node), doubt, keywords)
+        doubt = "" if found.kind is Kind.ATTRIBUTE else "the new name is not called"
+    elif found.kind is Kind.ATTRIBUTE:
+        doubt = "the new name must be called"
+    else:
+        keywords, doubt = _passing(node, result, _parameters(api, target), bool(api.owner(found)))
+        if api.owner(found) and not api.owner(target) and "staticmethod" not in decorator_names(node):
+            doubt = doubt or "the new name is no member"
+    added = sorted(decorator_names(node) - decorator_names(target.node))
+    if changing := [name for name in added if not RETIRING.search(name) and not _HARMLESS.search(name)]:
+        doubt, expression = f"its decorator {changing[0]} may change what it does", None
+    return Forward(target, "a wrapper", _is_deprecated(node), doubt, keywords, found, expression)
 
 
-def _work_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]:
+def _work_of(function: Function) -> list[ast.stmt]:
     """Its statements, without what it does to warn."""
     warnings = [each for each in function.body if is_warning(each)]
     in_warnings = {part.id for each in warnings for part in ast.walk(each) if isinstance(part, ast.Name)}
@@ -188,8 +200,9 @@ def _work_of(function: ast.FunctionDef | ast.AsyncFunctionDef) -> list[ast.stmt]
     return list(filter(is_work, function.body))
 
 
-def _imported_within(api: Api, found: ApiObject, function: ast.AST, callee: ast.expr) -> ApiObject | None:
-    for node in ast.walk(function):
+def imported_within(api: Api, found: ApiObject, callee: ast.AST) -> ApiObject | None:
+    """What a name means that a function imports for itself."""
+    for node in ast.walk(found.node) if found.node else ():
         for each in node.names if isinstance(node, ast.ImportFrom) else ():
             if isinstance(node, ast.ImportFrom) and (each.asname or each.name) == dotted(callee):
                 package = found.module.split(".")[: None if api.is_package(found.module) else -1]
@@ -206,7 +219,7 @@ def _parameters(api: Api, target: ApiObject) -> list[Parameter] | None:
 
 
 def _passing(
-    function: ast.FunctionDef | ast.AsyncFunctionDef,
+    function: Function,
     call: ast.Call,
     takes: list[Parameter] | None,
     in_class: bool = True,
@@ -226,10 +239,11 @@ def _passing(
     keywords = {}
     for each in own:
         _, taker, index = next(item for item in passed if item[0] == each.name)
-        position = taker.position if taker else each.position if index is None else index
+        position = taker.position if taker else each.position if index is None and takes is None else index
         if each.position is not None and position != each.position:
-            return {}, f"{each.name} changes its position; that needs a [[call]] entry"
+            return {}, f"{each.name} changes its position"
         if taker and each.default and (not taker.default or ast.dump(each.default) != ast.dump(taker.default)):
             return {}, f"the default of {each.name} differs"
-        keywords[each.name] = taker.name if taker else each.name
+        label = next((word.arg for word in call.keywords if dotted(word.value) == each.name), None)
+        keywords[each.name] = taker.name if taker else label or each.name
     return keywords, ""

@@ -63,6 +63,22 @@ class ApiObject:
         """Whether it is bound only under `if TYPE_CHECKING`."""
         return self.binding is not None and _is_for_typing(self.binding)
 
+    @property
+    def has_variants(self) -> bool:
+        """Whether it is bound in a branch, and in another place too."""
+        trail = self.binding.trail if self.binding else ()
+        if not self.binding or len(trail) < 2 or not isinstance(trail[1], ast.If | ast.Try):
+            return False
+        return len(self.binding.program.top.table.get(self.name, ())) > 1
+
+    @property
+    def on_instance(self) -> bool:
+        """Whether a method binds it, as in `self.size = size`."""
+        match self.node:
+            case ast.Assign([ast.Attribute(), *_]) | ast.AnnAssign(ast.Attribute()):
+                return True
+        return False
+
     @cached_property
     def members(self) -> Mapping[str, ApiObject]:
         """In source order."""
@@ -73,6 +89,18 @@ class ApiObject:
         """What a module binds, and then deletes."""
         table = self.binding.table if self.binding and self.kind is Kind.MODULE else {}
         return {name: each for name, each in self._bound.items() if table and table[name][-1].is_deletion}
+
+    @cached_property
+    def users(self) -> Mapping[str, list[ast.FunctionDef | ast.AsyncFunctionDef]]:
+        """The functions within it that use each word, as a name or as an attribute."""
+        found: dict[str, list[ast.FunctionDef | ast.AsyncFunctionDef]] = {}
+        for function in ast.walk(self.node) if self.node else ():
+            if isinstance(function, FUNCTIONS):
+                for word in {
+                    last_word(each) for each in ast.walk(function) if isinstance(each, ast.Name | ast.Attribute)
+                }:
+                    found.setdefault(word, []).append(function)
+        return found
 
     @cached_property
     def stars(self) -> tuple[str, ...]:

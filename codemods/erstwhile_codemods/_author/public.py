@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Iterator
+from functools import cached_property
 
 from .api import Api
 from .objects import ApiObject, Kind
@@ -61,6 +62,12 @@ class Surface:
             if each not in shared and self.api.owns(each.path):
                 found |= {name: member for name, member in each.members.items() if not name.startswith("_")}
         return found
+
+    @cached_property
+    def attributes_used(self) -> set[str]:
+        """Each word that the library's public modules read after a dot."""
+        nodes = (node for module in self.modules if module.node for node in ast.walk(module.node))
+        return {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)}
 
     def _is_public(self, module: str) -> bool:
         return not any(part.startswith(("_", "test_")) or part in _NOT_API for part in module.split("."))

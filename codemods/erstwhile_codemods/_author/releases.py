@@ -1,4 +1,4 @@
-"""Opens a release for reading: a folder, a module, a wheel, an sdist or a git ref."""
+"""Opens a release for reading: a folder, a module, a wheel, an sdist, a requirement or a git ref."""
 
 from __future__ import annotations
 
@@ -15,6 +15,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePosixPath
 
 from .._errors import UsageError
+from .download import download_wheel, is_requirement
 from .library import Library, read_library
 from .metadata import as_version
 
@@ -25,13 +26,13 @@ _VERSION_IN_NAME = re.compile(r"(?:^|[-_/v])(\d+(?:\.\d+)+(?:(?:a|b|rc)\d+)?)$")
 
 @contextlib.contextmanager
 def open_release(name: str, repository: Path) -> Iterator[Library]:
-    """`name` is a path if one exists, else a ref of the git repository that holds the folder `repository`."""
+    """`name` is a path if one exists, else a requirement, else a git ref in the folder `repository`."""
     path = Path(name)
     if name and (path.is_dir() or (path.is_file() and path.suffix == ".py")):
         yield _with_version(read_library(_unwrapped(path)), path.resolve().name)
         return
     with tempfile.TemporaryDirectory(prefix="erstwhile-") as scratch:
-        _write(_archived(path) if path.is_file() else _committed(name, repository), Path(scratch))
+        _write(_files(name, repository), Path(scratch))
         try:
             library = read_library(_unwrapped(Path(scratch)))
         except UsageError as error:
@@ -64,6 +65,16 @@ def _write(files: Iterable[tuple[str, bytes]], folder: Path) -> None:
         if ".." not in parts and file.is_relative_to(folder):
             file.parent.mkdir(parents=True, exist_ok=True)
             file.write_bytes(data)
+
+
+def _files(name: str, repository: Path) -> Iterator[tuple[str, bytes]]:
+    if Path(name).is_file():
+        yield from _archived(Path(name))
+    elif is_requirement(name):
+        with tempfile.TemporaryDirectory(prefix="erstwhile-") as downloads:
+            yield from _archived(download_wheel(name, Path(downloads)))
+    else:
+        yield from _committed(name, repository)
 
 
 def _archived(path: Path) -> Iterator[tuple[str, bytes]]:

@@ -29,7 +29,9 @@ _UNKNOWN_VERSION = "0"
 
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("old", metavar="OLD", help="the earlier release: a folder, module, wheel, sdist or git ref")
+    parser.add_argument(
+        "old", metavar="OLD", help="the earlier release: a path, a git ref, or a requirement such as pillow==9.5.0"
+    )
     parser.add_argument("new", nargs="?", metavar="NEW", help="the later one; without it, OLD's deprecated wrappers")
     parser.add_argument("--package", metavar="NAME", help="look only at this import package of OLD")
     parser.add_argument("--distribution", metavar="NAME", help="the manifest's `package` (default: NEW's name)")

@@ -11,6 +11,7 @@ from ..forwarding import forward_of
 from ..objects import ApiObject, Kind
 from ..presence import constructor_of, is_record
 from ..public import Surface
+from ..syntax import decorator_names
 from .likeness import spelling
 from .match_members import match_members
 from .match_modules import match_modules
@@ -25,18 +26,23 @@ def compare(old: Surface, new: Surface) -> list[Proposal]:
     """One proposal at most for each old name."""
     first = _proposals(Releases(old, new))
     # A renamed function often uses other renamed names. Knowing those, its code compares equal.
-    sure = [each for each in first if not each.doubt]
+    sure = [each for each in first if not each.doubt and each.kind != "call"]
     vocabulary = {spelling(last(each.old)): spelling(last(each.new)) for each in sure}
-    found: dict[tuple[str, str, str], Proposal] = {}
+    found: dict[tuple[bool, str, str], Proposal] = {}
     for each in sorted([*_proposals(Releases(old, new, vocabulary)), *sure], key=lambda each: bool(each.doubt)):
-        found.setdefault((each.kind, each.of, each.old), each)
+        found.setdefault(_key(each, each.old), each)
     return [_at_its_end(each, found) for each in found.values()]
 
 
-def _at_its_end(proposal: Proposal, found: dict[tuple[str, str, str], Proposal]) -> Proposal:
+def _key(proposal: Proposal, name: str) -> tuple[bool, str, str]:
+    """A name has one entry, of whichever kind. The keywords of a class are apart from its members."""
+    return proposal.kind == "parameter", proposal.of, name
+
+
+def _at_its_end(proposal: Proposal, found: dict[tuple[bool, str, str], Proposal]) -> Proposal:
     """Where the new name was renamed in the same release, go straight to the newest."""
     seen = {proposal.old}
-    while (further := found.get((proposal.kind, proposal.of, proposal.new))) and not further.doubt:
+    while (further := found.get(_key(proposal, proposal.new))) and further.kind == proposal.kind and not further.doubt:
         if further.new in seen:
             return dataclasses.replace(proposal, doubt="the renames form a cycle")
         seen.add(further.old)
@@ -51,6 +57,8 @@ def _proposals(releases: Releases) -> list[Proposal]:
     found = [*modules, *names.proposals]
     pending = list(names.matches)
     for match in pending:
+        if match.call:
+            continue
         if match.old.kind is match.new.kind is Kind.CLASS:
             found += _of_constructor(releases, match)
             for member in match_members(releases, match.old, match.new):
@@ -67,9 +75,11 @@ def _proposals(releases: Releases) -> list[Proposal]:
 
 def _owner(releases: Releases, owners: Match, member: Match) -> ApiObject:
     """The class that an entry names: the one that defines the member, unless that never had the old name."""
+    if member.call:
+        return owners.new
     owner = releases.new.api.owner(member.new) or owners.new
     was = releases.old.api.find(releases.new.path(owner))
-    return owners.new if was and not releases.old.api.member(was, member.old.name) else owner
+    return owners.new if was and releases.old.api.member(was, member.old.name) is not member.old else owner
 
 
 def _of_constructor(releases: Releases, match: Match) -> Iterator[Proposal]:
@@ -92,12 +102,22 @@ def _of_member(releases: Releases, owner: ApiObject, member: Match) -> Iterator[
     of = releases.new.path(owner)
     if member.evidence:
         ambiguous = _is_used_elsewhere(releases.new, owner, member.old.name)
+        if call := member.call:
+            yield Proposal(
+                "call", member.old.name, call.new, member.evidence, member.doubt, of, ambiguous, call.parameters
+            )
+            return
         yield Proposal("member", member.old.name, member.new.name, member.evidence, member.doubt, of, ambiguous)
         if is_record(releases.new.api, owner) and all(_is_field(each) for each in (member.old, member.new)):
             evidence = "the field is renamed, and the constructor is made from the fields"
             yield Proposal("parameter", member.old.name, member.new.name, evidence, member.doubt, of)
     if not member.doubt:
-        yield from match_parameters(releases, member, f"{of}.{member.new.name}")
+        is_bound = not decorator_names(member.new.node) & {"staticmethod", "classmethod"}
+        for each in match_parameters(releases, member, f"{of}.{member.new.name}", of if is_bound else ""):
+            is_method_call = each.kind == "call" and is_bound
+            yield dataclasses.replace(
+                each, ambiguous=is_method_call and _is_used_elsewhere(releases.new, owner, each.old)
+            )
 
 
 def _is_field(member: ApiObject) -> bool:

@@ -4,12 +4,13 @@ from __future__ import annotations
 
 from collections.abc import Iterator
 
-from ..forwarding import Forward, forward_of, served_forward
+from ..forwarding import Forward, forward_of
 from ..objects import ApiObject, Kind
 from ..public import Surface
-from ..syntax import strings_in
+from .calls import with_call
 from .match_kept import followed, match_forward
-from .proposals import Proposal
+from .proposals import Proposal, Releases
+from .served import served_forwards
 
 
 def harvest(surface: Surface) -> list[Proposal]:
@@ -23,20 +24,21 @@ def _proposals(surface: Surface) -> Iterator[Proposal]:
         for name, member in surface.members(owner).items():
             yield from _of_forward(surface, surface.path(owner), name, member, forward_of(surface.api, member))
     for module in surface.modules:
-        if "__getattr__" in module.members and module.node:
-            for name in sorted(strings_in(module.node) - module.members.keys()):
-                if name.isidentifier() and not name.startswith("_"):
-                    forward = served_forward(surface.api, module, name)
-                    yield from _of_forward(surface, "", f"{module.path}.{name}", module, forward)
+        for name, forward in served_forwards(surface.api, module).items():
+            yield from _of_forward(surface, "", f"{module.path}.{name}", module, forward)
 
 
 def _of_forward(surface: Surface, of: str, old: str, found: ApiObject, forward: Forward | None) -> Iterator[Proposal]:
     if not forward or not forward.deprecated:
         return
-    match = match_forward(found, followed(surface.api, forward), "the library keeps it as")
+    forward = followed(surface.api, forward)
+    match = match_forward(found, forward, "the library keeps it as")
+    if call := with_call(Releases(surface, surface), match, forward, surface).call:
+        yield Proposal("call", old, call.new, match.evidence, of=of, parameters=call.parameters)
+        return
     target, doubt = match.new, match.doubt
     if of and not surface.api.owner(target):
-        doubt = doubt or "the new name is no member; that needs a [[call]] entry"
+        doubt = doubt or "the new name is no member"
     if not surface.paths(target) and target.kind is not Kind.IMPORT:
         doubt = doubt or "the new name is not public"
     new = target.name if of else target.target or surface.path(target)

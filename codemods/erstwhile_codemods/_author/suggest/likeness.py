@@ -8,8 +8,9 @@ import re
 from collections.abc import Iterator, Mapping, Sequence, Set
 from dataclasses import dataclass
 
+from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
-from ..forwarding import is_warning
+from ..forwarding import Function, is_warning
 from ..objects import ApiObject, Kind
 from ..syntax import SCOPES, docstring, is_filler
 
@@ -20,6 +21,7 @@ _COMMONPLACE = {
     *("Return", "Raise", "Call", "Expr", "List", "Dict", "Tuple", "None", "True", "False", "0", "1", "''", "own"),
     *("self", "cls", "notimplementederror", "notimplemented", "object", "set", "dict", "list", "auto", "enum"),
 }
+_ITSELF = ("self", "cls", "super")
 MARK = "@"
 
 Vocabulary = Mapping[str, str]  # spellings that are known to be renamed, so that code using them still compares equal
@@ -46,7 +48,25 @@ def names_alike(old: str, new: str) -> bool:
     for mine, other in ((words[0], new), (words[1], old)):
         if any(len(word) > 2 and word not in _EMPTY_WORDS and word in spelling(other) for word in mine):
             return True
-    short, long = sorted((spelling(old), spelling(new)), key=len)
+    return _respells(spelling(old), spelling(new))
+
+
+def names_close(old: str, new: str) -> bool:
+    """Each word is only shortened or respelt: `colour` and `color`, but not `min_size` and `max_size`."""
+    words = [[word.lower() for word in _WORD.findall(name)] for name in (old, new)]
+    if len(words[0]) != len(words[1]):
+        return False
+    return all(a == b or (a[0] == b[0] and a.isalpha() and _respells(a, b)) for a, b in zip(*words, strict=True))
+
+
+def differ_in_numbers(old: str, new: str) -> bool:
+    """As for two versions of one thing."""
+    numbers = [re.findall(r"\d+", name) for name in (old, new)]
+    return all(numbers) and numbers[0] != numbers[1]
+
+
+def _respells(old: str, new: str) -> bool:
+    short, long = sorted((old, new), key=len)
     letters = iter(long)
     shortened = short[:1] == long[:1] and all(letter in letters for letter in short)
     return shortened or difflib.SequenceMatcher(None, short, long).ratio() >= 0.8
@@ -82,12 +102,17 @@ def fingerprint(found: ApiObject, vocabulary: Vocabulary) -> Fingerprint:
 
 def usage(statements: Sequence[ast.stmt], names: Mapping[str, str], vocabulary: Vocabulary) -> Set[object]:
     """The surroundings of each use of the name that `names` replaces by MARK."""
-    runs = [list(_tokens(statement, names, vocabulary)) for statement in statements]
+    return surroundings([list(_tokens(statement, names, vocabulary)) for statement in statements])
+
+
+def surroundings(runs: Sequence[list[str]]) -> Set[object]:
     return {shingle for run in runs for shingle in _shingles(run) if MARK in shingle}
 
 
-def parameter_usage(function: ast.FunctionDef | ast.AsyncFunctionDef, name: str, vocabulary: Vocabulary) -> Set[object]:
-    return usage(function.body, {**dict.fromkeys(_locals(function), "#"), function.name: "own", name: MARK}, vocabulary)
+def parameter_uses(function: Function, name: str, vocabulary: Vocabulary) -> list[list[str]]:
+    """The tokens of each statement that uses it."""
+    names = {**dict.fromkeys(_locals(function), "#"), function.name: "own", name: MARK}
+    return [run for statement in function.body if MARK in (run := list(_tokens(statement, names, vocabulary)))]
 
 
 def _shingles(tokens: list[str]) -> frozenset[tuple[str, ...]]:
@@ -115,15 +140,17 @@ def _tokens(root: ast.AST, names: Mapping[str, str], vocabulary: Vocabulary) -> 
         match node:
             case ast.Name(name):
                 yield names.get(name) or _word(name, vocabulary)
+            case ast.Attribute(value, name) if names.get(name) == "own" and last_name(value) not in _ITSELF:
+                yield _word(name, vocabulary)  # Another object's method of the same name.
             case ast.Attribute(_, name) | ast.keyword(str(name)):
                 # `self.size = size` and `f(size=size)` are often renamed along with the parameter.
                 own = names.get(name) or names.get(name.lstrip("_"), "")
                 yield own if own in ("own", MARK) else _word(name, vocabulary)
-            case ast.Constant(value):
-                yield hex(value) if isinstance(value, int) and value.bit_length() > 64 else repr(value)
-            case ast.AnnAssign(target, _, value):
+            case ast.Constant(literal):
+                yield hex(literal) if isinstance(literal, int) and literal.bit_length() > 64 else repr(literal)
+            case ast.AnnAssign(target, _, assigned):
                 yield "Assign"
-                pending += filter(None, (value, target))
+                pending += filter(None, (assigned, target))
                 continue
             case _:
                 yield type(node).__name__

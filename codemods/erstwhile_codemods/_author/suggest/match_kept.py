@@ -8,8 +8,12 @@ from collections.abc import Callable
 from ..api import Api
 from ..forwarding import Forward, forward_of, warns
 from ..objects import ApiObject, Kind
+from ..public import Surface
+from .calls import with_call
 from .likeness import fingerprint, names_alike, overlap, spelling
 from .proposals import Match, Releases
+
+SETTING = "it may be a setting that only has the other as its value"
 
 
 def match_kept(releases: Releases, old: ApiObject, kept: ApiObject, is_new: Callable[[ApiObject], bool]) -> Match:
@@ -28,10 +32,11 @@ def match_kept(releases: Releases, old: ApiObject, kept: ApiObject, is_new: Call
         if target.name == kept.name or not is_new(target):
             return unchanged
         if spelling(target.name) != spelling(kept.name):
-            return _judge_quiet(releases, old, forward) or unchanged
+            return _judge_quiet(releases, old, kept, forward) or unchanged
     if forward.form == "a subclass" and not is_new(target) and target.name != kept.name:
         forward = dataclasses.replace(forward, doubt=f"it may only be retired, as {target.name} is not new")
-    return match_forward(old, forward, "the new release keeps it as")
+    match = match_forward(old, forward, "the new release keeps it as")
+    return with_call(releases, match, forward, releases.new) if forward.deprecated else match
 
 
 def newly_warns(releases: Releases, match: Match) -> bool:
@@ -55,22 +60,35 @@ def followed(api: Api, forward: Forward) -> Forward:
         seen.add(further.target)
         keywords = {name: further.keywords.get(taker, taker) for name, taker in forward.keywords.items()}
         doubt = forward.doubt or further.doubt
-        forward = dataclasses.replace(forward, target=further.target, doubt=doubt, keywords=keywords)
-    return (
-        dataclasses.replace(forward, doubt="the new name is deprecated too") if warns(forward.target.node) else forward
-    )
+        forward = dataclasses.replace(forward, target=further.target, doubt=doubt, keywords=keywords, expression=None)
+    if warns(forward.target.node):
+        return dataclasses.replace(forward, doubt="the new name is deprecated too", expression=None)
+    return forward
 
 
-def _judge_quiet(releases: Releases, old: ApiObject, forward: Forward) -> Match | None:
+def hook_doubt(surface: Surface, found: ApiObject) -> str:
+    """A method that related classes define in their own ways is more than this class's alias or wrapper says."""
+    api = surface.api
+    owner = api.owner(found)
+    family = set(api.lineage(owner)) if owner else set()
+    others = (each for each in surface.classes() if family and each is not owner and found.name in each.members)
+    related = (each for each in others if not family.isdisjoint(api.lineage(each)))
+    return next((f"{each.name} has its own" for each in related if not forward_of(api, each.members[found.name])), "")
+
+
+def _judge_quiet(releases: Releases, old: ApiObject, kept: ApiObject, forward: Forward) -> Match | None:
     """Nothing says that the name is retired, so it may be a convenience or a default that stays."""
     before, after = (fingerprint(each, releases.vocabulary) for each in (old, forward.target))
     moved = old.kind is forward.target.kind and overlap(before.shingles, after.shingles) >= 0.8
     match = match_forward(old, forward, "the new release keeps it as")
     if forward.form == "an alias":
         same_sort = old.kind is forward.target.kind
-        if same_sort and (old.kind is not Kind.ATTRIBUTE or (moved and names_alike(old.name, forward.target.name))):
-            return match
-        return dataclasses.replace(match, doubt="it may be a setting that only has the other as its value")
+        is_spelling = (
+            moved and names_alike(old.name, forward.target.name) and old.name not in releases.new.attributes_used
+        )
+        if same_sort and (old.kind is not Kind.ATTRIBUTE or is_spelling):
+            return dataclasses.replace(match, doubt=match.doubt or hook_doubt(releases.new, kept))
+        return dataclasses.replace(match, doubt=SETTING)
     if not moved or not before.distinctive or forward.doubt:
         return None
     evidence = f"{match.evidence}, which now has its code"

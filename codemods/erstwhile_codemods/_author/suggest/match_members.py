@@ -2,16 +2,17 @@
 
 from __future__ import annotations
 
-import dataclasses
 from collections.abc import Iterator
 
-from ..forwarding import forward_of, served_forward, warns
+from ..forwarding import warns
 from ..objects import ApiObject, Kind
 from ..presence import presence_in
-from .likeness import spelling
-from .match_kept import followed, match_forward, match_kept, newly_warns
+from .match_kept import match_forward, match_kept, newly_warns
+from .match_notices import match_notice
 from .match_vanished import match_vanished
 from .proposals import Match, Releases
+from .served import served_forwards
+from .synonyms import match_synonym
 
 
 def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> Iterator[Match]:
@@ -20,31 +21,45 @@ def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> It
     today = {name: each for owner in reversed(new.lineage(after)) for name, each in owner.members.items()}
     public = {each for name, each in today.items() if not name.startswith("_")}
     appeared = [each for name, each in today.items() if each in public and not old.member(before, name)]
-    vanished, retired = [], []
+
+    def counterpart(found: ApiObject) -> ApiObject | None:
+        if old.owner(found) in old.lineage(before):
+            return today.get(found.name)
+        return found if found.kind is Kind.IMPORT else new.find(releases.old.path(found))
+
+    def is_usable(match: Match) -> bool:
+        return bool(match.call) or match.new in public
+
+    vanished: list[ApiObject] = []
+    retired: dict[ApiObject, ApiObject] = {}
     for name, member in releases.old.members(before).items():
         if kept := today.get(name):
             match = match_kept(releases, member, kept, appeared.__contains__)
-            retired += [member] if newly_warns(releases, match) else []
-            yield match if match.new in public else Match(member, kept)
-        elif (traced := _traced(releases, member, after)) and traced.new in public:
-            yield traced
+            retired |= {member: kept} if newly_warns(releases, match) else {}
+            yield match if is_usable(match) else Match(member, kept)
+        elif forward := served_forwards(new, after).get(name):
+            yield from filter(is_usable, [match_forward(member, forward, "the new release serves it as")])
         elif not presence_in(new, after, name).present:
-            vanished.append(member)
+            traced = match_synonym(releases, member, counterpart)
+            yield from filter(is_usable, [traced] if traced else [])
+            vanished += [] if traced and is_usable(traced) and not traced.doubt else [member]
     candidates = [each for each in appeared if not warns(each.node)]
-    yield from match_vanished(releases, vanished, candidates, lambda *_: True, retired)
+    paired = list(match_vanished(releases, vanished, candidates, lambda *_: True, list(retired)))
+    yield from paired
+    for member in (*vanished, *retired):
+        if not any(match.old is member and not match.doubt for match in paired):
+            noticed = match_notice(releases, member, retired.get(member), counterpart)
+            yield from filter(is_usable, [noticed] if noticed else [])
+    yield from (
+        Match(member, today[member.name]) for member in _of_lost_bases(releases, before, after) if member.name in today
+    )
 
 
-def _traced(releases: Releases, member: ApiObject, after: ApiObject) -> Match | None:
-    """What one of the releases says became of a member that is gone."""
-    if forward := served_forward(releases.new.api, after, member.name):
-        return match_forward(member, forward, "the new release serves it as")
-    forward = forward_of(releases.old.api, member)
-    if not forward or not releases.old.api.owner(forward.target):
-        return None
-    plain = forward.target.kind is Kind.FUNCTION or spelling(forward.target.name) == spelling(member.name)
-    if not (forward.deprecated or (forward.form == "an alias" and plain)):
-        return None
-    forward = followed(releases.old.api, forward)
-    match = match_forward(member, forward, "it is gone, and the old release had it as")
-    today = releases.new.api.member(after, forward.target.name)
-    return dataclasses.replace(match, new=today) if today else None
+def _of_lost_bases(releases: Releases, before: ApiObject, after: ApiObject) -> Iterator[ApiObject]:
+    """The methods that it had from a public class that is gone, and so has no match of its own."""
+    old = releases.old
+    bases = {each.name for each in releases.new.api.lineage(after)}
+    for base in old.api.lineage(before)[1:]:
+        if old.paths(base) and base.name not in bases and not releases.new.api.find(old.path(base)):
+            methods = (each for each in old.members(base).values() if each.kind is Kind.FUNCTION)
+            yield from (each for each in methods if old.api.member(before, each.name) is each)

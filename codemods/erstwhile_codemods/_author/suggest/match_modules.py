@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import dataclasses
+import re
 from collections.abc import Iterator, Mapping, Set
 
 from ..._dotted import depth, is_within, last, parent
@@ -13,6 +15,7 @@ from .likeness import fingerprint, names_alike, overlap, spelling
 from .proposals import Proposal, Releases
 
 Moves = Mapping[str, str]
+COPY = "{} is a copy of the old release, which may not mix with the new"
 
 
 def moved_path(moves: Moves, path: str) -> str:
@@ -28,6 +31,7 @@ def match_modules(releases: Releases) -> Iterator[Proposal]:
     moves: dict[str, str] = {}
     fresh = [each.path for each in releases.new.modules if not old.module(each.path)]
     contents = {path: _contents(releases.new, path) for path in fresh}
+    copies = bundled_copies(releases)
     for module in releases.old.modules:
         kept = new.module(moved_path(moves, module.path))
         if kept and (not kept.node or (_own_names(kept) and not warns(kept.node))):
@@ -37,10 +41,28 @@ def match_modules(releases: Releases) -> Iterator[Proposal]:
         found = _forwarded(releases, module, kept) if kept else None
         if not found and (not kept or (warns(kept.node) and not _contents(releases.new, kept.path))):
             found = _best(releases, module, appeared)
+        if found and (copy := next((each for each in copies if is_within(found.new, each)), "")):
+            found = dataclasses.replace(found, doubt=found.doubt or COPY.format(copy))
         if found:
             yield found
             if not found.doubt:
                 moves[found.old] = found.new
+
+
+def bundled_copies(releases: Releases) -> list[str]:
+    """The new modules that hold the old release over again, as `pydantic.v1` does."""
+    old, new = releases.old, releases.new
+    found = []
+    for module in new.modules:
+        if old.api.module(module.path) or not old.api.module(module.parent):
+            continue
+        offered = dict(new.offered_by(module))
+        shared = [name for name in offered if f"{module.parent}.{name}" in old.names]
+        twice = [name for name in shared if new.names.get(f"{module.parent}.{name}") not in (None, offered[name])]
+        is_named_so = re.fullmatch(r"v\d+|legacy|old", module.name)
+        if is_named_so or (len(twice) > 1 and len(twice) * 4 > len(offered) and len(shared) * 4 > len(offered) * 3):
+            found.append(module.path)
+    return found
 
 
 def _forwarded(releases: Releases, module: ApiObject, kept: ApiObject) -> Proposal | None:
@@ -73,10 +95,12 @@ def _best(releases: Releases, module: ApiObject, appeared: Mapping[str, Set[str]
         return None
     others = [path for path in shared if not is_within(path, best) and not is_within(best, path)]
     whole = shared[best] == len(names)
+    # Far apart, modules that play the same part have the same names.
+    near = is_within(best, module.parent) or is_within(module.path, parent(best))
     doubt = ""
     if any(scores[path] > scores[best] - 0.05 or (not whole and shared[path] * 3 > len(names)) for path in others):
         doubt = "its names are in several new modules"
-    elif not ((shared[best] >= 3 and scores[best] >= 0.7) or (whole and best in alike)):
+    elif not (near and ((shared[best] >= 3 and scores[best] >= 0.7) or (whole and best in alike))):
         doubt = "" if _code_likeness(releases, module, best) >= 0.6 else "that is too little to go by"
     part = "all" if whole else f"{shared[best]} of"
     fate = "only warns" if releases.new.api.module(module.path) else "is gone"

@@ -3,14 +3,25 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
 
-from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.annotations import last_name
 from ..api import Api
 from ..objects import ApiObject, Kind
-from ..presence import signature_of
-from .likeness import MARK, Fingerprint, fingerprint, names_alike, overlap, spelling, usage
+from ..presence import constructor_of, signature_of
+from ..syntax import strings_in
+from .likeness import (
+    MARK,
+    Fingerprint,
+    differ_in_numbers,
+    fingerprint,
+    names_alike,
+    names_close,
+    overlap,
+    spelling,
+    usage,
+)
 from .proposals import Match, Releases, listed
 
 _CLEAR_LEAD = 0.1  # how far the best candidate must be ahead of the next
@@ -30,6 +41,7 @@ class _Signs:
     near: bool
     respelt: bool
     alike: bool
+    close: bool
     placed: bool
     same_prose: bool
     identical: bool
@@ -40,16 +52,18 @@ class _Signs:
 
     def prove(self, kind: Kind) -> bool:
         if self.respelt:
+            if kind is Kind.CLASS and self.distinctive and self.likeness < 0.3:
+                return self.same_prose
             return self.near or self.identical or self.same_prose or (self.distinctive and self.likeness >= 0.5)
         if not self.distinctive:
-            named = self.placed and self.alike and self.same_uses is None
+            named = self.placed and self.close and self.same_uses is None
             return self.identical and (self.same_prose or named or bool(self.same_uses and (self.placed or self.alike)))
         if self.identical:
             return self.near or self.size >= 12 or self.alike or self.same_prose
-        if self.same_prose and self.likeness >= 0.5:
+        if self.same_prose and self.likeness >= 0.7:
             return True
         if kind is Kind.CLASS:
-            return self.near and (self.likeness >= 0.5 if self.alike else self.likeness >= 0.8 and self.size >= 12)
+            return self.near and (self.likeness >= 0.5 if self.close else self.likeness >= 0.9 and self.size >= 12)
         return self.near and self.alike and self.size >= 40 and self.likeness >= 0.9
 
     @property
@@ -100,8 +114,17 @@ def match_vanished(
             if other.score > candidate.score - _CLEAR_LEAD and not (other.identical and candidate.identical)
         ]
         doubt = match.doubt or (f"{close[0]} fits about as well" if close else "")
+        if match.old in retired and not near(match.old, match.new) and not _is_as_kept(releases, match):
+            doubt = doubt or "the name still works, and now has other code"
         fate = "now warns" if match.old in retired else "is gone"
         yield Match(match.old, match.new, f"it {fate}, and {match.new.name} is new, with {match.evidence}", doubt)
+
+
+def _is_as_kept(releases: Releases, match: Match) -> bool:
+    """Whether the candidate also has the code that the new release keeps under the old name."""
+    kept = releases.new.api.find(releases.old.path(match.old))
+    prints = [fingerprint(each, releases.vocabulary).shingles for each in (kept, match.new) if each]
+    return len(prints) == 2 and overlap(*prints) >= 0.9
 
 
 def _weigh(
@@ -119,6 +142,7 @@ def _weigh(
         near=near,
         respelt=respelt,
         alike=not respelt and names_alike(old.name, new.name),
+        close=names_close(old.name, new.name),
         placed=near and _same_place(releases, old, new),
         same_prose=same_prose,
         identical=before.tokens == after.tokens,
@@ -130,29 +154,39 @@ def _weigh(
     if not (respelt or signs.distinctive or (near and (signs.alike or signs.placed or same_prose or signs.same_uses))):
         return None
     sure = signs.prove(old.kind) or (signs.identical and signs.placed and _is_enum_value(releases, old, new))
-    doubt = _signature_doubt(releases, old, new) if sure else "that does not prove that they are the same"
+    sure = sure and not differ_in_numbers(old.name, new.name)
+    sure = sure and (near or not _belongs_to_module(old))
+    doubt = signature_doubt(releases, old, new) if sure else "that does not prove that they are the same"
     return _Candidate(
         signs.score, Match(old, new, signs.in_words(old, new), doubt), signs.identical and signs.distinctive
     )
 
 
+def _belongs_to_module(found: ApiObject) -> bool:
+    """A logger, a registry or a sentinel is another object in each module that makes one."""
+    if found.kind is not Kind.ATTRIBUTE or not found.value:
+        return False
+    names = {last_name(each) for each in ast.walk(found.value) if isinstance(each, ast.expr)}
+    is_bare = isinstance(found.value, ast.Call) and not strings_in(found.value)
+    return is_bare or not names.isdisjoint(("__name__", "__file__", "getLogger"))
+
+
 def _same_uses(releases: Releases, old: ApiObject, new: ApiObject) -> bool | None:
     """Whether the functions beside them use the two in the same way; None if they use neither."""
-    uses: list[set[object]] = []
-    for api, found in ((releases.old.api, old), (releases.new.api, new)):
-        scope = api.owner(found) or api.module(found.module)
-        statements = [
-            statement
-            for node in (ast.walk(scope.node) if scope and scope.node else ())
-            if isinstance(node, FUNCTIONS) and node is not found.node
-            for statement in node.body
-            if statement is not found.node
-        ]
-        uses.append(set(usage(statements, {found.name: MARK}, releases.vocabulary)))
+    uses = [_uses(releases, side.api, found) for side, found in ((releases.old, old), (releases.new, new))]
     return overlap(*uses) >= 0.7 if any(uses) else None
 
 
-def _signature_doubt(releases: Releases, old: ApiObject, new: ApiObject) -> str:
+def _uses(releases: Releases, api: Api, found: ApiObject) -> Set[object]:
+    scope = api.owner(found) or api.module(found.module)
+    functions = scope.users.get(found.name, ()) if scope else ()
+    statements = [each for node in functions if node is not found.node for each in node.body if each is not found.node]
+    return usage(statements, {found.name: MARK}, releases.vocabulary)
+
+
+def signature_doubt(releases: Releases, old: ApiObject, new: ApiObject) -> str:
+    if old.kind is new.kind is Kind.CLASS and spelling(old.name) != spelling(new.name):
+        old, new = constructor_of(releases.old.api, old) or old, constructor_of(releases.new.api, new) or new
     before, after = signature_of(releases.old.api, old), signature_of(releases.new.api, new)
     if sum(not each.default for each in after) > sum(not each.default for each in before) or len(after) < len(before):
         return "their parameters differ"
@@ -184,10 +218,9 @@ def _is_enum_value(releases: Releases, old: ApiObject, new: ApiObject) -> bool:
     """A member's value identifies it, unless most of its enum changed: then the numbers were only used again."""
     api = releases.new.api
     owner = api.owner(new)
-    bases = [written for each in api.lineage(owner) for written, _ in api.bases(each)] if owner else []
     before, after = set(_siblings(releases.old.api, old)), set(_siblings(api, new))
     steady = len(before - after) <= len(before & after) + 1
-    return steady and isinstance(new.value, ast.Constant) and any(each.endswith(("Enum", "Flag")) for each in bases)
+    return steady and isinstance(new.value, ast.Constant) and bool(owner and api.is_enum(owner))
 
 
 def _with_article(kind: Kind) -> str:

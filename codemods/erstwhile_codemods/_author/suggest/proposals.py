@@ -18,6 +18,12 @@ class Releases:
 
 
 @dataclass(frozen=True, slots=True)
+class Call:
+    parameters: str | None
+    new: str
+
+
+@dataclass(frozen=True, slots=True)
 class Match:
     """A definition of the old release, and what it is in the new one. Without `evidence` it kept its name."""
 
@@ -26,6 +32,7 @@ class Match:
     evidence: str = ""
     doubt: str = ""
     keywords: Mapping[str, str] = field(default_factory=dict)  # parameters that a wrapper passes on
+    call: Call | None = None  # what to write, where the new name alone will not do
 
 
 @dataclass(frozen=True, slots=True)
@@ -37,6 +44,7 @@ class Proposal:
     doubt: str = ""
     of: str = ""
     ambiguous: bool = False
+    parameters: str | None = None
 
 
 def listed(signs: Mapping[str, bool]) -> str:
