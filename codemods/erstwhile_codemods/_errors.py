@@ -27,3 +27,4 @@ class Problem:
     line: int = 1
     column: int = 1
     cell: int | None = None
+    is_warning: bool = False  # the plan gives it as a notice

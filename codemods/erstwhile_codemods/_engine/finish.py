@@ -8,6 +8,7 @@ from pathlib import Path
 
 from .._errors import FileError, Problem
 from .._findings import Account, Code, Finding, Proposed
+from .._kinds.shared.scan import Scan
 from .._rewrite.splices import edits_of
 from .._rules.rule import Hold
 from .._semantics.model import Model
@@ -17,6 +18,7 @@ from .._uses import Splice, Use
 from .decide import Decision
 from .ignores import Ignores
 from .places import Moves
+from .unused_imports import unused_imports, without_gaps
 from .wording import wording_of
 
 
@@ -86,8 +88,13 @@ def _finding(source: Source, decision: Decision, previews: Mapping[Proposed, Cha
 def _edits(model: Model, source: Source, uses: Sequence[Use], comments: Sequence[Edit] = ()) -> list[Edit]:
     proposals = [edit for use in uses for edit in use.edits]
     proposals += [Splice(edit.unit, edit.start, edit.end, (edit.text,)) for edit in comments]
+    document = source.document
     # An import in Cython may serve the files that `include` this one.
-    return edits_of(source, proposals, tidy=source.document.kind is not UnitKind.CYTHON)
+    edits = edits_of(source, proposals, tidy=document.kind is not UnitKind.CYTHON)
+    found = unused_imports(Scan(model, source), uses, edits) if uses else ()
+    removals = [each for each in found if all(map(document.accepts, edits_of(source, [each], tidy=False)))]
+    edits = edits_of(source, [*proposals, *removals]) if removals else edits
+    return without_gaps(document.code(0), edits) if removals and document.kind is UnitKind.MODULE else edits
 
 
 def _previews(model: Model, source: Source, decisions: Sequence[Decision]) -> dict[Proposed, Change]:

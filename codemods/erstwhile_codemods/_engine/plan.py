@@ -20,6 +20,7 @@ from .._rules.rule import Rule
 from .._semantics.model import Model
 from .._semantics.word_index import vocabulary, words_in
 from .._source.document import is_c, is_native
+from .._text import shown_path
 from .._words import with_escapes
 from .parallel import in_order
 from .stages import Stages
@@ -54,7 +55,13 @@ def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Fin
 
             native = survey_native(job, symbols, model.sources, hosts)
         advance(len(job.files) - len(files))
-        return Stages(model, searches, native).plan(hits, advance)
+        return _with_warnings(Stages(model, searches, native).plan(hits, advance))
+
+
+def _with_warnings(plan: Plan) -> Plan:
+    warnings = (f"{shown_path(it.path)}:{it.line}:{it.column}: {it.cause}" for it in plan.problems if it.is_warning)
+    errors = tuple(problem for problem in plan.problems if not problem.is_warning)
+    return replace(plan, problems=errors, notices=(*plan.notices, *warnings))
 
 
 def _in_python(job: Job) -> Job:

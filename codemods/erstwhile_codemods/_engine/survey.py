@@ -96,7 +96,7 @@ def _unparsed_pieces(scan: Scan, word: str, searches: Searches) -> Iterator[Prob
         for text, at in scan.source.skipped(word):
             if b"erstwhile: ignore" not in text and _may_be_used(scan, word, searches, text):
                 cause = f"this code may use the old name `{word}`, and does not parse"
-                yield Problem(scan.source.path, cause, at.line, at.column, at.cell)
+                yield Problem(scan.source.path, cause, at.line, at.column, at.cell, scan.source.document.is_sketch(at))
 
 
 def _may_be_used(scan: Scan, word: str, searches: Searches, text: bytes, where: Filter = anywhere) -> bool:

@@ -24,6 +24,8 @@ class Chunk:
     leaves_names: bool = True  # false under `%%timeit`, and for an example that doctest skips
     resets_names: bool = False  # `%reset`
     sees_names: bool = True  # false for a script that a cell writes
+    is_kept: bool = False  # a page shows it as old code
+    is_block: bool = False  # of a page; unlike an example, no tool runs it
 
     @property
     def text(self) -> bytes:
@@ -69,6 +71,7 @@ class JoinedChunks:
         self.code = b"".join(text + _SEPARATOR for text in texts)
         self._starts = [0, *accumulate(len(text) + len(_SEPARATOR) for text in texts)]
         spans = list(zip(self._chunks, pairwise(self._starts), strict=True))
+        self.kept = [span for chunk, span in spans if chunk.is_kept]
         passing = [span for chunk, span in spans if not chunk.leaves_names]
         resets = [start for chunk, (start, _) in spans if chunk.resets_names]
         apart = [span for chunk, span in spans if not chunk.sees_names]

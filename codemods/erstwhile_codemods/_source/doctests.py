@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from .chunks import Chunk, JoinedChunks, Skipped
+from .chunks import Chunk, Skipped
 from .edits import Patch
 from .layers import Derived, Layer, Piece, line_end
 from .syntax.parse import parses
@@ -39,7 +39,7 @@ def expected_output(text: bytes) -> Iterator[tuple[int, int]]:
             yield from () if line[2] else [line.span()]
 
 
-def examples(text: bytes, *outer: Layer) -> JoinedChunks:
+def example_chunks(text: bytes, *outer: Layer) -> tuple[list[Chunk], list[Skipped]]:
     """`outer` leads from `text` to the string literals that hold it."""
     chunks, skipped = [], []
     for paragraph in _PARAGRAPH.finditer(text) if PROMPT in text else ():
@@ -49,7 +49,7 @@ def examples(text: bytes, *outer: Layer) -> JoinedChunks:
                 chunks.append(chunk)
             else:
                 skipped.append(Skipped(chunk, 0, len(chunk.text)))
-    return JoinedChunks(chunks, skipped)
+    return chunks, skipped
 
 
 def _lines(text: bytes, position: int, end: int) -> Iterator[Line]:

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 
 from .._errors import FileError
 from .chunks import Chunk, JoinedChunks, Lifetimes, Skipped
-from .doctests import PROMPT, examples, prompted_text
+from .doctests import PROMPT, example_chunks
 from .edits import Change, Edit, Patch, Place, Unit, UnitKind, digest_of
 from .encoding import Decoded, is_utf8
 from .layers import Lines
@@ -91,7 +91,11 @@ class Document:
         try:
             if self.kind is UnitKind.NOTEBOOK:
                 return _plain(b"\n".join(cell.searchable() for cell in self._cells))
-            return _plain(self._decoded.text if self.kind in _PYTHON_ENCODED else prompted_text(self._decoded.text))
+            if self.kind in _PYTHON_ENCODED:
+                return _plain(self._decoded.text)
+            from .pages import page_text
+
+            return _plain(page_text(self.path, self._decoded.text))
         except FileError:
             return self.data.replace(b"\0", b"")  # so that the words of a module in UTF-16 show
 
@@ -138,7 +142,16 @@ class Document:
 
     def kept_spans(self) -> list[tuple[int, int]]:
         """The code of a page that shows old names on purpose."""
-        return []
+        return self._own_program.kept if self._own_program else []
+
+    def is_sketch(self, place: Place) -> bool:
+        """Whether what `skipped` has there is a page's block, and no example that some tool runs."""
+        return place in self._sketches
+
+    def block_at(self, key: int, offset: int) -> bytes:
+        """The code of the page's block around an offset, if there is one."""
+        found = (program := self._program(key)) and program.find(offset, offset)
+        return found[0].text if found and found[0].is_block else b""
 
     def place(self, unit_key: int, start: int, end: int) -> Place:
         program = self._program(unit_key)
@@ -183,6 +196,12 @@ class Document:
         return Lines(self._decoded.text)
 
     @cached_property
+    def _sketches(self) -> set[Place]:
+        return {
+            place for each, (_, place) in zip(self._skipped(0), self.skipped(0), strict=True) if each.chunk.is_block
+        }
+
+    @cached_property
     def _cells(self) -> list[CellSource]:
         from .notebook import code_cells
 
@@ -194,8 +213,12 @@ class Document:
         _check_size(len(self._decoded.text if self.kind is UnitKind.C else self.searchable), _LARGEST_PROGRAM, "code")
         if self.kind is UnitKind.CYTHON:
             return self.translation.program()
+        if self.kind is UnitKind.DOCTEST:
+            from .pages import page_program
+
+            return page_program(self.path, self._decoded.text)
         if self.kind is not UnitKind.NOTEBOOK:
-            return examples(self._decoded.text) if self.kind is UnitKind.DOCTEST else None
+            return None
         from .magics import cell_chunk
 
         cells = [cell_chunk(cell, cell.number) for cell in self._cells]
@@ -219,7 +242,7 @@ class Document:
         key = run[0].start + 1
         if key not in self._doctests:
             value = StringValue(self.code(0), run)
-            self._doctests[key] = examples(value.text, value)
+            self._doctests[key] = JoinedChunks(*example_chunks(value.text, value))
         return key
 
     @cached_property

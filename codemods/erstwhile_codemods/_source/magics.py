@@ -49,7 +49,7 @@ _ANYTHING, _ONE_LINE = re.compile(rb".*", re.S), re.compile(rb".*")
 _IN_BRACES, _DOTTED = re.compile(rb"[^{}:!\n]*"), re.compile(rb"[\w\x80-\xff.]*")
 
 
-def cell_chunk(source: Layer, number: int) -> tuple[Chunk | None, list[Skipped]]:
+def cell_chunk(source: Layer, number: int | None) -> tuple[Chunk | None, list[Skipped]]:
     """The cell as Python, unless it is none, and the parts of it that may be Python but do not parse."""
     if parses(source.text):
         return Chunk((source,), number), []

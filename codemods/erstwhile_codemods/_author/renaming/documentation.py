@@ -13,6 +13,7 @@ from ..._errors import FileError
 from ..._semantics.bindings import FUNCTIONS
 from ..._source.document import Document, read_bytes
 from ..._source.edits import Change
+from ..._source.history import is_history
 from ..api import Api
 from ..package_files import change_to
 from ..presence import constructor_of
@@ -21,8 +22,6 @@ from .recording import path_today
 from .subject import Subject
 
 PROSE = (".md", ".rst", ".txt")
-# What happened in earlier releases keeps the names of its time.
-_HISTORY = re.compile(r"change(s|log)|history|news|release[-_ ]?notes|whats[-_]?new|migrat|upgrad", re.IGNORECASE)
 # A path between backticks, in a role's `<target>`, or in mkdocstrings' `[text][path]`; or the argument of a directive.
 _REFERENCE = re.compile(
     r"(?:(?:`[~!]?|<~?(?=[\w.]+>`)|\]\[)(?P<path>\w+(?:\.\w+)+)(?=[`>\]()])"
@@ -41,7 +40,7 @@ def carry_along(
     own = _documenting(api, subject)
     for file in files:
         with contextlib.suppress(FileError):
-            if _HISTORY.search(file.stem) or _word(subject).encode() not in (data := drafted(file, changes)):
+            if is_history(file) or _word(subject).encode() not in (data := drafted(file, changes)):
                 continue
             text, pieces, done = data.decode("utf-8", "surrogateescape"), [], 0
             for start, end, holder in _passages(file, data, text):

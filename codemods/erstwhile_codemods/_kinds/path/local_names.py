@@ -71,7 +71,7 @@ def _local_name(scan: Scan, clause: Node, scope: Trail, name: str, route: Route,
         or (not is_own_old_name and _is_searched(program, scope))
     )
     # A module that imports a name and never uses it can only mean to pass it on.
-    is_passed_on = not references and _is_marked_as_unused(clause)
+    is_passed_on = not references and is_marked_as_unused(clause)
     is_offered = is_global and not is_own_old_name and (is_passed_on or scan.model.offers.is_offered(program, name))
     weighed = (scan.positions.weigh(each, route) for each in references if isinstance(each.syntax, ast.Name))
     obstacle = next((each for each in weighed if isinstance(each, Obstacle)), None)
@@ -91,7 +91,7 @@ def _is_searched(program: Program, scope: Trail) -> bool:
     )
 
 
-def _is_marked_as_unused(clause: Node) -> bool:
+def is_marked_as_unused(clause: Node) -> bool:
     program, (start, end) = clause.program, clause.statement.span
     return bool(_UNUSED.search(program.code, start, line_end(program.code, end)))
 

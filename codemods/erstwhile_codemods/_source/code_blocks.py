@@ -1,0 +1,102 @@
+"""Where a page of Markdown or reST has blocks of Python. Nothing here parses them."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from .layers import line_end
+
+_PYTHON = rb"(?:i?python[23]?|py3?|pyi)"
+_FENCE = re.compile(rb"```+|~~~+")
+_BEFORE_FENCE = re.compile(rb"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+")  # quotes, and the marks of lists
+_INFO = re.compile(
+    rb"[ \t]*(?:\{(?:code|code-block|code-cell|sourcecode)\}[ \t]*|\{[ \t]*\.?)?%b(?![\w+-])"
+    rb"|\{(?:testcode|testsetup|testcleanup|jupyter-execute|plot|code-cell(?=\}[ \t]*$))\}" % _PYTHON,
+    re.IGNORECASE,
+)
+# MyST's directives hold Markdown, but for those that quote something.
+_HOLDS_MARKDOWN = re.compile(rb"\{(?!code|sourcecode|raw|eval-rst|testoutput|parsed-literal)[\w:-]+\}")
+_OPTIONS = re.compile(rb"(?:[ \t>]*:[\w-]+:.*\n)*+(?:[ \t>]*---\n(?:.*\n)*?[ \t>]*---\n)?")
+
+_DIRECTIVE = re.compile(rb"[ \t]*(?:[-*+] +|\d+\. +)?(\.\. +)(?:([\w:-]+?) ?::[ \t]*(.*))?")
+_CODE_DIRECTIVES = (b"code", b"code-block", b"sourcecode", b"ipython")
+_PYTHON_DIRECTIVES = (b"testcode", b"testsetup", b"testcleanup", b"jupyter-execute", b"plot")
+_QUOTING_DIRECTIVES = (*_CODE_DIRECTIVES, b"raw", b"parsed-literal", b"testoutput")
+_LANGUAGE = re.compile(_PYTHON, re.IGNORECASE)
+_LIST_MARK = re.compile(rb"[ \t]*(?:[-*+] +|(?:\d+|#)[.)] +)?")
+
+
+class Block(NamedTuple):
+    opening: int  # where the line of its fence or directive starts
+    start: int
+    end: int  # after a line end, or at the end of the text
+    quotes: int = 0  # how many `>` start each line
+    is_declared: bool = True  # false for a literal block of reST that names no language
+
+
+def blocks_in(text: bytes, suffix: str) -> Iterator[Block]:
+    return _fenced(text) if suffix == ".md" else _indented(text) if suffix == ".rst" else iter(())
+
+
+def _fenced(text: bytes) -> Iterator[Block]:
+    fences, containers = _fences(text), list[bytes]()
+    for opening, fence, info in fences:
+        if b"`" in info and fence.startswith(b"`"):
+            continue  # code within a line
+        is_python = bool(_INFO.match(info))
+        if containers and fence.startswith(containers[-1]) and not info.strip():
+            containers.pop()
+            continue
+        if not is_python and _HOLDS_MARKDOWN.match(info):
+            containers.append(fence)
+            continue
+        closings = (at for at, other, rest in fences if other.startswith(fence) and not rest.strip())
+        start, end = min(line_end(text, opening) + 1, len(text)), next(closings, len(text))
+        if is_python:
+            options = _OPTIONS.match(text, start, end)
+            yield Block(
+                opening, options.end() if options else start, end, text.count(b">", opening, text.index(fence, opening))
+            )
+
+
+def _fences(text: bytes) -> Iterator[tuple[int, bytes, bytes]]:
+    """Each line that may open or close a block: its offset, its fence, and what follows that."""
+    position = 0
+    search = _FENCE.search if b"~~~" in text else re.compile(rb"````*").search  # a plain start is found sooner
+    while found := search(text, position):
+        start, position = text.rfind(b"\n", 0, found.start()) + 1, line_end(text, found.end())
+        if _BEFORE_FENCE.fullmatch(text, start, found.start()):
+            yield start, found[0], text[found.end() : position]
+
+
+def _indented(text: bytes) -> Iterator[Block]:
+    position, highlight = 0, b""
+    while (found := text.find(b"::", position)) >= 0:
+        opening, position = text.rfind(b"\n", 0, found) + 1, line_end(text, found)
+        line = text[opening:position]
+        if directive := _DIRECTIVE.match(line):
+            name, argument, indent = (directive[2] or b"").lower(), (directive[3] or b"").strip(), directive.start(1)
+            highlight = argument if name == b"highlight" else highlight
+            if name not in (*_QUOTING_DIRECTIVES, *_PYTHON_DIRECTIVES):
+                continue  # its body is reST
+            language = (argument or highlight) if name in _CODE_DIRECTIVES else b"text"
+            language = b"python" if name in _PYTHON_DIRECTIVES else language
+        elif line.rstrip().endswith(b"::") and text.startswith(b"\n", position):
+            language, indent = highlight, len(next(_LIST_MARK.finditer(line))[0])
+        else:
+            continue
+        body = re.compile(rb"((?:\n[ \t]+\S.*)*+)(?:\n[ \t]*$|\n(?: {%d}[ \t]| *\t).*)*+" % indent, re.M).match(
+            text, position
+        )
+        assert body
+        # A directive's options, or more of the paragraph, come before the first blank line.
+        start, end = min(body.end(1) + 1, len(text)), min(body.end() + 1, len(text))
+        if body[1] and not directive:
+            continue
+        if body[1] and not body[1].lstrip().startswith(b":"):
+            start = position + 1
+        position = body.end()
+        if language in (b"", b"default") or _LANGUAGE.fullmatch(language):
+            yield Block(opening, start, end, is_declared=language not in (b"", b"default"))

@@ -1,0 +1,77 @@
+"""Tells the blocks that show old code on purpose, as the "before" of a guide does."""
+
+from __future__ import annotations
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+
+from .code_blocks import Block
+from .history import HISTORY
+from .layers import line_end
+
+# "History" and "News" may be what the library is about, unless they are all of a heading.
+_HEADING = re.compile(
+    rf"\W*(?:{HISTORY})\W*$|.*\b(?:change ?log|release notes|what.s new|(?:breaking|api) changes|version history"
+    r"|(?:migrat|upgrad)\w+ (?:from|to|guide|notes))\b",
+    re.IGNORECASE,
+)
+_OLD = r"before|old|older|deprecated|legacy|previously|formerly|obsolete|removed|wrong|incorrect|bad|don.t|was"
+_NOUN = r"code|way|style|api|usage|syntax|names?|versions?|behaviou?r|example|form|approach|do this|in"
+_LABEL = rf"(?:the )?(?:{_OLD})(?: (?:{_NOUN}))*(?:[\s,:(-]+(?:\w+ )?[<=v ]*\d[\w.]*[^\n]{{0,20}}| \([^)]*\))?"
+# A line of its own, or the end of the sentence that leads to the block.
+_LEADS_TO_OLD = re.compile(
+    rf"(?:\A|\n|[.!?] )\W*{_LABEL}\W*\Z|erstwhile: ignore\W*\Z"
+    r"|\b(?:instead of(?: writing| using| doing)?|replace|change|rather than|used to \w+)(?: this| the following)?"
+    r"(?: code)?\W*\Z"
+    r"|(?:\A|\n|[.!?] )\W*(?:previously|formerly|in (?:older|earlier|previous) (?:versions|releases)"
+    r"|(?:before|until|prior to) (?:\w+ )?v?\d)\b[^.]*(?:\.\d[^.]*)*\Z"
+    r"|\b(?:no longer (?:works?|supported)|(?:is|are) (?:now )?deprecated)\W*\Z",
+    re.IGNORECASE,
+)
+_IS_LABEL = re.compile(rf"\W*{_LABEL}\W*\Z", re.IGNORECASE)
+_TITLE = re.compile(r"""(?:title=["']|:caption:)([^"'\n]*)""")
+_COMMENT = re.compile(rf"#[^\w\n]*(?:{_LABEL}|instead of(?: this)?)[^\w\n]*$", re.IGNORECASE | re.M)
+_WHOLE_PAGE = re.compile(rb"(?:<!--|\.\.)[ \t]*erstwhile:[ \t]*ignore-file")
+_ATX = rb"^(?P<hashes>#{1,6})[ \t]+(?P<title>.*)|"
+_UNDERLINED = rb"^(?P<text>\S.*)\n(?P<rule>[-=~^*+#\"'])(?P=rule){2,}[ \t]*$"
+_REACH = 300  # bytes before a block
+
+
+class OldExamples:
+    def __init__(self, text: bytes, blocks: Sequence[Block], suffix: str) -> None:
+        self._text, self._is_all_old = text, bool(_WHOLE_PAGE.search(text))
+        self._ends = [0, *(block.end for block in blocks)]
+        self._sections = list(self._headings(blocks, suffix))
+
+    def holds(self, block: Block, code: bytes) -> bool:
+        text = self._text
+        section = bisect_right(self._sections, (block.opening, True))
+        if self._is_all_old or (section and self._sections[section - 1][1]):
+            return True
+        head = text[block.opening : block.start].decode(errors="replace")
+        lead_end = line_end(text, block.opening) if head.partition("\n")[0].rstrip().endswith("::") else block.opening
+        lead_end = block.opening if head.lstrip().startswith(".. ") else lead_end
+        start = max(block.opening - _REACH, self._ends[bisect_right(self._ends, block.opening) - 1])
+        lead = re.split(r"\n\s*\n", text[start:lead_end].decode(errors="replace").strip())[-1]
+        titles = _TITLE.findall(head)
+        return bool(
+            _LEADS_TO_OLD.search(lead)
+            or any(map(_IS_LABEL.match, titles))
+            or _COMMENT.search(code.decode(errors="replace"))
+        )
+
+    def _headings(self, blocks: Sequence[Block], suffix: str) -> Iterator[tuple[int, bool]]:
+        """Each with whether it, or one that it lies under, is about history."""
+        styles: list[bytes] = [b"=", b"-"] if suffix == ".md" else []
+        historic = 0  # the level of the outermost such heading
+        for found in re.finditer((_ATX if suffix == ".md" else b"") + _UNDERLINED, self._text, re.M):
+            following = bisect_right(self._ends, found.start()) - 1
+            if following < len(blocks) and blocks[following].start <= found.start():
+                continue  # a comment
+            styles += [found["rule"]] if found["rule"] and found["rule"] not in styles else []
+            level = styles.index(found["rule"]) + 1 if found["rule"] else len(found["hashes"])
+            if not historic or level <= historic:
+                title = found["text"] or found["title"]
+                historic = level if _HEADING.match(title.decode(errors="replace")) else 0
+            yield found.start(), bool(historic)

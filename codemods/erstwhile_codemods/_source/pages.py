@@ -1,0 +1,99 @@
+"""A page of prose as one program: its blocks of Python and its `>>>` examples, in order."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from .chunks import Chunk, JoinedChunks, Skipped
+from .code_blocks import Block, blocks_in
+from .doctests import PROMPT, example_chunks, prompted_text
+from .edits import Patch
+from .history import is_history
+from .layers import Derived, Piece
+from .syntax.parse import parse
+
+_SESSION = re.compile(rb"^[ \t]*" + PROMPT, re.M)
+_LINE = re.compile(rb".*\n|.+")
+
+
+def page_text(path: Path, text: bytes) -> bytes:
+    """A quick superset of the page's code."""
+    return b"\n".join([prompted_text(text), *(text[block.start : block.end] for block in _blocks(path, text))])
+
+
+def page_program(path: Path, text: bytes) -> JoinedChunks:
+    chunks, skipped = example_chunks(text)
+    if blocks := _blocks(path, text):
+        from .magics import cell_chunk
+        from .old_examples import OldExamples
+
+        old = OldExamples(text, blocks, path.suffix.lower())
+        for block in blocks:
+            code = _Code(text, block)
+            chunk, unread = cell_chunk(code, None) if not _is_session(code.text) else (None, [])
+            is_old = old.holds(block, code.text)
+            if chunk and (block.is_declared or (len(chunk.layers) == 1 and _is_evidently_code(code.text))):
+                chunks.append(replace(chunk, is_kept=is_old, is_block=True))
+            if block.is_declared and not is_old:
+                skipped += [Skipped(replace(each.chunk, is_block=True), each.start, each.end) for each in unread]
+    return JoinedChunks(sorted(chunks, key=_origin), skipped)
+
+
+def _blocks(path: Path, text: bytes) -> Sequence[Block]:
+    blocks = list(blocks_in(text, path.suffix.lower()))
+    return blocks if blocks and not is_history(path) else ()
+
+
+def _is_session(code: bytes) -> bool:
+    """Its examples are read as doctests. A prompt inside a string makes none."""
+    return (prompt := _SESSION.search(code)) is not None and not re.search(rb"'''|\"\"\"", code[: prompt.start()])
+
+
+def _is_evidently_code(code: bytes) -> bool:
+    """A path, a setting or a line of output may parse too, but does nothing."""
+    doings = (ast.Import, ast.ImportFrom, ast.Call, ast.Assign, ast.FunctionDef, ast.ClassDef)
+    return any(isinstance(node, doings) for node in ast.walk(parse(code)))
+
+
+def _origin(chunk: Chunk) -> int:
+    return chunk.layers[-1].span(0, 0)[0]
+
+
+class _Code(Derived):
+    """A block without the margin that its lines share."""
+
+    def __init__(self, source: bytes, block: Block) -> None:
+        lines = list(_LINE.finditer(source, block.start, block.end))
+        before = re.compile(rb"(?:[ \t]*>){%d}[ \t]*" % block.quotes)
+        margins = [found[0] for line in lines if (found := before.match(line[0])) and line[0][found.end() :].strip()]
+        self._margin = min(margins, key=len, default=b"")
+        super().__init__(list(self._pieces(lines)), block.start)
+        self._line_starts = dict(
+            zip([*self.offsets, len(self.text)], [*map(re.Match.start, lines), block.end], strict=False)
+        )
+
+    def lift(self, patch: Patch) -> Patch | None:
+        if not patch.data and not (self.text[: patch.start].strip() or self.text[patch.end :].strip()):
+            return Patch(*self.span(patch.start, patch.end), b"pass")  # Sphinx refuses an empty block
+        if patch.start in self._line_starts and patch.end in self._line_starts and patch.data[-1:] in (b"", b"\n"):
+            lines = (self._with_margin(line) for line in patch.data.splitlines(keepends=True))
+            return Patch(self._line_starts[patch.start], self._line_starts[patch.end], b"".join(lines))
+        first, *others = patch.data.split(b"\n")
+        end = self.start_of(patch.end) if patch.end in self._line_starts else self.span(patch.start, patch.end)[1]
+        return Patch(self.start_of(patch.start), end, b"\n".join([first, *(self._margin + line for line in others)]))
+
+    def _with_margin(self, line: bytes) -> bytes:
+        return (self._margin if line.strip() else self._margin.rstrip()) + line
+
+    def _pieces(self, lines: Sequence[re.Match[bytes]]) -> Iterator[Piece]:
+        for line in lines:
+            if line[0].startswith(self._margin) and line[0] != self._margin:
+                yield Piece(line[0][len(self._margin) :], line.start() + len(self._margin), line.end())
+            elif line[0].strip(b"> \t\n"):
+                yield Piece(line[0], *line.span())
+            else:
+                yield Piece(b"\n", line.end() - 1, line.end())
