@@ -140,6 +140,7 @@ class Finding:
     is_suppressed: bool = False  # by a comment that the plan adds
     proposed: Proposed | None = None  # where a yes is all that its rewrite lacks
     preview: Change | None = None  # of what a yes does to this file; only for a job that is `asking`
+    is_stand_in: bool = False  # it is the definition in a fake or a proxy of the library's class
 
 
 class Fate(enum.Enum):

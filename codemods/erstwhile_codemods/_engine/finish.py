@@ -9,6 +9,7 @@ from pathlib import Path
 from .._errors import FileError, Problem
 from .._findings import Account, Code, Finding, Proposed
 from .._kinds.shared.scan import Scan
+from .._receivers.questions import Answer
 from .._rewrite.splices import edits_of
 from .._rules.rule import Hold
 from .._semantics.model import Model
@@ -82,7 +83,8 @@ def _finding(source: Source, decision: Decision, previews: Mapping[Proposed, Cha
     preview = previews.get(proposed) if proposed else None
     hold = route.last.hold if decision.code is Code.VERSION_GAP else None
     target = hold.flag.removeprefix("--target ") if hold else ""
-    return Finding(source.path, place, *facts, wording_of(source, use), target, proposed=proposed, preview=preview)
+    found = Finding(source.path, place, *facts, wording_of(source, use), target, proposed=proposed, preview=preview)
+    return replace(found, is_stand_in=isinstance(use.receiver, Answer) and use.receiver.is_stand_in)
 
 
 def _edits(model: Model, source: Source, uses: Sequence[Use], comments: Sequence[Edit] = ()) -> list[Edit]:

@@ -32,3 +32,4 @@ class Verdict(enum.Enum):
 class Answer:
     verdict: Verdict
     reason: str = ""  # for MIXED and UNKNOWN, a clause such as "its type is `Queue | Look`" or "ty stopped answering"
+    is_stand_in: bool = False  # about the definition in a fake or a proxy of the owner

@@ -11,7 +11,6 @@ from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._findings import Code, Finding, Plan
-from ..._kinds.shared.owners import MAY_STAND_IN
 from ..._source.edits import Change
 from ..._text import shown_path
 from ..api import Api
@@ -28,7 +27,7 @@ def blocking(api: Api, package: Package, plan: Plan) -> Iterator[Finding]:
     for finding in (each for each in plan.findings if not each.planned):
         if finding.code is Code.CLASH:
             yield finding
-        elif finding.reason == MAY_STAND_IN and is_own_code(finding.path, package):
+        elif finding.is_stand_in and is_own_code(finding.path, package):
             yield replace(finding, reason=f"{finding.reason}, and no shim reaches it: give it the new name too")
         elif _is_early(api, package, finding):
             reason = f"{finding.reason}, and this runs on import, maybe before the old name has its alias"

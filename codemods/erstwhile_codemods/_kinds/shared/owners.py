@@ -18,9 +18,9 @@ from ..._uses import Use
 
 _LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
 _UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
+_STAND_IN = Answer(Verdict.MIXED, "the class may stand in for the library's", is_stand_in=True)
 _FAKE = re.compile(r"Dummy|Fake|Mock|Spy|Stub|(?<![a-z])(?:dummy|fake|mock|spy|stub)")
 _ANYWHERE = "anywhere"
-MAY_STAND_IN = "the class may stand in for the library's"
 STORED_ANYWHERE = "stored"  # ties every use of a member, whatever its receiver
 
 
@@ -141,6 +141,8 @@ class Member:
         has_own = any(self._defines(ancestor) for ancestor in lineage[skips_own:])
         if verdict is Verdict.UNKNOWN and (not has_own or self.owner_key in (a.key for a in lineage)):
             return Receiver(_UNKNOWN_BASE, self._ties(lineage))
+        if defines and self._is_stand_in(definition):
+            return Receiver(_STAND_IN, self._ties(lineage))
         if defines and (reason := self._may_stand_for_owner(definition, verdict)):
             return Receiver(Answer(Verdict.MIXED, reason), self._ties(lineage))
         if has_own or defines:
@@ -156,8 +158,6 @@ class Member:
 
     def _may_stand_for_owner(self, definition: Definition, verdict: Verdict) -> str:
         """Why a class that defines the word, and is not known to inherit it, may still mean the owner's."""
-        if self._is_stand_in(definition):
-            return MAY_STAND_IN
         if self._is_ambiguous:
             return ""
         if any(
