@@ -4,220 +4,15 @@ import json
 import re
 import subprocess
 import sys
-import textwrap
-import tomllib
 from pathlib import Path
 
 import pytest
 
 from erstwhile_codemods._cli.main import main
 
-LIBRARY = {
-    "pyproject.toml": """
-        [project]
-        name = "shapes"
-        version = "2.0"
-        requires-python = ">=3.11"
-        [tool.ruff.lint]
-        select = ["ALL"]
-        ignore = ["COM812", "CPY", "D", "ARG", "A", "FBT"]
-    """,
-    "shapes/py.typed": "",
-    "shapes/__init__.py": """
-        import erstwhile
+from .conftest import write_files
+from .generating import LIBRARY
 
-        from .core import SCALE, Canvas, Mode, Point, area, render
-
-        __all__ = ["SCALE", "Canvas", "Mode", "Point", "area", "render"]
-
-        erstwhile.install(__name__)
-    """,
-    "shapes/core.py": '''
-        import contextlib
-        import enum
-        import functools
-        from collections.abc import AsyncIterator, Iterator
-        from dataclasses import dataclass, field
-        from typing import ClassVar, Literal, NamedTuple, final, overload
-
-        SCALE = 2
-
-
-        def area(width: int, height: int = 1) -> int:
-            return width * height
-
-
-        def render(
-            shape: str, color: str, size: int = 1, style: Literal["solid", "dashed"] = "solid"
-        ) -> str:  # the long way
-            return f"{color} {shape}"
-
-
-        @overload
-        def grow(value: int, factor: int = 2) -> int: ...
-        @overload
-        def grow(value: str, factor: int = 2) -> str: ...
-        def grow(value: int | str, factor: int = 2) -> int | str:
-            return value * factor
-
-
-        @contextlib.contextmanager
-        def opened(name: str, **options: int) -> Iterator[str]:  # the options are free
-            yield name
-
-
-        @functools.cache
-        def cached(size: int) -> int:
-            return size
-
-
-        async def ticks(count: int) -> AsyncIterator[int]:
-            yield count
-
-
-        class Mode(enum.Enum):
-            FAST = 1
-            SLOW = 2
-
-
-        @dataclass(frozen=True)
-        class Point:
-            x: int
-            tags: list[str] = field(default_factory=list)
-            origin: ClassVar[int] = 0
-
-
-        class Pair(NamedTuple):
-            x: int
-
-
-        class Canvas:
-            title: str = ""
-
-            def __init__(self, breadth: int = 1) -> None:
-                self.breadth, self.depth = breadth, 0
-
-            def line(self, length: int, dashed: bool = False) -> str:
-                """Draw it."""
-                return "-" * length
-
-            def copy(self) -> "Canvas":
-                return self
-
-            def strokes(self) -> list[int]:
-                return []
-
-            def flip(self, times: int, *, firm: bool = False) -> None: ...
-
-            def list(self) -> None: ...
-
-            @final
-            def fill(self, color: str) -> None: ...
-
-            @classmethod
-            def blank(cls, size: int) -> "Canvas":
-                return cls(size)
-
-            @property
-            def surface(self) -> float:
-                return 1.0
-
-
-        class Sheet(Canvas):
-            def copy(self) -> "Sheet":
-                return self
-
-            def line(self, length: int, dashed: bool = False) -> str:
-                return "="
-    ''',
-    "shapes/helpers.py": """
-        from decimal import Decimal
-
-
-        def half(number: float) -> float:
-            return number / 2
-
-
-        def cents(amount: Decimal) -> int:
-            return int(amount * 100)
-    """,
-    "shapes/first.py": """
-        from decimal import Decimal
-
-
-        def pay(*, cls: Decimal) -> None: ...
-    """,
-    "shapes/parts/__init__.py": "",
-    "shapes/parts/gears.py": "TEETH = 3\n",
-    "shapes/fast.py": """
-        def mix(first, second=0):  # noqa: ANN001, ANN201
-            return first
-
-
-        class Mixer:
-            def stir(self, speed=1): ...  # noqa: ANN001, ANN201
-    """,
-    "shapes/fast.pyi": """
-        def mix(first: int, second: int = 0) -> int: ...
-
-        class Mixer:
-            def stir(self, speed: int = 1) -> None: ...
-    """,
-    "shapes/renames.toml": """
-        format = 1
-        package = "shapes"
-        name = [
-            { old = "shapes.calc_area", new = "shapes.area", since = "2.0" },
-            { old = "shapes.paint", new = "shapes.render", since = "2.0" },
-            { old = "shapes.Surface", new = "shapes.Canvas", since = "2.0" },
-            { old = "shapes.FACTOR", new = "shapes.SCALE", since = "2.0" },
-            { old = "shapes.core.enlarge", new = "shapes.core.grow", since = "2.0" },
-            { old = "shapes.core.beats", new = "shapes.core.ticks", since = "2.0" },
-            { old = "shapes.core.entered", new = "shapes.core.opened", since = "2.0" },
-            { old = "shapes.core.cents", new = "shapes.helpers.cents", since = "2.0" },
-            { old = "shapes.util.halve", new = "shapes.helpers.half", since = "2.0" },
-            { old = "shapes.compat.text", new = "builtins.str", since = "2.0" },
-            { old = "shapes.fast.blend", new = "shapes.fast.mix", since = "2.0" },
-        ]
-        module = [
-            { old = "shapes.util", new = "shapes.helpers", since = "2.0" },
-            { old = "shapes.pieces", new = "shapes.parts", since = "2.0" },
-        ]
-        member = [
-            { of = "shapes.Canvas", old = "draw_line", new = "line", since = "2.0" },
-            { of = "shapes.Canvas", old = "clone", new = "copy", since = "2.0" },
-            { of = "shapes.Canvas", old = "marks", new = "strokes", since = "2.0" },
-            { of = "shapes.Canvas", old = "empty", new = "blank", since = "2.0" },
-            { of = "shapes.Canvas", old = "caption", new = "title", since = "2.0" },
-            { of = "shapes.Canvas", old = "width", new = "breadth", since = "2.0" },
-            { of = "shapes.Canvas", old = "extent", new = "surface", since = "2.0" },
-            { of = "shapes.Mode", old = "QUICK", new = "FAST", since = "2.0" },
-            { of = "shapes.Point", old = "left", new = "x", since = "2.0" },
-            { of = "shapes.core.Pair", old = "left", new = "x", since = "2.0" },
-        ]
-        parameter = [
-            { of = "shapes.render", old = "colour", new = "color", since = "2.0" },
-            { of = "shapes.render", old = "scale", new = "size", since = "2.0" },
-            { of = "shapes.core.grow", old = "by", new = "factor", since = "2.0" },
-            { of = "shapes.core.cached", old = "n", new = "size", since = "2.0" },
-            { of = "shapes.core.opened", old = "label", new = "name", since = "2.0" },
-            { of = "shapes.first.pay", old = "kind", new = "cls", since = "2.0" },
-            { of = "shapes.Canvas", old = "width", new = "breadth", since = "2.0" },
-            { of = "shapes.Canvas.line", old = "size", new = "length", since = "2.0" },
-            { of = "shapes.Canvas.flip", old = "hard", new = "firm", since = "2.0" },
-            { of = "shapes.fast.Mixer.stir", old = "rate", new = "speed", since = "2.0" },
-            { of = "shapes.Canvas.fill", old = "colour", new = "color", since = "2.0" },
-            { of = "shapes.Canvas.blank", old = "side", new = "size", since = "2.0" },
-            { of = "shapes.Point", old = "left", new = "x", since = "2.0" },
-            { of = "shapes.fast.mix", old = "other", new = "second", since = "2.0" },
-        ]
-        value = [{ of = "shapes.render", parameter = "style", old = "dash", new = "dashed", since = "2.0" }]
-        call = [
-            { old = "shapes.square", parameters = "side", new = "shapes.area(side, side)", since = "2.0" },
-            { of = "shapes.Canvas", old = "get_title", parameters = "", new = "self.title", since = "2.0" },
-        ]
-    """,
-}
 # `D`: each checker calls it deprecated, or those that are named. `E`: an error. Other lines get no message at all.
 OLD = """
 from decimal import Decimal
@@ -317,16 +112,6 @@ def wrong() -> None:
 STAR = "from shapes import *\n\nprint(calc_area(FACTOR), Surface())\n"
 
 
-def write(folder, files):
-    for name, text in files.items():
-        (folder / name).parent.mkdir(parents=True, exist_ok=True)
-        (folder / name).write_text(textwrap.dedent(text).lstrip("\n"), "utf-8")
-
-
-def contents(folder):
-    return {path.relative_to(folder): path.read_bytes() for path in folder.rglob("*.py*") if path.suffix != ".pyc"}
-
-
 def tool(folder, *arguments):
     return subprocess.run([sys.executable, "-B", "-m", *arguments], cwd=folder, capture_output=True, text=True)
 
@@ -334,14 +119,14 @@ def tool(folder, *arguments):
 @pytest.fixture(scope="module")
 def generated(tmp_path_factory):
     folder = tmp_path_factory.mktemp("generated")
-    write(folder, {**LIBRARY, "old.py": OLD, "star.py": STAR})
+    write_files(folder, {**LIBRARY, "old.py": OLD, "star.py": STAR})
     assert main(["generate", str(folder)]) == 0
     return folder
 
 
 @pytest.fixture
 def project(tmp_path, monkeypatch):
-    write(tmp_path, LIBRARY)
+    write_files(tmp_path, LIBRARY)
     monkeypatch.chdir(tmp_path)
     return tmp_path
 
@@ -411,60 +196,3 @@ def test_nothing_changes_at_run_time(generated, project):
     assert (after.returncode, after.stdout) == (0, before.stdout)
     assert after.stderr.replace(bytes(generated), bytes(project)) == before.stderr
     assert before.stderr.count(b"OldNameWarning") > 30
-
-
-@pytest.mark.parametrize("newline", [b"\n", b"\r\n"])
-def test_second_run_changes_nothing_and_ended_aliases_leave_no_trace(project, capsys, newline):
-    for path in project.rglob("*.py*"):
-        path.write_bytes(path.read_bytes().replace(b"\n", newline))
-    original = contents(project)
-    assert main(["generate"]) == 0
-    written = contents(project)
-    assert b"\n" not in written[Path("shapes/core.py")].replace(newline, b"")
-    capsys.readouterr()
-    assert main(["generate"]) == 0
-    assert (capsys.readouterr().out, contents(project)) == ("All generated code is up to date.\n", written)
-    manifest = project / "shapes/renames.toml"
-    manifest.write_text(manifest.read_text().replace(" }", ", alias = false }"))
-    assert main(["generate"]) == 0
-    left = contents(project)
-    del left[Path("shapes/_erstwhile_renames.py")]
-    assert left == original
-    assert not (project / "shapes/pieces").exists()
-
-
-def test_what_cannot_be_declared_is_named(project, capsys):
-    manifest = project / "shapes/renames.toml"
-    manifest.write_text(manifest.read_text().replace('new = "copy"', 'new = "absent"'))
-    assert main(["generate"]) == 0
-    assert "`shapes.Canvas.clone` is not declared for type checkers: shapes.Canvas.absent" in capsys.readouterr().err
-
-
-def test_module_that_does_not_parse_stops_it(project, capsys):
-    (project / "shapes/helpers.py").write_text("def (")
-    before = contents(project)
-    assert main(["generate"]) == 2
-    assert "shapes/helpers.py" in capsys.readouterr().err
-    assert contents(project) == before
-
-
-def test_verify_notices_a_signature_that_has_moved_on_but_not_a_formatter(project):
-    main(["generate"])
-    core = project / "shapes/core.py"
-    core.write_text(
-        core.read_text().replace(
-            '    @_deprecated("Renamed to shapes.area', '\n    @_deprecated("Renamed to shapes.area'
-        )
-    )
-    assert main(["verify", "--no-build"]) == 0
-    core.write_text(core.read_text().replace("def area(width: int", "def area(width: float"))
-    assert main(["verify", "--no-build"]) == 1
-
-
-@pytest.mark.parametrize("present", ["", '[tool.setuptools.package-data]\nshapes = ["*.txt"]\n'])
-def test_setuptools_is_told_to_ship_the_manifest(project, present):
-    settings = project / "pyproject.toml"
-    settings.write_text(settings.read_text() + present)
-    assert [main(["generate"]), main(["generate"])] == [0, 0]
-    listed = tomllib.loads(settings.read_text())["tool"]["setuptools"]["package-data"]["shapes"]
-    assert listed == ["*.txt"] * bool(present) + ["renames.toml"]
