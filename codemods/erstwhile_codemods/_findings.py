@@ -94,6 +94,12 @@ class Code(enum.Enum):
         "No one spelling means the same in all the versions that the project allows.",
         "Raise the lower bound or pass `--target`, or write a fallback for both versions.",
     )
+    MISSING_NAME = (
+        "ERS209",
+        "missing-name",
+        "The installed library plainly lacks this name, and no pack or manifest says what became of it.",
+        "Look the name up in the library's release notes, or install a version that has it.",
+    )
 
     def __init__(self, number: str, label: str, meaning: str, next_step: str) -> None:
         self.number, self.label, self.meaning, self.next_step = number, label, meaning, next_step

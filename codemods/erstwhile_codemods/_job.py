@@ -26,6 +26,7 @@ class Job:
     writing: bool = False  # the plan will be written, so what it leaves is placed in the rewritten text
     sources: Mapping[Path, bytes] = field(default_factory=dict)  # stands in for the disk, where the file may not exist
     authored: Sequence[Path] = ()  # top-level packages that are the rules' library, whatever else is installed
+    reports_missing: bool = False  # also report the names that no rule speaks of and the installed libraries lack
     audit: bool = False  # take no shortcut, and give a verdict for every occurrence of an old word
     # Finds the files that C includes under other suffixes, by name. It tells which lie in the paths that were given.
     others: Callable[[Collection[str]], Mapping[Path, bool]] = lambda _: {}

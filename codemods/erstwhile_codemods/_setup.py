@@ -86,7 +86,8 @@ def set_up(
     def divided() -> tuple[list[Job], list[str]]:
         inner = (lambda *_: None) if flags.python else functools.partial(local_environment, root)
         parts = divide(project, job.files, outline(), job.context, inner)
-        jobs = _jobs(replace(job, choice=choice), parts, finder)
+        reports_missing = not (settings.manifest or settings.pack)
+        jobs = _jobs(replace(job, choice=choice, reports_missing=reports_missing), parts, finder)
         unknown = choice.check_names([rule.entry for each in (job, *jobs) for rule in each.rules])
         scopes = list(dict.fromkeys(scope for part in parts for scope in (part.scope, *part.importers))) or [project]
         warnings = dict.fromkeys(finder.notices + finder.warnings(scopes) + unknown)

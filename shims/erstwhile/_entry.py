@@ -7,6 +7,7 @@ from ._typing import NamedTuple
 FILE_NAME = "renames.toml"
 KINDS = ("module", "name", "member", "parameter", "value", "call", "removal", "symbol")  # in order of application
 MANUAL = "manual"
+MISSING = "missing"  # the kind that findings give a name which is gone and has no entry
 #: The module beside a manifest that holds its entries as Python, and the version of that module's layout.
 COMPILED_NAME, COMPILED_FORMAT = "_erstwhile_renames", 1
 

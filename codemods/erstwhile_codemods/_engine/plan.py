@@ -12,6 +12,7 @@ from pathlib import Path
 from .._errors import FileError
 from .._findings import Plan
 from .._job import Job
+from .._kinds.missing.finder import MissingNames, Names
 from .._kinds.shared.finder import Finder
 from .._kinds.shared.suppressions import WORD
 from .._kinds.table import FINDERS
@@ -37,16 +38,17 @@ def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Fin
     hits: dict[Path, list[str]] = {}
     in_c = with_escapes(rule.entry.old.rpartition("::")[2].encode() for rule in symbols)
     hosts = []  # they may have C in a string
+    missing = MissingNames(model)
     with _fewer_collections():
-        found = in_order(partial(_words, model, retired), files, worth_a_process=128)
-        for path, (known, words) in zip(files, found, strict=True):
+        found = in_order(partial(_words, model, retired, missing), files, worth_a_process=128)
+        taken: dict[Path, Names] = {}
+        for path, (known, words, taken[path]) in zip(files, found, strict=True):
             model.index.learn(path, known)
             if in_c and not in_c.isdisjoint(known.split()):
                 hosts.append(path)
             if words is None or words:
                 hits[path] = words or []
-            else:
-                advance(1)
+        hits |= {path: hits.get(path, []) for path, names in taken.items() if missing.suspects(path, names)}
         if job.choice.finds_unused_ignores:
             hits |= {path: [] for path in job.files if path not in hits and _may_suppress(model, path)}
         native = NativeSurvey()
@@ -54,14 +56,8 @@ def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Fin
             from .._native.survey import survey_native
 
             native = survey_native(job, symbols, model.sources, hosts)
-        advance(len(job.files) - len(files))
-        return _with_warnings(Stages(model, searches, native).plan(hits, advance))
-
-
-def _with_warnings(plan: Plan) -> Plan:
-    warnings = (f"{shown_path(it.path)}:{it.line}:{it.column}: {it.cause}" for it in plan.problems if it.is_warning)
-    errors = tuple(problem for problem in plan.problems if not problem.is_warning)
-    return replace(plan, problems=errors, notices=(*plan.notices, *warnings))
+        advance(len(job.files) - len(hits))
+        return _with_warnings(Stages(model, searches, native, missing).plan(hits, advance))
 
 
 def _in_python(job: Job) -> Job:
@@ -83,13 +79,18 @@ def _by_word(finders: Sequence[Finder], rules: Sequence[Rule]) -> dict[str, Sear
     return {word: list(by_finder.items()) for word, by_finder in found.items()}
 
 
-def _words(model: Model, retired: set[bytes], path: Path) -> tuple[bytes, list[str] | None]:
-    """A file's vocabulary and the retired words in it; None if it cannot be read, which a later stage reports."""
+def _words(
+    model: Model, retired: set[bytes], missing: MissingNames, path: Path
+) -> tuple[bytes, list[str] | None, Names]:
+    """A file's vocabulary, the retired words in it, and the names that it takes from libraries.
+
+    The retired words are None if it cannot be read, which a later stage reports.
+    """
     try:
-        words = words_in(model.sources.read(path))
+        words = words_in(document := model.sources.read(path))
     except FileError:
-        return b"", None
-    return vocabulary(words), sorted(word.decode() for word in words & retired)
+        return b"", None, ()
+    return vocabulary(words), sorted(word.decode() for word in words & retired), missing.names_in(document)
 
 
 def _may_suppress(model: Model, path: Path) -> bool:

@@ -12,6 +12,7 @@ from pathlib import Path
 from .._errors import FileError, Problem
 from .._findings import Plan
 from .._kinds.member.name_clashes import has_lookalike
+from .._kinds.missing.finder import MissingNames
 from .._kinds.shared.suppressions import suppressions_in
 from .._native.results import NativeSurvey
 from .._receivers.questions import Answer, Question
@@ -40,9 +41,11 @@ class _Waiting:
 
 
 class Stages:
-    def __init__(self, model: Model, searches: Mapping[str, Searches], native: NativeSurvey) -> None:
+    def __init__(
+        self, model: Model, searches: Mapping[str, Searches], native: NativeSurvey, missing: MissingNames
+    ) -> None:
         self._model, self._searches, self._native, job = model, searches, native, model.job
-        self._recorded = Recorded(job, model.sources)
+        self._missing, self._recorded = missing, Recorded(job, model.sources)
         lookalikes = cache(partial(has_lookalike, model))
         self._decider = Decider(job, {}, lookalikes, self._recorded.saw)
 
@@ -79,6 +82,8 @@ class Stages:
                 from .._native.shared_scopes import weighed_with_fellows
 
                 found.uses[:] = (weighed_with_fellows(self._model, source, use) for use in found.uses)
+            if missing := self._missing.uses(source, found.uses):
+                found.uses = sorted([*found.uses, *missing], key=lambda use: (use.unit, use.start))
             if path in self._native.outcomes:
                 self._add_native(source, found)
             if any(map(_depends_on_others, found.uses)):

@@ -7,7 +7,7 @@ from collections import Counter
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from erstwhile._manifest import Entry
+from erstwhile._entry import Entry
 
 from .._errors import Problem
 from .._findings import Account, Code, Finding
@@ -56,6 +56,8 @@ def headline(finding: Finding) -> str:
         return f"`{edit.before}` {change}{f' ({subject})' if edit.before != subject else ''}"
     if finding.replacement:
         return f"`{subject}` is now `{as_written(finding.replacement)}`"
+    if finding.code is Code.MISSING_NAME:
+        return f"`{subject}` is missing from what is installed"
     if finding.entry.position is not None and not finding.entry.parameter:
         return f"`{finding.entry.subject}` no longer takes these arguments by position"
     return f"{'the call ' if finding.entry.removes_form else ''}`{retired(finding.entry)}` has no equivalent"

@@ -50,7 +50,8 @@ def _by_rename(verb: str, findings: Sequence[Finding], paint: Paint) -> Iterator
 def _rename(finding: Finding) -> str:
     if finding.replacement:
         return f"{finding.entry.subject} -> {as_written(finding.replacement)}"
-    return f"{retired(finding.entry)} ({'not needed' if finding.code is Code.UNUSED_IGNORE else 'no equivalent'})"
+    loss = {Code.UNUSED_IGNORE: "not needed", Code.MISSING_NAME: "missing"}.get(finding.code, "no equivalent")
+    return f"{retired(finding.entry)} ({loss})"
 
 
 def _next_step(report: Report) -> tuple[str, list[str]]:

@@ -112,6 +112,10 @@ class Layout:
     def is_installed(self, name: str) -> bool:
         return name in sys.stdlib_module_names or self.locate(name) is not None
 
+    def is_in_project(self, name: str) -> bool:
+        """Whether the project has a top-level module of this name, wherever it lies."""
+        return name in self._top_level_modules
+
     def is_standard(self, path: str) -> bool:
         return path.partition(".")[0] in sys.stdlib_module_names
 

@@ -177,9 +177,10 @@ class VersionChecks:
 
 
 def _leaves_early(statement: ast.AST) -> bool:
-    if not isinstance(statement, ast.If | ast.Try | ast.With):
-        return False
-    last = statement.body[-1]
+    return isinstance(statement, ast.If | ast.Try | ast.With) and is_exit(statement.body[-1])
+
+
+def is_exit(last: ast.stmt) -> bool:
     return isinstance(last, _EXITS) or (isinstance(last, ast.Expr) and last_name(last.value) in ("skip", "skipTest"))
 
 

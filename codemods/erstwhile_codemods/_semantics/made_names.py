@@ -1,0 +1,143 @@
+"""The ways in which a module gets names that no statement of its own binds."""
+
+from __future__ import annotations
+
+import ast
+import re
+
+from .. import _dotted as dotted
+from .._prefilter.positions import may_be_code, may_be_defined
+from .._words import occurrences
+from .annotations import last_name
+from .bindings import FUNCTIONS, statements
+from .meanings import Definition, External
+from .model import Model
+from .program import Node, Program, Site
+from .scopes import enclosing_scopes
+
+# These only read the name of the module that they are given.
+_TAKE_A_NAME = re.compile(r"(?i).*(?:logg(?:er|ing)|version|distribution|tester)|files|format|print|\w*Error")
+_REACHES_CALLER = re.compile(rb"\b(?:f_globals|f_locals|__globals__|sys\.modules|getmodule)\b")
+_SETS_BY_STRING = re.compile(rb"setattr\(|__dict__|vars\(|\bmodules\b|f_globals|create *= *True")
+_ON_SELF = (b"self.", b"cls.")
+_STORE = re.compile(rb"[ \t]*(?::[^=\n]+)?=(?!=)|,[\w., ]*[\w ]=(?!=) ")
+
+
+def makes_names(model: Model, program: Program, word: str) -> bool:
+    """Whether a module may come to have `word` as it runs."""
+    if makes_names not in program.facts:
+        program.facts[makes_names] = _reaches_its_globals(program) or any(
+            _reaches_caller(model, callee) for callee in _called_on_import(program)
+        )
+    # A name in `__all__`, or in a table of aliases, is meant to be there.
+    return program.facts[makes_names] or _is_quoted(program.code, word)
+
+
+def makes_modules(program: Program) -> bool:
+    """Whether modules below this one may be found elsewhere than in its folder."""
+    if any(_code_sites(program, word) for word in ("meta_path", "path_hooks")):
+        return True
+    paths = (site for site in _code_sites(program, "__path__") if isinstance(site.syntax, ast.Name))
+    is_changed = any(
+        isinstance(each.parent, ast.Assign | ast.AugAssign | ast.Attribute | ast.Subscript) for each in paths
+    )
+    return is_changed or _hands_itself_on(program) or any(map(_is_written, _code_sites(program, "modules")))
+
+
+def sets_name(text: bytes, module: str, word: str) -> bool:
+    """Whether some other code may give a module a name. It goes by the text, as it is asked of a whole library."""
+    for start in occurrences(text, word.encode()):
+        before, end = text[max(start - 5, 0) : start], start + len(word.encode())
+        if before.endswith(b".") and not before.endswith(_ON_SELF) and _STORE.match(text, end):
+            return True
+    stem = re.escape(dotted.last(module).encode())
+    if _is_quoted(text, word) and _SETS_BY_STRING.search(text) and re.search(rb"\b%b\b" % stem, text):
+        return True
+    if dotted.last(module).encode() not in text:
+        return False
+    if b"setattr(" in text or b"__dict__" in text or b"vars(" in text:
+        names = b"|".join([stem, *re.findall(rb"%b as (\w+)" % stem, text)])
+        # A literal name has been looked for above.
+        written = rb"""setattr\(\s*[\w.]*\b(?:%b),\s*+(?!["'])|vars\([\w.]*\b(?:%b)\)[.\[]|\b(?:%b)\.__dict__[.\[]"""
+        if re.search(written % (names, names, names), text):
+            return True
+    packages = b"|".join(re.escape(each.encode()) for each in dotted.prefixes(module))
+    replaced = rb"""modules(?:\[|\.setdefault\()f?["'](?:%b)(?:["']\] *=[^=]|["'],|\.["'{%%])""" % packages
+    fetched = rb"""modules\[["']%b["']\]""" % re.escape(module.encode())
+    return b"modules" in text and bool(re.search(b"%b|%b" % (replaced, fetched), text))
+
+
+def hooks_imports(text: bytes, package: str) -> bool:
+    return b"meta_path" in text and _is_quoted(text, package)
+
+
+def _is_quoted(text: bytes, word: str) -> bool:
+    """As a whole string, or as the end of a dotted one."""
+    spelt = word.encode()
+    return any(
+        text[at - 1 : at] in (b'"', b"'", b".") and text[at + len(spelt) : at + len(spelt) + 1] in (b'"', b"'")
+        for at in occurrences(text, spelt)
+    )
+
+
+def _reaches_its_globals(program: Program) -> bool:
+    if "__getattr__" in program.top.table or program.is_partly_broken:
+        return True
+    if any(_code_sites(program, word) for word in ("globals", "exec", "global_enum", "f_globals", "__globals__")):
+        return True
+    for site in (*program.names("vars"), *program.names("locals")):
+        if len(enclosing_scopes(site.trail)) == 1:
+            return True
+    return _hands_itself_on(program) or any(
+        isinstance(site.parent, ast.Subscript) or last_name(site.parent) == "get" or _is_written(site)
+        for site in _code_sites(program, "modules")
+    )
+
+
+def _hands_itself_on(program: Program) -> bool:
+    """As in `install(__name__)`, which can then do anything to the module."""
+    for site in (*program.names("__name__"), *program.names("__package__"), *program.names("__spec__")):
+        call = site.up().parent if isinstance(site.parent, ast.keyword) else site.parent
+        if isinstance(call, ast.Call) and not _TAKE_A_NAME.fullmatch(last_name(call)):
+            return True
+    return False
+
+
+def _is_written(modules: Site) -> bool:
+    """For `sys.modules`. Once it has another name, anything may be done to it."""
+    match modules.parent:
+        case _ if isinstance(modules.syntax, ast.Attribute) and "sys" not in dotted.of_node(modules.syntax.value):
+            return False
+        case ast.Subscript(ctx=ast.Store()) | ast.Attribute(attr="update" | "setdefault"):
+            return True
+    return isinstance(modules.syntax, ast.Attribute) and isinstance(modules.parent, ast.Assign)
+
+
+def _called_on_import(program: Program) -> list[Node]:
+    """The functions that a module calls for their effect, and its decorators: one of each spelling."""
+    found = {}
+    for trail in statements(program.root):
+        statement = Node(program, trail)
+        is_call = isinstance(statement.syntax, ast.Expr) and isinstance(statement.syntax.value, ast.Call)
+        used = [getattr(trail[-1], "value", None)] if is_call else getattr(trail[-1], "decorator_list", ())
+        for each in statement.children(used):
+            callee = each.down(each.syntax.func) if isinstance(each.syntax, ast.Call) else each
+            found[callee.text] = callee
+    return list(found.values())
+
+
+def _reaches_caller(model: Model, callee: Node) -> bool:
+    for meaning in model.resolver.meanings(callee):
+        if isinstance(meaning, External) and not model.layout.is_standard(meaning.path):
+            origin = model.libraries.origin(meaning.path)
+            source = isinstance(origin, Definition) and model.sources.imported(origin.path.with_suffix(".py"))
+            for site in source.main.sites(getattr(origin, "name", ""), wanted=may_be_defined) if source else ():
+                if isinstance(site.syntax, FUNCTIONS) and _REACHES_CALLER.search(site.program.code, *site.span):
+                    return True
+    return False
+
+
+def _code_sites(program: Program, word: str) -> list[Site]:
+    return [
+        site for site in program.sites(word, wanted=may_be_code) if isinstance(site.syntax, ast.Name | ast.Attribute)
+    ]
