@@ -183,7 +183,23 @@ def _wrapper(api: Api, found: ApiObject, node: Function) -> Forward | None:
     added = sorted(decorator_names(node) - decorator_names(target.node))
     if changing := [name for name in added if not RETIRING.search(name) and not _HARMLESS.search(name)]:
         doubt, expression = f"its decorator {changing[0]} may change what it does", None
+    if not all(_sets_only(each, dotted(callee)) for each in _setters(api, found)):
+        doubt, expression = "its setter does something else", None
     return Forward(target, "a wrapper", _is_deprecated(node), doubt, keywords, found, expression)
+
+
+def _setters(api: Api, found: ApiObject) -> list[Function]:
+    owner = api.owner(found)
+    body = owner.node.body if owner and isinstance(owner.node, ast.ClassDef) else []
+    methods = (each for each in body if isinstance(each, FUNCTIONS))
+    return [each for each in methods if f"{found.name}.setter" in map(dotted, each.decorator_list)]
+
+
+def _sets_only(setter: Function, place: str) -> bool:
+    match _work_of(setter):
+        case [ast.Assign([target], ast.Name())]:
+            return dotted(target) == place
+    return False
 
 
 def _work_of(function: Function) -> list[ast.stmt]:

@@ -103,6 +103,15 @@ class ApiObject:
         return found
 
     @cached_property
+    def names_used(self) -> frozenset[str]:
+        """Each bare name in its code."""
+        return frozenset(each.id for each in ast.walk(self.node or ast.Pass()) if isinstance(each, ast.Name))
+
+    @cached_property
+    def strings(self) -> frozenset[str]:
+        return frozenset(strings_in(self.node or ast.Pass()))
+
+    @cached_property
     def stars(self) -> tuple[str, ...]:
         """The modules that a module imports everything from."""
         return tuple(map(self.target_of, self.binding.bindings(STAR))) if self._is_scope and self.binding else ()

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import builtins
 import sys
 from dataclasses import dataclass
@@ -118,9 +117,9 @@ def _made_by_module(api: Api, module: ApiObject, name: str) -> Presence:
     if module.node is None:
         return Presence(False, f"{module.path} is compiled, or its source cannot be read")
     if hook := module.members.get("__getattr__"):
-        if name not in module.exports and name not in strings_in(module.node):
+        if name not in module.exports and name not in module.strings:
             # A hook that has a table of names, or compares with them, spells out all that it serves.
-            listed = any(each.isidentifier() and not each.startswith("_") for each in strings_in(module.node))
+            listed = any(each.isidentifier() and not each.startswith("_") for each in module.strings)
             return Presence(False, "" if listed else f"{module.path} has a __getattr__")
         if hook.node and mentions_deprecation(hook.node) and name not in module.exports:
             return Presence(False, f"{module.path} serves it from a __getattr__ that warns")
@@ -129,8 +128,8 @@ def _made_by_module(api: Api, module: ApiObject, name: str) -> Presence:
         found = api.module(source)
         if not found or not found.node:
             return Presence(False, f"{module.path} imports * from {source}, whose source was not found")
-    if any(isinstance(node, ast.Name) and node.id == "globals" for node in ast.walk(module.node)):
-        return Presence(False, f"{module.path} writes to globals()" if name in strings_in(module.node) else "")
+    if "globals" in module.names_used:
+        return Presence(False, f"{module.path} writes to globals()" if name in module.strings else "")
     return Presence(False)
 
 

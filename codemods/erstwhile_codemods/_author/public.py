@@ -89,5 +89,7 @@ class Surface:
     def _gathers(self, found: ApiObject) -> bool:
         """Whether its module exists to offer others' names: a package, or one with no code of its own."""
         module = self.api.module(found.module)
-        kinds = {each.kind for name, each in module.members.items() if name[0] != "_"} if module else set()
-        return self.api.is_package(found.module) or kinds <= {Kind.IMPORT}
+        own = (each for each in module.members.values() if each.kind is not Kind.IMPORT) if module else ()
+        # A private table, or a `__getattr__`, is part of the offering.
+        is_code = (not each.name.startswith("_" if each.kind is Kind.ATTRIBUTE else "__") for each in own)
+        return self.api.is_package(found.module) or not any(is_code)

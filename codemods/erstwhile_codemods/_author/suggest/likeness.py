@@ -36,6 +36,11 @@ class Fingerprint:
     distinctive: bool
     prose: str
 
+    @property
+    def is_blank(self) -> bool:
+        """Whether it could be any name's: `None`, `[]`, `self.size = size` or `return self._size`."""
+        return all(token in _COMMONPLACE or token.endswith("FunctionDef") or token[0] == "#" for token in self.tokens)
+
 
 def spelling(name: str) -> str:
     """The same for parseString, parse_string and PARSE_STRING."""

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import ast
 import dataclasses
 import re
 from collections.abc import Iterator
@@ -76,9 +75,7 @@ class NameMatcher:
                 each for each in module.members.values() if self._old.api.owns(each.target) and each.name[0] != "_"
             ]
             lost = [each for each in imports if not each.for_typing and self._is_absent(each.path)]
-            if lost and module.node:
-                used = {each.id for each in ast.walk(module.node) if isinstance(each, ast.Name)}
-                yield from (each.path for each in lost if each.name not in used)
+            yield from (each.path for each in lost if each.name not in module.names_used)
 
     def _is_absent(self, path: str) -> bool:
         return presence_of(self._new.api, self._today(path)).absent
@@ -137,6 +134,8 @@ class NameMatcher:
         if old.kind is Kind.IMPORT and not self._old.api.owns(old.target) and "." in old.target:
             evidence = "it is gone, and the old release imported it from there"
             doubt = "" if last(old.target) == last(paths[0]) else "it had another name there"
+            if old.has_variants:
+                doubt = "another branch imported it from elsewhere"
             if not self._is_absent(paths[0]) or re.search(r"(^|\.)_", old.target):
                 doubt = doubt or "that path may be private, or the old one still work"
             self.proposals += [Proposal("name", path, old.target, evidence, doubt) for path in paths]

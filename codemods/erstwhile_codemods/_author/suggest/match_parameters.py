@@ -27,7 +27,8 @@ def match_parameters(releases: Releases, match: Match, of: str, owner: str = "")
     renamed = {each.old: each.new for each in found.values() if not each.doubt}
     if not match.evidence and (moved := moved_arguments(releases, match, f"self.{name}" if owner else of, renamed)):
         call, evidence = moved
-        yield Proposal("call", name, call.new, evidence, of=owner, parameters=call.parameters)
+        doubt = f"*{after.args.vararg.arg} may still take it by position" if after.args.vararg else ""
+        yield Proposal("call", name, call.new, evidence, doubt, owner, parameters=call.parameters)
 
 
 def _stated(releases: Releases, match: Match, before: Function, after: Function, of: str) -> Iterator[Proposal]:

@@ -48,6 +48,7 @@ class _Signs:
     likeness: float
     size: int
     distinctive: bool  # their code says more than `pass`, `return x` or `= 0` does
+    blank: bool  # it does not even hold a value of its own
     same_uses: bool | None
 
     def prove(self, kind: Kind) -> bool:
@@ -57,7 +58,9 @@ class _Signs:
             return self.near or self.identical or self.same_prose or (self.distinctive and self.likeness >= 0.5)
         if not self.distinctive:
             named = self.placed and self.close and self.same_uses is None
-            return self.identical and (self.same_prose or named or bool(self.same_uses and (self.placed or self.alike)))
+            # What a class only stores is used alike, whatever it means.
+            used = self.same_uses and (self.close if self.blank else self.placed or self.alike)
+            return self.identical and bool(self.same_prose or named or used)
         if self.identical:
             return self.near or self.size >= 12 or self.alike or self.same_prose
         if self.same_prose and self.likeness >= 0.7:
@@ -149,6 +152,7 @@ def _weigh(
         likeness=likeness,
         size=min(len(before.shingles), len(after.shingles)),
         distinctive=before.distinctive and after.distinctive,
+        blank=before.is_blank,
         same_uses=_same_uses(releases, old, new) if near and old.kind is Kind.ATTRIBUTE else None,
     )
     if not (respelt or signs.distinctive or (near and (signs.alike or signs.placed or same_prose or signs.same_uses))):
@@ -156,6 +160,7 @@ def _weigh(
     sure = signs.prove(old.kind) or (signs.identical and signs.placed and _is_enum_value(releases, old, new))
     sure = sure and not differ_in_numbers(old.name, new.name)
     sure = sure and (near or not _belongs_to_module(old))
+    sure = sure and not (new.on_instance and old.value and not old.on_instance)  # users read it from the class
     doubt = signature_doubt(releases, old, new) if sure else "that does not prove that they are the same"
     return _Candidate(
         signs.score, Match(old, new, signs.in_words(old, new), doubt), signs.identical and signs.distinctive

@@ -43,15 +43,9 @@ def weigh(before: Function, after: Function, old: Parameter, new: Parameter, voc
         "the same description": same_prose,
         "a similar name": alike,
     }
-    # Callers have always had to fill its position, so that cannot come to mean something else unnoticed.
-    required = not old.default and old.position is not None
-    worked_with = _works_with(before, old.name, required) and _works_with(after, new.name, required)
-    if same_prose or (close and (likeness >= 0.5 or not any(runs))):
-        proved = True
-    elif required:
-        proved = (worked_with and likeness >= 0.8) or (alike and not any(runs))
-    else:
-        proved = worked_with and (runs[0] == runs[1] or (alike and likeness >= 0.7))
+    worked_with = _works_with(before, old.name) and _works_with(after, new.name)
+    used_alike = worked_with and (runs[0] == runs[1] or (alike and likeness == 1))
+    proved = same_prose or used_alike or (close and (likeness >= 0.5 or not any(runs)))
     still_accepted = after.args.kwarg and not before.args.kwarg and not worked_with
     sure = proved and (placed or new.position is None or same_prose) and same_default and not still_accepted
     sure = sure and (same_type or likeness == 1 or same_prose)
@@ -60,7 +54,7 @@ def weigh(before: Function, after: Function, old: Parameter, new: Parameter, voc
     return Pairing(score, old.name, new.name, f"it is gone, and {new.name} is new, with {listed(signs)}", doubt)
 
 
-def _works_with(function: Function, name: str, required: bool) -> bool:
+def _works_with(function: Function, name: str) -> bool:
     """Whether the function does more than test that it is given, store it and pass it on."""
     for node in ast.walk(function):
         if not any(isinstance(each, ast.Name) and each.id == name for each in ast.iter_child_nodes(node)):
@@ -71,7 +65,7 @@ def _works_with(function: Function, name: str, required: bool) -> bool:
             case ast.Assign([target, *_], _) | ast.AnnAssign(target):
                 is_telling = last_word(target).lstrip("_") not in (name, "")
             case ast.Call(callee):
-                is_telling = required or dotted(callee) == name or hasattr(builtins, dotted(callee))
+                is_telling = dotted(callee) == name or hasattr(builtins, dotted(callee))
             case ast.If(_, body):
                 is_telling = not any(dotted(part) == name for each in body for part in ast.walk(each))
             case ast.Compare(_, [ast.Is() | ast.IsNot()]) | ast.Dict() | ast.Tuple() | ast.List():

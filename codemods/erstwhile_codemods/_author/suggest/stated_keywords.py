@@ -91,11 +91,20 @@ def _retires(branch: ast.If, old: str, new: str) -> bool:
     for part in ast.walk(branch.test):
         if isinstance(part, ast.Call) and last_name(part) in ("isinstance", "callable", "len"):
             return False
+        if _asks_if_omitted(part, old) and not any(map(mentions_deprecation, branch.orelse)):
+            return False
         if isinstance(part, ast.Compare) and dotted(part.left) == old:
             other = part.comparators[0]
             if not isinstance(part.ops[0], ast.Is | ast.IsNot | ast.NotEq) or dotted(other) == new:
                 return False
     return True
+
+
+def _asks_if_omitted(test: ast.AST, name: str) -> bool:
+    match test:
+        case ast.UnaryOp(ast.Not(), ast.Name(asked)) | ast.Compare(ast.Name(asked), [ast.Is()], [ast.Constant(None)]):
+            return asked == name
+    return False
 
 
 def _words(node: ast.AST) -> set[str]:
