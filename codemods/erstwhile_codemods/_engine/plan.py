@@ -60,6 +60,12 @@ def plan(job: Job, advance: Callable[[int], object] = int, finders: Sequence[Fin
         return _with_warnings(Stages(model, searches, native, missing).plan(hits, advance))
 
 
+def _with_warnings(plan: Plan) -> Plan:
+    warnings = (f"{shown_path(it.path)}:{it.line}:{it.column}: {it.cause}" for it in plan.problems if it.is_warning)
+    errors = tuple(problem for problem in plan.problems if not problem.is_warning)
+    return replace(plan, problems=errors, notices=(*plan.notices, *warnings))
+
+
 def _in_python(job: Job) -> Job:
     """The part of a job that the model is about."""
     return replace(
