@@ -10,6 +10,7 @@ STAR_IMPORT = "*"  # stands among the words of a text that has one
 
 _SHORT = 3
 _IN_WORD = bytes(byte >= 0x80 or chr(byte).isalnum() or byte == ord("_") for byte in range(256))
+_IN_PATH = bytes(_IN_WORD[byte] or byte == ord(".") for byte in range(256))
 _BLANK_THE_REST = bytes(byte if _IN_WORD[byte] else ord(" ") for byte in range(256))
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 
@@ -26,24 +27,28 @@ def with_escapes(words: Iterable[bytes]) -> set[bytes]:
     return {letter + word for word in words for letter in (b"", b"n", b"t")}
 
 
-def occurrences(text: bytes, word: bytes, start: int = 0, stop: int | None = None) -> Iterator[int]:
-    """The offsets at which `word` stands whole."""
+def occurrences(
+    text: bytes, word: bytes, start: int = 0, stop: int | None = None, *, undotted: bool = False
+) -> Iterator[int]:
+    """The offsets at which `word` stands whole. If `undotted`, only those with no dot on either side."""
     if 0 < len(word) <= _SHORT:
         # A short word is inside many others, and a pattern skips those without a step in Python.
         end = len(text) if stop is None else stop
-        yield from (found.start() for found in _whole(word).finditer(text, start, end + 1) if found.end() <= end)
+        pattern = _whole(word, b"." * undotted)
+        yield from (found.start() for found in pattern.finditer(text, start, end + 1) if found.end() <= end)
         return
+    joins = _IN_PATH if undotted else _IN_WORD
     at = text.find(word, start, stop) if word else -1
     while at >= 0:
         end = at + len(word)
-        if not (at and _IN_WORD[text[at - 1]]) and not (end < len(text) and _IN_WORD[text[end]]):
+        if not (at and joins[text[at - 1]]) and not (end < len(text) and joins[text[end]]):
             yield at
         at = text.find(word, end, stop)
 
 
 @cache
-def _whole(word: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"%b(?![\w\x80-\xff])(?<![\w\x80-\xff]%b)" % ((re.escape(word),) * 2))
+def _whole(word: bytes, also: bytes) -> re.Pattern[bytes]:
+    return re.compile(rb"%b(?![\w\x80-\xff%b])(?<![\w\x80-\xff%b]%b)" % (re.escape(word), also, also, re.escape(word)))
 
 
 def has_word(text: bytes, word: str) -> bool:

@@ -169,7 +169,7 @@ def test_members_that_existed_side_by_side(project, body, expected):
 
 @pytest.mark.parametrize(
     ("value", "expected"),
-    [("np.zeros(3)", SAFE), ("np.abs(np.ma.masked_equal([1.0], 1.0))", "ERS201"), ("np.ma.array([1.0])", STAYS)],
+    [("np.zeros(3)", SAFE), ("np.copy(np.ma.masked_equal([1.0], 1.0))", "ERS201"), ("np.ma.array([1.0])", STAYS)],
 )
 def test_a_subclass_of_the_library_that_keeps_the_member(project, value, expected):
     files = {"main.py": f"import numpy as np\nvalues = {value}\nvalues.ptp()\n"}

@@ -110,7 +110,7 @@ def _may_suppress(model: Model, path: Path) -> bool:
 def _fewer_collections() -> Iterator[None]:
     """Syntax trees are freed by their reference counts. Looking for cycles in them takes as long as building them."""
     thresholds = gc.get_threshold()
-    gc.set_threshold(500_000, 2, 2)
+    gc.set_threshold(500_000, 20, 20)
     try:
         yield
     finally:

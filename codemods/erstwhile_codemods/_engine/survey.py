@@ -48,16 +48,19 @@ def survey(model: Model, source: Source, words: Mapping[str, Searches]) -> Surve
 
 
 def _search(scan: Scan, word: str, searches: Searches, found: Survey) -> None:
-    source, given = scan.source, dict[tuple[int, int], list[Outcome]]()
+    source, given, is_shown = scan.source, dict[tuple[int, int], list[Outcome]](), False
     for finder, rules in searches:
+        found.uses += [use for each in finder.outside_code(scan, word) if isinstance(use := _weighed(scan, each), Use)]
         wanted = finder.places(scan, word, rules)
+        if scan.model.sources.shortcuts and not source.shows(word, wanted):
+            continue
+        is_shown = True
         for site in source.sites(word, wanted):
             outcomes = [_weighed(scan, each) for each in finder.outcomes(scan, site, rules)] or [_unproved(site, rules)]
             given.setdefault((site.program.key, site.start), []).extend(outcomes)
             found.uses += [each for each in outcomes if isinstance(each, Use)]
-        found.uses += [use for each in finder.outside_code(scan, word) if isinstance(use := _weighed(scan, each), Use)]
         source.check_bodies(word, wanted)
-    if source.document.kind is not UnitKind.MODULE or scan.once(PROMPT, lambda: PROMPT in source.document.searchable):
+    if is_shown and (source.document.kind is not UnitKind.MODULE or PROMPT in source.document.searchable):
         found.problems += _unparsed_pieces(scan, word, searches)
     if scan.model.job.audit:
         for program in source.programs(word):

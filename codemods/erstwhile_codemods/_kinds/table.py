@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from .call_form import CallFormFinder
+from .call_form.finder import CallFormFinder
 from .member.finder import MemberFinder
-from .parameter import ParameterFinder
+from .parameter.finder import ParameterFinder
 from .path.finder import PathFinder
 from .shared.finder import Finder
 from .value import ValueFinder

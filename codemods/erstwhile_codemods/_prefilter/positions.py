@@ -7,22 +7,24 @@ from bisect import bisect_right
 from collections.abc import Callable
 from functools import lru_cache
 
-from .._source.syntax.blocks import comments_and_docstrings
+from .._source.syntax.blocks import comments_and_docstrings, end_of_brackets
 from .._words import occurrences
 
 Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
 
 _Spans = tuple[list[int], list[int]]  # their starts in order, and for each the furthest end so far
 
+FAR = 240  # bytes; the patterns that read backwards prove nothing beyond
+KEPT_TEXTS = 2048  # for which what takes a pass over the text is remembered
+
 _LONGEST_EXAMPLE = 20_000  # bytes
 _BLANK_LINE = re.compile(rb"\n[ \t]*\n")
 _GOES_ON = re.compile(rb"""[:\\] *(?:#.*)?$|\"\"\"|\'\'\'|>>> *@""", re.M)
-_FAR = 240  # bytes; the patterns that read backwards prove nothing beyond
 _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
-# Before the path comes no dot, on its own line or at the end of the line above.
-_NAMES_BACKWARDS = re.compile(rb"""((?:\.\w++)++)(?: *+[-(\[{,=+*/<>@~]| ++\w| *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n)""")
-_IMPORT_UP_TO_NAME = re.compile(rb"\n?import (?:([\w.]+) as )?")
-_MODULE_PATH_BACKWARDS = re.compile(rb"(?:\.(\w++))++ (?:morf *+\n(?!\s*+dleiy)|tropmi *+\n)(?!\\)")
+_STARTS_LINE_BACKWARDS = re.compile(rb" *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n")
+_FROM = re.compile(rb"from(?<![\w.]from)(?=[ \t\f.\\])(?:[\w.\x80-\xff \t\f]|\\\n)*+\Z")
+_STARTS_BODY_BACKWARDS = re.compile(rb"\s*+(?::|\Z)")
+_ENDS_STATEMENT = re.compile(rb"[ \t]*+(?:\Z|\n\s*+(?:[\w@#]|\Z))")
 _QUOTES = b"\"'"
 _STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
 _PROSE = re.compile(rb" (?!%b)[A-Za-z]" % _STATEMENT_WORDS)
@@ -34,11 +36,8 @@ _IN_TYPE_BACKWARDS = re.compile(rb"[\w.]*+ *+(?:[:|]|>-|\[\w|(?:,[\w.]++ )*\(? ,
 _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
-_PLAIN_CALL = re.compile(rb"""\((?:[^()"'#*]++|\*(?!\*)|\((?:[^()"'#]++)*+\)|"[\w ]++"|'[\w ]++')*+\)""")
 _CALLS = re.compile(rb"(?:\.\w+)* *(?=[(\[])")
-_INSIDE = rb"""[(\[](?:[^()\[\]"'#]++|"[^"\\\n{]*+"(?!")|'[^'\\\n{]*+'(?!')|INNER)*+[)\]]"""
-_ARGUMENTS = re.compile(_INSIDE.replace(b"INNER", _INSIDE.replace(b"INNER", _INSIDE.replace(b"|INNER", b""))))
-_CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#])*+|(?:[^\n;#\\]|\\[^\n]|\\\n)*+)")
+_CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#]++)*+\)?|(?:[^\n;#\\]++|\\[^\n]|\\\n)*+)")
 
 
 def shows(text: bytes, word: str, wanted: Filter) -> bool:
@@ -63,6 +62,18 @@ def may_be_code(text: bytes, start: int, end: int) -> bool:
     if _PROSE.match(text, end):
         return False
     return not _is_within(_text_spans(text), start) or may_be_example(text, start, end)
+
+
+def is_prose(text: bytes, start: int, end: int) -> bool:
+    """In a comment, or outside the examples of a string that is surely a statement by itself."""
+    starts, ends = _text_spans(text)
+    index = bisect_right(starts, start) - 1
+    if index < 0 or start >= ends[index]:
+        return False
+    if text.startswith(b"#", first := starts[index]):
+        return True
+    is_first = _STARTS_BODY_BACKWARDS.match(text[max(first - FAR, 0) : first][::-1])
+    return bool(is_first and _ENDS_STATEMENT.match(text, ends[index])) and not may_be_example(text, start, end)
 
 
 def may_be_example(text: bytes, start: int, end: int) -> bool:
@@ -112,39 +123,12 @@ def may_start_string(text: bytes, start: int, end: int) -> bool:
 
 def may_follow_colon(text: bytes, start: int, end: int) -> bool:
     """As in `"module:name"`."""
-    return text.endswith(b":", 0, start) and bool(_MODULE_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1]))
+    return text.endswith(b":", 0, start) and bool(_MODULE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
 
 
-def names_before(text: bytes, start: int) -> tuple[str, ...]:
-    """`a` and `b` for `a.b.word`, if that surely is the whole path and no string starts with it."""
-    if not text.endswith(b".", 0, start):
-        return ()
-    found = _NAMES_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1])
-    return tuple(found[1][::-1].decode().split(".")[:-1]) if found else ()
-
-
-def is_plainly_imported(text: bytes, start: int, end: int) -> bool:
-    """A line that is `import word`, and so names a top-level module."""
-    return text.endswith(b"\nimport ", 0, start) and not text.endswith(b"\\\nimport ", 0, start)
-
-
-def package_imported_from(text: bytes, start: int) -> str:
-    """`a` for `from a.b.word import …` and `import a.b.word`. Such a path names real modules, and no re-export."""
-    found = _MODULE_PATH_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1])
-    return found[1][::-1].decode() if found else ""
-
-
-def only_import_of(text: bytes, name: str) -> str:
-    """The module, if a line `import name` or `import module as name` is all that can bind a name in a text."""
-    found = set[bytes]()
-    for place in _undotted(name).finditer(text):
-        start, end = place.span()
-        line = _IMPORT_UP_TO_NAME.fullmatch(text, max(text.rfind(b"\n", max(start - _FAR, 0), start), 0), start)
-        if line and text.startswith(b"\n", end) and not text.endswith(b"\\", 0, line.start()):
-            found.add(line[1] or place[0])
-        elif not text.endswith(b"\nfrom ", 0, start) and may_be_code(text, start, end):
-            return ""
-    return found.pop().decode() if len(found) == 1 else ""
+def surely_starts_path(text: bytes, start: int) -> bool:
+    """The first word of a line, with no dot at the end of the line above."""
+    return bool(_STARTS_LINE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
 
 
 def may_be_whole_string(text: bytes, start: int, end: int) -> bool:
@@ -161,9 +145,7 @@ def may_be_parameter(text: bytes, start: int, end: int) -> bool:
 
 def may_be_imported(text: bytes, start: int, end: int) -> bool:
     """In the module or among the names of an import."""
-    if text[max(start - 200, 0) : start].rstrip(b" \t").endswith(b"from"):
-        return True
-    return _is_within(_import_clauses(text), start)
+    return _is_within(import_statements(text), start)
 
 
 def may_be_given_to(functions: tuple[str, ...], text: bytes, start: int) -> bool:
@@ -187,7 +169,7 @@ def may_be_stored(text: bytes, start: int, end: int) -> bool:
 
 def may_be_base(text: bytes, start: int, end: int) -> bool:
     """Or be given another name: not in an annotation, nor in `isinstance`."""
-    is_in_type = _IN_TYPE_BACKWARDS.match(text[max(start - _FAR, 0) : start][::-1])
+    is_in_type = _IN_TYPE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1])
     return not is_in_type and may_be_uncalled(text, start, end)
 
 
@@ -198,7 +180,8 @@ def is_keyword(text: bytes, start: int, end: int) -> bool:
 
 def may_be_more_than_called(text: bytes, start: int, end: int) -> bool:
     """Not a call without `**`."""
-    return not _PLAIN_CALL.match(text, end) and may_be_code(text, start, end)
+    stop = end_of_brackets(text, end) if text.startswith(b"(", end) else 0
+    return (not stop or text.find(b"**", end, stop) >= 0) and may_be_code(text, start, end)
 
 
 def _before(text: bytes, start: int) -> bytes:
@@ -213,24 +196,18 @@ def _is_within(spans: _Spans, at: int) -> bool:
     return index >= 0 and at < spans[1][index]
 
 
-@lru_cache(maxsize=256)
-def _undotted(name: str) -> re.Pattern[bytes]:
-    return re.compile(rb"%b(?![\w.])(?<![\w.]%b)" % ((re.escape(name.encode()),) * 2))
-
-
-@lru_cache(maxsize=4)
+@lru_cache(KEPT_TEXTS)
 def _text_spans(text: bytes) -> _Spans:
     spans = list(comments_and_docstrings(text))
     return [start for start, _ in spans], [end for _, end in spans]
 
 
-@lru_cache(maxsize=4)
+@lru_cache(maxsize=64)
 def _argument_lists(text: bytes, functions: tuple[str, ...]) -> _Spans:
     starts, ends = [], [0]
     for at, end in sorted((at, at + len(word)) for word in functions for at in occurrences(text, word.encode())):
         if opening := _CALLS.match(text, end):
-            found = _ARGUMENTS.match(text, opening.end())
-            end = found.end() if found else len(text)
+            end = end_of_brackets(text, opening.end()) or len(text)
         elif text.startswith(b" as ", end):
             end = len(text)
         starts.append(at)
@@ -238,14 +215,14 @@ def _argument_lists(text: bytes, functions: tuple[str, ...]) -> _Spans:
     return starts, ends[1:]
 
 
-@lru_cache(maxsize=4)
-def _import_clauses(text: bytes) -> _Spans:
-    """What follows each word `import`. One in prose must not hide the next, so each is matched by itself."""
+@lru_cache(KEPT_TEXTS)
+def import_statements(text: bytes) -> _Spans:
+    """Around each word `import`. One in prose must not hide the next, so each is matched by itself."""
     starts, ends = [], [0]
-    at = text.find(b"import")
-    while at >= 0:
+    for at in occurrences(text, b"import"):
         if found := _CLAUSES.match(text, at):
-            starts.append(at)
+            line = max(text.rfind(b"\n", max(at - FAR, 0), at), at - FAR, 0)
+            origin = _FROM.search(text, max(line - FAR, 0) if text.endswith(b"\\", 0, line) else line, at)
+            starts.append(origin.start() if origin else at)
             ends.append(max(found.end(), ends[-1]))
-        at = text.find(b"import", at + 1)
     return starts, ends[1:]

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Hashable
-from typing import Any
+from collections.abc import Callable, Hashable
+from typing import Any, TypeVar
 
 from .._job import Job
 from .._rules.rulebook import Rulebook
@@ -18,6 +18,8 @@ from .resolver import Resolver
 from .source import Sources
 from .string_flow import StringFlow
 from .word_index import WordIndex
+
+Result = TypeVar("Result")
 
 
 class Model:
@@ -39,3 +41,10 @@ class Model:
         self.strings = StringFlow(resolver, index)
         self.escapes = EscapeFinder(resolver, libraries, index, self.references, self.lookups, self.strings)
         self.offers = Offers(job.root, resolver, index, self.sources)
+
+    def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
+        """What many files ask is worked out for the first."""
+        if key not in self.facts:
+            self.facts[key] = compute()
+        found: Result = self.facts[key]
+        return found

@@ -17,6 +17,7 @@ from .resolver import Resolver
 
 WRITING_WORDS = ("delattr", "patch", "setattr", "spy")  # each call that writes by name has one of these
 _DOTTED = re.compile(r"\.*[^\W\d]\w*(?:[.:][^\W\d]\w*)*")
+_NAME_IS_WRITTEN = re.compile(rb"""\(\s*[\w.]+,\s*(["'])\w+\1[,)]""")
 _PATCHERS = ("unittest.mock", "mock", "mock.mock", "asynctest", "asynctest.mock")
 _READERS = {"builtins.getattr", "builtins.hasattr", "inspect.getattr_static"}
 _WRITERS = {"builtins.setattr", "builtins.delattr", *(f"{module}.patch.object" for module in _PATCHERS)}
@@ -91,7 +92,7 @@ class NamedLookups:
 
     def _find_searched(self, program: Program) -> Iterator[Node]:
         for word in ("getattr", "getattr_static", "hasattr", "setattr", "delattr", "object", "vars", "__dict__"):
-            for site in program.sites(word, wanted=may_follow_dot if word == "object" else may_be_code):
+            for site in program.sites(word, wanted=_may_search):
                 match site.syntax, site.parent:
                     case ast.Attribute(receiver, "__dict__"), _:
                         yield site.down(receiver)
@@ -112,6 +113,12 @@ class NamedLookups:
         if isinstance(function, ast.Attribute) and last_word(function) in ("setattr", "delattr") and not found:
             return {"builtins.setattr", "pytest.setattr"}
         return found
+
+
+def _may_search(text: bytes, start: int, end: int) -> bool:
+    if text.startswith(b"object", start) and not (text.startswith(b"(", end) and may_follow_dot(text, start, end)):
+        return False
+    return not _NAME_IS_WRITTEN.match(text, end) and may_be_code(text, start, end)
 
 
 def is_written(searched: Node) -> bool:

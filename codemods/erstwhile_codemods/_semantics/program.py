@@ -118,8 +118,10 @@ class Program:
     def sites(self, word: str, within: ast.AST | None = None, wanted: Filter | None = None) -> list[Site]:
         """Where a word stands in code or in a string. `wanted` only saves time: what it refuses may come too."""
         spelt, found = word.encode(), []
+        # An example takes names from its module, which a filter does not see.
+        wanted = wanted if self._shortcuts and not self.outer else None
         for start in occurrences(self.code, spelt, *(self.span(within) if hasattr(within, "lineno") else ())):
-            if wanted and self._shortcuts and not wanted(self.code, start, start + len(spelt)):
+            if wanted and not wanted(self.code, start, start + len(spelt)):
                 continue
             if site := self.site(word, start):
                 found.append(site)

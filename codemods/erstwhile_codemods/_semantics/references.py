@@ -3,24 +3,30 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Callable, Collection, Iterator
 from pathlib import Path
 
-from .._prefilter.positions import Filter, is_keyword, may_be_given_to, may_be_imported, may_start_string
+from .. import _dotted as dotted
+from .._prefilter.positions import (
+    Filter,
+    is_keyword,
+    may_be_given_to,
+    may_be_imported,
+    may_follow_dot,
+    may_start_string,
+)
 from .bindings import FUNCTIONS
 from .dynamic_imports import IMPORTERS
+from .file_names import names_in
+from .imports import Imported
 from .libraries import Libraries
-from .meanings import Meaning, Meanings
+from .meanings import Definition, External, Meaning, Meanings
 from .program import Node, Site
 from .resolver import Resolver
 from .scopes import enclosing_scopes
 from .word_index import WordIndex
 
 _TAKE_NAMES = ("getattr", "modules", *sorted(IMPORTERS))
-# What follows a word in an import that gives it no other name, or the name in the group.
-_IMPORTED_AS = re.compile(rb"(?: as (\w+))?(?:\n(?![ \t]*as\b)|,)| import\b")
-_IMPORT_LINE = re.compile(rb"[ \t]*(?:>>> )?(?:from [\w.]+ )?(?:import|from) [\w., ]*")
 
 
 class References:
@@ -47,13 +53,19 @@ class References:
         def is_wanted(text: bytes, start: int, end: int) -> bool:
             if may_start_string(text, start, end):
                 return may_be_given_to(_TAKE_NAMES, text, start) and wanted(text, start, end)
-            is_idle = is_keyword(text, start, end) or _imports_under(shared, text, start, end)
-            return not is_idle and wanted(text, start, end)
+            if not wanted(text, start, end) or is_keyword(text, start, end):
+                return False
+            if may_be_imported(text, start, end):
+                clauses, word = names_in(text).statement_at(start), text[start:end].decode()
+                return clauses is None or any(_gives_new_name(each, word, shared) for each in clauses)
+            return (needs_no_import and not may_follow_dot(text, start, end)) or names_in(text).may_resolve(start, end)
 
+        needs_no_import = self._needs_no_import(target)
         shared = set(names)
         pending: list[tuple[str, Path | None]] = [(name, None) for name in names]
         for word, only_in in pending:
-            for site in (index or self._index).sites(word, is_wanted, [only_in] if only_in else None):
+            among = [only_in] if only_in else None
+            for site in (index or self._index).sites(word, is_wanted, among):
                 aliases: Collection[str] = ()
                 if isinstance(alias := site.syntax, ast.alias):
                     if alias.asname and alias.asname not in shared and has_target(resolver.of_import(site)):
@@ -73,6 +85,13 @@ class References:
                         pending.append(search)
                         shared.update(() if only_here else [name])
                         names += [] if name in names else [name]
+
+    def _needs_no_import(self, target: Meaning) -> bool:
+        """Whether it may be a builtin, or a variable of the project's."""
+        if not isinstance(target, External):
+            return not (isinstance(target, Definition) and hasattr(target.node.syntax, "body"))
+        location = self._resolver.layout.locate(library := dotted.top(target.path))
+        return library == "builtins" or bool(location and not self._resolver.layout.is_foreign(location))
 
 
 def whole_value(node: Node) -> Node:
@@ -117,10 +136,5 @@ def _is_local(value: Node, names: Collection[str]) -> bool:
     return isinstance(scope[-1], FUNCTIONS) and all(name in value.program.bindings(scope) for name in names)
 
 
-def _imports_under(names: Collection[str], text: bytes, start: int, end: int) -> bool:
-    """Whether the word stands in an import that brings no new name. A project repeats such lines in every file."""
-    found = _IMPORTED_AS.match(text, end)
-    if not found or (found[1] and found[1].decode() not in names):
-        return False
-    is_on_import_line = _IMPORT_LINE.fullmatch(text, text.rfind(b"\n", 0, start) + 1, start)
-    return bool(is_on_import_line) and may_be_imported(text, start, end)
+def _gives_new_name(clause: Imported, word: str, known: Collection[str]) -> bool:
+    return bool(clause.alias) and clause.alias not in known and word in (clause.name or clause.module).split(".")

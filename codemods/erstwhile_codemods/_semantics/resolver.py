@@ -18,7 +18,7 @@ from .._rules.rulebook import Rulebook
 from . import dynamic_imports
 from .bindings import STAR, Binding, local_name
 from .descent import Trail
-from .imports import PYTHON_2_MODULES, exports_of
+from .imports import PYTHON_2_MODULES, Imported, exports_of
 from .layout import Layout, location_of, typeshed_of
 from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, externals
 from .program import Node, Program
@@ -156,6 +156,10 @@ class Resolver:
         else:
             return External(name)
         return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
+
+    def module_in(self, clause: Imported, importer: Path) -> Meaning:
+        name = clause.module.lstrip(".")
+        return self.module(name, importer, len(clause.module) - len(name))
 
     def exists(self, module: Meaning) -> bool:
         if isinstance(module, OwnModule):

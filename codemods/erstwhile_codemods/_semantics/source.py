@@ -16,6 +16,7 @@ from .program import Program, Site
 
 # A tree without its bodies takes some ten times the memory of its source.
 _KEPT_BYTES = 6_000_000
+_KEPT_TEXT = 40_000_000
 
 
 class Source:
@@ -52,7 +53,7 @@ class Source:
         return self._holding[word]
 
     def sites(self, word: str, wanted: Filter | None = None) -> list[Site]:
-        if self._shortcuts and wanted and not self.shows(word, wanted):
+        if self._shortcuts and wanted and not self._programs and not self.shows(word, wanted):
             return []
         return [site for program in self.programs(word, wanted) for site in program.sites(word, wanted=wanted)]
 
@@ -76,13 +77,18 @@ class Sources:
         self._unsaved, self.shortcuts = unsaved, shortcuts
         self._living = WeakValueDictionary[tuple[Path, int], Program]()
         self._kept: dict[Path, Source] = {}
-        self._kept_bytes = 0
+        self._documents: dict[Path, Document] = {}
+        self._kept_bytes = self._read_bytes = 0
         self.broken: dict[Path, FileError] = {}
         self.included_by_c: set[Path] = set()  # they are C, whatever their suffix
 
     def read(self, path: Path) -> Document:
-        data = self._unsaved[path] if path in self._unsaved else read_bytes(path)
-        return Document(path, data, UnitKind.C if path in self.included_by_c else None)
+        if path in self.included_by_c or not (document := self._documents.get(path)):
+            data = self._unsaved[path] if path in self._unsaved else read_bytes(path)
+            document = Document(path, data, UnitKind.C if path in self.included_by_c else None)
+            if document.kind is UnitKind.MODULE and self._read_bytes + len(data) < _KEPT_TEXT:
+                self._documents[path], self._read_bytes = document, self._read_bytes + len(data)
+        return document
 
     def open(self, path: Path) -> Source:
         """Raises `FileError`. What is only opened is not kept."""

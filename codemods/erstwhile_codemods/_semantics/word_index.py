@@ -49,6 +49,9 @@ class WordIndex:
     def holds(self, path: Path, word: str) -> bool:
         return b" %b " % word.encode() in self._words_in(path)
 
+    def words_of(self, path: Path) -> set[str]:
+        return set(self._words_in(path).decode(errors="replace").split(" "))
+
     def files_with(self, word: str) -> list[Path]:
         if word not in self._holders:
             spelt = b" %b " % word.encode()

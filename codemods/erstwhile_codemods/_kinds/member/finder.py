@@ -10,6 +10,7 @@ from pathlib import Path
 from erstwhile._manifest import Entry
 
 from ..._findings import Code
+from ..._prefilter.names import Start, path_before
 from ..._prefilter.positions import (
     Filter,
     both,
@@ -35,12 +36,13 @@ from ..shared.evidence import (
     as_member,
     has_telling_form,
     is_builtins_call,
+    is_near,
     leads_to,
     library_of,
     on_evidence,
 )
 from ..shared.finder import Finder
-from ..shared.imported_names import receiver_before
+from ..shared.imported_names import possible_meanings
 from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
 from ..shared.templates import template_use
@@ -58,7 +60,8 @@ class MemberFinder(Finder):
             return as_member(scan, word, rules)
 
         def is_wanted(text: bytes, start: int, end: int) -> bool:
-            receiver = receiver_before(scan, text, start)
+            before = path_before(text, start)
+            receiver = before.start is Start.NAME and possible_meanings(scan, before.names)
             is_module = Member(scan.model, rules[0].entry.of, word).is_module
             return may_be_code_or_path(text, start, end) and not (receiver and all(map(is_module, receiver)))
 
@@ -92,7 +95,8 @@ class MemberFinder(Finder):
     def _everyday(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
         """A use needs a receiver that leads to the library, or a form of call that the word's namesakes lack."""
         library = library_of(route.first)
-        if not (route.first.kind == "member" or scan.holds(library)):
+        # `graph.node[1]` is worth a look even where the library's class comes from further away.
+        if not (is_near(scan, library) or (route.first.kind == "member" and isinstance(site.parent, ast.Subscript))):
             return NO_EVIDENCE
         if isinstance(site.syntax, FUNCTIONS) and route.is_plain:
             owner = enclosing_class(site)

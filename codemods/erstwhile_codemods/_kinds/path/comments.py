@@ -20,15 +20,11 @@ _PATH = re.compile(rb"\w++(?:\.\w++)+")
 def uses(scan: Scan, word: str) -> Iterator[Use]:
     """A bare name needs nothing here: its import keeps it bound."""
     resolver = scan.model.resolver
-    if f".{word}".encode() not in scan.source.document.searchable:
-        return
     for span, (first, *rest) in scan.once(_in_type_comments, lambda: _in_type_comments(scan)).get(word, ()):
         program = scan.source.main
         if not program.is_in_string(span[0]):
             meanings = resolver.follow(resolver.named(program.at(span[0]), first), rest)
             yield from _use(scan, span, meanings, [first, *rest], word, "it stands in a type comment")
-    if not scan.holds(*scan.model.rulebook.libraries):
-        return  # an output spells a path in full
     for span, words in scan.once(_in_output, lambda: _in_output(scan)).get(word, ()):
         meanings = frozenset({External(".".join(words), len(words))})
         for use in _use(scan, span, meanings, words, word, "a doctest expects it in the output"):
@@ -49,13 +45,14 @@ _Paths = dict[str, list[tuple[tuple[int, int], list[str]]]]  # by each word but 
 
 def _in_type_comments(scan: Scan) -> _Paths:
     document = scan.source.document
-    code = document.code(0) if b"type:" in document.searchable else b""
+    code = document.code(0) if scan.holds("type") and _TYPE_COMMENT.search(document.searchable) else b""
     return _paths(code, (comment.span() for comment in _TYPE_COMMENT.finditer(code)))
 
 
 def _in_output(scan: Scan) -> _Paths:
     document = scan.source.document
-    code = document.code(0) if document.kind is UnitKind.MODULE else b""
+    # An output spells a path in full.
+    code = document.code(0) if document.kind is UnitKind.MODULE and scan.holds(*scan.model.rulebook.libraries) else b""
     return _paths(code, expected_output(code))
 
 

@@ -39,6 +39,7 @@ class Callee:
     new: str
     position: int | None = None
     is_everyday: bool = False
+    is_proved: bool = False  # what only may be the library's module does not count
     visited: tuple[ast.AST, ...] = ()  # the wrappers on the way here
 
     @property
@@ -75,7 +76,7 @@ class Callee:
         if (own_class := class_behind(self.model, function)) and function.text != "self":
             return self._constructor(self.model.classes.lineage(own_class), depth)
         meanings = self.model.resolver.meanings(function)
-        if None in meanings and not paths(meanings) and (suspected := self._suspected(function)):
+        if None in meanings and not (paths(meanings) or self.is_proved) and (suspected := self._suspected(function)):
             return suspected
         reaches = [self._of_meaning(meaning, function, depth) for meaning in meanings]
         if not (reach := next(filter(None, reaches), None)) and dotted.last(self.path) == "__call__":
@@ -89,7 +90,7 @@ class Callee:
         """Taken from what may be the library's module, or the class of what may be the library's object."""
         model, path = self.model, self.called_path
         match function.syntax:
-            case ast.Call(ast.Name("type"), [value]) | ast.Attribute(value, "__class__") if self._is_class():
+            case ast.Call(ast.Name("type"), [value]) | ast.Attribute(value, "__class__") if self.may_be_class:
                 found = None if self.owner else Member(model, path, "__init__").on(function.down(value))
                 doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may be the library's class")
                 return Reach(found, obstacle=doubt) if found else None
@@ -127,8 +128,8 @@ class Callee:
     def _key(self) -> str:
         return self.model.libraries.identity(External(self.called_path))
 
-    def _is_class(self) -> bool:
-        """True also where that is not known."""
+    @property
+    def may_be_class(self) -> bool:
         libraries = self.model.libraries
         origin = libraries.origin(libraries.present(self.path))
         is_function = isinstance(origin, Definition) and isinstance(origin.node.syntax, FUNCTIONS)
@@ -141,7 +142,7 @@ class Callee:
             if reach := self._constructor(classes.lineage(own_class)[1:], depth):
                 return replace(reach, shift=int(method == "__new__"))
             # Finding subclasses parses every file that names the class, so the cheap questions come first.
-            if len(classes.lineage(own_class)) > 1 or not self._is_class():
+            if len(classes.lineage(own_class)) > 1 or not self.may_be_class:
                 return None
             combined = (classes.lineage(each) for each in classes.subclasses(own_class))
             if any(self._key in (a.key for a in each) for each in combined):

@@ -49,7 +49,7 @@ def fits(model: Model, entry: Entry, call: Node) -> bool:
     return True
 
 
-def is_literal(syntax: ast.expr | None, literal: str) -> bool:
+def is_literal(syntax: ast.AST | None, literal: str) -> bool:
     return syntax is not None and ast.dump(syntax) == ast.dump(ast.parse(literal, mode="eval").body)
 
 

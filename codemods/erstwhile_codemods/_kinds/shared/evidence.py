@@ -7,18 +7,23 @@ place leads to the library.
 from __future__ import annotations
 
 import ast
+import contextlib
+import os
 import re
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from pathlib import Path
 
 from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
+from ..._errors import FileError
 from ..._prefilter.positions import (
+    FAR,
     Filter,
-    may_be_imported,
-    may_be_keyword,
+    is_prose,
+    may_be_code,
     may_be_method,
     may_be_set_attribute,
     may_follow_dot,
@@ -28,9 +33,12 @@ from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import FUNCTIONS, STAR, Binding, parameters
-from ..._semantics.meanings import Definition, External, Meaning
+from ..._semantics.file_names import names_in
+from ..._semantics.imports import Imported
+from ..._semantics.meanings import Definition, External, Meaning, OwnModule
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Use
 from .new_paths import fits_old_signature, template_of
 from .owners import class_behind
@@ -38,8 +46,12 @@ from .scan import Scan
 
 NO_EVIDENCE = Cleared("it is an everyday word, and nothing here leads to the library")
 _DEEPEST = 30
-_LONGEST_CALL = 2000  # bytes
-_STARTS_STATEMENT = re.compile(rb"""[^\s(\[,\\]\s*\n[ \t]*[\w.\[\]"']+\.\Z""")
+_MOST_HOPS = 3  # of re-exports
+_INPLACE = b"inplace"
+_STARTS_STATEMENT_BACKWARDS = re.compile(rb"""\.[\w.\[\]"']++[ \t]*+\n\s*+[\w)\]}:"']""")
+_ENDS_STATEMENT = re.compile(
+    rb"[ \t]*+(?:#[^\n]*+)?\n\s*+(?:(?!(?:and|or|for .*[^:]\n|if .*[^:]\n|else[^:]))[\w@#]|\Z)"
+)
 
 
 def library_of(entry: Entry) -> str:
@@ -52,46 +64,52 @@ def on_evidence(use: Use, *, is_evident: bool) -> Use:
     return replace(use, receiver=receiver, is_evident=is_evident, needs_proof=True)
 
 
-def beside_module(scan: Scan, rules: Sequence[Rule]) -> Filter:
-    """The places of an everyday name that count: in an import, or after the name that the file has for its module."""
-    paths = (rule.entry.old.split(".") for rule in rules)
-    modules = {path[-2] for path in paths if scan.holds(path[0]) and scan.holds(path[-2])}
-    if not modules:
-        return nowhere
-    text = scan.source.document.searchable
-    names = [name for module in modules for name in scan.once((_names_of, module), partial(_names_of, text, module))]
-    holders = tuple(name + b"." for name in names)
-    return lambda text, start, end: text.endswith(holders, 0, start) or may_be_imported(text, start, end)
+def is_near(scan: Scan, library: str) -> bool:
+    """Whether a file names a library, or imports from a module of the project that does."""
+
+    def search() -> bool:
+        files = scan.once(_own_imports, lambda: _own_imports(scan.model, scan.source.path))
+        return any(scan.model.index.holds(file, library) for file in files)
+
+    return scan.holds(library) or scan.once((is_near, library), search)
 
 
-def _names_of(text: bytes, module: str) -> list[bytes]:
-    return [module.encode(), *re.findall(rb"%b\s+as\s+(\w+)" % module.encode(), text)]
+def _own_imports(model: Model, path: Path, only: str = "", hops: int = _MOST_HOPS) -> set[Path]:
+    """The project's files that one imports from, and those from which they pass the same names on."""
+    found = set[Path]()
+    for clause in names_in(model.sources.read(path).searchable).clauses:
+        if only in ("", clause.local) or clause.name == STAR:
+            key = (_own_imports, os.path.dirname(path), clause, hops)
+            found |= model.once(key, partial(_files_behind, model, path, clause, hops))
+    return found
 
 
-def in_call_of(functions: Collection[str]) -> Filter:
-    """The places of an everyday keyword that count: those that one of these names stands not far before."""
-    names = [name.encode() for name in functions]
-
-    def is_wanted(text: bytes, start: int, end: int) -> bool:
-        is_near = (text.find(name, max(start - _LONGEST_CALL, 0), start) >= 0 for name in names)
-        return may_be_keyword(text, start, end) and (any(is_near) or any(b"%b as " % name in text for name in names))
-
-    return is_wanted
+def _files_behind(model: Model, importer: Path, clause: Imported, hops: int) -> set[Path]:
+    if not isinstance(module := model.resolver.module_in(clause, importer), OwnModule):
+        return set()
+    layout = model.layout
+    file = (clause.name and layout.source_file(module.location / clause.name)) or layout.source_file(module.location)
+    if not file:
+        return set()
+    with contextlib.suppress(FileError):
+        return {file, *(_own_imports(model, file, clause.name, hops - 1) if hops and clause.name else ())}
+    return set()
 
 
 def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
     """The places of an everyday member that count."""
-    if not any(scan.holds(library_of(rule.entry)) for rule in rules):
-        # `graph.node[1]` is worth a look even where the library's class comes through the project's own subclass.
+    if not any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules}):
         return _is_subscripted if any(rule.entry.kind == "member" for rule in rules) else nowhere
-    must_be_called = all(rule.entry.parameters is not None for rule in rules)
+    is_builtin, is_renamed = word in vars(list), any(rule.entry.kind == "member" for rule in rules)
 
     def is_wanted(text: bytes, start: int, end: int) -> bool:
-        if must_be_called and not text.startswith(b"(", end):
+        if not text.endswith(b".", 0, start) and not (
+            may_follow_dot(text, start, end) and may_be_code(text, start, end)
+        ):
+            return is_renamed and may_be_method(text, start, end)
+        if is_builtin and _is_whole_statement(text, start, end):
             return False
-        if word in vars(list) and _STARTS_STATEMENT.search(text, max(start - 200, 0), start):
-            return False
-        return may_follow_dot(text, start, end) or may_be_method(text, start, end)
+        return not is_prose(text, start, end)
 
     return is_wanted
 
@@ -100,9 +118,18 @@ def _is_subscripted(text: bytes, start: int, end: int) -> bool:
     return text.startswith(b"[", end) and may_follow_dot(text, start, end)
 
 
+def _is_whole_statement(text: bytes, start: int, end: int) -> bool:
+    if not text.startswith(b"(", end) or not (stop := end_of_brackets(text, end)) or _INPLACE in text[end:stop]:
+        return False
+    before = text[max(start - FAR, 0) : start][::-1]
+    return bool(_ENDS_STATEMENT.match(text, stop) and _STARTS_STATEMENT_BACKWARDS.match(before))
+
+
 def is_builtins_call(site: Site) -> bool:
     """`rows.append(row)` as a statement: a namesake that gives a new object would have no effect."""
-    return site.word in vars(list) and isinstance(site.trail[-3], ast.Expr) and isinstance(site.parent, ast.Call)
+    if site.word not in vars(list) or not isinstance(site.parent, ast.Call) or _INPLACE.decode() in site.up().text:
+        return False
+    return isinstance(site.trail[-3], ast.Expr)
 
 
 def has_telling_form(site: Site, route: Route) -> bool:

@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 from collections.abc import Callable, Hashable
 from dataclasses import replace
-from functools import cache, partial
 from typing import Any, TypeVar
 
 from ..._findings import Code
@@ -25,13 +24,13 @@ class Scan:
     def __init__(self, model: Model, source: Source) -> None:
         self.model, self.source = model, source
         self.speller, self.positions = Speller(model, source), Positions(model)
-        self._holds = cache(partial(model.index.holds, source.path))
+        self.words = model.index.words_of(source.path)
         self._suppressions = suppressions_in(source)
         self._known: dict[Hashable, Any] = {}
 
     def holds(self, *words: str) -> bool:
         """Whether the file has any of these words."""
-        return any(map(self._holds, words))
+        return not self.words.isdisjoint(words)
 
     def suppressions(self, program: Program) -> Suppressions:
         return self._suppressions(program.key)

@@ -21,6 +21,8 @@ _STRING = b"|".join(
 _NO_CODE = rb"%b|\#[^\n]*+|\\." % _STRING
 _BRACKETS = rb"""[(\[{](?:[^"'#\\()\[\]{}]++|%b|INNER)*+[)\]}]""" % _NO_CODE
 _NESTED = _BRACKETS.replace(b"INNER", _BRACKETS.replace(b"INNER", _BRACKETS.replace(b"|INNER", b"")))
+_PART_OF_BRACKETS = re.compile(rb"""(?:[^"'#\\()\[\]{}]++|%b)*+""" % _NO_CODE, re.S)
+_LONGEST_BRACKETS = 20_000  # bytes; one that is never closed must not cost the rest of the file each time
 _KEYWORD = rb"(?:async +)?(?:def|class) "
 _HEADER = re.compile(
     rb"""([ \t]*+)%b(?:[^"'#\\()\[\]{}:\n]++|%b)*+:[ \t]*+(?:\#[^\n]*+)?(?=\n)""" % (_KEYWORD, _NESTED), re.S
@@ -52,6 +54,17 @@ def comments_and_docstrings(code: bytes) -> Iterator[tuple[int, int]]:
             found = _TEXT.match(code, at)
             yield from [found.span()] if found else ()
             at = found.end() if found else at + 1
+
+
+def end_of_brackets(code: bytes, at: int) -> int:
+    """Where the bracket that opens at `at` has closed. 0 if none opens there, or if that takes the lexer."""
+    depth, limit = 0, at + _LONGEST_BRACKETS
+    while at < limit and (bracket := code[at : at + 1]) and bracket in (b"([{)]}" if depth else b"([{"):
+        depth += 1 if bracket in b"([{" else -1
+        if not depth:
+            return at + 1
+        at = found.end() if (found := _PART_OF_BRACKETS.match(code, at + 1, limit)) else limit
+    return 0
 
 
 @cache

@@ -6,34 +6,32 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from functools import cache
 
 from erstwhile._manifest import Entry
 
-from .. import _dotted as dotted
-from .._findings import Code
-from .._prefilter.positions import Filter, may_be_defined, may_be_imported, nowhere
-from .._rewrite.argument_edits import named_arguments
-from .._rules.rule import Rule
-from .._rules.rulebook import Route
-from .._semantics.bindings import STAR
-from .._semantics.classes import enclosing_class
-from .._semantics.program import Node, Site
-from .._uses import Cleared, Obstacle, Outcome, Splice, Use
-from .._words import STAR_IMPORT
-from .shared.callees import Callee, Reach
-from .shared.conditions import assigned_values, form_of
-from .shared.evidence import leads_to, library_of, on_evidence
-from .shared.finder import Finder
-from .shared.new_paths import template_of
-from .shared.owners import Member, is_accessor
-from .shared.scan import Scan, use_at
-from .shared.templates import template_use
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._prefilter.positions import Filter, may_be_defined, nowhere
+from ..._rewrite.argument_edits import named_arguments
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.bindings import STAR
+from ..._semantics.classes import enclosing_class
+from ..._semantics.program import Node, Site
+from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..._words import STAR_IMPORT
+from ..shared.callees import Callee, Reach
+from ..shared.conditions import assigned_values, form_of, is_literal
+from ..shared.evidence import is_near, leads_to, library_of, on_evidence
+from ..shared.finder import Finder
+from ..shared.new_paths import template_of
+from ..shared.owners import Member, is_accessor
+from ..shared.scan import Scan, suspicion, use_at
+from ..shared.spreads import Keyword, spread_keywords, written_keywords
+from ..shared.templates import template_use
+from .places import FormPlaces, Signs
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
-_CALLED = re.compile(rb"[\s\\]*\(")
-_PLAIN_ARGUMENTS = re.compile(rb"""\((?:[^()"'#]++|"[^"\\\n]++"|'[^'\\\n]++'|\([^()"'#]*+\))*+\)""")
-_RENAMED = re.compile(rb"\s+as\s")
 
 
 class CallFormFinder(Finder):
@@ -43,55 +41,53 @@ class CallFormFinder(Finder):
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         if not _may_concern(scan, rules):
             return nowhere
-        must_be_given = {_sign_of(rule.entry) for rule in rules}
-
-        def is_wanted(text: bytes, start: int, end: int) -> bool:
-            may_be: object = _CALLED.match(text, end) or (
-                _RENAMED.match(text, end) and may_be_imported(text, start, end)
-            )
-            if may_be and must_be_given and (plain := _PLAIN_ARGUMENTS.match(text, end)):
-                may_be = any(pattern.search(plain[0]) for pattern in must_be_given) or None
-            return bool(may_be)
-
-        return is_wanted
+        return FormPlaces(scan, scan.model.once((Signs, word), lambda: Signs(scan.model, rules)))
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         alias = site.syntax.asname if isinstance(site.syntax, ast.alias) else None
         for name in site.program.names(alias) if alias else [site]:
-            if isinstance(name.parent, ast.Call) and name.parent.func is name.syntax and _may_concern(scan, rules):
+            if isinstance(call := name.parent, ast.Call) and _may_concern(scan, rules):
+                is_called = call.func is name.syntax
+                given = list(spread_keywords(scan.model, name.up()) if is_called else written_keywords(name.up()))
                 for rule in rules:
-                    if _may_fit(scan, name.up(), rule):
+                    if is_called and _may_fit(scan, name.up(), rule):
                         yield from _uses(scan, name, rule)
+                    elif given and (telling := _telling_keyword(rule.entry, given)):
+                        yield from _roundabout_use(scan, name, rule, telling)
         yield _ANOTHER_FORM
-
-
-@cache
-def _sign_of(entry: Entry) -> re.Pattern[bytes]:
-    """What the arguments of every call in the old form hold."""
-    if entry.parameter:
-        by_keyword = rb"%b\s*=" % entry.parameter.encode()
-        return re.compile(by_keyword if entry.position is None else by_keyword + b"|" + _commas(entry.position))
-    if entry.position is not None:
-        return re.compile(_commas(entry.position))
-    signature = template_of(entry).signature
-    assert signature
-    needed = [
-        each.arg for each, default in zip(signature.kwonlyargs, signature.kw_defaults, strict=True) if not default
-    ]
-    return re.compile(rb"%b\s*=" % needed[0].encode() if needed else b"")
-
-
-def _commas(count: int) -> bytes:
-    """An argument that is no keyword, after that many commas or more."""
-    return rb"\A\((?:[^,]*+,){%d,}?\s*+(?!\w+\s*=(?!=))[^)]" % count
 
 
 def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
     """A function may come through a module of the project, but an everyday method needs its library in the file."""
     if all(rule.entry.star for rule in rules) and not scan.holds(STAR_IMPORT):
         return False
-    libraries = {library_of(rule.entry) for rule in rules}
-    return scan.holds(*libraries) or not all(rule.entry.needs_evidence for rule in rules)
+    if not all(rule.entry.needs_evidence for rule in rules):
+        return True
+    return any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules})
+
+
+def _telling_keyword(entry: Entry, given: Sequence[Keyword]) -> Keyword | None:
+    """One of the keywords that would give a call the old form, if all that it takes are among them."""
+    if entry.parameter:
+        named = (each for each in given if each.name == entry.parameter)
+        return next((each for each in named if _places(entry, each.value)), None)
+    tests = [(name, test) for name, test in entry.when if test != "absent"]
+    fitting = [
+        next((it for it in given if it.name == name and (test == "any" or is_literal(it.value.syntax, test))), None)
+        for name, test in tests
+    ]
+    return fitting[0] if fitting and all(fitting) else None
+
+
+def _roundabout_use(scan: Scan, site: Site, rule: Rule, keyword: Keyword) -> Iterator[Use]:
+    """The keyword is spread into the call, or handed over with the function, as to `partial`."""
+    entry, model = rule.entry, scan.model
+    callee = Callee(model, entry.function, entry.parameter, entry.parameter, is_everyday=entry.ambiguous)
+    if not (entry.needs_evidence and not leads_to(model, site, library_of(entry))) and (reach := callee.named_by(site)):
+        route = model.rulebook.word_route(rule) if entry.parameter else Route(entry.old, entry.old, (rule,))
+        reason = f"it may be called with the `{keyword.name}` of line {getattr(keyword.key.syntax, 'lineno', 1)}"
+        use = reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
+        yield on_evidence(use, is_evident=not entry.needs_evidence or bool(entry.parameter))
 
 
 def _may_fit(scan: Scan, call: Node, rule: Rule) -> bool:

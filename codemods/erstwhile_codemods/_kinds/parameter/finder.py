@@ -8,36 +8,37 @@ from dataclasses import replace
 
 from erstwhile._manifest import Entry
 
-from .. import _dotted as dotted
-from .._findings import Code
-from .._prefilter.positions import (
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._prefilter.positions import (
     Filter,
     may_be_code_or_path,
-    may_be_parameter,
-    may_be_whole_string,
+    may_be_more_than_called,
     nowhere,
 )
-from .._rewrite.argument_edits import in_quotes_of, without_keyword
-from .._rules.rule import Rule
-from .._rules.rulebook import Route, names_keyword
-from .._semantics.annotations import last_word
-from .._semantics.bindings import FUNCTIONS
-from .._semantics.classes import enclosing_class
-from .._semantics.meanings import Definition, External
-from .._semantics.program import Node, Site
-from .._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
-from .path.local_names import is_echoed
-from .shared.callees import CONSTRUCTORS, Callee, Reach
-from .shared.conditions import form_of, is_literal
-from .shared.evidence import NO_EVIDENCE, in_call_of, leads_to, library_of, on_evidence
-from .shared.exposure import exposure_of
-from .shared.finder import Finder
-from .shared.keyword_sinks import keeps_keyword, takes_keyword
-from .shared.loose_arguments import as_data, may_arrive
-from .shared.mocks import checks_a_mock
-from .shared.new_paths import template_of
-from .shared.owners import Member, Receiver
-from .shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
+from ..._rewrite.argument_edits import in_quotes_of, without_keyword
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route, names_keyword
+from ..._semantics.annotations import last_word
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.classes import enclosing_class
+from ..._semantics.meanings import Definition, External
+from ..._semantics.program import Node, Site
+from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
+from ..path.local_names import is_echoed
+from ..shared.callees import CONSTRUCTORS, Callee, Reach
+from ..shared.conditions import form_of, is_literal
+from ..shared.evidence import NO_EVIDENCE, leads_to, library_of, on_evidence
+from ..shared.exposure import exposure_of
+from ..shared.finder import Finder
+from ..shared.keyword_sinks import keeps_keyword, takes_keyword
+from ..shared.loose_arguments import as_data, may_arrive
+from ..shared.mocks import checks_a_mock
+from ..shared.new_paths import template_of
+from ..shared.owners import Member, Receiver
+from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
+from ..shared.spreads import spread_keywords
+from .places import KeywordPlaces, called_word, callee_of, has_evidence, is_named
 
 _CALLS = "called"  # ties every call to a stand-in for the function
 
@@ -47,31 +48,18 @@ class ParameterFinder(Finder):
         return entry.old if names_keyword(entry) else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        if all(rule.entry.needs_evidence for rule in rules):
-            functions = {dotted.last(rule.entry.of) for rule in rules if _is_near(scan, rule.entry)}
-            return in_call_of(functions) if functions else nowhere
-
-        def may_concern() -> bool:
-            if any(rule.entry.needs_evidence and _is_near(scan, rule.entry) for rule in rules):
-                return True
-            routes = (scan.model.rulebook.word_route(rule) for rule in rules if not rule.entry.needs_evidence)
-            callees = (_callee(scan, route) for route in routes)
-            return not all(rule.entry.ambiguous for rule in rules) or any(_is_named(scan, each) for each in callees)
-
-        def is_wanted(text: bytes, start: int, end: int) -> bool:
-            may_be = may_be_parameter(text, start, end) or may_be_whole_string(text, start, end)
-            return may_be and scan.once((ParameterFinder, word), may_concern)
-
-        return is_wanted
+        if (functions := scan.model.once((called_word, word), lambda: _quiet_functions(rules))) is not None:
+            rules = [rule for function in scan.words & functions.keys() for rule in functions[function]]
+        return KeywordPlaces(scan, rules) if rules else nowhere
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        near = [rule for rule in rules if not rule.entry.needs_evidence or _is_near(scan, rule.entry)]
+        near = [rule for rule in rules if not rule.entry.needs_evidence or has_evidence(scan, rule.entry)]
         yield from () if near else [NO_EVIDENCE]
         for route in map(scan.model.rulebook.word_route, near):
-            callee = _callee(scan, route)
+            callee = callee_of(scan, route)
             if route.first.needs_evidence:
                 yield _everyday(scan, site, route, callee)
-            elif route.first.ambiguous and not _is_named(scan, callee):
+            elif route.first.ambiguous and not is_named(scan, callee):
                 yield Cleared("it is an everyday word, and nothing in the file leads to the function")
             elif isinstance(site.syntax, ast.arg):
                 yield self.in_signature(scan, site, route, callee)
@@ -105,43 +93,48 @@ class ParameterFinder(Finder):
         return Cleared("it is a parameter of another function")
 
 
-def _callee(scan: Scan, route: Route) -> Callee:
-    return Callee(scan.model, route.first.of, route.old, route.new, is_everyday=route.first.ambiguous)
-
-
-def _is_near(scan: Scan, entry: Entry) -> bool:
-    return scan.holds(library_of(entry)) and scan.holds(dotted.last(entry.of))
+def _quiet_functions(rules: Sequence[Rule]) -> dict[str, list[Rule]] | None:
+    """The rules by their function's word, if each needs that in the file."""
+    found: dict[str, list[Rule]] = {}
+    for rule in rules:
+        found.setdefault(called_word(rule.entry), []).append(rule)
+    return found if all(rule.entry.needs_evidence for rule in rules) else None
 
 
 def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
-    """Only a keyword that is written in a call of the function counts."""
-    model, call = scan.model, site.up()
-    if not (isinstance(site.syntax, ast.keyword) and isinstance(call.syntax, ast.Call) and _is_near(scan, route.first)):
+    """Only a keyword that this file gives to the function counts: in the call, or in a mapping that is spread there."""
+    spreads = scan.once((_spreads, callee.path), lambda: dict(_spreads(scan, route.first)))
+    written = _call_given(site)
+    call = spreads.get(site) or written
+    if not call or not isinstance(call.syntax, ast.Call):
         return NO_EVIDENCE
-    function = call.down(call.syntax.func)
+    model, function = scan.model, call.down(call.syntax.func)
+    if callee.owner and last_word(function.syntax) == "partial":
+        function = call.children(call.syntax.args[:1])[0] if call.syntax.args else function
     if callee.owner and last_word(function.syntax) != dotted.last(callee.path):
         return NO_EVIDENCE
     # The method's name and the keyword together are evidence enough to offer a rewrite, but not to raise a doubt.
     is_evident = route.is_plain or any(not each.entry.ambiguous for each in model.rulebook.forms.get(callee.path, ()))
-    if not (callee.owner and is_evident) and not leads_to(model, function, library_of(route.first)):
+    if callee.owner and not is_evident and not leads_to(model, function, library_of(route.first)):
         return NO_EVIDENCE
-    reach = callee.reached_by(call)
-    if reach and not callee.owner and not route.is_plain and (reach.obstacle or reach.receiver.doubt):
+    if not (reach := replace(callee, is_proved=not callee.owner).reached_by(call)):
         return NO_EVIDENCE
-    found = _keyword_outcome(scan, site, call, route, reach) if reach else NO_EVIDENCE
+    if not callee.owner and (reach.obstacle or reach.receiver.doubt):
+        if not route.is_plain or not leads_to(model, function, library_of(route.first)):
+            return NO_EVIDENCE
+    if call == written:
+        found = _keyword_outcome(scan, site, call, route, reach)
+    else:
+        reason = f"it is among the keywords that line {call.syntax.lineno} spreads into the call"
+        found = reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
     return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
 
 
-def _is_named(scan: Scan, callee: Callee) -> bool:
-    """Whether the file has a word by which the function may be called."""
-
-    def search() -> bool:
-        if dotted.last(callee.path) == "__call__" or scan.holds(*scan.model.rulebook.spellings(callee.called_path)):
-            return True
-        exposure = exposure_of(callee)
-        return scan.holds(*exposure.names, *exposure.holders)
-
-    return scan.once((_is_named, callee.path), search)
+def _spreads(scan: Scan, entry: Entry) -> Iterator[tuple[Node, Node]]:
+    """Each key that the file spreads into something of the function's name, with that call."""
+    for name in scan.source.sites(called_word(entry), may_be_more_than_called):
+        if getattr(name.parent, "func", None) is name.syntax:
+            yield from ((each.key, name.up()) for each in spread_keywords(scan.model, name.up()))
 
 
 def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Outcome]:

@@ -1,0 +1,1 @@
+"""Functions that stay, and lose one form of call."""

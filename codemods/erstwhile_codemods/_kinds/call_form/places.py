@@ -1,0 +1,94 @@
+"""The calls of a function that are worth parsing, by what their arguments hold."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Sequence
+from functools import cached_property
+
+from erstwhile._manifest import Entry
+
+from ..._prefilter.positions import FAR, is_prose, may_be_imported
+from ..._rules.rule import Rule
+from ..._semantics.model import Model
+from ..._source.syntax.blocks import end_of_brackets
+from ..shared.new_paths import template_of
+from ..shared.scan import Scan
+
+_CALLED = re.compile(rb"[\s\\]*(?=\()")
+_RENAMED = re.compile(rb"\s+as\s")
+_HANDED_OVER = re.compile(rb"\s*,")
+_NEVER = rb"(?!)"
+
+
+class Signs:
+    """What the text shows wherever a call has the old form of one of the rules."""
+
+    def __init__(self, model: Model, rules: Sequence[Rule]) -> None:
+        entries = [rule.entry for rule in rules]
+        strings = [entry for entry in entries if entry.parameter]
+        # A name that is gone has an entry of its own, whose finder picks the form.
+        others = [it for it in entries if not (it.parameter or (it.when and model.rulebook.has_template(it.subject)))]
+        keywords = {entry.parameter for entry in strings} | {name for entry in entries for name, _ in entry.when}
+        words = _any({rb"(?<![A-Za-z])%b(?![A-Za-z])" % re.escape(entry.old.encode()) for entry in strings}).pattern
+        self.of_form = _any({_sign_of(entry) for entry in others})
+        self.of_parameter = _any({_sign_of(entry) for entry in strings})
+        self.of_string = re.compile(rb"""["'][^\n]*?(?:%b)""" % words)
+        self.of_variable = re.compile(
+            rb"""[\n:;][ \t]*+\w[^\n=(]*+(?:= *+\w++ *+)*=[\s(]*+\w?["'][^\n]*?(?:%b)""" % words
+        )
+        self.of_keyword = _any({rb"""%b(?:\s*=|["'])""" % name.encode() for name in keywords})
+
+
+class FormPlaces:
+    def __init__(self, scan: Scan, signs: Signs) -> None:
+        self._text, self._signs = scan.source.document.searchable, signs
+
+    def __call__(self, text: bytes, start: int, end: int) -> bool:
+        return self._may_have_form(text, start, end) and not is_prose(text, start, end)
+
+    def _may_have_form(self, text: bytes, start: int, end: int) -> bool:
+        signs = self._signs
+        if not (called := _CALLED.match(text, end)):
+            if _HANDED_OVER.match(text, end):
+                return bool(signs.of_keyword.search(text, end, end + 4 * FAR))
+            return bool(_RENAMED.match(text, end)) and may_be_imported(text, start, end)
+        if not (stop := end_of_brackets(text, called.end())):
+            return True
+        arguments = text[called.end() : stop]
+        if signs.of_form.search(arguments) or (b"**" in arguments and self._has_keyword):
+            return True
+        return bool(signs.of_parameter.search(arguments) and (signs.of_string.search(arguments) or self._has_variable))
+
+    @cached_property
+    def _has_keyword(self) -> bool:
+        return bool(self._signs.of_keyword.search(self._text))
+
+    @cached_property
+    def _has_variable(self) -> bool:
+        return bool(self._signs.of_variable.search(self._text))
+
+
+def _any(patterns: set[bytes]) -> re.Pattern[bytes]:
+    return re.compile(b"|".join(b"(?:%b)" % each for each in sorted(patterns)) or _NEVER)
+
+
+def _sign_of(entry: Entry) -> bytes:
+    """What the arguments of every call in the old form hold."""
+    if entry.parameter:
+        by_keyword = rb"%b\s*=" % entry.parameter.encode()
+        return by_keyword if entry.position is None else by_keyword + b"|" + _commas(entry.position)
+    if entry.position is not None:
+        return _commas(entry.position)
+    signature = template_of(entry).signature
+    assert signature
+    pairs = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    if needed := [each.arg for each, default in pairs if not default]:
+        return rb"%b\s*=" % needed[0].encode()
+    absent = [name for name, test in entry.when if test == "absent"]
+    return rb"""\A(?!\((?:[^()#]|\([^()]*+\))*?\b%b=[^=])""" % absent[0].encode() if absent else b""
+
+
+def _commas(count: int) -> bytes:
+    """An argument that is no keyword, after that many commas or more."""
+    return rb"\A\((?:[^,]*+,){%d,}?\s*+(?!\w+\s*=(?!=))[^)]" % count

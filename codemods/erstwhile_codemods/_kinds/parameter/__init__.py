@@ -1,0 +1,1 @@
+"""Renamed and removed keywords."""

@@ -1,0 +1,139 @@
+"""The places of a path's word that are worth parsing."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from functools import cached_property
+
+from ... import _dotted as dotted
+from ..._prefilter import positions
+from ..._prefilter.names import PathBefore, Start, path_before
+from ..._rules.rule import Rule
+from ..._semantics.file_names import names_in
+from ..._semantics.imports import Imported
+from ..._semantics.meanings import NOTHING, UNKNOWN, External, Meanings, externals
+from ..._semantics.model import Model
+from ..._source.edits import UnitKind
+from ..._words import STAR_IMPORT
+from ..shared.imported_names import possible_meanings
+from ..shared.scan import Scan
+from . import strings
+from .old_paths import is_everyday, lost_path, old_path
+
+
+class PathWord:
+    """What the rules for one word have in common."""
+
+    def __init__(self, model: Model, word: str, rules: Sequence[Rule]) -> None:
+        self.word, self.is_everyday = word, is_everyday(rules)
+        self.is_top_level = any(rule.entry.old == word for rule in rules)
+        self.is_called = any(rule.entry.old in model.rulebook.signatures for rule in rules)
+        self.modules = sorted({dotted.parent(rule.entry.old) for rule in rules} - {""})
+        # Those that an unknown receiver may be.
+        self.suspected = sorted({dotted.parent(it.entry.old) for it in rules if not it.entry.needs_evidence} - {""})
+
+
+class PathPlaces:
+    def __init__(self, scan: Scan, about: PathWord) -> None:
+        self._scan, self._about = scan, about
+        self._names = names_in(scan.source.document.searchable)
+
+    def __call__(self, text: bytes, start: int, end: int) -> bool:
+        if self._scan.source.document.kind is not UnitKind.MODULE:
+            return True
+        return self._may_be_old(text, start, end) and not positions.is_prose(text, start, end)
+
+    def _may_be_old(self, text: bytes, start: int, end: int) -> bool:
+        scan, about = self._scan, self._about
+        if positions.may_be_imported(text, start, end):
+            clauses = names_in(text).statement_at(start)
+            return clauses is None or any(map(self._may_import_old, clauses))
+        if positions.may_follow_dot(text, start, end):
+            before = path_before(text, start)
+            if before.start is not Start.UNKNOWN:
+                return scan.once((PathPlaces, about.word, before), lambda: self._may_be_old_attribute(before))
+            if not positions.surely_starts_path(text, start):
+                return True
+        if positions.may_follow_colon(text, start, end):
+            return True
+        if positions.may_start_string(text, start, end):
+            return self._takes_names or positions.may_be_given_to(strings.TAKE_NAMES, text, start)
+        if positions.may_be_keyword(text, start, end):
+            is_in_pattern = not about.is_everyday and scan.holds("match") and scan.holds("case")
+            return is_in_pattern or positions.may_be_given_to(strings.TAKE_NAMES, text, start)
+        return self._may_be_bare and positions.may_be_code(text, start, end)
+
+    def _may_import_old(self, clause: Imported) -> bool:
+        model, word = self._scan.model, self._about.word
+        if word != clause.name and word not in clause.module.split("."):
+            return False
+        module = model.resolver.module_in(clause, self._scan.source.path)
+        if isinstance(module, External):
+            module = External(module.path, dotted.depth(module.path))
+        elif word != clause.name:
+            return False
+        names = [clause.name] if clause.name.isidentifier() else []
+        if (key := (PathPlaces, module, *names)) not in model.facts:
+            model.facts[key] = _has_old(model, model.resolver.follow(frozenset({module}), names))
+        return bool(model.facts[key])
+
+    def _may_be_old_attribute(self, before: PathBefore) -> bool:
+        model, names = self._scan.model, (*before.names, self._about.word)
+        if before.start is Start.RESULT:
+            meanings = UNKNOWN if self._names.is_new_value(before) else None
+        else:
+            meanings = possible_meanings(self._scan, names)
+        if meanings is None:
+            return True
+        if before.start is not Start.RESULT and (None in meanings or before.start is Start.QUOTE):
+            meanings |= self._in_string(names, is_whole=before.start is Start.QUOTE)
+        return _has_old(model, meanings) or (None in meanings and self._may_be_on_module(before))
+
+    def _in_string(self, names: tuple[str, ...], *, is_whole: bool) -> Meanings:
+        """A path in a string needs no import."""
+        resolver = self._scan.model.resolver
+        if not is_whole and names[0] not in self._scan.model.rulebook.libraries:
+            return NOTHING
+        if names[0] == "__main__":
+            return resolver.follow(frozenset({resolver.module_of(self._scan.source.main)}), names[1:])
+        starts = {resolver.module(names[0], self._scan.source.path), External(names[0], 1)}
+        return resolver.follow(frozenset(starts), names[1:])
+
+    def _may_be_on_module(self, before: PathBefore) -> bool:
+        """For a receiver that the resolver may not follow."""
+        if not self._about.is_everyday:
+            return bool(self._about.suspected)
+        for escapes in map(self._scan.model.escapes.of_module, self._about.suspected):
+            if before.names and before.names[-1] in escapes.names:
+                return True
+            is_attribute = len(before.names) > (before.start is not Start.RESULT)
+            if before.names[-1] in escapes.holders if is_attribute else self._scan.holds(*escapes.holders):
+                return True
+        return False
+
+    @cached_property
+    def _takes_names(self) -> bool:
+        """Whether any string in the file may name it, and not only one that is given to `getattr` or its like."""
+        scan, about = self._scan, self._about
+        if not about.is_everyday or about.is_top_level or scan.holds(STAR_IMPORT):
+            return True
+        return scan.holds(*strings.TAKE_NAMES) and any(strings.is_searched_here(scan, it) for it in about.modules)
+
+    @cached_property
+    def _may_be_bare(self) -> bool:
+        """An import speaks for the name that it binds. That leaves a star, a changed call, and an unbound name."""
+        scan, about = self._scan, self._about
+        if scan.holds(STAR_IMPORT):
+            return True
+        if about.is_called and self._names.imports_of(about.word) != []:
+            return True
+        return not about.is_everyday and about.word not in scan.source.main.top.table
+
+
+def _has_old(model: Model, meanings: Meanings) -> bool:
+    return any(
+        model.libraries.signature_route(each)
+        or old_path(model, frozenset({each}))
+        or lost_path(model, frozenset({each}))
+        for each in externals(meanings)
+    )
