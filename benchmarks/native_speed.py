@@ -52,6 +52,7 @@ def main() -> int:
     parser.add_argument("--tree", type=Path, help="keep the sources here for the next run")
     parser.add_argument("--rounds", type=int, default=5)
     options = parser.parse_args()
+    os.environ.pop("PYTHONDONTWRITEBYTECODE", None)  # an installed package has its bytecode
     names = [entry.old for pack in SYMBOL_PACKS for entry in load_symbols(pack).symbols]
     grep = ["grep", "-rFw", *(f"-e{name}" for name in names), "."]
     check = [sys.executable, "-c", CHECK, "check", "--output-format=concise", *TARGETS, "."]

@@ -80,6 +80,29 @@ SAMPLES = {
         namespace own { int draw(...); int g() { return «draw→?»(gfx::Canvas()) + draw(1); } }
         int h() { using gfx::«draw→paint»; using namespace gfx; return «draw→paint»(«Surface→Canvas»()); }
     """,
+    "an override of two bases": """
+        #include <gfx.hpp>
+        struct Plot { virtual int draw_line(int) = 0; };
+        struct Both : gfx::Canvas, Plot { int «draw_line→?»(int) override; };
+        int f(Both &both) { return both.«draw_line→?»(1); }
+        int g(Plot &plot) { return plot.draw_line(1); }
+    """,
+    "an outer name that the old one hid": """
+        #include <gfx.hpp>
+        struct Surface {};
+        namespace gfx { «Surface→?» inner; }
+        Surface outer;
+    """,
+    "a stand-in under another condition": """
+        #include <gfx.hpp>
+        struct Fake { int draw_line(int); };
+        #ifdef TESTING
+        using Page = Fake;
+        #else
+        using Page = gfx::Canvas;
+        #endif
+        int f(Page page) { return page.«draw_line→?»(1); }
+    """,
     "fields in C": """
         #include <stddef.h>
         #include "pen.h"
@@ -118,7 +141,8 @@ def test_sample(gfx, name):
 def test_without_libclang_all_is_reported(gfx, monkeypatch, name):
     monkeypatch.setattr(prove, "_is_installed", lambda: False)
     path, text = sample(name)
-    assert "erstwhile[cpp]" in gfx.write({path: EDIT.sub(r"\1", text)}).run("migrate", "--unsafe-fixes", *FLAGS).out
+    said = gfx.write({path: EDIT.sub(r"\1", text)}).run("migrate", "--unsafe-fixes", *FLAGS).out
+    assert ("erstwhile[cpp]" in said) != ("stand-in" in name)  # there it would not help
     text = text.replace("«gfx_quill→gfx_pen»", "gfx_pen")  # a global name needs no proof
     assert gfx.read(path) == EDIT.sub(r"\1", text)
     assert {line for _, line, _ in gfx.findings(*FLAGS)} >= lines_with(text, "→")

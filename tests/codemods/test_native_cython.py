@@ -37,6 +37,10 @@ SYMBOLS = """
       { old = "GFX_FILL", new = "GFX_SOLID", since = "2.0" },
       { old = "gfx::blit", new = "gfx::copy", since = "2.0" },
       { of = "gfx_pen", old = "wide", new = "width", since = "2.0" },
+      { old = "gfx_quill", new = "gfx_pen", since = "2.0" },
+      { old = "gfx::util", new = "gfx::tools", since = "2.0" },
+      { of = "gfx::Page", old = "make", new = "create", since = "2.0" },
+      { of = "gfx::Mode", old = "Fast", new = "Quick", since = "2.0" },
     ]
 """
 FLAGS = ("--manifest", "gfx.toml", "--target", "gfx=2.0")
@@ -200,6 +204,63 @@ def test_a_declaration_is_quoted_where_its_uses_cannot_follow(gfx, other):
     assert migrated(gfx, files, *FLAGS) == []
 
 
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"decls.py": "gfx_draw(1)\n"},
+        {"app.py": "from cython.cimports.decls import gfx_draw\n"},
+        {"decls.pyx": 'print(f"{gfx_draw(1)=}")\n'},
+    ],
+    ids=["its module is Python", "cimports", "printed"],
+)
+def test_a_declaration_is_quoted_where_python_has_its_name(gfx, files):
+    pxd = 'cdef extern from "gfx.h":\n    int gfx_draw«→ "gfx_paint"»(int)\n'
+    assert migrated(gfx, {"decls.pxd": pxd, **files}, *FLAGS) == []
+
+
+def test_old_names_in_scopes_strings_and_fused_types(gfx):
+    text = """
+        cdef extern from "gfx.h":
+            ctypedef struct «gfx_quill→gfx_pen»:
+                int wide«→ "width"»
+            int last "(«GFX_FILL→GFX_SOLID» - own.GFX_FILL)"
+            int one "gfx::«util→tools»::one"()
+        cdef extern from "gfx.hpp" namespace "gfx::«util→tools»":
+            int two()
+        cdef extern from "gfx.hpp" namespace "gfx::Page":
+            int make«→ "gfx::Page::create"»()
+        ctypedef fused tool:
+            «gfx_quill→gfx_pen»
+            unsigned int
+    """
+    assert migrated(gfx, {"fast.pyx": text}, *FLAGS) == []
+
+
+def test_members_that_quotes_cannot_settle_are_reported(gfx):
+    text = """
+        cdef extern from "gfx.hpp" namespace "gfx":
+            enum class Mode:
+                Fast
+            cppclass Poster:
+                int make()
+        cdef extern from "gfx.h":
+            struct gfx_pen_s:
+                int wide
+        cdef cppclass Mine(Poster):
+            int make():
+                return 1
+    """
+    assert [line for _, line, _ in migrated(gfx, {"fast.pyx": text}, *FLAGS)] == [3, 5, 8, 10]
+
+
+def test_a_name_from_the_projects_own_header_stays(gfx):
+    files = {
+        "own.h": "static int gfx_draw(int n) { return n; }\n",
+        "fast.pyx": 'cdef extern from "own.h":\n    int gfx_draw(int)\ngfx_draw(1)\n',
+    }
+    assert migrated(gfx, files, *FLAGS) == []
+
+
 def test_verbatim_c_is_judged_as_c(gfx):
     text = '''
         cdef extern from *:
@@ -218,7 +279,8 @@ def test_verbatim_c_is_judged_as_c(gfx):
 
 def test_a_name_from_a_librarys_pxd_is_reported(gfx):
     files = {"fast.pyx": "cimport gfx\nimport other\nx = gfx.GFX_FILL, other.GFX_FILL\n"}
-    assert migrated(gfx, files, *FLAGS) == [("fast.pyx", 3, "ERS206")]
+    files["plain.py"] = "from cython.cimports.gfx import gfx_draw\n"
+    assert migrated(gfx, files, *FLAGS) == [("fast.pyx", 3, "ERS206"), ("plain.py", 1, "ERS206")]
 
 
 def test_a_template_keeps_its_placeholders(project, environment):

@@ -3,19 +3,21 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
 
 from .._errors import FileError
 from .._findings import Code
 from .._kinds.shared.suppressions import Suppressions
+from .._semantics.program import Site
 from .._semantics.source import Source
 from .._uses import Obstacle, Splice, Use
 from .._words import has_word, with_escapes
 from .c.includes import includes_in, name_in
 from .c.judge import Verdict
 from .c.project import Project
+from .reader import CIMPORTS, FOREIGN_PXD
 from .strings import Quoted, code_in_c, code_in_python
 from .symbols import Symbol
 
@@ -75,16 +77,27 @@ class Embedded:
         return replace(verdict, start=start, outcome=use)
 
 
-def looked_up(host: Source, symbols: Mapping[bytes, Sequence[Symbol]]) -> Iterator[Verdict]:
-    """The names that ctypes may look up in a library: attributes, and whole strings."""
-    if not has_word(host.document.searchable, "ctypes"):
+def looked_up(
+    host: Source, symbols: Mapping[bytes, Sequence[Symbol]], cython_with: Callable[[set[bytes]], Sequence[Source]]
+) -> Iterator[Verdict]:
+    """The names that Python gets from C: through ctypes, or from a library's .pxd."""
+    if has_word(host.document.searchable, "ctypes"):
+        obstacle = Obstacle(Code.PASSED_AS_DATA, "ctypes may look it up in the library, which would need the new name")
+    elif has_word(host.document.searchable, CIMPORTS):
+        obstacle = Obstacle(Code.NO_REWRITE, FOREIGN_PXD)
+        symbols = {word: found for word, found in symbols.items() if not cython_with({word})}
+    else:
         return
-    program, reason = host.main, "ctypes may look it up in the library, which would need the new name"
+    program = host.main
     suppressions = Suppressions(program)
     for word, found in symbols.items():
         symbol = next((each for each in found if each.is_global and not each.entry.ambiguous), None)
         for site in program.sites(word.decode()) if symbol else ():
             is_whole = isinstance(site.syntax, ast.Constant) and site.syntax.value == site.word
-            if symbol and (is_whole or isinstance(site.syntax, ast.Attribute)):
-                use = symbol.report(site.start, site.end, Obstacle(Code.PASSED_AS_DATA, reason))
+            if symbol and (is_whole or isinstance(site.syntax, ast.Attribute) or _is_cimported(site)):
+                use = symbol.report(site.start, site.end, obstacle)
                 yield Verdict(word, site.start, replace(use, suppressed=suppressions.at(site.start)))
+
+
+def _is_cimported(site: Site) -> bool:
+    return isinstance(site.parent, ast.ImportFrom) and CIMPORTS in (site.parent.module or "")

@@ -8,12 +8,14 @@ from __future__ import annotations
 
 import ast
 import enum
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import re
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from .._errors import FileError
 from .._findings import Code
+from .._kinds.path.local_names import is_echoed
 from .._kinds.shared.suppressions import Suppressions
 from .._semantics.bindings import STAR
 from .._semantics.program import Node, Program, Site
@@ -24,9 +26,14 @@ from .._source.cython.translation import Translation
 from .._source.document import suffix_of
 from .._uses import Cleared, Obstacle, Outcome, Use
 from .._words import has_word, occurrences
-from .symbols import Symbol
+from .reader import FOREIGN_PXD
+from .symbols import Respelling, Symbol
 
 _OTHER = Cleared("it is no name from C")
+_UNKNOWN_OWNER = Obstacle(Code.DOUBTFUL_RECEIVER, "its type may be the library's under another name, or derive from it")
+_NO_QUOTES = Obstacle(Code.NO_REWRITE, "Cython takes no quoted name in an `enum class`, so its uses must change too")
+_QUALIFIER_BACKWARDS = re.compile(rb"(?:::\w*+)*+")
+_LONGEST_QUALIFIER = 256  # bytes
 
 
 class _Meaning(enum.Enum):
@@ -44,10 +51,21 @@ class _File:
 
 
 class Externs:
-    """`sources` are the project's Cython files that hold an old word. Broken ones are listed in `unreadable`."""
+    """`sources` are the project's Cython files that hold an old word. Broken ones are listed in `unreadable`.
 
-    def __init__(self, sources: Sequence[Source], editable: Collection[Path]) -> None:
-        self._editable, self._sources = editable, sources
+    `in_c` gives what the project's C makes of a global name in a file. `in_python` has the words of pure Python mode.
+    """
+
+    def __init__(
+        self,
+        sources: Sequence[Source],
+        editable: Collection[Path],
+        respelling: Respelling,
+        in_c: Callable[[Path, Symbol], Cleared | Obstacle | None],
+        in_python: Collection[bytes],
+    ) -> None:
+        self._editable, self._sources, self._respelling = editable, sources, respelling
+        self._in_c, self._in_python = in_c, in_python
         self.unreadable: dict[Path, FileError] = {}
 
     def outcomes(self, word: bytes, symbols: Sequence[Symbol]) -> Iterator[tuple[Path, int, Outcome]]:
@@ -78,16 +96,15 @@ class Externs:
 
     def _of_symbol(self, files: Sequence[_File], symbol: Symbol) -> Iterator[tuple[_File, int, Outcome]]:
         declared: dict[Path, dict[int, Extern]] = {}
-        for file, extern in ((it, each) for it in files for each in it.translation.externs):
-            start = file.translation.offset_of(extern.name.start)
-            if start is None or not _is_named(extern, symbol):
-                continue
-            if extern.quoted:
-                old = symbol.word if symbol.entry.of else symbol.entry.subject.encode()
-                if (start := file.translation.offset_of(extern.quoted.end - 1 - len(old))) is not None:
-                    yield file, start + len(old) - len(symbol.word), symbol.use(start, start + len(old))
-            else:
-                declared.setdefault(file.path, {})[start] = extern
+        for file in files:
+            spelt = list(self._spelt(file, symbol))
+            objection = self._in_c(file.path, symbol) if spelt and symbol.is_global else None
+            for start, given in spelt:
+                if isinstance(found := objection or given, Extern):
+                    declared.setdefault(file.path, {})[start] = found
+                else:
+                    end = start + len(symbol.word)
+                    yield file, start, symbol.report(start, end, found) if isinstance(found, Obstacle) else found
         own = {_module_name(file.path) for file in files}
         sites = [(file, site) for file in files for site in file.program.sites(symbol.word.decode())]
         meanings = [
@@ -99,21 +116,60 @@ class Externs:
             for file, site in used:
                 yield file, site.start, replace(symbol.use(site.start, site.end), ties=tie, anchors=tie)
         else:
-            for file, start in ((it, start) for it in files for start in declared.get(it.path, ())):
-                yield file, start, _quoted(symbol, start)
+            for file in files:
+                for start, extern in declared.get(file.path, {}).items():
+                    name = symbol.route.new if extern.block.owner else self._respelling.of(symbol.target)
+                    yield file, start, symbol.use(start, start + len(symbol.word), f'{symbol.word.decode()} "{name}"')
         for (file, site), meaning in zip(sites, meanings, strict=True):
             if meaning is _Meaning.FOREIGN or (meaning is _Meaning.UNKNOWN and not declared):
-                reason = "a .pxd from outside the project declares it, and may lack the new name"
                 code = Code.NO_REWRITE if symbol.route.new else Code.REMOVED
                 yield (
                     file,
                     site.start,
-                    symbol.report(site.start, site.end, Obstacle(code, reason * bool(symbol.route.new))),
+                    symbol.report(site.start, site.end, Obstacle(code, FOREIGN_PXD * bool(symbol.route.new))),
                 )
+
+    def _spelt(self, file: _File, symbol: Symbol) -> Iterator[tuple[int, Extern | Use | Obstacle]]:
+        """Where the C that Cython writes gets a symbol's name from: a declaration, or a string."""
+        translation = file.translation
+        strings = [(each, "") for each in translation.namespaces]
+        for extern in translation.externs:
+            if extern.quoted:
+                strings.append((extern.quoted, extern.block.owner))
+            elif extern.name.text == symbol.word and (start := translation.offset_of(extern.name.start)) is not None:
+                block = extern.block
+                if block.is_extern and self._is_named(block.owner or block.namespace, symbol):
+                    yield start, _NO_QUOTES if block.is_scoped and symbol.is_rewritten else extern
+                elif _may_be_member(file, extern, symbol):
+                    yield start, _UNKNOWN_OWNER
+        for string, owner in strings:
+            for at in occurrences(string.text, symbol.word):
+                if (start := translation.offset_of(string.start + at)) is not None:
+                    yield from ((start, it) for it in self._in_string(string.text[:at], start, owner, symbol))
+
+    def _in_string(self, before: bytes, start: int, owner: str, symbol: Symbol) -> Iterator[Use | Obstacle]:
+        """A quoted name may be any expression."""
+        found = _QUALIFIER_BACKWARDS.match(before[-_LONGEST_QUALIFIER:][::-1])
+        qualifier, end = found[0][::-1].decode() if found else "", start + len(symbol.word)
+        if before.endswith((b".", b"->", b">::")):
+            yield from () if symbol.is_global else [_UNKNOWN_OWNER]
+        elif self._is_named(qualifier.strip(":") or owner, symbol):
+            scope, _, word = symbol.target.rpartition("::")
+            if scope == symbol.scope:
+                yield symbol.use(start, end, word)
+            else:
+                yield replace(symbol.use(start - len(qualifier), end, symbol.target), start=start)
+
+    def _is_named(self, scope: str, symbol: Symbol) -> bool:
+        """Whether the old word is the symbol's in a scope."""
+        name = f"{scope.removeprefix('struct ')}::{symbol.word.decode()}".removeprefix("::")
+        return self._respelling.of(re.sub(r"<.*>", "", name)) == self._respelling.of(symbol.entry.subject)
 
     def _can_rename(
         self, symbol: Symbol, declared: Mapping[Path, Mapping[int, Extern]], files: Sequence[_File]
     ) -> bool:
+        if symbol.word in self._in_python:
+            return False
         if not symbol.is_global or not symbol.is_rewritten or "::" in symbol.target or self.unreadable:
             return False
         externs = [each for found in declared.values() for each in found.values()]
@@ -132,6 +188,8 @@ class _Sites:
         syntax = site.syntax
         if site.start in self.declared.get(self.file.path, ()):
             return _Meaning.DECLARED
+        if self.declared and is_echoed(site):
+            return _Meaning.UNKNOWN
         if isinstance(syntax, ast.Name):
             return self._of_name(site, site.word)
         if isinstance(syntax, ast.alias) and syntax.name == site.word:
@@ -200,20 +258,13 @@ class _Sites:
         return self.file.translation.is_cimport(node.span[0])
 
 
-def _is_named(extern: Extern, symbol: Symbol) -> bool:
-    """Whether a declaration's name in C is a symbol's."""
-    block, subject = extern.block, symbol.entry.subject
-    name = (extern.quoted.text.strip(b"\"'") if extern.quoted else extern.name.text).decode()
-    if block.owner:
-        return f"{block.owner.removeprefix('struct ')}::{name}" == subject
-    if extern.quoted:
-        return name.rpartition(" ")[2].removeprefix("::") == subject  # it may be `struct name`
-    return subject == (f"{block.namespace}::{name}" if block.namespace else name)
-
-
-def _quoted(symbol: Symbol, start: int) -> Use:
-    name = symbol.route.new if symbol.entry.of else symbol.target
-    return symbol.use(start, start + len(symbol.word), f'{symbol.word.decode()} "{name}"')
+def _may_be_member(file: _File, extern: Extern, symbol: Symbol) -> bool:
+    """Whether another type's member may be the entry's. Cython need not know a base, or a struct's other name."""
+    owner, own = (name.rpartition("::")[2] for name in (symbol.entry.of, extern.block.owner))
+    if not owner or not own:
+        return False
+    is_alias = re.search(rf"ctypedef .*\b{re.escape(own)}\b.*\b{re.escape(owner)}\b".encode(), file.translation.source)
+    return bool(is_alias) or owner in own or own in owner or (extern.block.is_cppclass and not symbol.entry.ambiguous)
 
 
 def _module_name(path: Path) -> str:

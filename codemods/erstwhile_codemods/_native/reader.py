@@ -16,6 +16,8 @@ from .c.includes import ending_of
 from .c.project import Project
 from .dialects import as_c, is_compiled_as_it_is
 
+CIMPORTS = "cimports"  # `cython.cimports` is `cimport` for a module of Python
+FOREIGN_PXD = "a .pxd from outside the project declares it, and may lack the new name"
 BLANK = bytes(byte if byte == ord("\n") else ord(" ") for byte in range(256))
 
 
@@ -82,6 +84,15 @@ class Reader:
 
     def cython_with(self, words: Collection[bytes]) -> list[Source]:
         return [each for each in self._cython.values() if not words_of(each.document.searchable).isdisjoint(words)]
+
+    def words_in_python_mode(self) -> set[bytes]:
+        """Those of the modules of Python that get names from a .pxd."""
+        found, declared = set[bytes](), {path.with_suffix(".py") for path in self._cython}
+        for path in (each for each in self._job.context() if each.suffix == ".py"):
+            with suppress(FileError):
+                text = self._sources.read(path).data
+                found |= words_of(text) if path in declared or CIMPORTS.encode() in text else set()
+        return found
 
     def digest(self, path: Path, project: Project) -> bytes:
         """Of a file as it was judged; empty if it has changed since."""

@@ -11,21 +11,21 @@ from pathlib import Path
 from .._errors import FileError
 from .._job import Job
 from .._rules.rule import Rule
-from .._semantics.source import Source, Sources
+from .._semantics.source import Sources
 from .._source.document import SHARED_SUFFIXES, is_native, suffix_of
 from .._source.templates import is_template
 from .._text import shown_path
 from .._uses import Cleared, Use
 from .._words import with_escapes, words_of
 from .build import Build
-from .c.judge import Judge, Verdict
+from .c.judge import WRAPPERS, Judge, Verdict
 from .c.project import Project
 from .c.suppressions import Suppressions
 from .dialects import filled_in, lies_in, outside_c
 from .embedded import Embedded, looked_up
 from .reader import Reader
 from .results import NativeSurvey
-from .symbols import Symbol, symbols_by_word
+from .symbols import Respelling, Symbol, symbols_by_word
 
 _Found = list[tuple[Path, Verdict]]
 
@@ -35,7 +35,9 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources, hosts: Sequ
     paths = [path for path in job.context() if is_native(path)]
     everything, reader, build = symbols_by_word(rules), Reader(job, sources), Build(job)
     old_words = set(everything)
-    other_words = {*with_escapes(old_words), *(each.new_word for found in everything.values() for each in found)}
+    other_words = with_escapes(old_words) | {prefix + word for prefix in WRAPPERS for word in old_words}
+    for symbol in (each for found in everything.values() for each in found):
+        other_words |= {symbol.new_word, symbol.entry.of.rpartition("::")[2].encode()}
     project = Project(paths, reader.c_of, reader.included, build.header_folders, old_words, other_words)
     symbols = _included(everything, project)
     result, judge, given = NativeSurvey(), Judge(project, symbols, job.root), reader.given(project)
@@ -48,12 +50,12 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources, hosts: Sequ
         found += _in_strings(embedded, inner, Judge(inner, _included(everything, project, inner), job.root), result)
     for host in opened:
         with suppress(FileError):
-            found += [(host.path, verdict) for verdict in looked_up(host, symbols)]
+            found += [(host.path, verdict) for verdict in looked_up(host, symbols, reader.cython_with)]
     for path, verdict in {(path, it.start, it.word): (path, it) for path, it in found}.values():
         result.outcomes.setdefault(path, []).append((verdict.word.decode(), verdict.start, verdict.outcome))
     result.unreadable |= project.unreadable
     result.notices += build.notices
-    _add_externs(result, reader.cython_with(symbols.keys()), symbols, given)
+    _add_externs(result, reader, judge, symbols, given)
     result.unreadable = {
         path: error for path, error in result.unreadable.items() if path in given and not _may_be_no_c(project, path)
     }
@@ -171,13 +173,18 @@ def _is_likely(symbol: Symbol, project: Project, path: Path) -> bool:
 
 
 def _add_externs(
-    result: NativeSurvey, sources: Sequence[Source], symbols: Mapping[bytes, Sequence[Symbol]], given: Collection[Path]
+    result: NativeSurvey,
+    reader: Reader,
+    judge: Judge,
+    symbols: Mapping[bytes, Sequence[Symbol]],
+    given: Collection[Path],
 ) -> None:
-    if not sources:
+    if not (sources := reader.cython_with(symbols.keys())):
         return
     from .externs import Externs
 
-    externs = Externs(sources, given)
+    respelling = Respelling(each for found in symbols.values() for each in found)
+    externs = Externs(sources, given, respelling, judge.after, reader.words_in_python_mode())
     for word in sorted(symbols.keys() & {word for each in sources for word in words_of(each.document.searchable)}):
         for path, start, outcome in externs.outcomes(word, symbols[word]):
             result.outcomes.setdefault(path, []).append((word.decode(), start, outcome))

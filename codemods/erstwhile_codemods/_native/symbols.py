@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
 from erstwhile._manifest import Entry
@@ -49,6 +49,20 @@ class Symbol:
 
     def report(self, start: int, end: int, obstacle: Obstacle) -> Use:
         return Use(0, start, end, self.route, obstacle=obstacle)
+
+
+class Respelling:
+    """Gives a qualified name with the new names of its scopes, since code and entries may have either."""
+
+    def __init__(self, symbols: Iterable[Symbol]) -> None:
+        self._new = {each.entry.subject: each.target for each in symbols if each.is_rewritten}
+
+    def of(self, name: str) -> str:
+        *scopes, word = name.split("::")
+        done = ""
+        for scope in scopes:
+            done = f"{self._new.get(done + scope, done + scope)}::"
+        return done + word
 
 
 def symbols_by_word(rules: Sequence[Rule]) -> dict[bytes, list[Symbol]]:

@@ -19,7 +19,7 @@ C_NAMES = "symbols"  # stands among the packs if a file hands C to a compiler, o
 _CUDA = (b"nvrtc", b"SourceModule", b"Kernel(", b"RawModule", b"ProgramOptions")
 _SIGNS_OF_C = {
     b"cuda": _CUDA, b"cupy": _CUDA, b"nvrtc": _CUDA, b"torch": (b"load_inline",), b"cffi": (b"cdef", b"set_source"),
-    b"cppyy": (b"cppdef",), b"ctypes": (b"pythonapi", b"cudart"),
+    b"cppyy": (b"cppdef",), b"ctypes": (b"pythonapi", b"cudart"), b"cython": (b"cimports",),
 }  # fmt: skip
 _REACH = 160  # bytes on each side of the word `import`
 

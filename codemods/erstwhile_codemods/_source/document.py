@@ -28,7 +28,7 @@ if TYPE_CHECKING:
 SOURCE_SUFFIXES = (".c", ".cc", ".cpp", ".cxx", ".c++", ".cppm", ".ixx", ".cu", ".hip", ".mm")
 HEADER_SUFFIXES = (".h", ".hh", ".hpp", ".hxx", ".h++", ".cuh")
 INLINE_SUFFIXES = (".inl", ".ipp", ".tpp", ".tcc", ".txx")
-SHARED_SUFFIXES = (".inc", ".def", ".cl")  # other languages have them too
+SHARED_SUFFIXES = (".inc", ".def", ".cl", ".m", ".s", ".ino", ".xs", ".y", ".l")  # C in part, or another language
 SWIG_SUFFIXES = (".i", ".swg")
 _PLAIN_C = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *INLINE_SUFFIXES, *SHARED_SUFFIXES, *SWIG_SUFFIXES)
 _PLAIN_CYTHON = (".pyx", ".pxd", ".pxi")

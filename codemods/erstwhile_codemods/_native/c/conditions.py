@@ -8,13 +8,15 @@ import re
 from bisect import bisect_left
 from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import dataclass
+from functools import partial
 
 from packaging.version import Version
 
+from .bounds import FARTHEST, Release, number_in, release_in
 from .lexer import is_identifier
 from .tokens import Branch, Run
 
-_COMPARISONS: dict[bytes, Callable[[float, float], bool]] = {
+_COMPARISONS: dict[bytes, Callable[[Release, Release], bool]] = {
     b"<": operator.lt,
     b"<=": operator.le,
     b">": operator.gt,
@@ -26,7 +28,6 @@ _VERSION = re.compile(rb"VERSION|(?:^|_)(?:VER|MAJOR|MINOR|RELEASE)(?:_|$)", re.
 _AT_LEAST = re.compile(rb"AT_?LEAST|CHECK_VERSION|VERSION_CHECK|PREREQ|_GE$", re.IGNORECASE)
 _ABOUT_AGE = re.compile(rb"(?:^|_)(?:HAVE|HAS|OLD|NEW|LEGACY|COMPAT)(?:_|$)", re.IGNORECASE)
 _COMPILERS = re.compile(rb"_+(?:MSC|GNUC|STDC|clang|INTEL|GLIBC|POSIX|cplusplus|MINGW|MAC|IPHONE)")
-_NUMBER = re.compile(rb"(0[xX][0-9a-fA-F]+|[0-9]{1,18})[uUlL]*")
 # What a macro is in a release, from its first two numbers. Of any other macro we know only that it grows.
 _NUMBERING: dict[str, dict[bytes, Callable[[int, int], int]]] = {
     "python": {
@@ -41,13 +42,20 @@ _NUMBERING: dict[str, dict[bytes, Callable[[int, int], int]]] = {
 }
 _PREFIXES = {"numpy": (b"npy",)}
 _LATER_RELEASES = 12
-_INFINITY = float("inf")
 
 
 class Side(enum.Enum):
     CURRENT = "current"
     UNCLEAR = "unclear"  # of a test that may be about the library's version
     OLD = "old"
+
+
+class _Reading(enum.Enum):
+    """How a test is read where the numbering of its macro is not known."""
+
+    PAST = "past"  # the library's version is past the bound
+    ALL_PAST = "all past"  # and so is any other version
+    GUESSED = "guessed"  # the bound is the release that it looks like
 
 
 @dataclass(frozen=True, slots=True)
@@ -58,7 +66,7 @@ class Rename:
     old: bytes
     new: bytes
     gone: str  # the first version without the old name; else the first with the new one
-    new_names: Collection[bytes]  # all of the library's
+    new_names: Collection[bytes]  # all that the library has by then
 
 
 def prefixes_of(package: str, *names: bytes) -> set[bytes]:
@@ -74,7 +82,9 @@ class Conditions:
         self._rename, self._new_offsets = rename, new_offsets
         self._prefixes = prefixes_of(rename.package, rename.old, rename.new)
         major, minor, *_ = (*Version(rename.gone).release, 0)
-        self._releases = [*((major, minor + step) for step in range(_LATER_RELEASES)), (major + 1, 99)]
+        self.gone = major, minor
+        self._releases = [(major, minor + step) for step in range(_LATER_RELEASES)]
+        self._releases += [(major + step, 99) for step in range(1, FARTHEST + 1)]
         self._sides: dict[Branch, Side] = {}
 
     def side(self, branch: Branch | None) -> Side:
@@ -105,19 +115,22 @@ class Conditions:
         foreign = [word for word in words if _VERSION.search(word) and not _COMPILERS.match(word)]
         hints = any(_VERSION.search(word) or _ABOUT_AGE.search(word) for word in words)
         tests_old = any(self._rename.old in branch.directive.texts and self.chooses(branch) for branch in group)
-        runs = self._compiled(group, tests_old, trusts_all=False)
-        may_run = self._compiled(group, tests_old, trusts_all=True) if foreign else runs
+        compiled = partial(self._compiled, group, tests_old, has_new)
+        runs = compiled(_Reading.PAST)
+        may_run = compiled(_Reading.ALL_PAST) if foreign else runs
+        live = runs | compiled(_Reading.GUESSED) if len(runs) < len(group) else runs
         for branch in group:
             is_alternative = has_new and hints and not self._spells_new(branch.start, branch.end)
-            is_unclear = branch not in may_run or (is_alternative and len(runs) > 1)
-            self._sides[branch] = Side.OLD if branch not in runs else Side.UNCLEAR if is_unclear else Side.CURRENT
+            is_unclear = branch not in runs or branch not in may_run or (is_alternative and len(runs) > 1)
+            self._sides[branch] = Side.OLD if branch not in live else Side.UNCLEAR if is_unclear else Side.CURRENT
 
-    def _compiled(self, group: list[Branch], tests_old: bool, *, trusts_all: bool) -> set[Branch]:
-        """The branches that some new version may compile. `trusts_all` takes any version for the library's."""
+    def _compiled(self, group: list[Branch], tests_old: bool, has_new: bool, reading: _Reading) -> set[Branch]:
+        """The branches that some new version may compile."""
         found = set()
-        for release in self._releases if self._rename.package in _NUMBERING else self._releases[:1]:
+        is_numbered = self._rename.package in _NUMBERING or reading is _Reading.GUESSED
+        for release in self._releases if is_numbered else self._releases[:1]:
             for branch in group:
-                truth = _Test(self, branch.directive, release, tests_old, trusts_all).truth()
+                truth = _Test(self, branch.directive, release, tests_old, has_new, reading).truth()
                 if truth is not False:
                     found.add(branch)
                 if truth:
@@ -144,9 +157,9 @@ class Conditions:
     def is_old(self, word: bytes) -> bool:
         return word == self._rename.old
 
-    def number(self, word: bytes, release: tuple[int, int]) -> float:
+    def number(self, word: bytes, release: tuple[int, int]) -> int | None:
         numbering = _NUMBERING.get(self._rename.package, {}).get(word)
-        return numbering(*release) if numbering else _INFINITY
+        return numbering(*release) if numbering else None
 
 
 @dataclass(frozen=True, slots=True)
@@ -157,7 +170,8 @@ class _Test:
     run: Run
     release: tuple[int, int]
     tests_old: bool
-    trusts_all: bool
+    has_new: bool  # its conditional spells the new name
+    reading: _Reading
 
     def truth(self) -> bool | None:
         keyword = self.run[1]
@@ -189,17 +203,33 @@ class _Test:
         if end - start == 1:
             return True if self.conditions.is_new(run[start]) and b"HA" in run[start] else None
         is_call = run[start + 1] == b"(" and run.end_of(start + 1) == end - 1
-        return True if is_call and _AT_LEAST.search(run[start]) and self._is_version(run[start]) else None
+        if not (is_call and _AT_LEAST.search(run[start]) and self._is_version(run[start])):
+            return None
+        pair = self._ordered(b"", [text for text in run.texts[start + 1 : end] if text not in b"()"])
+        return pair[0] >= pair[1] if pair else None
 
     def _compared(self, start: int, at: int, end: int) -> bool | None:
         left, right = ([it for it in self.run.texts[a:b] if it not in b"()"] for a, b in ((start, at), (at + 1, end)))
         for version, bound, swapped in ((left, right, False), (right, left, True)):
             if len(version) == 1 and self._is_version(version[0]) and not re.search(rb"_\d", version[0]):
-                number = _NUMBER.fullmatch(bound[0]) if len(bound) == 1 else None
-                limit = int(number[1], 16 if b"x" in number[1].lower() else 10) if number else 0
-                value = self.conditions.number(version[0], self.release) if number else _INFINITY
-                return _COMPARISONS[self.run[at]](*((limit, value) if swapped else (value, limit)))
+                pair = self._ordered(version[0], bound)
+                return _COMPARISONS[self.run[at]](*(pair[::-1] if swapped else pair)) if pair else None
         return None
+
+    def _ordered(self, version: bytes, bound: list[bytes]) -> tuple[Release, Release] | None:
+        """A macro's value and its bound, in one form."""
+        value, limit = self.conditions.number(version, self.release), number_in(bound)
+        if value is not None and limit is not None:
+            return (value,), (limit,)
+        if self.reading is _Reading.GUESSED:
+            for part, name in zip(self.release, (b"MAJOR", b"MINOR"), strict=True):
+                if name in version.upper() and limit is not None:
+                    return (part,), (limit,)
+            if release := release_in(bound, self.conditions.gone):
+                return self.release, release
+            if not self.has_new:
+                return None
+        return (1,), (0,)
 
     def _is_defined(self, word: bytes) -> bool | None:
         if self.conditions.is_old(word):
@@ -207,5 +237,5 @@ class _Test:
         return True if self.conditions.is_new(word) or self.conditions.is_version(word) else None
 
     def _is_version(self, word: bytes) -> bool:
-        is_foreign = self.trusts_all and _VERSION.search(word) and not _COMPILERS.match(word)
+        is_foreign = self.reading is _Reading.ALL_PAST and _VERSION.search(word) and not _COMPILERS.match(word)
         return bool(is_foreign) or self.conditions.is_version(word)

@@ -37,6 +37,8 @@ from .vocabulary import (
     looks_like_macro,
 )
 
+_MOST_PARAMETERS = 31  # that such a compiler had to take
+
 
 @dataclass(frozen=True, slots=True)
 class Declaration:
@@ -267,10 +269,20 @@ def _declared(run: Run, at: int, first: int, is_sure: bool) -> Declaration:
     head = head_of(run, first)
     last = end_of_statement(run, first)
     is_function = run[at + 1] == b"(" and run.parents[at] == parent
+    is_sure &= parent != OUTSIDE or not _precedes_body(run, last)
     if b"typedef" in head:
         return _in_scope(run, at, parent, is_sure, is_private=True)
     is_definition = run[last] == b"}" if is_function else b"extern" not in head or run[at + 1] == b"="
     return _in_scope(run, at, parent, is_sure, is_definition=is_definition, is_private=b"static" in head)
+
+
+def _precedes_body(run: Run, last: int) -> bool:
+    """Whether a declaration may be one of those between a function's head and its body, as before C89."""
+    for _ in range(_MOST_PARAMETERS):
+        if run[last] != b";" or run[last + 1] in (b"{", b""):
+            break
+        last = end_of_statement(run, last + 1)
+    return run[last] == b";" and run[last + 1] == b"{"
 
 
 def _in_scope(

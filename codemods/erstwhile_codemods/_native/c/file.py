@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
@@ -71,6 +71,7 @@ class CFile:
         self.is_plain_c = suffix_of(path) == ".c" and not path.name.endswith(".C")
         self._spellings: dict[bytes, list[Token]] = {}
         self._declared: dict[bytes, dict[Token, Declared]] = {}
+        self._undefined: dict[bytes, list[int]] = {}
         self._scopes: dict[bytes, dict[Run, _Scopes]] = {}
 
     def spellings(self, word: bytes) -> list[Token]:
@@ -83,6 +84,12 @@ class CFile:
         if word not in self._declared:
             self._declared[word] = {token: it for token in self.spellings(word) if (it := self._declared_at(token))}
         return self._declared[word]
+
+    def undefines(self, word: bytes, start: int, end: int) -> bool:
+        """Whether `#undef` ends a macro between two offsets."""
+        if word not in self._undefined:
+            self._undefined[word] = [it.offset for it in self.spellings(word) if it.run.texts[:2] == [b"#", b"undef"]]
+        return bisect_left(self._undefined[word], start) < bisect_left(self._undefined[word], end)
 
     def declares_surely(self, word: bytes) -> bool:
         return any(each.facts.is_sure and not each.is_macro for each in self.declared(word).values())

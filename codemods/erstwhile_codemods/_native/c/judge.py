@@ -4,8 +4,12 @@ from __future__ import annotations
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cache
 from pathlib import Path
 
+from packaging.version import Version
+
+from ..._errors import FileError
 from ..._findings import Code
 from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..._words import occurrences
@@ -17,11 +21,13 @@ from .macros import Role, callee_of
 from .namesakes import Doubt, Namesakes, doubt
 from .project import Project
 from .surroundings import Reach, body_start, head_of, is_label, is_member_access, is_qualified
-from .tokens import Token
+from .tokens import Token, Tokens
 from .vocabulary import is_name
 
 _TESTS = (b"if", b"ifdef", b"ifndef", b"elif", b"elifdef", b"elifndef")
 _PROSE = (b"include", b"include_next", b"import", b"error", b"warning", b"line")
+_READ_STRINGS = (b"asm", b"__asm", b"__asm__", b"_Pragma", b"__pragma")
+WRAPPERS = (b"__wrap_", b"__real_")  # the linker's `--wrap` puts them before a name
 _LONGEST_QUALIFIER = 32  # tokens
 _FALLBACK = Cleared("it is in a fallback for older versions")
 
@@ -47,15 +53,15 @@ class Judge:
         self._project, self._symbols, self._root = project, symbols, root
         self._conditions: dict[tuple[Path, Symbol], Conditions] = {}
         self.namesakes: dict[Symbol, Namesakes] = {}
-        self._new_names: dict[str, set[bytes]] = {}
-        for symbol in (each for found in symbols.values() for each in found if each.is_global and each.new_word):
-            self._new_names.setdefault(symbol.entry.package, set()).add(symbol.new_word)
+        self._new_names = cache(self._new_names_by)
+        self._wrapped = {prefix + word: word for word in symbols for prefix in WRAPPERS}
 
     def verdicts(self, path: Path) -> Iterator[Verdict]:
         """Raises `FileError`."""
         words = sorted(self._project.words.get(path, set()) & self._symbols.keys())
         pasted = [(offset, word) for offset, word in self._project.pasted_in(path) if word in self._symbols]
-        if not words and not pasted:
+        wrappers = sorted(self._project.words.get(path, set()) & self._wrapped.keys())
+        if not words and not pasted and not wrappers:
             return
         file = self._project.file(path)
         continued = {start for start, _, _ in file.tokens.continued}
@@ -67,10 +73,22 @@ class Judge:
         for start, end, word in file.tokens.continued:
             if word in self._symbols:
                 yield from self.assembled(path, start, end, word, "a continued line puts it together")
+        for name, start in ((it, each.offset) for it in wrappers for each in file.spellings(it)):
+            reason = "the linker's `--wrap` ties this name to it, so both must change together with that flag"
+            yield from self.assembled(path, start, start + len(name), self._wrapped[name], reason)
         for start, word in pasted:
             if (token := file.tokens.at(start)) and not (token.run[1] == b"define" and token.at == 2):
                 end = start + len(token.run[token.at])
-                yield from self.assembled(path, start, end, word, "this macro may put it together with `##`")
+                yield from self.assembled(path, start, end, word, "this macro may put it together")
+
+    def after(self, path: Path, symbol: Symbol) -> Cleared | Obstacle | None:
+        """What the project's declarations make of a global name that follows a file's C."""
+        try:
+            file = CFile(path, Tokens(b"%b\n;%b(0);" % (self._project.code(path), symbol.word)))
+        except FileError:
+            return doubt("the C in this file cannot be read")
+        last = file.spellings(symbol.word)[-1:]
+        return self._namesakes_of(symbol).at_file_level(file, last[0], may_overload=False) if last else None
 
     def _verdict(self, file: CFile, token: Token, word: bytes) -> Verdict:
         start, end = token.offset, token.offset + len(word)
@@ -122,7 +140,7 @@ class Judge:
         if is_label(run, at):
             return Cleared("it is a label")
         if is_qualified(run, at):
-            is_own = namesakes.is_in_other_scope
+            is_own = run[at - 2] in namesakes.scopes
             return Cleared("it is another scope's") if is_own else doubt("it is qualified by a class or a namespace")
         found = namesakes.in_scope(file, token) if run[at - 1] != b"::" else None
         found = found or namesakes.of_old_name(file, token)
@@ -134,6 +152,10 @@ class Judge:
         if is_member_access(run, at):
             if not symbol.entry.of and run[at + 1] != b"(" and run[at - 1] != b"~":
                 return Cleared("it is a field")
+            if rival := self._namesakes_of(symbol).stand_in(file.path):
+                return Obstacle(
+                    Code.DOUBTFUL_RECEIVER, f"under another `#if`, `{rival.decode()}` takes its class's place"
+                )
             return doubt("the type that it is looked up in is not known")
         if is_label(run, at):
             return Cleared("it is a label")
@@ -171,9 +193,11 @@ class Judge:
         if b"##" in (run[at - 1], run[at + 1]):
             return Obstacle(Code.NO_REWRITE, "`##` makes it part of a longer word")
         callee, name = callee_of(run, at), run[run.parents[at] - 1]
-        roles = self._project.macros.roles_at(run, at)
-        if roles - {Role.UNKNOWN}:
-            reason = f"the macro `{name.decode(errors='replace')}` uses its spelling, in a string or as a name"
+        roles, quoter = self._project.macros.roles_at(run, at), self._project.macros.quoter_of(run, at)
+        if quoter or roles - {Role.UNKNOWN}:
+            reason = (
+                f"the macro `{(quoter or name).decode(errors='replace')}` uses its spelling, in a string or as a name"
+            )
             return Obstacle(Code.PASSED_AS_DATA, reason)
         if roles and not file.declares_surely(name):
             reason = "it goes to a macro whose header was not found, and which may quote, paste or declare it"
@@ -186,11 +210,10 @@ class Judge:
 
     def _text(self, file: CFile, start: int, word: bytes) -> Verdict:
         """For a word in a comment or a string."""
-        end, token = start + len(word), file.tokens.at(start - 1) if start else None
-        if token and token.run[token.at] == b'"%b"' % word and token.run[1] not in _PROSE:
+        end, token = start + len(word), file.tokens.holding(start)
+        if token and (reason := _why_string_matters(token, word)):
             for symbol in self._live(file, start, word):
                 if symbol.is_global and not symbol.entry.ambiguous:
-                    reason = "a string spells it, and a look-up by name, such as `dlsym`, would need the new one"
                     return Verdict(word, start, symbol.report(start, end, Obstacle(Code.PASSED_AS_DATA, reason)))
         return Verdict(word, start, Cleared("it stands in a comment or a string"))
 
@@ -215,11 +238,28 @@ class Judge:
 
     def _conditions_of(self, file: CFile, symbol: Symbol) -> Conditions:
         if (key := (file.path, symbol)) not in self._conditions:
-            entry = symbol.entry
-            new_names = self._new_names.get(entry.package, ())
-            rename = Rename(entry.package, symbol.word, symbol.new_word, entry.removed or entry.since, new_names)
+            package, gone = symbol.entry.package, symbol.entry.removed or symbol.entry.since
+            new_names = {*self._new_names(package, gone), *([symbol.new_word] if symbol.is_global else ())} - {b""}
+            rename = Rename(package, symbol.word, symbol.new_word, gone, new_names)
             self._conditions[key] = Conditions(rename, [token.offset for token in file.spellings(symbol.new_word)])
         return self._conditions[key]
+
+    def _new_names_by(self, package: str, release: str) -> list[bytes]:
+        own = (it for found in self._symbols.values() for it in found if it.is_global and it.entry.package == package)
+        return [each.new_word for each in own if Version(each.entry.since) <= Version(release)]
+
+
+def _why_string_matters(token: Token, word: bytes) -> str:
+    run, at = token
+    keyword = run[1] if run[0] == b"#" else b""
+    if not run[at].endswith(b'"') or keyword in _PROSE or (keyword == b"pragma" and run[2] in (b"message", b"GCC")):
+        return ""
+    paren = run.parents[at]
+    if keyword == b"pragma" or any(text in _READ_STRINGS for text in run.texts[max(paren - 3, 0) : max(paren, 0)]):
+        return "it stands in a string that the compiler, the assembler or the linker reads"
+    if run[at].lstrip(b"LuU8") == b'"%b"' % word:
+        return "a string spells it, and a look-up by name, such as `dlsym`, would need the new one"
+    return ""
 
 
 def _tied(file: CFile, token: Token, use: Use) -> Use:

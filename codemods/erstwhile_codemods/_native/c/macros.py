@@ -57,6 +57,18 @@ class Macros:
             roles = roles - {Role.IN_MESSAGE}
         return roles - _HARMLESS
 
+    def using(self, names: set[bytes]) -> set[bytes]:
+        """Some macros, and those that use them."""
+        return names | self._definitions.users_of(names)
+
+    def quoter_of(self, run: Run, at: int) -> bytes:
+        """A macro that only makes a string of the argument that a token lies in, however deep."""
+        for paren in (each for each in run.around(at) if run[each] == b"(" and run[each - 1] in self._definitions):
+            number = min(bisect_left(_commas(run, paren), at), _MOST_ARGUMENTS)
+            if self._roles_in(run[paren - 1], number) == {Role.SPELT}:
+                return run[paren - 1]
+        return b""
+
     def _passed(self, run: Run, at: int, shift: int = 0) -> set[Role]:
         """`shift` is the place of an argument among those that `__VA_ARGS__` stands for."""
         if not (argument := _argument_at(run, at)):

@@ -16,11 +16,22 @@ from ..symbols import Symbol
 from .conditions import Conditions, Side, prefixes_of
 from .file import CFile, Declared
 from .includes import Includes, is_header
+from .lexer import words_among
 from .macros import Role, callee_of
 from .project import Project
-from .surroundings import Reach, is_in_method, is_in_namespace, is_tagged, reach_of, stands_alone
+from .surroundings import (
+    Reach,
+    block_around,
+    body_start,
+    is_in_method,
+    is_in_namespace,
+    is_tagged,
+    name_of_scope,
+    reach_of,
+    stands_alone,
+)
 from .tokens import OUTSIDE, Run, Token
-from .vocabulary import looks_like_macro
+from .vocabulary import CONTROL, looks_like_macro
 
 _OWN = Cleared("the project declares this name itself")
 _FEW = 16  # declarations that one use is held against, so that a file with thousands takes linear time
@@ -66,10 +77,29 @@ class Namesakes:
         self._clashes: dict[Path, Declared | None] = {}
         self.owner: Path | None = None  # a header of the project's that was found to have the old name as its own
 
-    @property
-    def is_in_other_scope(self) -> bool:
-        """Whether a class or a namespace of the project's has the old word."""
-        return not self._reaches[self._symbol.word][0].isdisjoint(_FIELDS)
+    @cached_property
+    def scopes(self) -> set[bytes]:
+        """The project's classes and namespaces that declare the old word."""
+        tokens = (each.token for each in self._project.declared(self._symbol.word) if each.facts.reach in _FIELDS)
+        return {name for run, at in tokens if (name := name_of_scope(run, block_around(run, at)))}
+
+    def stand_in(self, path: Path) -> bytes | None:
+        """A class with the old member that is put in the library's place under `#if`, in what a file includes."""
+        below = self._project.includes.below(path) if self._stand_ins else set()
+        return next((name for each, name in self._stand_ins if each in below), None)
+
+    @cached_property
+    def _stand_ins(self) -> list[tuple[Path, bytes]]:
+        owner, found = self._symbol.scope.rpartition("::")[2].encode(), []
+        own = self.scopes - {owner} if self._symbol.entry.of else set()
+        for file in self._project.files_with(owner) if own else ():
+            groups = {each.group[0] for token in file.spellings(owner) for each in file.conditions(token)}
+            in_doubt = {each for first in groups for each in first.group}
+            in_doubt -= {each for token in file.spellings(owner) for each in file.conditions(token)}
+            for name in sorted(words_among(own, file.code)) if in_doubt else ():
+                if any(not in_doubt.isdisjoint(file.conditions(token)) for token in file.spellings(name)):
+                    found.append((file.path, name))
+        return found
 
     def in_scope(self, file: CFile, token: Token) -> Cleared | Obstacle | None:
         """What a declaration of the old word in a function, class or namespace around a token makes of it."""
@@ -88,7 +118,7 @@ class Namesakes:
         own = file.declared(self._symbol.word).get(token)
         if own and own.facts.is_sure and (own.facts.is_definition or own not in self._globals):
             return _OWN
-        return self._at_file_level(file, token) or self._elsewhere(file, token, self._symbol.word)
+        return self.at_file_level(file, token) or self._elsewhere(file, token, self._symbol.word)
 
     def of_new_name(self, file: CFile, token: Token) -> Obstacle | None:
         new = self._symbol.new_word
@@ -106,7 +136,7 @@ class Namesakes:
             return type(found)(Code.CLASH, found.reason)
         return None
 
-    def _at_file_level(self, file: CFile, token: Token) -> Cleared | Obstacle | None:
+    def at_file_level(self, file: CFile, token: Token, *, may_overload: bool = True) -> Cleared | Obstacle | None:
         run, at = token
         seen, unseen = self._seen_from(file, is_tagged(run, at))
         is_in_code = run is file.tokens.code
@@ -115,10 +145,12 @@ class Namesakes:
             is_no_call = is_in_code and each.is_macro and each.is_function and run[at + 1] != b"("
             if is_later or is_no_call or not each.facts.is_sure or not (each.facts.is_definition or self._is_defined):
                 continue
+            if each.is_macro and _leaves_name_to_library(each, file, token):
+                continue
             if self._is_fallback(each):
                 return Cleared("the project keeps the old name working with a fallback")
             if self._is_compiled_with(each, file, token):
-                is_c = suffix_of(file.path) in (".c", ".h") or self._is_declared_in_c
+                is_c = not may_overload or suffix_of(file.path) in (".c", ".h") or self._is_declared_in_c
                 if each.is_function and not each.is_macro and not is_c:
                     return doubt("the project has a function of this name, which the library's may overload")
                 self.owner = self.owner or (each.file.path if is_header(each.file.path) else None)
@@ -146,6 +178,8 @@ class Namesakes:
         reaches, leaks = self._reaches[word]
         if found := self._declared_by_macro(file, token, word):
             return found
+        if any(run[bracket - 1] in self._enclosing[word] for bracket in run.around(at)):
+            return doubt(f"a macro declares a `{word.decode()}` around this argument")
         if not reaches or run[at - 1] == b"::":
             return None
         name, in_macro = word.decode(), run is not file.tokens.code and run[1] == b"define"
@@ -154,8 +188,8 @@ class Namesakes:
         if (in_macro or file.hosts) and (Reach.LOCAL in reaches or (not file.is_plain_c and reaches - {Reach.FILE})):
             what = "this macro may mean where it is used" if in_macro else "this file may mean where it is included"
             return doubt(f"the project has a `{name}` of its own, which {what}")
-        callee = callee_of(run, at)
-        if Reach.MEMBER in reaches and word == self._symbol.word and looks_like_macro(callee):
+        may_follow_dot = looks_like_macro(callee_of(run, at)) or (in_macro and at == body_start(run))
+        if Reach.MEMBER in reaches and word == self._symbol.word and may_follow_dot:
             return doubt(f"the project has a field `{name}`, which the macro may mean")
         if file.is_plain_c:
             return None
@@ -179,9 +213,19 @@ class Namesakes:
         for word in (self._symbol.word, self._symbol.new_word):
             declared = [each for each in self._project.declared(word) if not each.is_macro]
             in_code = [each for each in declared if each.token.run is each.file.tokens.code]
-            leaks = any(each.token.run.parents[each.token.at] == OUTSIDE for each in set(declared) - set(in_code))
+            leaks = any(_outlasts_macro(*each.token) for each in set(declared) - set(in_code))
             reaches = {each.facts.reach for each in in_code} | ({Reach.LOCAL} if leaks else set())
             found[word] = reaches - {Reach.FILE}, leaks
+        return found
+
+    @cached_property
+    def _enclosing(self) -> dict[bytes, set[bytes]]:
+        """For both words: the macros in whose bodies it is a local."""
+        found = {}
+        for word in (self._symbol.word, self._symbol.new_word):
+            tokens = (each.token for each in self._project.declared(word) if not each.is_macro)
+            names = {run[2] for run, at in tokens if run[0] == b"#" and at >= body_start(run)}
+            found[word] = self._project.macros.using(names)
         return found
 
     def _declared_by_macro(self, file: CFile, token: Token, word: bytes) -> Obstacle | None:
@@ -315,3 +359,19 @@ class Namesakes:
 
     def _shown(self, declared: Declared) -> str:
         return f"{declared.file.path.name}:{declared.file.tokens.lines.position(declared.token.offset)[0]}"
+
+
+def _leaves_name_to_library(macro: Declared, file: CFile, token: Token) -> bool:
+    """Whether a macro wraps what has its name, or has ended before a token."""
+    run, at = macro.token
+    if run[at] in run.texts[at + 1 :]:
+        return True
+    if macro.file.path == file.path:
+        return file.undefines(run[at], macro.token.offset, token.offset)
+    is_ended = macro.file.undefines(run[at], macro.token.offset, len(macro.file.code))
+    return is_ended or file.undefines(run[at], 0, token.offset)
+
+
+def _outlasts_macro(run: Run, at: int) -> bool:
+    """Whether what a macro's body declares is still in scope after it."""
+    return all(each not in run.partners or run[each - 1] in CONTROL for each in run.around(at))

@@ -126,6 +126,7 @@ class Pasting:
             for result in expansion.results(call):
                 made.update(word.text for word in result if word.is_pasted and word.text in self._words)
                 made.update(self._joined_by_unknown(result))
+                made.update(word for word in _joined_strings(result) if word in self._words)
         except TooLong:
             return made | spelt, ()
         return made, expansion.used
@@ -175,6 +176,17 @@ class Pasting:
         """The old names that two or more of some pieces make."""
         fitting = {word for piece in pieces & self._needed.keys() for word in self._needed[piece]}
         return {word for word in fitting if _spans(word, pieces)}
+
+
+def _joined_strings(result: Sequence[Word]) -> Iterator[bytes]:
+    """What strings that follow each other say, as in `"gfx_" #name`."""
+    texts, parts = [word.text for word in result], list[bytes]()
+    for before, text in zip([b"", *texts], [*texts, b""], strict=True):
+        if before == b"#" or text.startswith(b'"'):
+            parts.append(text.strip(b'"'))
+        elif text != b"#":
+            yield from [b"".join(parts)] if len(parts) > 1 else ()
+            parts = []
 
 
 def _spans(word: bytes, pieces: Collection[bytes]) -> list[_Span]:

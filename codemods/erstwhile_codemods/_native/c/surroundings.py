@@ -6,6 +6,7 @@ import enum
 from bisect import bisect_left
 from collections.abc import Callable
 from functools import wraps
+from itertools import takewhile
 from typing import TypeVar
 
 from .tokens import OUTSIDE, Run
@@ -122,6 +123,13 @@ def reach_of(run: Run, block: int) -> Reach:
     calls = [at for at in range(tag + 1, len(head)) if head[at] == b"(" and head[at - 1] not in ATTRIBUTES]
     is_function = any(not looks_like_macro(head[at - 1]) or at == len(head) - 2 for at in calls)
     return Reach.LOCAL if is_function else Reach.MEMBER
+
+
+def name_of_scope(run: Run, brace: int) -> bytes:
+    """That of a class or a namespace."""
+    head = takewhile(lambda text: text != b":", head_of(run, brace)) if brace != OUTSIDE else ()
+    names = [text for text in head if is_name(text) and text != b"final" and text not in TAGS]
+    return names[-1] if names else b""
 
 
 def is_in_method(run: Run, at: int) -> bool:

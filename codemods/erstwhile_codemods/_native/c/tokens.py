@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from bisect import bisect_left, bisect_right
+from bisect import bisect_right
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -110,10 +110,15 @@ class Tokens:
 
     def at(self, offset: int) -> Token | None:
         """The token that starts at an offset."""
+        token = self.holding(offset)
+        return token if token and token.offset == offset else None
+
+    def holding(self, offset: int) -> Token | None:
+        """The token that an offset lies in."""
         place = bisect_right(self.directives, offset, key=lambda run: run.offsets[0])
         for run in (*self.directives[max(place - 1, 0) : place], self.code):
-            index = bisect_left(run.offsets, offset)
-            if index < len(run.offsets) and run.offsets[index] == offset:
+            index = bisect_right(run.offsets, offset) - 1
+            if index >= 0 and offset < run.offsets[index] + len(run[index]):
                 return Token(run, index)
         return None
 

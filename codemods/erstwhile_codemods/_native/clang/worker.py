@@ -30,7 +30,6 @@ _REFERENCES = {
     *(CursorKind.DECL_REF_EXPR, CursorKind.MEMBER_REF_EXPR, CursorKind.MEMBER_REF, CursorKind.TYPE_REF),
     *(CursorKind.TEMPLATE_REF, CursorKind.NAMESPACE_REF, CursorKind.OVERLOADED_DECL_REF, CursorKind.VARIABLE_REF),
 }
-_FUNCTIONS = (CursorKind.FUNCTION_DECL, CursorKind.FUNCTION_TEMPLATE)
 _TYPEDEFS = (CursorKind.TYPEDEF_DECL, CursorKind.TYPE_ALIAS_DECL)
 _UNSEEN = "libclang does not see it: it may be in a branch that is not compiled, or depend on an error"
 
@@ -143,6 +142,16 @@ class Parse:
         ):
             return True
         return None if any(base is None for base in bases) else False
+
+    def other_root(self, method: Cursor, candidate: Answer) -> Cursor | None:
+        """A method that this one overrides, and that is neither the library's nor an override of that."""
+        for above in overridden(method):
+            if other := self.other_root(above, candidate):
+                return other
+            is_librarys = self.is_named(above, candidate["old"]) or self.overrides(above, candidate["old"])
+            if not is_librarys and not self.may_override(above, candidate["new"]):
+                return above
+        return None
 
     def has_sibling(self, cursor: Cursor, name: str) -> bool:
         return any(self.is_named(each, name) for each in cursor.semantic_parent.get_children())
@@ -279,12 +288,16 @@ def judge_old(parse: Parse, token: Token) -> tuple[Answer, bool]:
         may_override = parse.overrides(cursor, candidate["old"]) or parse.may_override(cursor, candidate["new"])
         if may_override is None:
             return unknown(f"a base of its class is not known{parse.missing and ': '}{parse.missing}"), False
+        if may_override and (other := parse.other_root(cursor, candidate)):
+            token.ties.update(ties_of(parse, cursor, candidate))
+            return unknown(f"it overrides `{full_name(other)}` too, which keeps its name"), False
         if may_override:
             token.ties.update(ties_of(parse, cursor, candidate))
             return unknown("it would not override the library's new method"), True
-    # With the old headers, the library's function may have been the better overload.
-    is_call = not parse.is_declaration(token) and all(each.kind in _FUNCTIONS for each in known)
-    return {"verdict": "other"}, is_call and all("::" not in each["text"] for each in token.candidates)
+    # With the old headers, the library's name may have hidden this one, or been the better overload.
+    holders = filter(None, map(holder_of, known))
+    is_outer = not parse.is_declaration(token) and all(each.kind == CursorKind.NAMESPACE for each in holders)
+    return {"verdict": "other"}, is_outer and all("::" not in each["text"] for each in token.candidates)
 
 
 def ties_of(parse: Parse, method: Cursor, candidate: Answer) -> Iterator[str]:
@@ -325,7 +338,7 @@ def answers(request: Answer) -> list[Answer]:
             break
     for token in proved:
         if token.answer["verdict"] == "other":
-            token.answer = unknown("both the project's function and the library's take these arguments")
+            token.answer = unknown("both the project's own and the library's fit here")
         else:
             token.answer = {"verdict": "library", "candidate": token.tried}
     return [token.answer | {"ties": sorted(token.ties)} for token in tokens]

@@ -33,6 +33,9 @@ class Block:
     declares: bool = False  # they are declarations without `cdef`
     is_extern: bool = False
     is_enum: bool = False
+    is_scoped: bool = False  # an `enum class`
+    is_cppclass: bool = False
+    is_fused: bool = False  # they are types
     is_exported: bool = False  # `cpdef`: Python sees the names too
     namespace: str = ""
     owner: str = ""  # the C name of the struct or class
@@ -40,7 +43,7 @@ class Block:
 
 @dataclass(frozen=True, slots=True)
 class Extern:
-    """A name that a `cdef extern` block declares."""
+    """A name that a `cdef extern` block declares, or a C++ class that is written in Cython."""
 
     name: Word
     quoted: Word | None  # its name in C, if that is another
@@ -55,6 +58,7 @@ class Statement:
     inner: Block = field(default_factory=Block)
     externs: list[Extern] = field(default_factory=list)
     header: Word | None = None
+    namespace: Word | None = None
     is_cimport: bool = False
 
     def parts(self, words: Words) -> Iterator[Part]:
@@ -75,6 +79,8 @@ class Statement:
         elif first == b"property" and len(words) == 3 and words[2].text == b":":
             yield b"class "
             yield from words[1:]
+        elif self.outer.is_fused:
+            yield from _type(words) or [b"pass"]
         elif self.outer.declares and first not in (b"pass", b"@") and words[0].kind != "string":
             yield from self._enumerators(words) if self.outer.is_enum else self._declaration(words, b"cdef")
         elif first == b"print" and second and second.kind != "mark":
@@ -110,13 +116,17 @@ class Statement:
         at = find(words, b"namespace")
         namespace = _content(words[at + 1]) if at + 1 < len(words) else ""
         self.inner = replace(block, declares=True, namespace=namespace)
-        yield b"if True:" if words[-1].text == b":" else b"pass"
+        self.namespace = words[at + 1] if namespace else None
+        test = self.namespace or b"True"  # it goes into the translation so that it can be edited
+        yield from (b"if ", test, b":" if words[-1].text == b":" else b": pass")
 
     def _enum(self, words: Words, colon: int, block: Block) -> Iterator[Part]:
         is_scoped = colon > 2 and words[1].text in (b"class", b"struct")
         named = words[1 + is_scoped : colon]
         owner = self._declare(named, 0, block) if named else ""
-        self.inner = replace(block, declares=True, is_enum=True, owner=owner if is_scoped else block.owner)
+        self.inner = replace(
+            block, declares=True, is_enum=True, is_scoped=is_scoped, owner=owner if is_scoped else block.owner
+        )
         if is_scoped:
             yield from (b"class ", named[0], b"(", *_quoted(named, 0), b"):")
         elif named:
@@ -140,7 +150,8 @@ class Statement:
             at += 2
         is_class = words[0].text == b"class"  # an extension type, whose name is Python's
         owner = "" if is_class else self._declare(words, at, block)
-        self.inner = Block() if is_class else replace(block, declares=True, owner=owner)
+        inner = replace(block, declares=True, is_cppclass=words[0].text == b"cppclass", owner=owner)
+        self.inner = Block() if is_class else replace(inner, is_fused=words[0].text == b"fused")
         if colon == len(words):
             yield from (b"pass",) if is_class else (words[at], b" = ", *(_quoted(words, at) or [b"..."]))
             return
@@ -174,7 +185,7 @@ class Statement:
             equals = find(each, b"=")
             at = _name_in(each[:equals])
             if each[at].kind != "name" or (each[at].text in _C_TYPES and equals == len(each)):
-                yield b"pass; "  # a member of a fused type
+                yield b"pass; "
                 continue
             if at and each[at - 1].text == b".":
                 yield from (*_type(each), b"; ")
@@ -188,7 +199,7 @@ class Statement:
     def _declare(self, words: Words, at: int, block: Block) -> str:
         """Notes an extern name, and gives its name in C."""
         quoted = next((each for each in _quoted(words, at) if isinstance(each, Word)), None)
-        if block.is_extern:
+        if block.is_extern or block.is_cppclass:
             self.externs.append(Extern(words[at], quoted, block))
         scope = block.owner or block.namespace
         return _content(quoted) if quoted else f"{scope}{'::' * bool(scope)}{words[at].text.decode()}"

@@ -47,6 +47,7 @@ class Translation(Derived):
         self._placeholders = placeholders(source) if is_template else []
         self.externs: list[Extern] = []
         self.headers: list[bytes] = []
+        self.namespaces: list[Word] = []
         self.verbatim: list[Word] = []  # the strings that hold C
         self.skipped: list[tuple[int, int]] = []
         lines = list(self._lines())
@@ -119,6 +120,7 @@ class Translation(Derived):
                 self.verbatim += words
             opens_extern = statement.inner.is_extern and any(each.text == b"from" for each in words[:3])
             self.externs += statement.externs
+            self.namespaces += [statement.namespace] if statement.namespace else []
             self.headers += [b'"' + statement.header.text.strip(b"\"'<>")] if statement.header else []
             blocks.append((indent, statement.inner))
             yield _Line(words, pieces, statement.is_cimport)
