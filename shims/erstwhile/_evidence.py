@@ -5,13 +5,16 @@ from __future__ import annotations
 import hashlib
 import json
 import os
+from collections import defaultdict
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-FORMAT = 1
+FORMAT = 2  # The first had no receivers.
 _MARK = "erstwhile-evidence"
 HEADER = json.dumps({_MARK: FORMAT}).encode() + b"\n"
-_FIELDS = {"path": str, "digest": str, "subject": str, "line": int, "column": int}
+_SHARED_FIELDS = {"path": str, "digest": str, "line": int, "column": int}
+_PLACE_FIELDS = {**_SHARED_FIELDS, "subject": str}
+_RECEIVER_FIELDS = {**_SHARED_FIELDS, "member": str, "classes": list, "is_own": bool}
 
 
 class Place(NamedTuple):
@@ -22,11 +25,26 @@ class Place(NamedTuple):
     column: int
 
 
+class Receiver(NamedTuple):
+    """The object on which `member` was looked up, and where its expression ends."""
+
+    member: str
+    line: int
+    column: int
+    classes: tuple[str, ...]  # its class, or itself if it is one, and then the bases but for `object`
+    is_own: bool  # it has the member, and does not get it through `__getattr__`
+
+    @property
+    def name(self) -> str:
+        return self.classes[0] if self.classes else "builtins.object"
+
+
 class FileEvidence(NamedTuple):
     """`digest` is empty, and so matches no file, where the source changed while it ran."""
 
     digest: str
     places: frozenset[Place]
+    receivers: frozenset[Receiver]
 
 
 class Evidence(NamedTuple):
@@ -40,7 +58,7 @@ def digest(data: bytes) -> str:
     return hashlib.sha256(data.replace(b"\r\n", b"\n").replace(b"\r", b"\n")).hexdigest()
 
 
-def encode(path: str, source_digest: str, place: Place) -> bytes:
+def encode(path: str, source_digest: str, place: Place | Receiver) -> bytes:
     return json.dumps({"path": path, "digest": source_digest, **place._asdict()}).encode() + b"\n"
 
 
@@ -65,20 +83,30 @@ def _parse(data: bytes) -> Evidence:
     if not records or _MARK not in records[0][1]:
         raise ValueError("not a recording; make one with `erstwhile run --record` or `pytest --erstwhile-record`")
     digests: dict[str, str] = {}
-    places: dict[tuple[str, str], set[Place]] = {}
+    places: defaultdict[tuple[str, str], set[Place]] = defaultdict(set)
+    receivers: defaultdict[tuple[str, str], set[Receiver]] = defaultdict(set)
     for number, record in records:
         if _MARK in record:
-            if record[_MARK] != FORMAT:
+            if record[_MARK] not in (1, FORMAT):
                 raise ValueError(
-                    f"format {record[_MARK]!r} is not one that this Erstwhile reads ({FORMAT}); upgrade it"
+                    f"format {record[_MARK]!r} is not one that this Erstwhile reads (up to {FORMAT}); upgrade it"
                 )
-        elif all(type(record.get(key)) is kind for key, kind in _FIELDS.items()):
-            digests[record["path"]] = record["digest"]
-            place = Place(record["subject"], record["line"], record["column"])
-            places.setdefault((record["path"], record["digest"]), set()).add(place)
+            continue
+        if _fits(record, _PLACE_FIELDS):
+            places[record["path"], record["digest"]].add(Place(*map(record.__getitem__, Place._fields)))
+        elif _fits(record, _RECEIVER_FIELDS) and all(type(each) is str for each in record["classes"]):
+            record["classes"] = tuple(record["classes"])
+            receivers[record["path"], record["digest"]].add(Receiver(*map(record.__getitem__, Receiver._fields)))
         else:
             raise ValueError(f"line {number} is damaged; record the run again")
-    return Evidence({path: FileEvidence(last, frozenset(places[path, last])) for path, last in digests.items()})
+        digests[record["path"]] = record["digest"]
+    return Evidence(
+        {key[0]: FileEvidence(key[1], frozenset(places[key]), frozenset(receivers[key])) for key in digests.items()}
+    )
+
+
+def _fits(record: dict[str, Any], fields: dict[str, type]) -> bool:
+    return all(type(record.get(key)) is kind for key, kind in fields.items())
 
 
 def _load(line: str) -> dict[str, Any]:

@@ -49,18 +49,20 @@ def _start(config: pytest.Config, options: argparse.Namespace) -> None:
 
 def _record(config: pytest.Config, file: str) -> None:
     from ._recorder import begin_recording, is_recording_to, join_recording, project_root
+    from ._run.receivers import watch
 
-    if is_recording_to(os.environ.get(RECORD_VARIABLE, ""), file):
-        return  # An xdist worker, which joined its controller's recording as it started.
-    try:
-        settings = begin_recording(file, project_root(str(config.invocation_params.dir)))
-    except ValueError as error:
-        raise pytest.UsageError(f"--erstwhile-record: {error}") from None
     patch = pytest.MonkeyPatch()
-    patch.setenv(RECORD_VARIABLE, settings)
     config.add_cleanup(patch.undo)
+    settings = os.environ.get(RECORD_VARIABLE, "")
+    if not is_recording_to(settings, file):  # An xdist worker has joined its controller's recording as it started.
+        try:
+            settings = begin_recording(file, project_root(str(config.invocation_params.dir)))
+        except ValueError as error:
+            raise pytest.UsageError(f"--erstwhile-record: {error}") from None
+        patch.setenv(RECORD_VARIABLE, settings)
     if recorder := join_recording(settings, listeners):
         config.add_cleanup(lambda: listeners.remove(recorder))  # type: ignore[arg-type]
+    watch(settings, patch.setattr)
 
 
 @pytest.fixture

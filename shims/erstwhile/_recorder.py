@@ -6,6 +6,7 @@ import json
 import os
 import sys
 import time
+from io import FileIO  # Not `open`, which a test may have replaced.
 from itertools import islice
 from types import CodeType, FrameType
 from typing import Any
@@ -34,10 +35,12 @@ def join_recording(settings: str, listeners: list[Any]) -> object:
     if any(getattr(listener, "settings", None) == settings for listener in listeners):
         return None
     if not hasattr(CodeType, "co_positions"):
-        print("erstwhile: nothing is recorded in this process: that needs Python 3.11 or later", file=sys.stderr)
+        print(
+            "erstwhile: no use of a shim is recorded in this process: that needs Python 3.11 or later", file=sys.stderr
+        )
         return None
     try:
-        recorder = _Recorder(settings)
+        recorder = Recorder(settings)
     except (ValueError, KeyError, TypeError):
         print("erstwhile: nothing is recorded: ERSTWHILE_RECORD is not meant to be set by hand", file=sys.stderr)
         return None
@@ -58,7 +61,7 @@ def project_root(start: str) -> str:
     return folder
 
 
-class _Recorder:
+class Recorder:
     """Writes each place at its first use, in one appending write: no lock, and nothing to lose in a crash or fork."""
 
     def __init__(self, settings: str) -> None:
@@ -75,16 +78,22 @@ class _Recorder:
         if not exact or key in self._seen or code.co_filename.startswith("<"):
             return
         self._seen.add(key)
-        path = os.path.realpath(os.path.join(self._folder, code.co_filename))
-        if not path.startswith(os.path.join(self._root, "")) or "site-packages" in path[len(self._root) :]:
+        if not (name := self.name_of(code.co_filename)):
             return
         _, line, _, column = next(islice(code.co_positions(), frame.f_lasti // 2, None))
         if line is not None and column is not None:
-            self._note(path, Place(subject, line, column))
+            self._note(name, Place(subject, line, column))
 
-    def _note(self, path: str, place: Place) -> None:
+    def name_of(self, file: str) -> str:
+        """Its path from the project's root; empty if it is not the project's."""
+        path = os.path.realpath(os.path.join(self._folder, file))
+        if not path.startswith(os.path.join(self._root, "")) or "site-packages" in path[len(self._root) :]:
+            return ""
+        return os.path.relpath(path, self._root).replace(os.sep, "/")
+
+    def _note(self, name: str, place: Place) -> None:
         try:
-            with open(path, "rb") as file:
+            with FileIO(os.path.join(self._root, name)) as file:
                 source = file.read()
                 status = os.fstat(file.fileno())
         except OSError:
@@ -92,17 +101,16 @@ class _Recorder:
         # Only a file that has not been touched since the run began is surely the one that is running.
         changed = status.st_ctime_ns > self._since or (os.name == "nt" and status.st_mtime_ns > self._since)
         if changed or _ends_use(source, place):
-            relative = os.path.relpath(path, self._root).replace(os.sep, "/")
-            self._append(encode(relative, "" if changed else digest(source), place))
+            self.append(encode(name, "" if changed else digest(source), place))
 
-    def _append(self, line: bytes) -> None:
+    def append(self, line: bytes) -> None:
         try:
             if self._written is None:
-                with open(self._file, "rb") as file:
-                    self._written = set(file)  # What earlier processes found.
+                with FileIO(self._file) as file:
+                    self._written = set(file.read().splitlines(keepends=True))  # What earlier processes found.
             if line not in self._written:
                 self._written.add(line)
-                with open(self._file, "ab", buffering=0) as file:
+                with FileIO(self._file, "a") as file:
                     file.write(line)
         except OSError as error:
             print(f"erstwhile: a use was not recorded in {self._file}: {error.strerror}", file=sys.stderr)

@@ -21,7 +21,8 @@ def record(write, erstwhile_run, tmp_path):
         write(files)
         done = erstwhile_run("--record", "uses.jsonl", *flags, "main.py")
         assert done.returncode == 0, done.stderr
-        return {path: set(file.places) for path, file in _evidence.read(tmp_path / "uses.jsonl").files.items()}
+        files = _evidence.read(tmp_path / "uses.jsonl").files
+        return {path: set(file.places) for path, file in files.items() if file.places}
 
     return run_and_read
 
@@ -42,7 +43,7 @@ def test_places_end_at_the_name_or_the_call(record, tmp_path):
     saved = (tmp_path / "uses.jsonl").read_text()
     assert "secret" not in saved
     assert str(tmp_path) not in saved
-    assert saved.count("\n") == 1 + len(places)
+    assert saved.count("subject") == len(places) and saved.count("\n") < 10
     source = (tmp_path / "main.py").read_bytes()
     assert _evidence.read(tmp_path / "uses.jsonl").files["main.py"].digest == _evidence.digest(
         source.replace(b"\n", b"\r\n")
@@ -109,7 +110,7 @@ LINE = _evidence.encode("a.py", "1", _evidence.Place(PUT, 1, 2))
     [
         (b"", "not a recording"),
         (b"\x89PNG\x00", "not a recording"),
-        (b'{"erstwhile-evidence": 2}', "format 2"),
+        (b'{"erstwhile-evidence": 3}', "format 3"),
         (_evidence.HEADER + LINE[:-9], "line 2 is damaged"),
         (_evidence.HEADER + LINE.replace(b'"line": 1', b'"line": "1"'), "line 2 is damaged"),
     ],
@@ -125,4 +126,9 @@ def test_joined_recordings(tmp_path, encoding):
     later = [_evidence.encode("a.py", "2", _evidence.Place(PUT, line, 2)) for line in (3, 4)]
     text = b"".join(_evidence.HEADER + line for line in (LINE, *later)).decode().replace("\n", "\r\n")
     (tmp_path / "uses.jsonl").write_bytes(text.encode(encoding))
-    assert _evidence.read(tmp_path / "uses.jsonl").files == {"a.py": ("2", {(PUT, 3, 2), (PUT, 4, 2)})}
+    assert _evidence.read(tmp_path / "uses.jsonl").files == {"a.py": ("2", {(PUT, 3, 2), (PUT, 4, 2)}, set())}
+
+
+def test_the_first_format_is_read(tmp_path):
+    (tmp_path / "uses.jsonl").write_bytes(b'{"erstwhile-evidence": 1}\n' + LINE)
+    assert _evidence.read(tmp_path / "uses.jsonl").files["a.py"].places == {(PUT, 1, 2)}

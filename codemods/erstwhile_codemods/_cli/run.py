@@ -17,7 +17,8 @@ from .._errors import UsageError
 from .._project.environment import find_environment
 from .._project.root import find_root
 
-_OLDEST = (3, 11)
+_OLDEST, _OLDEST_RECORDED = (3, 11), (3, 8)
+_WATCHED_SCRIPT = "exec(__import__('_erstwhile_run._run.receivers', fromlist=['script']).script())"
 # Python's own. Not -E, -I or -S, under which nothing could be restored.
 _SWITCHES = "bBiOPsu"
 _TAKE_A_VALUE = ("--record", "--python", "-W", "-X")
@@ -25,7 +26,7 @@ _TAKE_A_VALUE = ("--record", "--python", "-W", "-X")
 
 def add_arguments(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s [--record FILE] [--python PATH] [OPTION ...] (SCRIPT | -m MODULE | -c CODE) [ARGUMENT ...]"
-    parser.add_argument("--record", metavar="FILE", help="note where old names are used, for `migrate --evidence`")
+    parser.add_argument("--record", metavar="FILE", help="note old names and receivers, for `migrate --evidence`")
     parser.add_argument("--python", metavar="PATH", help="the interpreter, or its environment's folder")
     parser.add_argument("-W", metavar="FILTER", dest="filters", action="append", default=[], help="as for python")
     parser.add_argument("-X", metavar="OPTION", dest="settings", action="append", default=[], help="as for python")
@@ -57,8 +58,9 @@ def execute(options: argparse.Namespace) -> int:
     if script.exists() and not script.is_relative_to(root):
         root = find_root(script)
     environment = find_environment(options.python, root)
-    if tuple(map(int, environment.version.split(".")[:2])) < _OLDEST:
-        raise UsageError(f"{environment.interpreter} is Python {environment.version}; `run` needs 3.11 or later")
+    if tuple(map(int, environment.version.split(".")[:2])) < (_OLDEST_RECORDED if options.record else _OLDEST):
+        needed = "`run` needs 3.11 or later, and `run --record` 3.8"
+        raise UsageError(f"{environment.interpreter} is Python {environment.version}; {needed}")
 
     inherited = os.environ.get("PYTHONPATH")
     variables = {**os.environ, "PYTHONPATH": os.pathsep.join([BOOT_FOLDER, inherited]) if inherited else BOOT_FOLDER}
@@ -67,6 +69,8 @@ def execute(options: argparse.Namespace) -> int:
             variables[RECORD_VARIABLE] = begin_recording(options.record, str(root))
         except ValueError as error:
             raise UsageError(f"--record: {error}") from None
+        if script.suffix == ".py" and script.is_file():
+            program = ["-c", _WATCHED_SCRIPT, *program]
     flags = [*options.switches, *(f"-W{text}" for text in options.filters), *(f"-X{text}" for text in options.settings)]
     return _become([str(environment.interpreter), *flags, *program], variables)
 

@@ -96,7 +96,8 @@ def _words(
         words = words_in(document := model.sources.read(path))
     except FileError:
         return b"", None, ()
-    return vocabulary(words), sorted(word.decode() for word in words & retired), missing.names_in(document)
+    known = vocabulary(words | model.recording.libraries_in(path) if model.job.evidence else words)
+    return known, sorted(word.decode() for word in words & retired), missing.names_in(document)
 
 
 def _may_suppress(model: Model, path: Path) -> bool:

@@ -45,8 +45,8 @@ class Stages:
         self, model: Model, searches: Mapping[str, Searches], native: NativeSurvey, missing: MissingNames
     ) -> None:
         self._model, self._searches, self._native, job = model, searches, native, model.job
-        self._missing, self._recorded = missing, Recorded(job, model.sources)
         lookalikes = cache(partial(has_lookalike, model))
+        self._missing, self._recorded = missing, Recorded(model, lookalikes)
         self._decider = Decider(job, {}, lookalikes, self._recorded.saw)
 
     def plan(self, hits: Mapping[Path, Sequence[str]], advance: Callable[[int], object]) -> Plan:
@@ -67,7 +67,8 @@ class Stages:
         decisions, together = replace(self._decider, answers=self._answers(uses)).decide(uses)
         by_file = {path: list(found) for path, found in groupby(decisions, lambda decision: decision.path)}
         done += in_order(partial(self._finish, by_file), waiting, worth_a_process=_FILES_FOR_A_PROCESS)
-        plan = _assemble(sorted(done, key=lambda file: file.path), together, [*self._recorded.notices, *native.notices])
+        notices = [*self._model.recording.notices, *native.notices]
+        plan = _assemble(sorted(done, key=lambda file: file.path), together, notices)
         return replace(plan, reaches_out=not all(use.is_editable for _, use in uses))
 
     def _survey(self, hit: tuple[Path, Sequence[str]]) -> Rewritten | _Waiting | None:
@@ -136,7 +137,7 @@ class Stages:
             return {}
         from .._receivers.prove import prove
 
-        return dict(zip(questions, prove(questions, self._model), strict=True))
+        return self._recorded.settled(dict(zip(questions, prove(questions, self._model), strict=True)))
 
     def _finish(self, decisions: Mapping[Path, Sequence[Decision]], file: _Waiting) -> Rewritten:
         try:

@@ -13,6 +13,7 @@ from .layout import Layout
 from .libraries import Libraries
 from .named_lookups import NamedLookups
 from .offers import Offers
+from .recording import Recording
 from .references import References
 from .resolver import Resolver
 from .source import Sources
@@ -30,6 +31,7 @@ class Model:
         self.facts: dict[Hashable, Any] = {}  # what the finders have worked out about the whole project
         self.rulebook = rulebook = Rulebook(job.rules)
         self.sources = Sources(job.sources, shortcuts=shortcuts)
+        self.recording = Recording(job, self.sources)
         self.index = index = WordIndex(job.context, self.sources)
         known = rulebook.libraries | {path.name for path in job.authored}
         self.layout = Layout(job.root, job.environment, index, known, rulebook.packed, job.authored)

@@ -149,6 +149,9 @@ def leads_to(model: Model, node: Node, library: str, depth: int = 0) -> bool:
     """Whether a value is made from something of the library's, by calls, attributes, items and assignments."""
     if depth > _DEEPEST:
         return False
+    if not node.program.key and node.program.path in model.recording.receivers:
+        if library in model.recording.libraries_at(node.program.path, node.program.position(node.span[1])):
+            return True
     if own_class := class_behind(model, node):
         return _is_librarys(model, own_class, library, depth)
     if isinstance(node.syntax, ast.Name):

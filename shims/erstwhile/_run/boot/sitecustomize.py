@@ -17,8 +17,11 @@ def _start(folder):  # type: (str) -> None
     spec = importlib.util.spec_from_file_location(PACKAGE, os.path.join(folder, "__init__.py"))
     if spec and spec.loader:
         sys.modules[PACKAGE] = importlib.util.module_from_spec(spec)
-        spec.loader.exec_module(sys.modules[PACKAGE])
-        importlib.import_module(PACKAGE + "._run.restore").start()
+        if sys.version_info[:2] >= (3, 11):
+            spec.loader.exec_module(sys.modules[PACKAGE])
+            importlib.import_module(PACKAGE + "._run.restore").start()
+        if os.environ.get("ERSTWHILE_RECORD"):
+            importlib.import_module(PACKAGE + "._run.receivers").watch(os.environ["ERSTWHILE_RECORD"])
     _unshadow(set(sys.modules) - before)
 
 
@@ -26,7 +29,8 @@ def _unshadow(loaded):  # type: (set[str]) -> None
     """A module beside the script hides a standard one of its name, which we must not have loaded in its place."""
     if getattr(sys.flags, "safe_path", False):
         return
-    script = sys.argv[0]
+    is_launched = sys.argv[0] == "-c" and PACKAGE in " ".join(getattr(sys, "orig_argv", ()))  # by `receivers.script`
+    script = sys.argv[is_launched]
     folder = os.path.dirname(os.path.realpath(script)) if os.path.isfile(script) else os.curdir
     for name in loaded:
         start = os.path.join(folder, name.partition(".")[0])
@@ -49,7 +53,7 @@ if __name__ == "sitecustomize":
     _here = os.path.dirname(os.path.abspath(__file__))
     sys.path[:] = [_entry for _entry in sys.path if os.path.abspath(_entry) != _here]
     try:
-        if sys.version_info[:2] >= (3, 11) and PACKAGE not in sys.modules:
+        if sys.version_info[:2] >= (3, 8) and PACKAGE not in sys.modules:
             _start(os.path.dirname(os.path.dirname(_here)))
     finally:
         _step_aside()
