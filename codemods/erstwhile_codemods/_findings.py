@@ -38,7 +38,7 @@ class Code(enum.Enum):
         "ERS102",
         "unknown-receiver",
         "The receiver's type cannot be proved, and nothing else in the project has a member of this name.",
-        "Annotate the receiver, or migrate with `--evidence` from a recorded run, or with `--unsafe-fixes`.",
+        "Annotate the object's type, or migrate with `--interactive`, `--evidence` or `--unsafe-fixes`.",
     )
     UNUSED_IGNORE = (
         "ERS103",
@@ -50,7 +50,7 @@ class Code(enum.Enum):
         "ERS201",
         "doubtful-receiver",
         "The name may belong to the library here, or to something else.",
-        "Annotate the receiver, or rename it by hand, or add `# erstwhile: ignore` if it is something else.",
+        "If it is the library's, rename it or annotate the object's type. If not, add `# erstwhile: ignore`.",
     )
     CLASH = (
         "ERS202",
@@ -114,6 +114,9 @@ class Code(enum.Enum):
         return {"0": Grade.SAFE, "1": Grade.UNSAFE, "2": Grade.REVIEW}[self.number[3]]
 
 
+#: The codes of a word that may be something else than the old name.
+DOUBTS = (Code.UNKNOWN_RECEIVER, Code.DOUBTFUL_RECEIVER, Code.PASSED_AS_DATA, Code.DOTTED_STRING)
+
 #: Stands for a set of doubtful edits that go together: the file, unit and offset of its first use.
 Proposed = tuple[Path, int, int]
 
@@ -142,6 +145,7 @@ class Finding:
     reason: str  # why it is not safe; empty if it is
     planned: bool  # the plan's changes rewrite it, or suppress it
     wording: Wording | None = None
+    is_template: bool = False  # `replacement` is an expression in the old parameters
     target: str = ""  # the NAME=VERSION that would allow its rewrite
     is_suppressed: bool = False  # by a comment that the plan adds
     proposed: Proposed | None = None  # where a yes is all that its rewrite lacks

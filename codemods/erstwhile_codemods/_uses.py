@@ -61,6 +61,7 @@ class Use:
     route: Route
     edits: Proposal = ()
     obstacle: Obstacle | None = None
+    guess: Proposal = ()  # for a doubt without edits: those that it gets if the user says that it is the old name
     receiver: Question | Answer | None = None  # None where no receiver matters, or it is proved
     ties: frozenset[str] = frozenset()
     anchors: frozenset[str] = frozenset()

@@ -55,7 +55,7 @@ def test_answers(project, answers, edits, code):
 
 def test_a_question_has_the_reason_the_context_and_the_edit(project):
     shown = project.write({"app.py": APP}).run("migrate", "-i", stdin=b"q\n").out.partition("]? ")[0]
-    assert "why: its type is not known" in shown and shown.endswith("(1/4) Make this edit [y,n,a,d,i,q,?")
+    assert "why: the type of `a` is not known" in shown and shown.endswith("(1/4) Make this edit [y,n,a,d,i,q,?")
     assert "-def first(a): a.draw_line()\n+def first(a): a.line()\n def second(b)" in shown
 
 
@@ -71,6 +71,33 @@ def test_nothing_is_asked_that_a_yes_cannot_settle(project):
     before = project.write({**TIED, "b.py": "import shapes\nshapes.sketch()\n"}).snapshot()
     result = project.run("migrate", "-i", "use.py", "b.py", stdin=b"y\ny\n")
     assert "]? " not in result.out and project.snapshot() == before
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "old", "new"),
+    [
+        ("a.py", "HANDLER = 'OLD'\n", "shapes.calc_area", "shapes.area"),
+        ("a.py", "KIND = 'OLD.get'\n", "collections.Mapping", "collections.abc.Mapping"),
+        ("a.py", "import shapes\nrun(shapes)\ndef f(m): m.OLD(1, 2)\n", "calc_area", "area"),
+        ("a.py", "import operator, shapes\noperator.attrgetter('x.OLD')\n", "draw_line", "line"),
+        (
+            "a.c",
+            '#include <Python.h>\nvoid *f() { return dlsym(0, "OLD"); }\n',
+            "PyEval_CallObject",
+            "PyObject_CallObject",
+        ),
+    ],
+)
+def test_a_word_that_may_be_the_old_name_is_rewritten_only_on_a_yes(project, name, text, old, new):
+    project.write({name: text.replace("OLD", old)})
+    assert (project.run("migrate", "--unsafe-fixes").code, project.read(name)) == (1, text.replace("OLD", old))
+    assert (project.run("migrate", "-i", stdin=b"y\n").code, project.read(name)) == (0, text.replace("OLD", new))
+
+
+def test_all_of_a_rename_does_not_pass_from_code_to_strings(project):
+    project.write({"a.py": "import shapes\nx.draw_line()\nHANDLER = 'shapes.Canvas.draw_line'\ny.draw_line()\n"})
+    assert project.run("migrate", "-i", stdin=b"a\nn\n").out.count("]? ") == 2
+    assert project.read("a.py").count("draw_line") == project.read("a.py").count("Canvas.draw_line") == 1
 
 
 def test_questions_stay_out_of_a_patch_and_of_json(project):

@@ -212,7 +212,8 @@ def test_every_code_is_documented(project):
         ("from numpy import Inf as I, e", "`from numpy import Inf as I` is now `from numpy import inf as I` ("),
         ("import fractions\nfractions.gcd(1, 2)", "`fractions.gcd` is now `math.gcd`, with `import math`: "),
         ("def f(c): c.draw_line()", "`c.draw_line` is now `c.line` (shapes.Canvas.draw_line): "),
-        ("np.zeros(1).newbyteorder(*order)", "`numpy.ndarray.newbyteorder` is now `x.view(x.dtype.newbyteorder("),
+        ("np.zeros(1).newbyteorder(*order)", '`x.newbyteorder(new_order="S")` is now `x.view(x.dtype.newbyte'),
+        ("HANDLER = 'numpy.Inf'", "`'numpy.Inf'` is now `'numpy.inf'` (numpy.Inf): "),
     ],
 )
 def test_a_message_gives_the_edit_as_it_would_be_made_there(project, environment, code, headline):
@@ -220,6 +221,12 @@ def test_a_message_gives_the_edit_as_it_would_be_made_there(project, environment
     environment.install({"numpy/__init__.py": library}, "numpy", "2.3")
     shown = check(project.write({"a.py": f"import numpy as np\n{code}\n"}), "concise").out
     assert headline in shown.splitlines()[0] and "builtins." not in shown and "self." not in shown
+
+
+def test_the_summary_shows_an_edit_where_no_new_name_tells_the_change(project):
+    project.write({"a.py": "import numpy as np\nnp.asfarray(values)\nnp.asfarray(v)\n"})
+    shown = project.run("migrate", "--unsafe-fixes").out
+    assert "  2  numpy.asfarray, as in np.asfarray(v) -> np.asarray(v, dtype=np.float64)\n" in shown
 
 
 def test_the_last_line_is_the_next_command_until_nothing_is_left(project):

@@ -141,9 +141,11 @@ def test_what_is_no_unused_suppression(project, text):
 def test_an_audit_says_why_a_use_stays(project):
     text = "import shapes\nshapes.calc_area  # erstwhile: ignore\nshapes.sketch\n"
     text += "def f(x):\n    x.draw_line()  # erstwhile: ignore\n"
-    result = project.write({"a.py": text}).run("check", "--audit", "--ignore", "ERS207", "--output-format", "json")
+    project.write({"a.py": text, "b.md": "Before:\n```python\nimport shapes\nshapes.calc_area\n```\n"})
+    result = project.run("check", "--audit", "--ignore", "ERS207", "--output-format", "json")
     assert [each["reason"] for each in result.json["occurrences"] if each["fate"] == "reported"] == [
-        "ERS001 is suppressed here",
+        "a comment suppresses ERS001 here",
         "it is not selected",
-        "ERS102 is suppressed here",
+        "a comment suppresses ERS102 here",
+        "the page shows this as old code",
     ]

@@ -8,7 +8,7 @@ from dataclasses import replace
 from typing import TextIO
 
 from .._errors import FileError
-from .._findings import Finding, Plan, Proposed, Reply
+from .._findings import Code, Finding, Plan, Proposed, Reply
 from .._report.human import finding_lines
 from .._report.patch import patch_for_people
 from .._report.terminal import Paint
@@ -25,6 +25,7 @@ _ANSWERS = {
 }
 _KEYS = {spelling: key for key, (word, _) in _ANSWERS.items() for spelling in (key, word)}
 _REPLIES = {"y": Reply.REWRITE, "a": Reply.REWRITE, "i": Reply.SUPPRESS}
+_IN_DATA = (Code.PASSED_AS_DATA, Code.DOTTED_STRING)
 
 
 def plan_by_asking(work: Work, stream: TextIO) -> Plan:
@@ -44,9 +45,10 @@ def plan_by_asking(work: Work, stream: TextIO) -> Plan:
 
 def _replies(questions: dict[Proposed, list[Finding]], stream: TextIO) -> Iterator[tuple[Proposed, Reply]]:
     paint = Paint.of(stream)
-    standing: dict[str, set[str]] = {"a": set(), "d": set()}  # the renames that one answer has settled
+    standing: dict[str, set[tuple[str, bool]]] = {"a": set(), "d": set()}  # the renames that one answer has settled
     for number, (proposed, findings) in enumerate(questions.items(), 1):
-        renames = {finding.entry.label for finding in findings}
+        # What holds for a name in code says nothing about strings that spell it.
+        renames = {(finding.entry.label, finding.code in _IN_DATA) for finding in findings}
         if not (key := next((key for key, settled in standing.items() if renames <= settled), None)):
             stream.writelines(f"{line}\n" for line in _shown(findings, paint))
             edits = "this edit" if len(findings) == 1 else f"these {counted(len(findings), 'edit')}, which go together"

@@ -41,12 +41,14 @@ def accounts(document: Document, occurrences: Sequence[Occurrence], decisions: S
         if any(decision.planned for decision in own) or (unit == each.unit and start <= each.start < end):
             yield Account(document.path, place, each.word, Fate.REWRITTEN, "")
         elif own:
-            yield Account(document.path, place, each.word, Fate.REPORTED, _why_it_stays(own[0]))
+            yield Account(document.path, place, each.word, Fate.REPORTED, _why_it_stays(document, own[0]))
         else:
             yield Account(document.path, place, each.word, Fate.CLEARED, each.reason)
 
 
-def _why_it_stays(decision: Decision) -> str:
+def _why_it_stays(document: Document, decision: Decision) -> str:
+    if document.is_kept(decision.use.unit, decision.use.start):
+        return "the page shows this as old code"
     if decision.silenced:
-        return f"{decision.code.number} is suppressed here"
+        return f"a comment suppresses {decision.code.number} here"
     return decision.hold.bound if decision.hold else decision.reason or decision.code.meaning

@@ -8,7 +8,7 @@ from itertools import groupby
 from pathlib import Path
 
 from .. import _dotted as dotted
-from .._findings import Code, Grade, Proposed, Reply
+from .._findings import DOUBTS, Code, Grade, Proposed, Reply
 from .._job import Job
 from .._kinds.shared.owners import is_accessor
 from .._receivers.questions import Answer, Question, Verdict
@@ -17,7 +17,6 @@ from .._uses import Obstacle, Use
 from .._words import has_word
 from .groups import connected
 
-_DOUBTS = (Code.UNKNOWN_RECEIVER, Code.DOUBTFUL_RECEIVER, Code.PASSED_AS_DATA, Code.DOTTED_STRING)
 _NOT_SELECTED = "it is not selected"
 
 
@@ -141,15 +140,16 @@ class Decider:
                 return Decision(path, _untied(use), Code.VERSION_GAP, "", False, False, silenced=use.suppressed)
             return Decision(path, use, Code.VERSION_GAP, "", False, False, last.hold)
         obstacles = list(self._obstacles(path, use))
+        use = replace(use, edits=use.guess) if use.guess else use
         reviews = [obstacle for obstacle in obstacles if obstacle.code.grade is Grade.REVIEW]
         worst = next(iter([*reviews, *obstacles]), Obstacle(Code.OLD_NAME, ""))
         if worst.code in use.suppressed:
             # To silence a doubt is to say that it is something else. A proved use stays, and so must its partners.
-            use = _untied(use) if worst.code in _DOUBTS else use
+            use = _untied(use) if worst.code in DOUBTS else use
             return Decision(path, use, worst.code, "", False, False, silenced=frozenset({worst.code}))
         is_allowed = worst.code.grade is Grade.SAFE or (worst.code.grade is Grade.UNSAFE and self.job.unsafe_fixes)
         decision = Decision(path, use, worst.code, worst.reason, is_allowed and use.is_editable, use.is_shown)
-        may_be_accepted = use.is_editable and all(use.edits and review.code in _DOUBTS for review in reviews)
+        may_be_accepted = use.is_editable and all(use.edits and review.code in DOUBTS for review in reviews)
         return replace(decision, own_code=worst.code, may_be_accepted=may_be_accepted)
 
     def _obstacles(self, path: Path, use: Use) -> Iterator[Obstacle]:
@@ -180,9 +180,9 @@ class Decider:
             owner, _, word = entry.of.rpartition(".")
             word = use.receiver.member if isinstance(use.receiver, Question) else word
         if (entry.ambiguous and not use.is_evident) or (use.route.is_removal and not use.edits):
-            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have a `{word}` too")
+            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have `{word}` too")
         if self.has_lookalike(owner, word):
-            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project has its own `{word}`")
+            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project may have its own `{word}`")
         return None if self.was_seen(path, use) else Obstacle(Code.UNKNOWN_RECEIVER, reason)
 
     def _held_by(self, decision: Decision, blocker: Decision) -> Decision:

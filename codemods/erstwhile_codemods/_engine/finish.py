@@ -20,7 +20,7 @@ from .decide import Decision
 from .ignores import Ignores
 from .places import Moves
 from .unused_imports import unused_imports, without_gaps
-from .wording import wording_of
+from .wording import with_receiver, wording_of
 
 
 @dataclass(frozen=True, slots=True)
@@ -79,11 +79,12 @@ def rewrite(model: Model, source: Source, decisions: Sequence[Decision]) -> Rewr
 def _finding(source: Source, decision: Decision, previews: Mapping[Proposed, Change]) -> Finding:
     use, route, proposed = decision.use, decision.use.route, decision.proposed
     place = source.document.place(use.unit, use.start, use.end)
-    facts = decision.code, route.entry, route.replacement, decision.reason, decision.planned
+    facts = decision.code, route.entry, route.replacement, with_receiver(source, use, decision.reason), decision.planned
     preview = previews.get(proposed) if proposed else None
     hold = route.last.hold if decision.code is Code.VERSION_GAP else None
     target = hold.flag.removeprefix("--target ") if hold else ""
-    found = Finding(source.path, place, *facts, wording_of(source, use), target, proposed=proposed, preview=preview)
+    edit = wording_of(source, use), route.is_template
+    found = Finding(source.path, place, *facts, *edit, target, proposed=proposed, preview=preview)
     return replace(found, is_stand_in=isinstance(use.receiver, Answer) and use.receiver.is_stand_in)
 
 

@@ -11,10 +11,11 @@ from erstwhile._manifest import Entry
 from .._errors import FileError
 from .._findings import Code, Finding
 from .._job import Job
-from .._kinds.shared.suppressions import WORD, Comment, Comments, suppressions_in
+from .._kinds.shared.suppressions import Comment, Comments, suppressions_in
 from .._semantics.bindings import local_name
 from .._semantics.source import Source
 from .._source.edits import Edit, UnitKind
+from .._source.ignore_comments import WORD
 from .._source.layers import line_end
 from .._uses import Use
 from .decide import Decision

@@ -14,13 +14,13 @@ from .._findings import Plan
 from .._job import Job
 from .._kinds.missing.finder import MissingNames, Names
 from .._kinds.shared.finder import Finder
-from .._kinds.shared.suppressions import WORD
 from .._kinds.table import FINDERS
 from .._native.results import NativeSurvey
 from .._rules.rule import Rule
 from .._semantics.model import Model
 from .._semantics.word_index import vocabulary, words_in
 from .._source.document import is_c, is_native
+from .._source.ignore_comments import WORD
 from .._text import shown_path
 from .._words import with_escapes
 from .parallel import in_order

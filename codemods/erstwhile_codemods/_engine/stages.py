@@ -8,9 +8,10 @@ from dataclasses import dataclass, replace
 from functools import cache, partial
 from itertools import groupby
 from pathlib import Path
+from typing import TypeVar
 
 from .._errors import FileError, Problem
-from .._findings import Plan
+from .._findings import Account, Finding, Plan
 from .._kinds.member.name_clashes import has_lookalike
 from .._kinds.missing.finder import MissingNames
 from .._kinds.shared.suppressions import suppressions_in
@@ -24,11 +25,13 @@ from .audit import Occurrence, accounts
 from .decide import Decider, Decision
 from .finish import Rewritten, problem_of, rewrite
 from .groups import connected
+from .guesses import with_guess
 from .parallel import in_order
 from .recorded import Recorded
 from .survey import Searches, Survey, survey
 
 _FILES_FOR_A_PROCESS = 24
+_Placed = TypeVar("_Placed", Finding, Account)
 
 
 @dataclass(frozen=True, slots=True)
@@ -101,7 +104,7 @@ class Stages:
         if digest_of(source.document.data) != self._native.digests[source.path]:
             raise FileError("changed while it was being read")
         outcomes = self._native.outcomes[source.path]
-        uses = [each for _, _, each in outcomes if isinstance(each, Use)]
+        uses = [with_guess(source.document, each) for _, _, each in outcomes if isinstance(each, Use)]
         if source.document.kind is not UnitKind.C:  # a comment after a string counts for the C in it
             comments = suppressions_in(source)(0)
             uses = [replace(use, suppressed=use.suppressed | comments.at(use.start)) for use in uses]
@@ -150,8 +153,8 @@ class Stages:
 
     def _rewritten(self, source: Source, found: Survey, decisions: Sequence[Decision]) -> Rewritten:
         result = rewrite(self._model, source, decisions)
-        listed = tuple(accounts(source.document, found.occurrences, decisions)) if found.occurrences else ()
-        return replace(result, problems=(*result.problems, *found.problems), accounts=listed)
+        listed = accounts(source.document, found.occurrences, decisions) if found.occurrences else ()
+        return replace(result, problems=(*result.problems, *found.problems), accounts=_by_place(listed))
 
 
 def _with_peers(uses: Sequence[Use]) -> Iterator[Use]:
@@ -167,6 +170,10 @@ def _with_peers(uses: Sequence[Use]) -> Iterator[Use]:
 
 def _effect(use: Use) -> object:
     return use.edits, use.obstacle, use.route.last.hold, use.route.last.entry.unsafe
+
+
+def _by_place(items: Iterable[_Placed]) -> tuple[_Placed, ...]:
+    return tuple(sorted(items, key=lambda it: (it.place.cell or 0, it.place.line, it.place.column)))
 
 
 def _depends_on_others(use: Use) -> bool:
@@ -187,11 +194,7 @@ def _assemble(files: list[Rewritten], together: Sequence[set[Path]], notices: Se
                     files[index] = files[index].withdrawn(Problem(files[index].path, cause))
         elif changes := tuple(change for index in group if (change := files[index].change)):
             batches.append(changes)
-    findings = (
-        finding
-        for file in files
-        for finding in sorted(file.findings, key=lambda it: (it.place.cell or 0, it.place.line, it.place.column))
-    )
+    findings = (finding for file in files for finding in _by_place(file.findings))
     held = Counter(hold for file in files for hold in file.held)
     listed = tuple(account for file in files for account in file.accounts)
     problems = tuple(problem for file in files for problem in file.problems)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 
@@ -19,9 +20,11 @@ from .._semantics.program import Site
 from .._semantics.source import Source
 from .._source.doctests import PROMPT
 from .._source.edits import UnitKind
+from .._source.ignore_comments import has_ignore
 from .._uses import Cleared, Obstacle, Outcome, Use
 from .._words import occurrences
 from .audit import Occurrence
+from .guesses import with_guess
 
 Searches = Sequence[tuple[Finder, Sequence[Rule]]]  # for one word
 
@@ -79,13 +82,14 @@ def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
     if isinstance(use := outcome, Cleared):
         return use
     source, program = scan.source, scan.source.program(use.unit)
-    verdict = scan.positions.weigh(program.at(use.start), use.route)
+    verdict = scan.positions.weigh(node := program.at(use.start), use.route)
     if isinstance(verdict, Cleared):
         return verdict
-    if use.edits and not verdict and not all(map(source.document.accepts, edits_of(source, use.edits, tidy=False))):
+    use = with_guess(source.document, use, in_string=isinstance(node.syntax, ast.Constant))
+    if not verdict and not all(map(source.document.accepts, edits_of(source, use.edits or use.guess, tidy=False))):
         verdict = Obstacle(Code.NO_REWRITE, "the new text cannot be written here")
-    if verdict and use.edits:
-        use = replace(use, edits=(), obstacle=verdict)
+    if verdict:
+        use = replace(use, edits=(), guess=(), obstacle=verdict if use.edits else use.obstacle)
     suppressed = scan.suppressions(program).at(use.start)
     return replace(use, suppressed=suppressed) if suppressed else use
 
@@ -97,7 +101,7 @@ def _unparsed_pieces(scan: Scan, word: str, searches: Searches) -> Iterator[Prob
         scan, word, searches, scan.source.document.searchable, may_be_example
     ):
         for text, at in scan.source.skipped(word):
-            if b"erstwhile: ignore" not in text and _may_be_used(scan, word, searches, text):
+            if not has_ignore(text) and _may_be_used(scan, word, searches, text):
                 cause = f"this code may use the old name `{word}`, and does not parse"
                 yield Problem(scan.source.path, cause, at.line, at.column, at.cell, scan.source.document.is_sketch(at))
 

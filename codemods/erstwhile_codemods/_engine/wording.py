@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterable
 
 from .._findings import Wording
+from .._receivers.questions import Question
 from .._rewrite.splices import edits_of
 from .._rewrite.statement_text import common_start
 from .._semantics.imports import Imported, clauses_of
@@ -18,6 +19,7 @@ from .._uses import ImportEdit, Splice, Use
 _LONG = 60  # characters; beyond that, what stays the same is cut short
 _KEPT = 20
 _FAR = 400  # bytes around a use, past which no more code is taken in
+_ITS_TYPE = "its type"
 _BREAK = re.compile(r"\s*\\?\n\s*")
 
 
@@ -36,6 +38,16 @@ def wording_of(source: Source, use: Use) -> Wording | None:
         if statement and edit.clause is not None and edit.offset == statement.span[0]:
             return Wording(_statements([clauses_of(statement.syntax)[edit.clause]]), _statements(edit.becomes), added)
     return _spliced(source, use, splices, node, added)
+
+
+def with_receiver(source: Source, use: Use, reason: str) -> str:
+    """An answer about a receiver speaks of "its type". In a message, "its" would be read as the old name's."""
+    asked = use.receiver
+    if not (isinstance(asked, Question) and reason.startswith(_ITS_TYPE)):
+        return reason
+    text = source.document.code(asked.unit)[asked.start : asked.end] if asked.path == source.path else b""
+    receiver = f"`{text.decode(errors='replace')}`" if 0 < len(text) <= _LONG and b"\n" not in text else "the object"
+    return f"the type of {receiver}{reason.removeprefix(_ITS_TYPE)}"
 
 
 def _spliced(source: Source, use: Use, splices: list[Splice], node: Node | None, added: str) -> Wording | None:

@@ -24,6 +24,7 @@ from .._semantics.source import Source
 from .._source.cython.statements import Extern
 from .._source.cython.translation import Translation
 from .._source.document import suffix_of
+from .._source.ignore_comments import has_ignore
 from .._uses import Cleared, Obstacle, Outcome, Use
 from .._words import has_word, occurrences
 from .reader import FOREIGN_PXD
@@ -87,7 +88,7 @@ class Externs:
                 if has_word(source.document.searchable, word.decode()):
                     file = _File(source.path, source.main, source.document.translation)
                     for text, at in source.skipped(word.decode()):
-                        if has_word(text, word.decode()) and b"erstwhile: ignore" not in text:
+                        if has_word(text, word.decode()) and not has_ignore(text):
                             cause = f"this code may use the old name `{word.decode()}`, and does not parse"
                             raise FileError(cause, at.line, at.column)
                     yield file

@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from .._errors import FileError
+from .._source.code_blocks import PAGE_SUFFIXES
 from .._source.document import NATIVE_SUFFIXES, Document
 from .declared.declaration import Declaration
 from .declared.reading import declarations_in, script_declaration
@@ -19,7 +20,7 @@ from .root import enclosing_folders
 from .site_folders import names_in
 
 _IMPORT = re.compile(rb"(?m)^[ \t]*(?:from[ \t]+\.*(\w+)|import[ \t]+([\w., \t]+))")
-_WITHOUT_METADATA = (".md", ".rst", *NATIVE_SUFFIXES)
+_WITHOUT_METADATA = (*PAGE_SUFFIXES, *NATIVE_SUFFIXES)
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -54,6 +54,8 @@ def headline(finding: Finding) -> str:
         change = f"is now `{edit.after}`" if edit.after else "is no longer needed"
         change += f", with `{edit.imports}`" if edit.imports else ""
         return f"`{edit.before}` {change}{f' ({subject})' if edit.before != subject else ''}"
+    if finding.is_template and finding.entry.parameters is not None:
+        return f"`{'` is now `'.join(as_calls(finding))}`{f' ({subject})' if finding.entry.of else ''}"
     if finding.replacement:
         return f"`{subject}` is now `{as_written(finding.replacement)}`"
     if finding.code is Code.MISSING_NAME:
@@ -67,6 +69,14 @@ def as_written(replacement: str) -> str:
     """A manifest's new spelling as people write it: with no `builtins.`, and with `x` for the receiver."""
     receiver = "obj" if re.search(r"(?<![\w.])x\b", replacement) else "x"
     return re.sub(r"(?<![\w.'\"])self\b", receiver, re.sub(r"(?<![\w.'\"])builtins\.", "", replacement))
+
+
+def as_calls(finding: Finding) -> list[str]:
+    """The old call and the new, for a template that could not be filled in."""
+    entry = finding.entry
+    called = f"self.{entry.old}" if entry.of and re.search(r"\bself\b", finding.replacement) else entry.subject
+    parameters = entry.subject_as_called.removeprefix(entry.subject).replace(", /", "")
+    return as_written(f"{called}{parameters}\0{finding.replacement}").split("\0", 1)
 
 
 def retired(entry: Entry) -> str:

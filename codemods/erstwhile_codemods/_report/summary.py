@@ -11,7 +11,7 @@ from packaging.version import Version
 from .._findings import Code, Finding, Grade
 from .._rules.rule import Hold
 from .._text import counted, printable
-from .report import Report, as_written, retired
+from .report import Report, as_calls, as_written, retired
 from .terminal import Paint
 
 
@@ -41,13 +41,25 @@ def summary(report: Report, paint: Paint) -> Iterator[str]:
 def _by_rename(verb: str, findings: Sequence[Finding], paint: Paint) -> Iterator[str]:
     files = len({finding.path for finding in findings})
     yield paint("bold", f"{verb} {counted(len(findings), 'use')} in {counted(files, 'file')}:")
-    counts = Counter(map(_rename, findings))
+    renames: dict[tuple[str, str], list[Finding]] = {}
+    for finding in findings:
+        renames.setdefault((finding.entry.label, finding.replacement), []).append(finding)
+    counts = Counter[str]()
+    for uses in renames.values():
+        counts[_rename(uses)] += len(uses)
     width = len(str(max(counts.values())))
     for rename, count in sorted(counts.items(), key=lambda row: (-row[1], row[0])):
         yield f"  {count:>{width}}  {printable(rename)}"
 
 
-def _rename(finding: Finding) -> str:
+def _rename(uses: Sequence[Finding]) -> str:
+    """Where no new name tells the change, the shortest of the edits does."""
+    finding, edits = uses[0], [use.wording for use in uses if use.wording]
+    if edits and (finding.is_template or not finding.replacement):
+        edit = min(edits, key=lambda edit: len(edit.before + edit.after))
+        return f"{finding.entry.subject}, as in {edit.before} -> {edit.after or '(nothing)'}"
+    if finding.is_template and finding.entry.parameters is not None:
+        return f"{finding.entry.subject}, as in {' -> '.join(as_calls(finding))}"
     if finding.replacement:
         return f"{finding.entry.subject} -> {as_written(finding.replacement)}"
     loss = {Code.UNUSED_IGNORE: "not needed", Code.MISSING_NAME: "missing"}.get(finding.code, "no equivalent")

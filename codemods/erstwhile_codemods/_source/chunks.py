@@ -71,7 +71,6 @@ class JoinedChunks:
         self.code = b"".join(text + _SEPARATOR for text in texts)
         self._starts = [0, *accumulate(len(text) + len(_SEPARATOR) for text in texts)]
         spans = list(zip(self._chunks, pairwise(self._starts), strict=True))
-        self.kept = [span for chunk, span in spans if chunk.is_kept]
         passing = [span for chunk, span in spans if not chunk.leaves_names]
         resets = [start for chunk, (start, _) in spans if chunk.resets_names]
         apart = [span for chunk, span in spans if not chunk.sees_names]

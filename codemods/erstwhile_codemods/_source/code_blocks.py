@@ -4,11 +4,15 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from pathlib import Path
 from typing import NamedTuple
 
 from .layers import line_end
 
-_PYTHON = rb"(?:i?python[23]?|py3?|pyi)"
+_MARKDOWN = (".md", ".markdown", ".mdx", ".qmd")
+PAGE_SUFFIXES = (*_MARKDOWN, ".rst")
+
+_PYTHON = rb"(?:i?python[23]?|py3?|pyi|pycon)"
 _FENCE = re.compile(rb"```+|~~~+")
 _BEFORE_FENCE = re.compile(rb"(?:[ \t>]|[-*+:][ \t]|\d{1,9}[.)][ \t])*+")  # quotes, and the marks of lists
 _INFO = re.compile(
@@ -22,7 +26,7 @@ _OPTIONS = re.compile(rb"(?:[ \t>]*:[\w-]+:.*\n)*+(?:[ \t>]*---\n(?:.*\n)*?[ \t>
 
 _DIRECTIVE = re.compile(rb"[ \t]*(?:[-*+] +|\d+\. +)?(\.\. +)(?:([\w:-]+?) ?::[ \t]*(.*))?")
 _CODE_DIRECTIVES = (b"code", b"code-block", b"sourcecode", b"ipython")
-_PYTHON_DIRECTIVES = (b"testcode", b"testsetup", b"testcleanup", b"jupyter-execute", b"plot")
+_PYTHON_DIRECTIVES = (b"testcode", b"testsetup", b"testcleanup", b"doctest", b"jupyter-execute", b"plot")
 _QUOTING_DIRECTIVES = (*_CODE_DIRECTIVES, b"raw", b"parsed-literal", b"testoutput")
 _LANGUAGE = re.compile(_PYTHON, re.IGNORECASE)
 _LIST_MARK = re.compile(rb"[ \t]*(?:[-*+] +|(?:\d+|#)[.)] +)?")
@@ -36,8 +40,13 @@ class Block(NamedTuple):
     is_declared: bool = True  # false for a literal block of reST that names no language
 
 
-def blocks_in(text: bytes, suffix: str) -> Iterator[Block]:
-    return _fenced(text) if suffix == ".md" else _indented(text) if suffix == ".rst" else iter(())
+def is_markdown(path: Path) -> bool:
+    return path.suffix.lower() in _MARKDOWN
+
+
+def blocks_in(path: Path, text: bytes) -> Iterator[Block]:
+    if path.suffix.lower() in PAGE_SUFFIXES:
+        yield from _fenced(text) if is_markdown(path) else _indented(text)
 
 
 def _fenced(text: bytes) -> Iterator[Block]:

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from .._errors import FileError
 from .chunks import Chunk, JoinedChunks, Lifetimes, Skipped
+from .code_blocks import PAGE_SUFFIXES
 from .doctests import PROMPT, example_chunks
 from .edits import Change, Edit, Patch, Place, Unit, UnitKind, digest_of
 from .encoding import Decoded, is_utf8
@@ -37,7 +38,7 @@ _C_SUFFIXES, _CYTHON_SUFFIXES = (
     for plain in (_PLAIN_C, _PLAIN_CYTHON)
 )
 NATIVE_SUFFIXES = (*_C_SUFFIXES, *_CYTHON_SUFFIXES)
-SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", ".md", ".rst", *NATIVE_SUFFIXES)
+SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", *PAGE_SUFFIXES, *NATIVE_SUFFIXES)
 
 _MEBIBYTE = 1 << 20
 _LARGEST_FILE = 512 * _MEBIBYTE
@@ -45,7 +46,7 @@ _LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as muc
 
 _Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
 
-_KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((".md", ".rst", ".txt"), UnitKind.DOCTEST)}
+_KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((*PAGE_SUFFIXES, ".txt"), UnitKind.DOCTEST)}
 _KINDS |= dict.fromkeys(_PLAIN_C, UnitKind.C) | dict.fromkeys(_PLAIN_CYTHON, UnitKind.CYTHON)
 _PYTHON_ENCODED = (UnitKind.MODULE, UnitKind.CYTHON)
 
@@ -140,9 +141,9 @@ class Document:
         program = self._program(key)
         return program.lifetimes if program else None
 
-    def kept_spans(self) -> list[tuple[int, int]]:
-        """The code of a page that shows old names on purpose."""
-        return self._own_program.kept if self._own_program else []
+    def is_kept(self, key: int, offset: int) -> bool:
+        """Whether a page shows the code at an offset on purpose, with its old names."""
+        return (chunk := self._chunk_at(key, offset)) is not None and chunk.is_kept
 
     def is_sketch(self, place: Place) -> bool:
         """Whether what `skipped` has there is a page's block, and no example that some tool runs."""
@@ -150,8 +151,7 @@ class Document:
 
     def block_at(self, key: int, offset: int) -> bytes:
         """The code of the page's block around an offset, if there is one."""
-        found = (program := self._program(key)) and program.find(offset, offset)
-        return found[0].text if found and found[0].is_block else b""
+        return chunk.text if (chunk := self._chunk_at(key, offset)) and chunk.is_block else b""
 
     def place(self, unit_key: int, start: int, end: int) -> Place:
         program = self._program(unit_key)
@@ -228,6 +228,10 @@ class Document:
         if key and key not in self._doctests:
             self._adopt(next(lexer.joined_literals(self.code(0), key - 1)))
         return self._doctests[key] if key else self._own_program
+
+    def _chunk_at(self, key: int, offset: int) -> Chunk | None:
+        found = (program := self._program(key)) and program.find(offset, offset)
+        return found[0] if found else None
 
     def code(self, key: int) -> bytes:
         program = self._program(key)

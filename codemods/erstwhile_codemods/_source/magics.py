@@ -45,6 +45,8 @@ _EXPANSION = re.compile(rb"\{\{|\$\$|\{([^{}\n]+?)(?:![rsa])?(?::[^{}\[\]()\n]*)
 _NEW_LINES = re.compile(rb".*\n[ \t]*", re.S)
 
 # What may be written into a piece of kept code.
+_INPUT = re.compile(rb"^In \[\d*\]:.*\n?(?: +\.{3,}:.*\n?)*", re.M)
+_AFTER_PROMPT = re.compile(rb"[^:]*: ?(.*\n?)")
 _ANYTHING, _ONE_LINE = re.compile(rb".*", re.S), re.compile(rb".*")
 _IN_BRACES, _DOTTED = re.compile(rb"[^{}:!\n]*"), re.compile(rb"[\w\x80-\xff.]*")
 
@@ -89,6 +91,16 @@ class Masked(Derived):
         if not self._fits.get(piece.start, _ANYTHING).fullmatch(patch.data):
             return None
         return Patch(piece.start + patch.start - offset, piece.start + patch.end - offset, patch.data)
+
+
+def session_cells(text: bytes) -> list[Masked]:
+    """The input of a session with IPython, as a page shows it, without its prompts."""
+    cells = []
+    for cell in _INPUT.finditer(text):
+        lines = _AFTER_PROMPT.finditer(text, *cell.span())
+        pieces = [Piece(line[1], *line.span(1)) for line in lines]
+        cells.append(Masked(pieces, {piece.start: _ONE_LINE for piece in pieces}, {}))
+    return cells
 
 
 def _without_margin(text: bytes) -> list[Masked]:

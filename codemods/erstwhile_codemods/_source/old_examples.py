@@ -8,6 +8,7 @@ from collections.abc import Iterator, Sequence
 
 from .code_blocks import Block
 from .history import HISTORY
+from .ignore_comments import IGNORE
 from .layers import line_end
 
 # "History" and "News" may be what the library is about, unless they are all of a heading.
@@ -21,7 +22,7 @@ _NOUN = r"code|way|style|api|usage|syntax|names?|versions?|behaviou?r|example|fo
 _LABEL = rf"(?:the )?(?:{_OLD})(?: (?:{_NOUN}))*(?:[\s,:(-]+(?:\w+ )?[<=v ]*\d[\w.]*[^\n]{{0,20}}| \([^)]*\))?"
 # A line of its own, or the end of the sentence that leads to the block.
 _LEADS_TO_OLD = re.compile(
-    rf"(?:\A|\n|[.!?] )\W*{_LABEL}\W*\Z|erstwhile: ignore\W*\Z"
+    rf"(?:\A|\n|[.!?] )\W*{_LABEL}\W*\Z"
     r"|\b(?:instead of(?: writing| using| doing)?|replace|change|rather than|used to \w+)(?: this| the following)?"
     r"(?: code)?\W*\Z"
     r"|(?:\A|\n|[.!?] )\W*(?:previously|formerly|in (?:older|earlier|previous) (?:versions|releases)"
@@ -32,22 +33,33 @@ _LEADS_TO_OLD = re.compile(
 _IS_LABEL = re.compile(rf"\W*{_LABEL}\W*\Z", re.IGNORECASE)
 _TITLE = re.compile(r"""(?:title=["']|:caption:)([^"'\n]*)""")
 _COMMENT = re.compile(rf"#[^\w\n]*(?:{_LABEL}|instead of(?: this)?)[^\w\n]*$", re.IGNORECASE | re.M)
-_WHOLE_PAGE = re.compile(rb"(?:<!--|\.\.)[ \t]*erstwhile:[ \t]*ignore-file")
+# A comment of Markdown, MDX, MyST or reST that starts a line, with the blank lines after it.
+_MARK = re.compile(rb"^[ \t>]*(?:<!--|\{/\*|%%|\.\.)[ \t]*%b.*\n?(?:[ \t>]*\n)*" % IGNORE.encode(), re.M)
 _ATX = rb"^(?P<hashes>#{1,6})[ \t]+(?P<title>.*)|"
 _UNDERLINED = rb"^(?P<text>\S.*)\n(?P<rule>[-=~^*+#\"'])(?P=rule){2,}[ \t]*$"
 _REACH = 300  # bytes before a block
 
 
 class OldExamples:
-    def __init__(self, text: bytes, blocks: Sequence[Block], suffix: str) -> None:
-        self._text, self._is_all_old = text, bool(_WHOLE_PAGE.search(text))
-        self._ends = [0, *(block.end for block in blocks)]
-        self._sections = list(self._headings(blocks, suffix))
+    def __init__(self, text: bytes, blocks: Sequence[Block], is_markdown: bool) -> None:
+        self._text, self._ends = text, [0, *(block.end for block in blocks)]
+        self._sections = list(self._headings(blocks, is_markdown))
+        marks = list(_MARK.finditer(text))
+        self._is_all_marked = any(mark[2] for mark in marks)
+        after_marks = {mark.end() for mark in marks}
+        self._marked = [block.opening in after_marks for block in blocks]
+        self._blocks = blocks
+
+    def is_marked(self, offset: int) -> bool:
+        """Whether a comment keeps the block around an offset, or all of the page."""
+        index = bisect_right(self._ends, offset) - 1
+        is_in_block = index < len(self._blocks) and self._blocks[index].opening <= offset
+        return self._is_all_marked or (is_in_block and self._marked[index])
 
     def holds(self, block: Block, code: bytes) -> bool:
         text = self._text
         section = bisect_right(self._sections, (block.opening, True))
-        if self._is_all_old or (section and self._sections[section - 1][1]):
+        if self.is_marked(block.opening) or (section and self._sections[section - 1][1]):
             return True
         head = text[block.opening : block.start].decode(errors="replace")
         lead_end = line_end(text, block.opening) if head.partition("\n")[0].rstrip().endswith("::") else block.opening
@@ -61,11 +73,11 @@ class OldExamples:
             or _COMMENT.search(code.decode(errors="replace"))
         )
 
-    def _headings(self, blocks: Sequence[Block], suffix: str) -> Iterator[tuple[int, bool]]:
+    def _headings(self, blocks: Sequence[Block], is_markdown: bool) -> Iterator[tuple[int, bool]]:
         """Each with whether it, or one that it lies under, is about history."""
-        styles: list[bytes] = [b"=", b"-"] if suffix == ".md" else []
+        styles: list[bytes] = [b"=", b"-"] if is_markdown else []
         historic = 0  # the level of the outermost such heading
-        for found in re.finditer((_ATX if suffix == ".md" else b"") + _UNDERLINED, self._text, re.M):
+        for found in re.finditer((_ATX if is_markdown else b"") + _UNDERLINED, self._text, re.M):
             following = bisect_right(self._ends, found.start()) - 1
             if following < len(blocks) and blocks[following].start <= found.start():
                 continue  # a comment

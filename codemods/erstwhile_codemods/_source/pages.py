@@ -9,11 +9,12 @@ from dataclasses import replace
 from pathlib import Path
 
 from .chunks import Chunk, JoinedChunks, Skipped
-from .code_blocks import Block, blocks_in
+from .code_blocks import Block, blocks_in, is_markdown
 from .doctests import PROMPT, example_chunks, prompted_text
 from .edits import Patch
 from .history import is_history
-from .layers import Derived, Piece
+from .ignore_comments import has_ignore
+from .layers import Derived, Layer, Piece
 from .syntax.parse import parse
 
 _SESSION = re.compile(rb"^[ \t]*" + PROMPT, re.M)
@@ -27,24 +28,44 @@ def page_text(path: Path, text: bytes) -> bytes:
 
 def page_program(path: Path, text: bytes) -> JoinedChunks:
     chunks, skipped = example_chunks(text)
-    if blocks := _blocks(path, text):
-        from .magics import cell_chunk
-        from .old_examples import OldExamples
+    blocks = _blocks(path, text)
+    if not blocks and not has_ignore(text):
+        return JoinedChunks(chunks, skipped)
+    from .old_examples import OldExamples
 
-        old = OldExamples(text, blocks, path.suffix.lower())
-        for block in blocks:
-            code = _Code(text, block)
-            chunk, unread = cell_chunk(code, None) if not _is_session(code.text) else (None, [])
-            is_old = old.holds(block, code.text)
-            if chunk and (block.is_declared or (len(chunk.layers) == 1 and _is_evidently_code(code.text))):
-                chunks.append(replace(chunk, is_kept=is_old, is_block=True))
-            if block.is_declared and not is_old:
-                skipped += [Skipped(replace(each.chunk, is_block=True), each.start, each.end) for each in unread]
+    old = OldExamples(text, blocks, is_markdown(path))
+    # A tool runs the examples, so nothing but a comment keeps their old names.
+    chunks = [replace(chunk, is_kept=old.is_marked(_origin(chunk))) for chunk in chunks]
+    skipped = [each for each in skipped if not old.is_marked(_origin(each.chunk))]
+    for block in blocks:
+        code = _Code(text, block)
+        is_old = old.holds(block, code.text)
+        for chunk, unread in _read(code, block.is_declared):
+            chunks += [replace(chunk, is_kept=is_old)] if chunk else []
+            skipped += [] if is_old else unread
     return JoinedChunks(sorted(chunks, key=_origin), skipped)
 
 
+def _read(code: _Code, is_declared: bool) -> Iterator[tuple[Chunk | None, list[Skipped]]]:
+    """A block, or each input of a session with IPython, and its parts that do not parse."""
+    from .magics import cell_chunk, session_cells
+
+    cells = session_cells(code.text)
+
+    def in_page(chunk: Chunk) -> Chunk:
+        return replace(chunk, layers=(*chunk.layers, code) if cells else chunk.layers, is_block=True)
+
+    sources: Sequence[Layer] = cells or ([] if _is_session(code.text) else [code])
+    for source in sources:
+        chunk, unread = cell_chunk(source, None)
+        if cells or is_declared:
+            yield chunk and in_page(chunk), [replace(each, chunk=in_page(each.chunk)) for each in unread]
+        elif chunk and len(chunk.layers) == 1 and _is_evidently_code(code.text):
+            yield in_page(chunk), []
+
+
 def _blocks(path: Path, text: bytes) -> Sequence[Block]:
-    blocks = list(blocks_in(text, path.suffix.lower()))
+    blocks = list(blocks_in(path, text))
     return blocks if blocks and not is_history(path) else ()
 
 
@@ -60,7 +81,10 @@ def _is_evidently_code(code: bytes) -> bool:
 
 
 def _origin(chunk: Chunk) -> int:
-    return chunk.layers[-1].span(0, 0)[0]
+    offset = 0
+    for layer in chunk.layers:
+        offset = layer.span(offset, offset)[0]
+    return offset
 
 
 class _Code(Derived):

@@ -11,6 +11,7 @@ from pathlib import Path
 from ... import _dotted as dotted
 from ..._errors import FileError
 from ..._semantics.bindings import FUNCTIONS
+from ..._source.code_blocks import PAGE_SUFFIXES
 from ..._source.document import Document, read_bytes
 from ..._source.edits import Change
 from ..._source.history import is_history
@@ -21,7 +22,7 @@ from .drafts import drafted
 from .recording import path_today
 from .subject import Subject
 
-PROSE = (".md", ".rst", ".txt")
+PROSE = (*PAGE_SUFFIXES, ".txt")
 # A path between backticks, in a role's `<target>`, or in mkdocstrings' `[text][path]`; or the argument of a directive.
 _REFERENCE = re.compile(
     r"(?:(?:`[~!]?|<~?(?=[\w.]+>`)|\]\[)(?P<path>\w+(?:\.\w+)+)(?=[`>\]()])"

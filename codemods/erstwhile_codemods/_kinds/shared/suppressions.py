@@ -7,21 +7,21 @@ import contextlib
 import re
 from abc import ABC, abstractmethod
 from bisect import bisect_left
-from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator
 from dataclasses import dataclass
-from functools import cache, cached_property
+from functools import cache, cached_property, partial
 
 from ..._findings import Code
 from ..._semantics.program import Program
 from ..._semantics.source import Source
 from ..._source.document import kind_of
 from ..._source.edits import Edit, UnitKind
+from ..._source.ignore_comments import IGNORE, WORD
 from ..._source.layers import Lines, line_end
 from ..._source.syntax import lexer
 
-WORD = "erstwhile"
 _MARK = f"{WORD}:".encode()
-_COMMENT = re.compile(rb"(?:#|/[/*]+)[ \t]*(erstwhile:[ \t]*ignore(-file)?(?![\w-]))(?:[ \t]*\[([^\]\n]*)\])?")
+_COMMENT = re.compile(rb"(?:#|/[/*]+)[ \t]*" + IGNORE.encode())
 _DOCTEST_OPTIONS = re.compile(rb"#\s*doctest:")
 _WHOLE_FILE = 0
 _WITH_MAGICS = (UnitKind.NOTEBOOK, UnitKind.DOCTEST)
@@ -111,17 +111,18 @@ class Comments(ABC):
 class Suppressions(Comments):
     """In Python and Cython. `outer` is for the module whose string holds a doctest.
 
-    `kept` are the spans that stay without a comment: a page's examples of old code.
+    `is_kept` tells the offsets that stay without a comment: a page's examples of old code.
     """
 
-    def __init__(self, program: Program, outer: Comments | None = None, kept: Sequence[tuple[int, int]] = ()) -> None:
+    def __init__(
+        self, program: Program, outer: Comments | None = None, is_kept: Callable[[int], bool] | None = None
+    ) -> None:
         super().__init__(program.key, program.code, lambda offset: not program.is_in_string(offset))
-        self._program, self._outer, self._kept = program, outer, kept
+        self._program, self._outer, self._is_kept = program, outer, is_kept
         self._spots: dict[int, int] = {}  # by the end of a line
 
     def at(self, offset: int) -> frozenset[Code]:
-        index = bisect_left(self._kept, (offset + 1, 0))
-        return frozenset(Code) if index and offset < self._kept[index - 1][1] else super().at(offset)
+        return frozenset(Code) if self._is_kept and self._is_kept(offset) else super().at(offset)
 
     def covering(self, offset: int) -> list[Comment]:
         return [*super().covering(offset), *(self._outer.covering(self._unit - 1) if self._outer else ())]
@@ -187,6 +188,6 @@ def suppressions_in(source: Source) -> Callable[[int], Suppressions]:
 
     @cache
     def of_main() -> Suppressions:
-        return Suppressions(source.main, kept=source.document.kept_spans())
+        return Suppressions(source.main, is_kept=partial(source.document.is_kept, 0))
 
     return cache(lambda key: Suppressions(source.program(key), of_main()) if key else of_main())
