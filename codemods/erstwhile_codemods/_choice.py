@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import glob
 import os
 import re
 from collections.abc import Collection, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from fnmatch import fnmatch
 from functools import cache
 from pathlib import Path
 
@@ -22,6 +24,7 @@ from ._rules.selection import all_packs, pack_entries, suggestion
 
 _ALL = "ALL"
 _LOOKS_LIKE_A_CODE = re.compile(r"ERS\d*", re.IGNORECASE)
+_BRACES = re.compile(r"\{([^{}]*)\}")
 # How specific a selector is, if it matches: `ALL`, a pack, and then by its length.
 _NO_MATCH, _EVERYTHING, _PACK = -1, 0, 1
 
@@ -68,13 +71,16 @@ class _Layer:
 
 @dataclass(frozen=True, slots=True)
 class _PerFile:
+    """A pattern counts as `exclude` reads it, and as ruff does, whose `*` also crosses folders."""
+
     patterns: Patterns
+    globs: tuple[str, ...]
     is_negated: bool
     ignored: _Selectors
 
     def holds(self, path: Path) -> bool:
         steps = (self.patterns.verdict(os.fspath(step), step is not path) for step in (path, *path.parents))
-        return any(steps) != self.is_negated
+        return (any(steps) or any(fnmatch(os.fspath(path), each) for each in self.globs)) != self.is_negated
 
 
 class Choice:
@@ -85,10 +91,12 @@ class Choice:
     ) -> None:
         saved, flags = saved or Settings(), flags or Settings()
         self._layers = [_layer(each) for each in ([flags] if flags.select else [saved, flags])]
-        per_file = [*_per_file(flags, Path.cwd())] or [*_per_file(saved, folder or Path.cwd())]
+        here, there = Path.cwd(), folder or Path.cwd()
+        per_file = _per_file(flags.per_file_ignores, here) or _per_file(saved.per_file_ignores, there)
+        per_file += _per_file(flags.extend_per_file_ignores, here) + _per_file(saved.extend_per_file_ignores, there)
         self._for_file = cache(lambda path: [each.ignored for each in per_file if each.holds(path)])
         self._saved, self._flags = saved, flags
-        self._is_plain = not (_words(saved) or _words(flags))
+        self._is_plain = saved.select is None and not (_words(saved) or _words(flags))
 
     def wants(self, path: Path, code: Code, route: Route | None = None, *, is_implied: bool = False) -> bool:
         """`is_implied` is for a code that a selected use has come to have: only `ignore` turns that off."""
@@ -120,18 +128,30 @@ class Choice:
 
 
 def _layer(settings: Settings) -> _Layer:
-    selected = _Selectors.of([*settings.select, *settings.extend_select])
-    return _Layer(bool(settings.select), selected, _Selectors.of(settings.ignore))
+    selected = _Selectors.of([*(settings.select or ()), *settings.extend_select])
+    return _Layer(settings.select is not None, selected, _Selectors.of(settings.ignore))
 
 
-def _per_file(settings: Settings, folder: Path) -> Iterator[_PerFile]:
-    for pattern, word in settings.per_file_ignores:
-        yield _PerFile(exclude_patterns(folder, [pattern.removeprefix("!")]), pattern[:1] == "!", _Selectors.of([word]))
+def _per_file(pairs: Sequence[tuple[str, str]], folder: Path) -> list[_PerFile]:
+    found = []
+    for pattern, word in pairs:
+        plain = list(_without_braces(pattern.removeprefix("!")))
+        globs = tuple(os.path.join(glob.escape(os.fspath(folder)), os.path.normpath(each)) for each in plain)
+        found.append(_PerFile(exclude_patterns(folder, plain), globs, pattern[:1] == "!", _Selectors.of([word])))
+    return found
+
+
+def _without_braces(pattern: str) -> Iterator[str]:
+    if not (found := _BRACES.search(pattern)):
+        yield pattern
+        return
+    for choice in found[1].split(","):
+        yield from _without_braces(pattern[: found.start()] + choice + pattern[found.end() :])
 
 
 def _words(settings: Settings) -> list[str]:
-    per_file = (word for _, word in settings.per_file_ignores)
-    return list(dict.fromkeys([*settings.select, *settings.extend_select, *settings.ignore, *per_file]))
+    per_file = (word for _, word in (*settings.per_file_ignores, *settings.extend_per_file_ignores))
+    return list(dict.fromkeys([*(settings.select or ()), *settings.extend_select, *settings.ignore, *per_file]))
 
 
 def _with_packs(entries: Iterable[Entry]) -> Iterator[Entry]:

@@ -64,8 +64,9 @@ def set_up(
     project = Scope(root, environment, declarations)
     # Where only some files are given, the library may be imported in another.
     declared = () if root in named and not is_share else needs
-    packs = functools.partial(wanted_packs, context() if is_share else selection.files, declared, unsaved)
-    finder = RuleFinder(settings, root, lambda: _manifests(outline()), packs, any(map(is_native, selection.files)))
+    seen = context() if is_share else selection.files
+    packs = functools.partial(wanted_packs, seen, declared, unsaved)
+    finder = RuleFinder(settings, root, lambda: _manifests(outline()), packs, any(map(is_native, seen)))
     job = Job(
         root=root,
         files=selection.files,

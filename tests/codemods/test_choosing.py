@@ -46,6 +46,11 @@ TIED = {
         ("per-file-ignores = { 'src' = ['ERS0', 'ERS1'] }", "", [SKETCH]),
         ("per-file-ignores = { '!tests/**' = ['ERS001'] }", "", [SKETCH, LINE]),
         ("per-file-ignores = { 'a.py' = ['ALL'] }", "--per-file-ignores *.py:ERS001,a.py:ERS1", [SKETCH]),
+        ("per-file-ignores = { 'a.py' = ['ERS0'] }", "--extend-per-file-ignores {a,b}.py:ERS1", [SKETCH]),
+        ("extend-per-file-ignores = { '**/{docs,src}/*' = ['shapes'] }", "--per-file-ignores b.py:ALL", [WARN]),
+        ("per-file-ignores = { './s*.py' = ['ERS0'], 'lib/*.py' = ['ALL'] }", "", [SKETCH, LINE]),
+        ("select = []", "", []),
+        ("select = []\nextend-select = ['python']", "", [WARN]),
     ],
 )
 def test_precedence(project, settings, flags, lines):

@@ -101,17 +101,29 @@ def test_sarif_has_what_github_requires(project):
     assert before == after and len(set(before)) == 2
 
 
+def test_the_next_commands_lead_from_one_file_to_the_end(project):
+    project.write({**TIED, "use.py": TIED["use.py"] + "import shapes\nshapes.sketch()\n"})
+    commands = ["check use.py"]
+    while (result := project.run(*commands[-1].split())).code == 1 and len(commands) < 5:
+        commands.append(re.findall("Next: .*`erstwhile (.*)`", result.out)[0])
+    assert (result.code, commands[1:]) == (0, ["migrate use.py --with-related", "check --add-ignore"])
+
+
 def test_the_hooks_give_the_same_however_the_files_are_split(make_project):
     hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text("utf-8")
     check, migrate = (shlex.split(entry) for entry in re.findall("entry: erstwhile (.*)", hooks))
     own = {"sub/pyproject.toml": "tool.erstwhile.ignore = ['ERS001']", "sub/a.py": OLD}
-    files, staged = {**TIED, **own, ".git/HEAD": "", "unstaged.py": OLD}, ["chart.py", "sub/a.py", "use.py"]
+    native = {
+        "d.pxd": 'cdef extern from "Python.h":\n    object PyEval_CallObject(object, object)\n',
+        "e.pyx": "from d cimport PyEval_CallObject\n",
+    }
+    files, staged = {**TIED, **own, **native, ".git/HEAD": "", "unstaged.py": OLD}, sorted([*TIED, *native, "sub/a.py"])
     results = []
     for shares in ([staged], [[name] for name in staged]):
         project = make_project(files)
         found = list(itertools.chain.from_iterable(project.findings(*check[1:], *share) for share in shares))
         results.append((found, [project.run(*migrate, *share).code for share in shares][-1], project.snapshot()))
     assert results[0] == results[1]
-    assert found == [("chart.py", 3, "ERS001"), ("use.py", 2, "ERS001")]
+    assert [path for path, _, _ in found] == ["chart.py", "d.pxd", "e.pyx", "use.py"]
     assert "draw_line" not in project.read("chart.py") + project.read("use.py")
     assert project.read("unstaged.py") == project.read("sub/a.py") == OLD

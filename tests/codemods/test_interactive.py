@@ -94,6 +94,11 @@ def test_a_word_that_may_be_the_old_name_is_rewritten_only_on_a_yes(project, nam
     assert (project.run("migrate", "-i", stdin=b"y\n").code, project.read(name)) == (0, text.replace("OLD", new))
 
 
+def test_a_question_about_a_doubt_also_says_what_differs(project):
+    shown = project.write({"a.py": "DIVISOR = 'fractions.gcd'\n"}).run("migrate", "-i").out.partition("]? ")[0]
+    assert "why: nothing here proves" in shown and "differs: " in shown
+
+
 def test_all_of_a_rename_does_not_pass_from_code_to_strings(project):
     project.write({"a.py": "import shapes\nx.draw_line()\nHANDLER = 'shapes.Canvas.draw_line'\ny.draw_line()\n"})
     assert project.run("migrate", "-i", stdin=b"a\nn\n").out.count("]? ") == 2

@@ -164,7 +164,7 @@ def test_colour_is_forced_or_refused(project, monkeypatch):
     monkeypatch.setenv("FORCE_COLOR", "1")
     coloured = project.run("check").out
     assert coloured != plain == re.sub(r"\x1b\[[\d;]*m", "", coloured)
-    assert "\x1b" not in check(project, "json").out
+    assert "\x1b" not in check(project, "json").out + project.run("migrate", "--diff").out
     monkeypatch.setenv("NO_COLOR", "1")
     assert project.run("check").out == plain
 

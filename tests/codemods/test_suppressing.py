@@ -138,6 +138,12 @@ def test_what_is_no_unused_suppression(project, text):
     assert project.write({"a.py": text}).run("check", *UNUSED).code == 0
 
 
+def test_a_suppressed_use_in_cython_keeps_its_declaration_in_another_file(project):
+    declaration = 'cdef extern from "Python.h":\n    object PyEval_CallObject(object, object)\n'
+    project.write({"d.pxd": declaration, "e.pyx": "from d cimport PyEval_CallObject  # erstwhile: ignore\n"})
+    assert (project.run("migrate").code, project.read("d.pxd")) == (1, declaration)
+
+
 def test_an_audit_says_why_a_use_stays(project):
     text = "import shapes\nshapes.calc_area  # erstwhile: ignore\nshapes.sketch\n"
     text += "def f(x):\n    x.draw_line()  # erstwhile: ignore\n"

@@ -19,12 +19,16 @@ IMPORT = "import numpy as np\n"
         (f"import numpy as np  # why\n{USE}", f"# why\n{NEW}"),
         (f"def f():\n    {IMPORT}    {USE}def g(np):\n    np.e\n", f"def f():\n    {NEW}def g(np):\n    np.e\n"),
         ("import fractions\nfractions.gcd(1, 2)\n", "import math\nmath.gcd(1, 2)\n"),
+        (
+            "from django.utils import timezone\nprint(timezone.utc)\n",
+            "import datetime\nprint(datetime.timezone.utc)\n",
+        ),
         (f"{IMPORT}import numpy\n\n{USE}numpy.int(1)\n", f"{NEW}int(1)\n"),
         (f"{IMPORT}{USE}".replace("\n", "\r\n"), NEW.replace("\n", "\r\n")),
     ],
 )
 def test_it_goes(project, before, after):
-    assert project.write({"a.py": before.encode()}).run("migrate", "--unsafe-fixes").code == 0
+    assert project.write({"a.py": before.encode()}).run("migrate", "--unsafe-fixes", "--target", "django=5.0").code == 0
     assert project.read("a.py") == after
 
 
@@ -39,6 +43,9 @@ def test_it_goes(project, before, after):
         {"a.py": IMPORT + USE + "def f():\n    '''\n    >>> np.e\n    '''\n"},
         {"a.py": IMPORT + USE + "__all__ = ['np']\n"},
         {"a.py": IMPORT + USE + "eval('np.e')\n"},
+        {"a.py": IMPORT + USE + "frame.query('x > @np.pi')\n"},
+        {"a.py": IMPORT + USE + "fit('y ~ np.log(x)')\n"},
+        {"a.py": IMPORT + "'no docstring'\n" + USE},
         {"a.py": IMPORT + USE + "print(globals())\n"},
         {"a.py": IMPORT + USE + "del np\n"},
         {"a.py": "import numpy as np  # noqa: F401\n" + USE},

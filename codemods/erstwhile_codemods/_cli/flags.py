@@ -37,17 +37,14 @@ def add_choice_flags(parser: argparse.ArgumentParser) -> None:
     add("--select", help="report and rewrite only these, whatever the settings select and ignore")
     add("--extend-select", help="also these, such as ERS103 for unused suppressions")
     add("--ignore", help="neither report nor rewrite these")
-    add(
-        "--per-file-ignores",
-        type=_pairs,
-        metavar="PATTERN:RULE",
-        help="the same for some files, in place of the setting",
-    )
+    add = partial(add, type=_pairs, metavar="PATTERN:RULE")
+    add("--per-file-ignores", help="the same for some files, in place of the setting")
+    add("--extend-per-file-ignores", help="the same, beside the setting")
 
 
 def _listed(text: str) -> list[str]:
-    """An old name may have commas of its own, in brackets."""
-    if not (words := [word.strip() for word in re.findall(r"(?:\([^)]*\)|[^,])+", text) if word.strip()]):
+    """An old name or a pattern may have commas of its own, in brackets."""
+    if not (words := [word.strip() for word in re.findall(r"(?:\([^)]*\)|\{[^}]*\}|[^,])+", text) if word.strip()]):
         raise argparse.ArgumentTypeError("it names nothing")
     return words
 
@@ -90,9 +87,9 @@ def read_flags(options: Mapping[str, Any]) -> Settings:
 
 
 def as_arguments(options: Mapping[str, Any]) -> tuple[str, ...]:
-    """The paths and flags with which another command finds the same."""
+    """The paths and flags with which another command finds the same. For a hook's share, that is the working folder."""
     flags = replace(read_flags(options), output_format=None)
-    arguments = ["--with-related"] if options["with_related"] else []
+    arguments, paths = list[str](), () if options["with_related"] else options["paths"]
     for field in fields(flags):
         name, value = field.name.replace("_", "-"), getattr(flags, field.name)
         if isinstance(value, bool):
@@ -100,4 +97,4 @@ def as_arguments(options: Mapping[str, Any]) -> tuple[str, ...]:
         for item in [value] if isinstance(value, str) else value if isinstance(value, tuple) else ():
             text = item if isinstance(item, str) else ":".join(item)
             arguments += [f"--{name}={text}"] if text.startswith("-") else [f"--{name}", text]
-    return (*arguments, *(f"./{path}" if path.startswith("-") else path for path in options["paths"]))
+    return (*arguments, *(f"./{path}" if path.startswith("-") else path for path in paths))

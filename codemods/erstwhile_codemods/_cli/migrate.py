@@ -16,7 +16,7 @@ from .work import Work, refuse_together
 
 _ONLY_FOR_RULES = (
     *("pack", "manifest", "extend_manifest", "target", "unsafe_fixes", "evidence", "audit", "interactive"),
-    *("select", "extend_select", "ignore", "per_file_ignores", "with_related"),
+    *("select", "extend_select", "ignore", "per_file_ignores", "extend_per_file_ignores", "with_related"),
 )
 
 

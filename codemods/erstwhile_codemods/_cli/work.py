@@ -63,6 +63,7 @@ class Work:
             files=sum(len(setup.job.files) for setup in self.setups),
             accounts=plan.accounts,
             arguments=None if self.piped else as_arguments(vars(self._options)),
+            reaches_out=plan.reaches_out and not self._options.with_related,
         )
 
     def _set_up(self, paths: Sequence[str | Path], root: Path | None = None) -> Setup:

@@ -72,7 +72,7 @@ class Stages:
         done += in_order(partial(self._finish, by_file), waiting, worth_a_process=_FILES_FOR_A_PROCESS)
         notices = [*self._model.recording.notices, *native.notices]
         plan = _assemble(sorted(done, key=lambda file: file.path), together, notices)
-        return replace(plan, reaches_out=not all(use.is_editable for _, use in uses))
+        return replace(plan, reaches_out=native.reaches_out or not all(use.is_editable for _, use in uses))
 
     def _survey(self, hit: tuple[Path, Sequence[str]]) -> Rewritten | _Waiting | None:
         """A file that depends on nothing else is finished at once, while its tree is at hand."""

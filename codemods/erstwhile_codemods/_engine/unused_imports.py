@@ -21,6 +21,7 @@ from .._words import occurrences, words_of
 
 # To import the first is how code gets the second, without spelling a name of it.
 _EFFECTS = {"setuptools": "distutils", "mpl_toolkits": "projection"}
+_ATTRIBUTE = re.compile(r"(?<=\w)\.\w+")
 _BLANK_LINES = re.compile(rb"(?:[ \t]*\n)*+")
 
 
@@ -40,7 +41,7 @@ def unused_imports(scan: Scan, uses: Sequence[Use], edits: Sequence[Edit]) -> It
         if not any(_has_a_purpose(scan, clause) for clause in clauses):
             local = local_name_of(scan, clauses[0], name, uses[0].route)
             if not local.must_stay and all(losses.takes(it.program, it.start) for it in local.references):
-                yield from removals if not _is_in_prose(scan, name) else ()
+                yield from () if _is_in_a_string(scan, name, losses) or _is_in_prose(scan, name) else removals
 
 
 def without_gaps(code: bytes, edits: Sequence[Edit]) -> list[Edit]:
@@ -75,7 +76,7 @@ class _Losses:
         self._scan, self._edits = scan, sorted(edits)
         self._written: dict[bytes, list[Edit]] = {}
         for edit in self._edits:
-            for word in words_of(edit.text.encode()):
+            for word in _names_in(edit.text):
                 self._written.setdefault(word, []).append(edit)
 
     def names(self) -> list[tuple[Node, str]]:
@@ -83,7 +84,7 @@ class _Losses:
         found = []
         for edit in self._edits:
             program = self._scan.source.program(edit.unit)
-            for word in sorted(words_of(program.code[edit.start : edit.end]) - words_of(edit.text.encode())):
+            for word in sorted(words_of(program.code[edit.start : edit.end]) - _names_in(edit.text)):
                 for start in occurrences(program.code, word, edit.start, edit.end):
                     if home := self._home(program, word.decode(), start):
                         found.append((home, word.decode()))
@@ -107,6 +108,11 @@ class _Losses:
         return self._scan.model.resolver.home(site, name) if site and isinstance(site.syntax, ast.Name) else None
 
 
+def _names_in(code: str) -> set[bytes]:
+    """Its words but for attributes: `datetime.timezone.utc` needs no `timezone`."""
+    return words_of(_ATTRIBUTE.sub("", code).encode())
+
+
 def _index(clause: Node) -> int:
     statement = clause.parent
     assert isinstance(statement, ast.Import | ast.ImportFrom)
@@ -125,6 +131,9 @@ def _has_a_purpose(scan: Scan, clause: Node) -> bool:
     block = scan.source.document.block_at(clause.program.key, clause.span[0])
     if block and all(isinstance(each, ast.Import | ast.ImportFrom) for each in parse(block).body):
         return True
+    match getattr(clause.up().parent, "body", None):
+        case [first, ast.Expr(ast.Constant(str())), *_] if first is clause.parent:
+            return True  # the string would become a docstring
     statements = (each.syntax for each in clause.ancestors())
     if any(isinstance(each, ast.Try | ast.TryStar | ast.With) for each in statements):
         return True
@@ -133,6 +142,13 @@ def _has_a_purpose(scan: Scan, clause: Node) -> bool:
     # `import a.b` makes `a.b` work in every file that imports `a`.
     others = index.files_with(dotted.last(imported.module)) if "." in imported.module and not imported.name else ()
     return any(path != clause.program.path and index.holds(path, top) for path in others)
+
+
+def _is_in_a_string(scan: Scan, name: str, losses: _Losses) -> bool:
+    """Libraries evaluate strings among their caller's names, as in `query("x > @np.pi")` and `"y ~ np.log(x)"`."""
+    used = re.compile(rf"@{name}\b|(?<![\w.]){name}[.(\[]\S")
+    strings = (site for site in scan.source.sites(name) if site.string and not isinstance(site.parent, ast.Expr))
+    return any(used.search(site.string or "") and not losses.takes(site.program, site.start) for site in strings)
 
 
 def _is_in_prose(scan: Scan, name: str) -> bool:

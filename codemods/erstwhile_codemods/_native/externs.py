@@ -115,7 +115,8 @@ class Externs:
         if self._can_rename(symbol, declared, [file for file, _ in used]) and _Meaning.UNKNOWN not in meanings:
             tie = frozenset({f"extern {symbol.entry.subject}"})
             for file, site in used:
-                yield file, site.start, replace(symbol.use(site.start, site.end), ties=tie, anchors=tie)
+                use = symbol.use(site.start, site.end)
+                yield file, site.start, replace(use, ties=tie, anchors=tie, crosses_files=True)
         else:
             for file in files:
                 for start, extern in declared.get(file.path, {}).items():

@@ -15,4 +15,5 @@ class NativeSurvey:
     digests: dict[Path, bytes] = field(default_factory=dict)  # of the files as they were judged
     outside: list[tuple[Path, Use]] = field(default_factory=list)  # in files that are not to be edited
     unreadable: dict[Path, FileError] = field(default_factory=dict)
+    reaches_out: bool = False  # Cython outside the files given has an old word, and may share its declaration
     notices: list[str] = field(default_factory=list)

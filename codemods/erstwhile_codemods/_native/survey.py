@@ -185,6 +185,7 @@ def _add_externs(
 
     respelling = Respelling(each for found in symbols.values() for each in found)
     externs = Externs(sources, given, respelling, judge.after, reader.words_in_python_mode())
+    result.reaches_out = {source.path in given for source in sources} == {True, False}
     for word in sorted(symbols.keys() & {word for each in sources for word in words_of(each.document.searchable)}):
         for path, start, outcome in externs.outcomes(word, symbols[word]):
             result.outcomes.setdefault(path, []).append((word.decode(), start, outcome))

@@ -14,7 +14,7 @@ from .root import PYPROJECT, read_table, up_to_repository
 OUTPUT_FORMATS = ("full", "concise", "json", "github", "sarif")
 _SELECTORS = ("select", "extend-select", "ignore")
 _LISTS = ("exclude", "extend-exclude", "manifest", "extend-manifest", "pack", "target", *_SELECTORS)
-_PER_FILE = "per-file-ignores"
+_PER_FILE = ("per-file-ignores", "extend-per-file-ignores")
 _STRINGS = ("evidence", "output-format", "python")
 _SWITCHES = ("force-exclude", "unsafe-fixes")
 
@@ -27,10 +27,11 @@ class Settings:
     manifest: tuple[str, ...] = ()
     extend_manifest: tuple[str, ...] = ()
     pack: tuple[str, ...] = ()
-    select: tuple[str, ...] = ()
+    select: tuple[str, ...] | None = None  # if empty, nothing is selected
     extend_select: tuple[str, ...] = ()
     ignore: tuple[str, ...] = ()
     per_file_ignores: tuple[tuple[str, str], ...] = ()  # a pattern, and one thing that is ignored there
+    extend_per_file_ignores: tuple[tuple[str, str], ...] = ()
     target: tuple[str, ...] = ()  # NAME=VERSION; a later one for the same name wins
     unsafe_fixes: bool | None = None
     evidence: str | None = None
@@ -84,7 +85,7 @@ def _checked(key: str, value: Any) -> Any:
         if not all(isinstance(version, str) for version in value.values()):
             raise ValueError('the versions in `target` must be quoted, as in { python = "3.10" }')
         return tuple(f"{name}={version}" for name, version in value.items())
-    if key == _PER_FILE:
+    if key in _PER_FILE:
         lists = value.values() if isinstance(value, dict) else [None]
         if not all(isinstance(words, list) and all(isinstance(word, str) for word in words) for words in lists):
             raise ValueError(f'`{key}` must be a table of lists, as in {{ "setup.py" = ["ERS207"] }}')
@@ -94,7 +95,7 @@ def _checked(key: str, value: Any) -> Any:
             raise ValueError(f"`{key}` must be true or false")
         return value
     if key not in _LISTS + _STRINGS:
-        keys = sorted([*_LISTS, *_STRINGS, *_SWITCHES, _PER_FILE])
+        keys = sorted([*_LISTS, *_STRINGS, *_SWITCHES, *_PER_FILE])
         raise ValueError(f"unknown key `{key}`; the keys are {', '.join(keys)}")
     items = value if key in _LISTS and isinstance(value, list) else [value]
     if not all(isinstance(item, str) and "\0" not in item for item in items):

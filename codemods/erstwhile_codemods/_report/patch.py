@@ -27,7 +27,7 @@ def show_patch(changes: Iterable[Change], unsaved: Mapping[Path, bytes] | None =
     for target, change in targets:
         data = (unsaved or {}).get(change.path)
         try:
-            if paint.enabled or sys.stdout.isatty():
+            if sys.stdout.isatty():
                 sys.stdout.writelines(f"{line}\n" for line in patch_for_people(change, paint, data))
             else:
                 patch = unified_diff(change, relative(target, base), data)
@@ -35,7 +35,7 @@ def show_patch(changes: Iterable[Change], unsaved: Mapping[Path, bytes] | None =
         except FileError as error:
             problems.append(Problem(change.path, error.cause))
     sys.stdout.flush()
-    if base != Path.cwd() and not (paint.enabled or sys.stdout.isatty()):
+    if base != Path.cwd() and not sys.stdout.isatty():
         tell("note", f"the patch has files outside this folder, so apply it in {shown_path(base)}")
     return problems
 

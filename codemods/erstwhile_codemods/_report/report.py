@@ -34,6 +34,7 @@ class Report:
     changed_files: int | None = None  # by `--codemod`, which has no findings
     suppressed: tuple[Finding, ...] = ()  # by comments that this run wrote
     arguments: tuple[str, ...] | None = None  # for the next command; None where there is none to give
+    reaches_out: bool = False  # some edits go together with places outside the paths given
 
     def tallies(self) -> list[Tally]:
         """The uses by rename, most frequent first."""
@@ -106,6 +107,7 @@ def explanation(finding: Finding) -> list[tuple[str, str]]:
     versions = f"{entry.package} {entry.since}{gone if entry.removed else ''}"
     lines = [
         ("why", "" if reason == advice else reason),
+        ("differs", "" if (differs := _flowed(entry.unsafe)) in reason else differs),
         ("advice", advice if advice not in reason or reason == advice else ""),
         ("note", _flowed(entry.reason)),
         ("since", versions.strip()),

@@ -52,7 +52,7 @@ def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]
 def _unresolved(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
     if isinstance(site.syntax, ast.Attribute):
         route = suspected_route(scan.model, site.down(site.syntax.value), rules)
-        reason = "the receiver may be the library's module"
+        reason = "nothing shows whether it is the library's"
     else:
         used = (rule for rule in rules if not rule.entry.ambiguous and _is_in_use(scan, dotted.top(rule.entry.old)))
         route = next((route_of(scan.model, rule) for rule in used), None) if is_unbound(scan.model, site) else None

@@ -65,7 +65,7 @@ def _attribute(scan: Scan, site: Site, attribute: NamedAttribute, rules: Sequenc
         and (route := suspected_route(scan.model, attribute.receiver, rules))
         and not route.keeps_function
     ):
-        return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "the receiver may be the library's module")
+        return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "nothing shows whether it is the library's")
     return Cleared("it is an attribute of something else")
 
 

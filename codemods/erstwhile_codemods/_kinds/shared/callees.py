@@ -98,7 +98,7 @@ class Callee:
                 if not self.owner and word in model.rulebook.spellings(path):
                     if may_be_module(model, function.down(value), path, is_everyday=self.is_everyday):
                         return Reach(
-                            obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "the receiver may be the library's module")
+                            obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "nothing shows whether it is the library's")
                         )
         return None
 
