@@ -6,6 +6,7 @@ from erstwhile._manifest import load
 
 from .suggesting import TOTAL, WARN, suggest
 
+GRAY = "def gray(x): return x\ndef stay(x): return gray(x)\n"
 FOUND = {
     "same code": (f"def cost(items):\n{TOTAL}", f"def bill(items):\n{TOTAL}", ["cost > bill"]),
     "respelt": ("def parseText(t): return t", "def parse_text(t): return t.strip()", ["parseText > parse_text"]),
@@ -215,6 +216,15 @@ FOUND = {
         f"class Way(IntEnum):\n IN = 0\ndef __getattr__(n):\n for kind, prefix in {{Way: 'GO_'}}.items():\n  {WARN}",
         "class Way(IntEnum):\n IN = 0",
         ["GO_IN > Way.IN"],
+    ),
+    "names that are loaded lazily from a stub": (
+        {"__init__.py": "from .core import gray, grey, stay", "core.py": f"{GRAY}grey = gray"},
+        {
+            "__init__.py": "__getattr__, __dir__, __all__ = lazy_loader.attach_stub(__name__, __file__)",
+            "__init__.pyi": "from .core import gray, stay",
+            "core.py": GRAY,
+        },
+        ["grey > gray"],
     ),
     "module that was made private": (
         {"__init__.py": "from .blur import box", "blur.py": "def box(x): return x"},

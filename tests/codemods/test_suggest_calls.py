@@ -6,7 +6,7 @@ import tomllib
 
 import pytest
 
-WARN = "warnings.warn('going', DeprecationWarning)"
+WARN = "import warnings; warnings.warn('going', DeprecationWarning)"
 PAIR = "def pair(x, y=0, *, z=None): return x, y, z\n"
 BOX = "class Box:\n    size = 3\n"
 
@@ -17,7 +17,7 @@ CASES = {
         f"{PAIR}def flip(y, x):\n    {WARN}\n    return pair(x, y)",
         "lib.flip(1, x=2)",
     ),
-    "wrapper that converts": (f"{PAIR}def twice(x): return pair(int(x) * 2)", PAIR, "lib.twice('4')"),
+    "wrapper that converts": (f"{PAIR}def twice(x):\n    {WARN}\n    return pair(int(x) * 2)", PAIR, "lib.twice('4')"),
     "wrapper with its own default": (f"{PAIR}def one(x, y=1): return pair(x, y)", PAIR, "lib.one(5), lib.one(5, 6)"),
     "wrapper that fixes an argument": (
         f"{PAIR}TOP = 9\ndef top(x, z=None): return pair(x, TOP, z=z)",
@@ -71,6 +71,21 @@ def test_migrated_code_gives_the_same(project, old, new, use):
     project.write({"found.toml": project.run("suggest", "old", "new", "--since", "2").out})
     project.run("migrate", "--unsafe-fixes", "--manifest", "found.toml", "app")
     assert output(project, "new") == before
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("import json\ndef dump(x): return json.dumps(x, indent=2)", ""),
+        (f"{PAIR}def twice(x): return pair(int(x) * 2)", PAIR),
+        (f"def b(x, wide=0, **rest): ...\ndef a(x):\n    {WARN}\n    return b(x, wide=1)", "def b(x, **rest): ..."),
+        ("def f(key=None): ...", "def f(*keys, key=None): ..."),
+    ],
+    ids=["another library's", "works something out", "keyword that is swallowed", "position that is still taken"],
+)
+def test_no_confident_call_where_it_may_not_be_the_replacement(project, old, new):
+    project.write({"old/lib.py": old, "new/lib.py": new})
+    assert "call" not in tomllib.loads(project.run("suggest", "old", "new").out)
 
 
 @pytest.mark.parametrize(

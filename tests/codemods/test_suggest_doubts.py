@@ -143,6 +143,11 @@ DOUBTED = {
         "class C:\n b = 1",
         "C.a > C.b",
     ),
+    "two backends": (
+        {"disk.py": "PORT = 1\ndef get(k): return open(k).read()\ndef put(k, v): open(k, 'w').write(v)"},
+        {"web.py": "PORT = 80\ndef get(k): return fetch(k, 3).body\ndef put(k, v): return send(k, v, timeout=3)"},
+        "disk > web",
+    ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),
     "two candidates": (f"def a(items):\n{TOTAL}", f"def b(items):\n{TOTAL}\ndef c(items):\n{TOTAL}", "a > b"),

@@ -92,7 +92,8 @@ class Api:
                         and self._model.resolver.offers(External(source.path), name) is not False
                     ):
                         found[name] = each
-            found |= {name: each for name, each in self._copied_members(module) if name not in found}
+            made = (*self._lazy_imports(module), *self._copied_members(module))
+            found |= {name: each for name, each in made if name not in found}
         return self._bindings[module]
 
     def imported(self, found: ApiObject) -> ApiObject:
@@ -164,6 +165,13 @@ class Api:
         for name in names:
             found = found and self.member(self.original(found), name)
         return found
+
+    def _lazy_imports(self, module: ApiObject) -> Iterator[tuple[str, ApiObject]]:
+        """A `__getattr__` that a loader made, as `lazy_loader.attach_stub` does, serves what the stub imports."""
+        hook, file = module.members.get("__getattr__"), self._files.get(module.path)
+        if hook and hook.kind is Kind.ATTRIBUTE and file and (stub := file.with_suffix(".pyi")).is_file():
+            members = self._read(module.path, stub).members
+            yield from ((name, each) for name, each in members.items() if each.kind is Kind.IMPORT)
 
     def _copied_members(self, module: ApiObject) -> Iterator[tuple[str, ApiObject]]:
         """The members of enums that a loop or `globals().update` makes names of the module, maybe with a prefix."""

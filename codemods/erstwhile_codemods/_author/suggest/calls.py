@@ -28,6 +28,9 @@ def with_call(releases: Releases, match: Match, forward: Forward, source: Surfac
     wrapper, expression = forward.wrapper, forward.expression
     if not (match.doubt and wrapper and expression and isinstance(wrapper.node, ast.FunctionDef)):
         return match
+    is_own = source.api.owns(forward.target.target or forward.target.path)
+    if not (forward.deprecated or (is_own and _is_plain(expression))):
+        return match  # Any short function has a body. That does not make the body its replacement.
     function, owner = wrapper.node, source.api.owner(wrapper)
     if decorator_names(function) & {"classmethod", "staticmethod"} or match.old.kind is not wrapper.kind:
         return match
@@ -93,6 +96,13 @@ def moved_arguments(
     return Call(_signature(before, old, defaults), f"{callee}({', '.join(arguments)})"), evidence
 
 
+def _is_plain(expression: ast.expr) -> bool:
+    """Whether it works nothing out, and only hands on names and literals."""
+    given = [*expression.args, *expression.keywords] if isinstance(expression, ast.Call) else []
+    values = (each.value if isinstance(each, ast.keyword | ast.Starred) else each for each in given)
+    return all(dotted(each) or isinstance(each, ast.Constant) for each in values)
+
+
 def _signature(function: Function, own: Sequence[Parameter], defaults: Mapping[str, str]) -> str:
     def spelt(group: list[Parameter]) -> list[str]:
         return [f"{each.name}={defaults[each.name]}" if each.default else each.name for each in group]
@@ -115,7 +125,9 @@ def _fits(call: ast.Call, taker: ApiObject, takes: Sequence[Parameter]) -> bool:
     keywords = {each.arg for each in call.keywords if each.arg}
     if (len(placed) < count and not taker.node.args.vararg) or keywords & {each.name for each in placed}:
         return False
-    if not taker.node.args.kwarg and not keywords <= {each.name for each in takes if each.by_keyword}:
+    # `**kwargs` may swallow a keyword that is gone, so only one that the function mentions counts.
+    mentioned = taker.strings if taker.node.args.kwarg else frozenset()
+    if not keywords <= {each.name for each in takes if each.by_keyword} | mentioned:
         return False
     is_open = count + len(keywords) < len(call.args) + len(call.keywords)
     return is_open or all(each.default or each in placed or each.name in keywords for each in takes)

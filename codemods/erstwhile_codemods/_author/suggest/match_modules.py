@@ -100,12 +100,23 @@ def _best(releases: Releases, module: ApiObject, appeared: Mapping[str, Set[str]
     doubt = ""
     if any(scores[path] > scores[best] - 0.05 or (not whole and shared[path] * 3 > len(names)) for path in others):
         doubt = "its names are in several new modules"
+    elif best not in alike and _only_share_names(releases, module, best):
+        doubt = "they may be two modules with one interface"
     elif not (near and ((shared[best] >= 3 and scores[best] >= 0.7) or (whole and best in alike))):
         doubt = "" if _code_likeness(releases, module, best) >= 0.6 else "that is too little to go by"
     part = "all" if whole else f"{shared[best]} of"
     fate = "only warns" if releases.new.api.module(module.path) else "is gone"
     evidence = f"it {fate}, and {best} is new, with {part} its {counted(len(names), 'name')}"
     return Proposal("module", module.path, best, evidence.replace("all its 1 name", "its only name"), doubt)
+
+
+def _only_share_names(releases: Releases, module: ApiObject, path: str) -> bool:
+    """As two backends do: their code differs, or a module beside the old one has those names too."""
+    names = _contents(releases.old, module.path)
+    beside = (each.path for each in releases.old.modules if each.parent == module.parent and each is not module)
+    is_common = any(len(names & _contents(releases.old, each)) * 2 > len(names) for each in beside)
+    likeness = _code_likeness(releases, module, path)
+    return likeness < 0.9 if is_common else 0 < likeness < 0.5
 
 
 def _best_by_code(releases: Releases, module: ApiObject, appeared: Mapping[str, Set[str]]) -> Proposal | None:
