@@ -226,6 +226,16 @@ FOUND = {
         },
         ["grey > gray"],
     ),
+    "made in a loop": (
+        {
+            "__init__.py": "from . import waves\nOLD = ('hann',)\n"
+            f"def keep(name):\n def call(*a):\n  {WARN}\n  return getattr(waves, name)(*a)\n return call\n"
+            "for name in OLD: globals()[name] = keep(name)\ndel OLD, keep",
+            "waves.py": "def hann(n): return n",
+        },
+        {"waves.py": "def hann(n): return n"},
+        ["hann > waves.hann"],
+    ),
     "module that was made private": (
         {"__init__.py": "from .blur import box", "blur.py": "def box(x): return x"},
         {

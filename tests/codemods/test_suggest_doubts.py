@@ -148,6 +148,17 @@ DOUBTED = {
         {"web.py": "PORT = 80\ndef get(k): return fetch(k, 3).body\ndef put(k, v): return send(k, v, timeout=3)"},
         "disk > web",
     ),
+    "a warning for when the other keyword is given": (
+        "def f(rst=None, restart=None):\n if rst is None: rst = restart\n elif restart is not None: raise ValueError\n"
+        " else: warn('rst is now restart', DeprecationWarning)",
+        "def f(rst=None): ...",
+        "f(restart=) > f(rst=)",
+    ),
+    "a keyword that a decorator still takes": (
+        "def f(state=None): return state.draw(3)",
+        "@converts('state')\ndef f(rng=None): return rng.draw(3)",
+        "f(state=) > f(rng=)",
+    ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),
     "two candidates": (f"def a(items):\n{TOTAL}", f"def b(items):\n{TOTAL}\ndef c(items):\n{TOTAL}", "a > b"),
@@ -211,6 +222,10 @@ LEFT = {
     "what a module of private helpers imports": (
         {"a.py": "class Oops: pass", "b.py": "from .a import Oops\ndef _fail(): raise Oops"},
         {"a.py": "class Oops: pass", "b.py": "def _fail(): raise ValueError"},
+    ),
+    "a member that each subclass still has": (
+        "class A:\n def count(s): ...\n def size(self): return self.count()\nclass B(A): pass\nclass C(A): pass",
+        "class A:\n def count(s): ...\nclass _M:\n def size(s): ...\nclass B(A, _M): pass\nclass C(A, _M): pass",
     ),
     "positional-only": ("def f(a, /): return a", "def f(b, /): return b"),
     "a new constructor that passes keywords on": (

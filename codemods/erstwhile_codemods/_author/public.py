@@ -64,6 +64,15 @@ class Surface:
         return found
 
     @cached_property
+    def subclasses(self) -> dict[ApiObject, list[ApiObject]]:
+        """The public classes below each class."""
+        found: dict[ApiObject, list[ApiObject]] = {}
+        for each in self.classes():
+            for base in self.api.lineage(each)[1:]:
+                found.setdefault(base, []).append(each)
+        return found
+
+    @cached_property
     def attributes_used(self) -> set[str]:
         """Each word that the library's public modules read after a dot."""
         nodes = (node for module in self.modules if module.node for node in ast.walk(module.node))

@@ -39,7 +39,7 @@ def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> It
             yield match if is_usable(match) else Match(member, kept)
         elif forward := served_forwards(new, after).get(name):
             yield from filter(is_usable, [match_forward(member, forward, "the new release serves it as")])
-        elif not presence_in(new, after, name).present:
+        elif not presence_in(new, after, name).present and not _is_left_to_subclasses(releases, after, name):
             traced = match_synonym(releases, member, counterpart)
             yield from filter(is_usable, [traced] if traced else [])
             vanished += [] if traced and is_usable(traced) and not traced.doubt else [member]
@@ -53,6 +53,12 @@ def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> It
     yield from (
         Match(member, today[member.name]) for member in _of_lost_bases(releases, before, after) if member.name in today
     )
+
+
+def _is_left_to_subclasses(releases: Releases, owner: ApiObject, name: str) -> bool:
+    """Whether the class became a mere base, and each of its subclasses still has the member."""
+    subclasses = releases.new.subclasses.get(owner, ())
+    return len(subclasses) > 1 and all(releases.new.api.member(each, name) for each in subclasses)
 
 
 def _of_lost_bases(releases: Releases, before: ApiObject, after: ApiObject) -> Iterator[ApiObject]:

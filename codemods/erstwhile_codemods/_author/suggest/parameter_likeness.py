@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from ..._semantics.annotations import last_word
 from ..forwarding import Function
-from ..syntax import Parameter, docstring, dotted
+from ..syntax import Parameter, docstring, dotted, strings_in
 from .likeness import Vocabulary, names_alike, names_close, overlap, parameter_uses, surroundings
 from .proposals import listed
 
@@ -47,6 +47,7 @@ def weigh(before: Function, after: Function, old: Parameter, new: Parameter, voc
     used_alike = worked_with and (runs[0] == runs[1] or (alike and likeness == 1))
     proved = same_prose or used_alike or (close and (likeness >= 0.5 or not any(runs)))
     still_accepted = after.args.kwarg and not before.args.kwarg and not worked_with
+    still_accepted = still_accepted or any(old.name in strings_in(each) for each in after.decorator_list)
     sure = proved and (placed or new.position is None or same_prose) and same_default and not still_accepted
     sure = sure and (same_type or likeness == 1 or same_prose)
     doubt = "" if sure else "that does not prove that they mean the same" if same_default else "their defaults differ"

@@ -1,4 +1,4 @@
-"""The old names that a `__getattr__`, or a table of deprecated names, serves, and what it gives for each."""
+"""The old names that a `__getattr__`, a table of deprecated names or a loop serves, and what it gives for each."""
 
 from __future__ import annotations
 
@@ -6,14 +6,36 @@ import ast
 from collections.abc import Iterator
 
 from ..._semantics.annotations import last_name
+from ..._semantics.bindings import FUNCTIONS
 from ..api import Api
-from ..forwarding import RETIRING, Forward, mentions_deprecation, named_by, offered_through
+from ..forwarding import RETIRING, Forward, mentions_deprecation, named_by, offered_through, warns
 from ..objects import ApiObject, Kind
-from ..syntax import dotted
+from ..syntax import dotted, strings_in
 
 
 def served_forwards(api: Api, scope: ApiObject) -> dict[str, Forward]:
     """By name, for the public names that a module or class no longer defines."""
+    found: dict[str, Forward] = {}
+    for name, target in (*_from_tables(api, scope), *_from_loops(api, scope)):
+        is_old = name.isidentifier() and not name.startswith("_") and not api.member(scope, name)
+        if is_old and target and target.kind is not Kind.MODULE:
+            found.setdefault(name, Forward(target, "an alias", deprecated=True))
+    return found
+
+
+def _from_loops(api: Api, module: ApiObject) -> Iterator[tuple[str, ApiObject | None]]:
+    """`for name in OLD: globals()[name] = keep(name)`, where `keep` wraps what has that name in a warning."""
+    for statement in module.node.body if isinstance(module.node, ast.Module) else ():
+        match statement:
+            case ast.For(_, listed, [ast.Assign([ast.Subscript(ast.Call(ast.Name("globals" | "locals")))], made)]):
+                bound = {**module.deleted, **module.members}
+                maker = bound.get(dotted(made.func)) if isinstance(made, ast.Call) and len(made.args) == 1 else None
+                if maker and isinstance(maker.node, FUNCTIONS) and any(map(warns, maker.node.body)):
+                    names = table.strings if (table := bound.get(dotted(listed))) else strings_in(listed)
+                    yield from ((name, offered_through(api, maker, name)) for name in sorted(names))
+
+
+def _from_tables(api: Api, scope: ApiObject) -> list[tuple[str, ApiObject | None]]:
     hook = scope.members.get("__getattr__")
     tables = [each for each in scope.members.values() if hook or RETIRING.search(each.name)]
     nodes = [each.node for each in tables if each.node and (each is hook or each.kind is Kind.ATTRIBUTE)]
@@ -21,7 +43,7 @@ def served_forwards(api: Api, scope: ApiObject) -> dict[str, Forward]:
         assignments = (each for each in scope.node.body if isinstance(each, ast.Assign))
         nodes += [each for each in assignments if RETIRING.search(last_name(each.targets[0]))]
     if not any(map(mentions_deprecation, nodes)):
-        return {}
+        return []
     beside = hook or ApiObject(f"{scope.path}.__getattr__", Kind.ATTRIBUTE, scope.module)
     answers = [answer for node in nodes for answer in _answers(node)]
     targets = [(name, _target(api, beside, answer)) for name, answer in answers]
@@ -29,12 +51,7 @@ def served_forwards(api: Api, scope: ApiObject) -> dict[str, Forward]:
         targets += _prefixed(api, hook, hook.node)
         unanswered = scope.exports - {name for name, _ in answers}
         targets += [(name, offered_through(api, hook, name)) for name in sorted(unanswered)]
-    found: dict[str, Forward] = {}
-    for name, target in targets:
-        is_old = name.isidentifier() and not name.startswith("_") and not api.member(scope, name)
-        if is_old and target and target.kind is not Kind.MODULE:
-            found.setdefault(name, Forward(target, "an alias", deprecated=True))
-    return found
+    return targets
 
 
 def _answers(node: ast.AST) -> Iterator[tuple[str, ast.expr]]:

@@ -78,7 +78,7 @@ def _by_branches(function: Function, names: set[str]) -> Iterator[tuple[str, Sta
                     plain = all(_is_either(value, old, new) for value in given)
                     doubt = "" if plain else "some values are changed on the way"
                     if not _retires(branch, old, new):
-                        doubt = "the warning may be about some of its values only"
+                        doubt = "the warning may be about something else than its name"
                     yield old, Stated(new, f"warns, and copies it to {new}", doubt)
 
 
@@ -87,11 +87,12 @@ def _warns(branch: ast.If) -> bool:
 
 
 def _retires(branch: ast.If, old: str, new: str) -> bool:
-    """Whether the test only asks if the argument was given."""
+    """Whether the test only asks if the argument was given, and the warning is for when it was."""
+    is_negative = any(_asks_if_omitted(part, old) for part in ast.walk(branch.test))
+    if not any(map(mentions_deprecation, branch.orelse if is_negative else branch.body)):
+        return False
     for part in ast.walk(branch.test):
         if isinstance(part, ast.Call) and last_name(part) in ("isinstance", "callable", "len"):
-            return False
-        if _asks_if_omitted(part, old) and not any(map(mentions_deprecation, branch.orelse)):
             return False
         if isinstance(part, ast.Compare) and dotted(part.left) == old:
             other = part.comparators[0]
@@ -102,8 +103,10 @@ def _retires(branch: ast.If, old: str, new: str) -> bool:
 
 def _asks_if_omitted(test: ast.AST, name: str) -> bool:
     match test:
-        case ast.UnaryOp(ast.Not(), ast.Name(asked)) | ast.Compare(ast.Name(asked), [ast.Is()], [ast.Constant(None)]):
+        case ast.UnaryOp(ast.Not(), ast.Name(asked)) | ast.Compare(ast.Name(asked), [ast.Is()]):
             return asked == name
+        case ast.Compare(ast.Constant(key), [ast.NotIn()]):
+            return key == name
     return False
 
 
