@@ -54,6 +54,11 @@ FOUND = {
         f"class C:\n    size = 2\n    @property\n    def n(self):\n        {WARN}\n        return self.size",
         ["C.n > C.size"],
     ),
+    "property of the library's own making": (
+        f"class C:\n @cached\n def b(self): ...\n @cached\n def a(self):\n  {WARN}\n  return self.b",
+        "class C:\n @cached\n def b(self): ...",
+        ["C.a > C.b"],
+    ),
     "factory": ("def a(): return 1", "def b(): return 2\na = deprecated_alias('a', b)", ["a > b"]),
     "decorated stub": ("def a(): return 1", "def b(): return 2\n@replaced_by(b)\ndef a(): ...", ["a > b"]),
     "deprecated subclass": (

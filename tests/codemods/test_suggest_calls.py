@@ -80,8 +80,18 @@ def test_migrated_code_gives_the_same(project, old, new, use):
         (f"{PAIR}def twice(x): return pair(int(x) * 2)", PAIR),
         (f"def b(x, wide=0, **rest): ...\ndef a(x):\n    {WARN}\n    return b(x, wide=1)", "def b(x, **rest): ..."),
         ("def f(key=None): ...", "def f(*keys, key=None): ..."),
+        (
+            f"def b(x, way='c'): return {{0: 'c'}}.get(way, way)\ndef a(x):\n    {WARN}\n    return b(x, 0)",
+            "def b(x, way='c'): return way.lower()",
+        ),
     ],
-    ids=["another library's", "works something out", "keyword that is swallowed", "position that is still taken"],
+    ids=[
+        "another library's",
+        "works something out",
+        "keyword that is swallowed",
+        "position that is still taken",
+        "value that may be gone",
+    ],
 )
 def test_no_confident_call_where_it_may_not_be_the_replacement(project, old, new):
     project.write({"old/lib.py": old, "new/lib.py": new})

@@ -4,6 +4,7 @@ import pytest
 
 from .suggesting import TOTAL, WARN, suggest
 
+STEPS = "".join(f" p = step{n}(p, {n})\n" for n in range(20))
 DOUBTED = {
     "wrapper that needs something private": (
         "def a(x): return 1",
@@ -158,6 +159,11 @@ DOUBTED = {
         "def f(state=None): return state.draw(3)",
         "@converts('state')\ndef f(rng=None): return rng.draw(3)",
         "f(state=) > f(rng=)",
+    ),
+    "a word more, and a step more": (
+        f"def smooth(p):\n{STEPS} return p",
+        f"def smooth_log(p):\n{STEPS} return exp(p)",
+        "smooth > smooth_log",
     ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),

@@ -173,7 +173,9 @@ def _wrapper(api: Api, found: ApiObject, node: Function) -> Forward | None:
         return None
     keywords: dict[str, str] = {}
     if not isinstance(result, ast.Call):
-        doubt = "" if found.kind is Kind.ATTRIBUTE else "the new name is not called"
+        # Under one decorator, the two are properties of the library's own making.
+        is_property = found.kind is Kind.ATTRIBUTE or decorator_names(node) & decorator_names(target.node)
+        doubt = "" if is_property else "the new name is not called"
     elif found.kind is Kind.ATTRIBUTE:
         doubt = "the new name must be called"
     else:

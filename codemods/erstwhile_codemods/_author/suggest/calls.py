@@ -15,6 +15,7 @@ from ..objects import ApiObject, Kind
 from ..presence import constructor_of, signature_of
 from ..public import Surface
 from ..syntax import Parameter, decorator_names, dotted
+from .likeness import fingerprint, overlap
 from .proposals import Call, Match, Proposal, Releases
 from .tables import can_be_written
 
@@ -55,7 +56,10 @@ def with_call(releases: Releases, match: Match, forward: Forward, source: Surfac
     trial = Proposal(
         "call", "old" if owner else "a.old", call.new, "", of="a.B" if owner else "", parameters=call.parameters
     )
-    return dataclasses.replace(match, doubt="", keywords={}, call=call) if can_be_written(trial) else match
+    doubt = ""
+    if source is not releases.new and _has_literals(expression, defaults) and _has_changed(releases, forward, match):
+        doubt = f"{match.new.name} has changed, and may no longer take these values"
+    return dataclasses.replace(match, doubt=doubt, keywords={}, call=call) if can_be_written(trial) else match
 
 
 def moved_arguments(
@@ -94,6 +98,17 @@ def moved_arguments(
     first = takers[moved[0].name]
     evidence = f"{first.name} {'must now be a keyword' if first.position is None else 'has another position'}"
     return Call(_signature(before, old, defaults), f"{callee}({', '.join(arguments)})"), evidence
+
+
+def _has_literals(expression: ast.expr, defaults: Mapping[str, str]) -> bool:
+    """Whether the wrapper gives values that its callers did not choose."""
+    is_fixed = any(isinstance(each, ast.Constant) for each in ast.walk(expression))
+    return is_fixed or any(each != "..." for each in defaults.values())
+
+
+def _has_changed(releases: Releases, forward: Forward, match: Match) -> bool:
+    before, after = (fingerprint(each, releases.vocabulary).shingles for each in (forward.target, match.new))
+    return overlap(before, after) < 0.9
 
 
 def _is_plain(expression: ast.expr) -> bool:

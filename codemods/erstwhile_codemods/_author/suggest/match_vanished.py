@@ -65,9 +65,9 @@ class _Signs:
             return self.near or self.size >= 12 or self.alike or self.same_prose
         if self.same_prose and self.likeness >= 0.7:
             return True
-        if kind is Kind.CLASS:
-            return self.near and (self.likeness >= 0.5 if self.close else self.likeness >= 0.9 and self.size >= 12)
-        return self.near and self.alike and self.size >= 40 and self.likeness >= 0.9
+        # Where a word of the name changed along with the code, the meaning may have too: `smooth`, `smooth_log`.
+        is_enough = self.likeness >= 0.5 if kind is Kind.CLASS else self.size >= 40 and self.likeness >= 0.9
+        return self.near and self.close and is_enough
 
     @property
     def score(self) -> float:
