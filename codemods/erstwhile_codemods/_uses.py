@@ -70,6 +70,7 @@ class Use:
     is_editable: bool = True  # false outside the paths that were given
     crosses_files: bool = False  # its ties may lead to other files
     is_suspicion: bool = False  # nothing shows it to be the old name, and nothing rules that out
+    is_relayed: bool = False  # it gets to the library, if at all, by way of another place
     needs_proof: bool = False  # it is no finding on a receiver of unknown type
     is_evident: bool = False  # the code around it makes up for an everyday word
     suppressed: frozenset[Code] = frozenset()  # the codes that a comment silences here

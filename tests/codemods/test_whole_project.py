@@ -186,3 +186,27 @@ def test_rename_refuses_a_member_that_a_proxy_of_the_library_has_too(project):
     result = project.run("rename", "store.Storage.close", "shut", "--since", "2")
     assert (result.code, project.snapshot()) == (2, before)
     assert "may stand in" in result.err
+
+
+RELAYS = {
+    "a wrapper whose class is passed on": (
+        "import paint\nclass Mine(paint.Brush):\n    def __init__(self, **options):\n"
+        "        paint.Brush.__init__(self, **options)\nkinds = [Mine]\n",
+        "from relay import kinds\nkinds[0](colour=1)\n",
+    ),
+    "a parameter that holds the class": (
+        "def make(kind, **options):\n    size = 1\n\n    return kind(**options)\n",
+        "import paint, relay\nrelay.make(kind=paint.Brush, colour=1)\n",
+    ),
+}
+
+
+@pytest.mark.parametrize(("relay", "caller"), RELAYS.values(), ids=RELAYS)
+def test_the_line_that_would_fail_for_a_loose_keyword_is_reported_too(project, environment, relay, caller):
+    manifest = 'format = 1\npackage = "paint"\n[[parameter]]\nof = "paint.Brush"\nold = "colour"\nnew = "color"\n'
+    library = "class Brush:\n    def __init__(self, color): ...\n"
+    environment.install({"paint/__init__.py": library, "paint/renames.toml": manifest + 'since = "2.0"\n'})
+    project.write({"relay.py": relay, "main.py": caller})
+    assert "relay.py:4:" in project.run("check").out
+    project.write({"main.py": caller.replace("colour", "color")})
+    assert project.run("check").code == 0

@@ -17,9 +17,11 @@ from .._kinds.missing.finder import MissingNames
 from .._kinds.shared.suppressions import suppressions_in
 from .._native.results import NativeSurvey
 from .._receivers.questions import Answer, Question
+from .._rules.rulebook import Route
 from .._semantics.model import Model
 from .._semantics.source import Source
 from .._source.edits import Change, UnitKind, digest_of
+from .._text import relative
 from .._uses import Use
 from .audit import Occurrence, accounts
 from .decide import Decider, Decision
@@ -53,17 +55,16 @@ class Stages:
         self._decider = Decider(job, {}, lookalikes, self._recorded.saw)
 
     def plan(self, hits: Mapping[Path, Sequence[str]], advance: Callable[[int], object]) -> Plan:
-        done: list[Rewritten] = []
-        waiting: list[_Waiting] = []
         native = self._native
         files = [(path, hits.get(path, ())) for path in dict.fromkeys([*hits, *native.outcomes, *native.unreadable])]
-        results = in_order(self._survey, files, worth_a_process=_FILES_FOR_A_PROCESS)
-        for (path, _), result in zip(files, results, strict=True):
+        surveys = in_order(self._survey, files, worth_a_process=_FILES_FOR_A_PROCESS)
+        results: dict[Path, Rewritten | _Waiting | None] = {}
+        for (path, _), results[path] in zip(files, surveys, strict=True):
             advance(path in hits)
-            if isinstance(result, _Waiting):
-                waiting.append(result)
-            elif result:
-                done.append(result)
+        for path, relays in self._relays(each for each in results.values() if isinstance(each, _Waiting)).items():
+            results[path] = self._survey((path, hits.get(path, ())), relays)
+        done = [each for each in results.values() if isinstance(each, Rewritten)]
+        waiting = [each for each in results.values() if isinstance(each, _Waiting)]
 
         uses = [(file.path, use) for file in waiting for use in _with_peers(file.survey.uses)]
         uses = sorted([*uses, *self._context(uses), *native.outside], key=lambda it: (it[0], it[1].unit, it[1].start))
@@ -74,14 +75,14 @@ class Stages:
         plan = _assemble(sorted(done, key=lambda file: file.path), together, notices)
         return replace(plan, reaches_out=native.reaches_out or not all(use.is_editable for _, use in uses))
 
-    def _survey(self, hit: tuple[Path, Sequence[str]]) -> Rewritten | _Waiting | None:
+    def _survey(self, hit: tuple[Path, Sequence[str]], relays: Sequence[Use] = ()) -> Rewritten | _Waiting | None:
         """A file that depends on nothing else is finished at once, while its tree is at hand."""
         path, words = hit
         try:
             if path in self._native.unreadable:
                 raise self._native.unreadable[path]
             source = self._model.sources.open(path)
-            found = survey(self._model, source, {word: self._searches[word] for word in words})
+            found = survey(self._model, source, {word: self._searches[word] for word in words}, relays)
             if source.document.kind is UnitKind.CYTHON:
                 from .._native.shared_scopes import weighed_with_fellows
 
@@ -112,6 +113,21 @@ class Stages:
         found.uses.sort(key=lambda use: (use.unit, use.start))
         if self._model.job.audit:
             found.occurrences += [Occurrence.of(word, 0, start, [each]) for word, start, each in outcomes]
+
+    def _relays(self, files: Iterable[_Waiting]) -> dict[Path, list[Use]]:
+        """A traceback or a warning leads to the file that hands an old name on, so that file gets a finding too."""
+        model, origins = self._model, dict[Route, list[Path]]()
+        for path, use in ((file.path, use) for file in files for use in file.survey.uses):
+            if use.is_relayed and not use.suppressed:
+                origins.setdefault(use.route, []).append(path)
+        found: dict[Path, list[Use]] = {}
+        given = set(model.job.files)
+        for route, paths in origins.items():
+            finders = (finder for finder, rules in self._searches[route.old] if route.rules[0] in rules)
+            relays = dict(pair for finder in finders for pair in finder.relays(model, route, relative(paths[0])))
+            for path in (given & relays.keys()).difference(paths):
+                found.setdefault(path, []).append(relays[path])
+        return found
 
     def _context(self, uses: Sequence[tuple[Path, Use]]) -> list[tuple[Path, Use]]:
         """What the rest of the project holds that these uses may be tied to. None of it is edited."""

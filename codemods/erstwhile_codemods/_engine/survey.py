@@ -36,8 +36,8 @@ class Survey:
     occurrences: list[Occurrence] = field(default_factory=list)  # only in an audit
 
 
-def survey(model: Model, source: Source, words: Mapping[str, Searches]) -> Survey:
-    """Raises `FileError` if the file may use an old name and does not parse."""
+def survey(model: Model, source: Source, words: Mapping[str, Searches], relays: Sequence[Use] = ()) -> Survey:
+    """Raises `FileError` if the file may use an old name and does not parse. `relays` were found from other files."""
     scan, found = Scan(model, source), Survey()
     try:
         for word, searches in words.items():
@@ -46,6 +46,7 @@ def survey(model: Model, source: Source, words: Mapping[str, Searches]) -> Surve
         if any(_may_be_used(scan, word, searches, source.document.searchable) for word, searches in words.items()):
             raise
         return Survey()
+    found.uses += [use for each in relays if isinstance(use := _weighed(scan, each), Use)]
     found.uses.sort(key=lambda use: (use.unit, use.start))
     return found
 

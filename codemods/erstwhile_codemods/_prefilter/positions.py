@@ -184,6 +184,11 @@ def may_be_more_than_called(text: bytes, start: int, end: int) -> bool:
     return (not stop or text.find(b"**", end, stop) >= 0) and may_be_code(text, start, end)
 
 
+def may_be_given_mapping(text: bytes, start: int, end: int) -> bool:
+    """A call with `**`."""
+    return text.startswith(b"(", end) and may_be_more_than_called(text, start, end)
+
+
 def _before(text: bytes, start: int) -> bytes:
     """The last byte on the line that is no space; else a line end."""
     while start and text[start - 1] in b" \t\f":

@@ -10,7 +10,8 @@ from .. import _dotted as dotted
 from .._semantics.annotations import last_name
 from .._semantics.meanings import Definition
 from .._semantics.program import Node
-from .hints.guards import open_guards
+from .doubles import takers_of_doubles
+from .hints.guards import open_assertions, open_guards
 from .hints.renames import Renames
 from .keepers import is_made_without, keeper_of
 from .origins.bindings import Bindings
@@ -88,6 +89,7 @@ class Verdicts:
             raise
         if found.members == (Form.NEVER,):
             open_guards(step.node, self._workspace)
+            open_assertions(step.node, self._workspace)
         elif not found.is_known or ((step.inside or step.called) and "Unknown" in found.text):
             self._improve([step])
         return found
@@ -156,9 +158,19 @@ class Verdicts:
         if waiting:
             raise NotYet
         objections += [Answer(Verdict.UNKNOWN, doubt.reason) for doubt in origins.doubts]
+        if verdict is Verdict.OWNER and origins.promisers:
+            objections.append(self._double(question, origins.promisers))
         found = sorted(filter(None, objections), key=lambda answer: answer.verdict is not Verdict.MIXED)
         # An unknown receiver may be rewritten on request, which must not happen to one known to hold something else.
         return next((Answer(Verdict.MIXED, a.reason) if verdict is Verdict.OTHER else a for a in found), None)
+
+    def _double(self, question: Question, promisers: Iterable[str]) -> Answer | None:
+        model, owners = self._workspace.model, self._renames.owners(question.owner)
+        key = (takers_of_doubles, question.owner, question.member)
+        takers = model.once(key, lambda: takers_of_doubles(model, self._types.relations, owners, question.member))
+        if double := next(filter(None, map(takers.get, promisers)), None):
+            return Answer(Verdict.MIXED, f"it may be given the `{double.name}` of {place_of(double.node)}")
+        return None
 
     def _against(self, other: OtherValue, question: Question, verdict: Verdict) -> Answer | None:
         step = other.step

@@ -141,6 +141,15 @@ class Classes:
         method = Node(found[0][0], found[0][1].trail[:-2])
         return enclosing_class(method) if own_parameter(method) == node.syntax.id else None
 
+    def holder_of(self, definition: Node) -> Definition | None:
+        """The class to which a `def`, a `class` or a target gives a member."""
+        match definition.syntax:
+            case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Name(ctx=ast.Store()):
+                return enclosing_class(definition)
+            case ast.Attribute(receiver, ctx=ast.Store()):
+                return self.class_of_self(definition.down(receiver))
+        return None
+
     def named_class(self, node: Node) -> Meaning:
         """The class that an expression names, if it surely names one."""
         meaning = only(self._resolver.meanings(node))

@@ -11,10 +11,9 @@ from ..._prefilter.positions import may_be_code_or_path, may_be_defined
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.classes import enclosing_class
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
-from ..._semantics.program import Node, Site
+from ..._semantics.program import Site
 from ..._uses import Obstacle, Use
 from ..shared.owners import Member, Receiver
 from ..shared.positions import Sameness, sameness_of
@@ -91,19 +90,10 @@ def clashing_relative(model: Model, definition: Definition, override: Site, new_
 def _definitions(model: Model, word: str, *, in_strings: bool) -> Iterator[tuple[Site, Definition | None]]:
     """Where the project's classes define a word, and (without a class) where a string or a keyword has it."""
     for site in model.index.sites(word, may_be_code_or_path if in_strings else may_be_defined):
-        if holder := _holder(model, site):
+        if holder := model.classes.holder_of(site):
             yield site, holder
         elif in_strings and isinstance(site.syntax, ast.Constant | ast.keyword):
             yield site, None
-
-
-def _holder(model: Model, site: Node) -> Definition | None:
-    match site.syntax:
-        case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Name(ctx=ast.Store()):
-            return enclosing_class(site)
-        case ast.Attribute(receiver, ctx=ast.Store()):
-            return model.classes.class_of_self(site.down(receiver))
-    return None
 
 
 def is_method(syntax: ast.AST | None) -> bool:

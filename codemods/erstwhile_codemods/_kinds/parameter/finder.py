@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from pathlib import Path
 
 from erstwhile._manifest import Entry
 
@@ -12,7 +13,6 @@ from ... import _dotted as dotted
 from ..._findings import Code
 from ..._prefilter.positions import (
     Filter,
-    may_be_code_or_path,
     may_be_more_than_called,
     nowhere,
 )
@@ -23,17 +23,18 @@ from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import enclosing_class
 from ..._semantics.meanings import Definition, External
+from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..path.local_names import is_echoed
 from ..shared.callees import CONSTRUCTORS, Callee, Reach
 from ..shared.conditions import form_of, is_literal
 from ..shared.evidence import NO_EVIDENCE, leads_to, library_of, on_evidence
-from ..shared.exposure import exposure_of
+from ..shared.exposure import exposure_of, spreads_into
 from ..shared.finder import Finder
 from ..shared.keyword_sinks import keeps_keyword, takes_keyword
 from ..shared.loose_arguments import as_data, may_arrive
-from ..shared.mocks import checks_a_mock
+from ..shared.mocks import checks_a_mock, may_be_replaced, replaces
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, Receiver
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
@@ -56,7 +57,7 @@ class ParameterFinder(Finder):
         near = [rule for rule in rules if not rule.entry.needs_evidence or has_evidence(scan, rule.entry)]
         yield from () if near else [NO_EVIDENCE]
         for route in map(scan.model.rulebook.word_route, near):
-            callee = callee_of(scan, route)
+            callee = callee_of(scan.model, route)
             if route.first.needs_evidence:
                 yield _everyday(scan, site, route, callee)
             elif route.first.ambiguous and not is_named(scan, callee):
@@ -64,11 +65,18 @@ class ParameterFinder(Finder):
             elif isinstance(site.syntax, ast.arg):
                 yield self.in_signature(scan, site, route, callee)
             elif isinstance(site.syntax, ast.keyword) or site.string == site.word:
-                yield from _given(scan, site, route, callee)
+                yield from (_marked_if_relayed(site, callee, each) for each in _given(scan, site, route, callee))
             elif _is_field(site):
                 yield from as_data(scan, site, route, exposure_of(callee), at_opening=True)
             else:
                 yield Cleared("it is no keyword")
+
+    def relays(self, model: Model, route: Route, origin: str) -> Iterator[tuple[Path, Use]]:
+        obstacle = Obstacle(Code.PASSED_AS_DATA, f"these keywords may hold the `{route.old}` of {origin}")
+        for spread in spreads_into(callee_of(model, route)):
+            assert spread.span
+            doubt = spread.receiver.doubt
+            yield spread.path, Use(spread.unit, *spread.span, route, (), obstacle, doubt, is_suspicion=True)
 
     def in_signature(self, scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
         """The library passes the new keyword to an override too, and so does the code that calls a stand-in."""
@@ -162,6 +170,16 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
         yield from as_data(scan, site, route, exposure_of(callee), at_opening=True)
 
 
+def _marked_if_relayed(site: Site, callee: Callee, outcome: Outcome) -> Outcome:
+    """A keyword, or the key of a mapping, that stays and is not given to the function by its own name."""
+    if isinstance(outcome, Cleared) or not outcome.obstacle or outcome.start != site.start or callee.is_everyday:
+        return outcome
+    is_key = isinstance(site.syntax, ast.keyword) or site.syntax in getattr(site.parent, "keys", ())
+    call = _call_given(site)
+    is_direct = call and last_word(vars(call.syntax)["func"]) in callee.model.rulebook.spellings(callee.called_path)
+    return replace(outcome, is_relayed=True, crosses_files=True) if is_key and not is_direct else outcome
+
+
 def _is_field(site: Site) -> bool:
     """`asdict` and `vars` turn a class's fields into keywords."""
     holder = site.parent
@@ -180,13 +198,10 @@ def _stands_in(scan: Scan, function: Node, callee: Callee) -> str:
 
 def _replacements(scan: Scan, callee: Callee) -> Iterator[tuple[str, ast.AST]]:
     """The assignments and patches in a file that replace the function."""
-    lookups = scan.model.lookups
     for word in sorted(scan.model.rulebook.spellings(callee.called_path)):
-        for target in scan.source.sites(word, may_be_code_or_path):
-            if target.string and (lookups.is_patched(target) or getattr(lookups.attribute(target), "writes", False)):
-                yield word, (target.enclosing(ast.Call) or target).syntax
-            elif isinstance(target.syntax, ast.Attribute) and isinstance(target.syntax.ctx, ast.Store):
-                yield from [(word, target.statement.syntax)] if callee.named_by(target) else ()
+        for target in scan.source.sites(word, may_be_replaced):
+            if replaces(scan.model, target) and (target.string or callee.named_by(target)):
+                yield word, (target.enclosing(ast.Call) or target if target.string else target.statement).syntax
 
 
 def _handed_over_with(site: Site, callee: Callee) -> Reach | None:

@@ -12,17 +12,19 @@ from ..._prefilter import positions
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.file_names import names_in
+from ..._semantics.model import Model
 from ..._source.edits import UnitKind
 from ..shared.callees import CONSTRUCTORS, Callee
 from ..shared.evidence import is_near, library_of
 from ..shared.exposure import exposure_of
+from ..shared.mocks import may_be_replaced
 from ..shared.scan import Scan
 
 _OWN_CLASS = ("__class__", "cls", "type", *CONSTRUCTORS)  # by which a class calls its constructor
 
 
-def callee_of(scan: Scan, route: Route) -> Callee:
-    return Callee(scan.model, route.first.of, route.old, route.new, is_everyday=route.first.ambiguous)
+def callee_of(model: Model, route: Route) -> Callee:
+    return Callee(model, route.first.of, route.old, route.new, is_everyday=route.first.ambiguous)
 
 
 def called_word(entry: Entry) -> str:
@@ -71,7 +73,7 @@ class KeywordPlaces:
                 words = {called_word(rule.entry)} if has_evidence(scan, rule.entry) else set()
                 if any(map(self._is_more_than_called, words)):
                     return None
-            elif is_named(scan, callee := callee_of(scan, scan.model.rulebook.word_route(rule))):
+            elif is_named(scan, callee := callee_of(scan.model, scan.model.rulebook.word_route(rule))):
                 exposure = exposure_of(callee)
                 words = exposure.names | exposure.holders
                 if dotted.last(callee.path) == "__call__" or scan.source.path in exposure.openings:
@@ -97,9 +99,4 @@ class KeywordPlaces:
 
     def _is_replaced(self, word: str) -> bool:
         """Another function then takes its place, and its parameters count too."""
-
-        def is_target(text: bytes, start: int, end: int) -> bool:
-            is_stored = positions.may_follow_dot(text, start, end) and positions.may_be_stored(text, start, end)
-            return is_stored or positions.may_end_string(text, start, end)
-
-        return self._scan.holds(word) and self._scan.source.shows(word, is_target)
+        return self._scan.holds(word) and self._scan.source.shows(word, may_be_replaced)

@@ -6,11 +6,11 @@ import ast
 import contextlib
 import re
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ... import _dotted as dotted
-from ..._prefilter.positions import may_be_code, may_be_more_than_called, may_end_string
+from ..._prefilter.positions import may_be_code, may_be_given_mapping, may_be_more_than_called, may_end_string
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import class_derived_from, enclosing_class
@@ -36,12 +36,17 @@ class Opening:
     unit: int = 0
     span: Span | None = None
 
+    @classmethod
+    def at(cls, node: Node, receiver: Receiver) -> Opening:
+        return cls(node.program.path, getattr(node.syntax, "lineno", 1), receiver, node.program.key, node.span)
+
 
 @dataclass(slots=True)
 class Exposure:
     names: set[str] = field(default_factory=set)  # its own, and those of its aliases, subclasses and wrappers
     holders: set[str] = field(default_factory=set)  # the words under which it is kept as a value
     openings: dict[Path, list[Opening]] = field(default_factory=dict)
+    wrappers: list[Opening] = field(default_factory=list)  # the spreads that hand on what a call gives, and no more
 
 
 class _IsOpen(Exception):
@@ -61,6 +66,17 @@ def exposure_of(callee: Callee, *, values: bool = False, only_in: Path | None = 
         callee.model.facts[key] = search.found
     found: Exposure = callee.model.facts[key]
     return found
+
+
+def spreads_into(callee: Callee) -> Iterator[Opening]:
+    """Each `**` that may hand keywords to the function: in its own calls, and in those of what may hold it."""
+    exposure = exposure_of(callee)
+    yield from (each for openings in exposure.openings.values() for each in openings if each.span)
+    yield from exposure.wrappers
+    for word in sorted(exposure.holders):
+        for site in callee.model.index.sites(word, may_be_given_mapping):
+            if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
+                yield from (Opening.at(site.up().down(each), PROVED) for each in call.keywords if not each.arg)
 
 
 class _Search:
@@ -131,6 +147,7 @@ class _Search:
                 self._add((is_constructor and enclosing_class(function)) or Definition.at(function), receiver)
                 is_plain = len(call.program.names(collector.arg, function.syntax)) == 1
                 if is_plain and not getattr(function.syntax, "decorator_list", ()):
+                    self.found.wrappers.append(Opening.at(given, receiver))
                     continue
             self._open(given, receiver, is_data=True)
 
@@ -189,10 +206,8 @@ class _Search:
             self._pending.append((wrapper, receiver))
 
     def _open(self, node: Node, receiver: Receiver, *, is_data: bool) -> None:
-        program = node.program
-        line = getattr(node.syntax, "lineno", 1)
-        opening = Opening(program.path, line, receiver, program.key, node.span if is_data else None)
-        self.found.openings.setdefault(program.path, []).append(opening)
+        opening = Opening.at(node, receiver)
+        self.found.openings.setdefault(opening.path, []).append(opening if is_data else replace(opening, span=None))
         self._opened += 1
         if self._values and (not receiver.doubt or self._opened > MOST_RECEIVERS):
             raise _IsOpen

@@ -34,6 +34,10 @@ class Finder(ABC):
         """The uses in comments and docstrings that some tool reads."""
         return iter(())
 
+    def relays(self, model: Model, route: Route, origin: str) -> Iterator[tuple[Path, Use]]:
+        """Where the program would fail or warn because of a relayed use that stays. `origin` is that use's file."""
+        return iter(())
+
     def obstacles(self, model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
         """What stands in the way of a rename elsewhere in the project, without spelling the old word."""
         return iter(())

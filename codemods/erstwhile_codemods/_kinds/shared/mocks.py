@@ -5,8 +5,10 @@ from __future__ import annotations
 import ast
 import re
 
+from ..._prefilter.positions import may_be_stored, may_end_string, may_follow_dot
 from ..._semantics.annotations import last_word
-from ..._semantics.program import Node
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
 
 _OF_A_MOCK = r"assert_(?:any|awaited|called|has|not)\w*|call_(?:args\w*|count)|called|return_value|side_effect"
 _USES_MOCK = re.compile(rf"\s*\.\s*(?:{_OF_A_MOCK})".encode())
@@ -20,6 +22,17 @@ def is_mocked(value: Node) -> bool:
 
 def may_be_mocked(text: bytes, start: int, end: int) -> bool:
     return bool(_USES_MOCK.match(text, end))
+
+
+def replaces(model: Model, target: Site) -> bool:
+    """Whether an attribute is assigned to, or a string names what a patch replaces."""
+    if target.string:
+        return model.lookups.is_patched(target) or getattr(model.lookups.attribute(target), "writes", False)
+    return isinstance(target.syntax, ast.Attribute) and isinstance(target.syntax.ctx, ast.Store)
+
+
+def may_be_replaced(text: bytes, start: int, end: int) -> bool:
+    return may_end_string(text, start, end) or (may_follow_dot(text, start, end) and may_be_stored(text, start, end))
 
 
 def checks_a_mock(call: Node) -> bool:

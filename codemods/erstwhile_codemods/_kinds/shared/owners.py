@@ -10,11 +10,14 @@ from dataclasses import dataclass, replace
 from ... import _dotted as dotted
 from ..._receivers.questions import Answer, Question, Verdict
 from ..._semantics.annotations import last_word
+from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import Ancestor, enclosing_class
 from ..._semantics.meanings import Definition, External, Meaning, OwnModule, only, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._uses import Use
+from ..._words import words_of
+from .mocks import may_be_replaced, replaces
 
 _LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
 _UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
@@ -173,7 +176,9 @@ class Member:
             return False
         classes = self.model.classes
         own = (each for each in classes.lineage(definition) if classes.is_own(each.definition))
-        return bool(_FAKE.search(definition.name)) or any(self._defines(each, "__getattr__") for each in own)
+        if _FAKE.search(definition.name) or any(self._defines(each, "__getattr__") for each in own):
+            return True
+        return definition.name in self.model.once((_named_in_patches, self.owner), lambda: _named_in_patches(self))
 
     @property
     def _is_ambiguous(self) -> bool:
@@ -247,6 +252,16 @@ class Member:
         if isinstance(meaning, External):
             return self.model.libraries.is_module(self.model.libraries.newest(meaning.path))
         return isinstance(meaning, OwnModule)
+
+
+def _named_in_patches(member: Member) -> set[str]:
+    """The words of each function, or statement outside one, that puts something in the place of the owner."""
+    model, found = member.model, set[str]()
+    for site in model.index.sites(dotted.last(member.owner), may_be_replaced):
+        if replaces(model, site):
+            code = (site.enclosing(*FUNCTIONS) or site.statement).text.encode()
+            found.update(word.decode() for word in words_of(code))
+    return found
 
 
 def class_behind(model: Model, receiver: Node) -> Definition | None:

@@ -58,10 +58,20 @@ def visible_arguments(parameter: Node, name: str, model: Model) -> list[Node]:
     found = []
     for path, unit, span in model.facts[key][:_MOST_CALLS]:
         if (source := model.sources.imported(path)) and (
-            given := _given(source.program(unit).covering(*span), function, name)
+            given := given_for(source.program(unit).covering(*span), function, name)
         ):
             found += [] if isinstance(given.syntax, ast.Constant) else [given]
     return found
+
+
+def names_of_taker(declared: Node, model: Model) -> list[str]:
+    """The names in the calls that give a parameter or a field its value."""
+    is_parameter = isinstance(declared.syntax, ast.arg)
+    taker = declared.up().up() if is_parameter else declared
+    if is_parameter and (name := getattr(taker.syntax, "name", "")) not in ("__init__", "__new__"):
+        return [name]
+    owner = enclosing_class(taker)
+    return [each.name for each in (owner, *model.classes.subclasses(owner))] if owner else []
 
 
 def declare(parameter: Node, arguments: list[Node], workspace: Workspace) -> None:
@@ -85,10 +95,10 @@ def _argument(callee: Node, function: Node, syntax: Function, name: str) -> Node
     # Called on a class, a method would take its arguments one place earlier.
     if callee.text != (f"self.{syntax.name}" if own else syntax.name):
         return None
-    return _given(call, function, name)
+    return given_for(call, function, name)
 
 
-def _given(call: Node, function: Node, name: str) -> Node | None:
+def given_for(call: Node, function: Node, name: str) -> Node | None:
     syntax, own = function.syntax, own_parameter(function)
     if not isinstance(call.syntax, ast.Call) or not isinstance(syntax, FUNCTIONS):
         return None

@@ -28,7 +28,7 @@ from ..ty.hover import Form, container_depth
 from ..ty.types import Types
 from ..ty.workspace import Location, Workspace
 from .containers import facts_of_use
-from .facts import Doubt, Fact, Global, OtherValue, Step
+from .facts import Doubt, Fact, Global, OtherValue, Promise, Step
 from .family import Family
 
 
@@ -169,6 +169,8 @@ class Bindings:
             open_guards(binding, self._workspace, all_of_them=dead)
         if declared := annotation(binding):
             yield from self._of_annotation(declared)
+            if self.auditing and step.direct and not self._model.layout.is_foreign(binding.program.path):
+                yield from map(Promise, callers.names_of_taker(binding, self._model))
             if self.auditing and isinstance(syntax, ast.arg) and step.direct and not step.called:
                 given = callers.visible_arguments(binding, syntax.arg, self._model)
                 yield from (OtherValue(step.to(each), (step.node,), declared=True, is_argument=True) for each in given)

@@ -54,4 +54,11 @@ class Doubt:
     unless: Node | None = None
 
 
-Fact = Step | Global | OtherValue | Doubt
+@dataclass(frozen=True, slots=True)
+class Promise:
+    """The annotation of a parameter or a field speaks for the receiver, and nothing holds a caller to it."""
+
+    taker: str  # the name by which the function or class is called
+
+
+Fact = Step | Global | OtherValue | Doubt | Promise

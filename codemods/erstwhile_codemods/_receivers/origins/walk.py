@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..._errors import FileError
 from ..ty.copy import NotYet
-from .facts import Doubt, Fact, Global, OtherValue, Step
+from .facts import Doubt, Fact, Global, OtherValue, Promise, Step
 from .family import TooCommon
 from .steps import Steps
 
@@ -18,6 +18,7 @@ _LONGEST = 300  # steps
 class Origins:
     others: list[OtherValue] = field(default_factory=list)
     doubts: list[Doubt] = field(default_factory=list)
+    promisers: list[str] = field(default_factory=list)
     waiting: bool = False  # it added splices, so it has to be walked again once ty has them
 
 
@@ -39,6 +40,8 @@ class OriginWalker:
                 seen.add(fact)
                 if isinstance(fact, Doubt):
                     origins.doubts.append(fact)
+                elif isinstance(fact, Promise):
+                    origins.promisers.append(fact.taker)
                 elif len(steps) >= _LONGEST:
                     origins.doubts.append(Doubt("it depends on too much other code to follow"))
                 elif isinstance(fact, OtherValue):

@@ -1,0 +1,111 @@
+"""A test's double is known by its shape, whatever it is called. No annotation keeps it out of what it is handed to."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+
+from .._prefilter.positions import may_be_code, may_be_defined
+from .._semantics.annotations import is_in_annotation, last_word
+from .._semantics.bindings import FUNCTIONS
+from .._semantics.classes import class_derived_from
+from .._semantics.meanings import Definition
+from .._semantics.model import Model
+from .._semantics.program import Node
+from .hints.callers import given_for
+from .relations import Relations
+
+_MOST_PLACES = 2000  # that one double is followed through
+_ENDS = (ast.Attribute, ast.Compare, ast.FormattedValue, ast.UnaryOp)
+
+
+def takers_of_doubles(
+    model: Model, relations: Relations, owners: Sequence[Definition], member: str
+) -> dict[str, Definition]:
+    """The names of the functions and classes that are handed a double, each with that double."""
+    return {name: double for double in _doubles(model, relations, owners, member) for name in _takers(model, double)}
+
+
+def _doubles(model: Model, relations: Relations, owners: Sequence[Definition], member: str) -> Iterator[Definition]:
+    """The project's classes that have the old member alone, and whose methods are mostly the owner's."""
+    entries = [rule.entry for rule in model.rulebook.members.get(member, ())]
+    if all(entry.needs_evidence for entry in entries):
+        return
+    offered = {name for owner in owners for each in relations.lineage(owner) for name in each.node.table}
+    offered.update(model.rulebook.members)
+    for holder in filter(None, map(model.classes.holder_of, model.index.sites(member, may_be_defined))):
+        is_related = relations.descends(holder, owners) or any(relations.descends(it, [holder]) for it in owners)
+        if not is_related and not any(holder.defines(entry.new) for entry in entries):
+            methods = {name for each in relations.lineage(holder) for name in _public_methods(each)}
+            yield from [holder] if 2 * len(methods & offered) >= len(methods) else ()
+
+
+def _public_methods(definition: Definition) -> list[str]:
+    table = definition.node.table
+    return [name for name in table if name[0] != "_" and isinstance(table[name][-1].syntax, FUNCTIONS)]
+
+
+def _takers(model: Model, double: Definition) -> set[str]:
+    """The double is followed through displays, variables, attributes, results, fixtures and parameters."""
+    family = (double, *model.classes.subclasses(double))
+    references = (it for each in family for it in model.references.to(each, [each.name], may_be_code))
+    places = [each for each in references if not class_derived_from(each) and not is_in_annotation(each.trail)]
+    seen, found = set(places), set[str]()
+    for place in places:
+        value, holder = place, place.up()
+        while isinstance(holder.syntax, ast.expr | ast.keyword) and not isinstance(holder.syntax, (*_ENDS, ast.Yield)):
+            if isinstance(holder.syntax, ast.Call) and value.syntax is not holder.syntax.func:
+                found.add(last_word(holder.syntax.func))
+                break
+            value, holder = holder, holder.up()
+        onward = [each for each in _onward(model, value, holder) if each not in seen]
+        seen.update(onward)
+        places += onward if len(places) < _MOST_PLACES else ()
+    return found
+
+
+def _onward(model: Model, value: Node, holder: Node) -> Iterator[Node]:
+    match holder.syntax:
+        case ast.Call(ast.Attribute(container, "add" | "append" | "extend" | "insert") as method):
+            yield from _reads(model, holder.down(method, container))
+        case ast.Call(called) if word := last_word(called):
+            yield from (read for each in _parameters(model, word, value) for read in _reads(model, each))
+        case ast.Assign(targets):
+            yield from (read for each in holder.children(targets) for read in _reads(model, each))
+        case ast.AnnAssign(target) | ast.For(target) | ast.comprehension(target):
+            yield from _reads(model, holder.down(target))
+        case ast.Return() | ast.Yield() if function := holder.enclosing(*FUNCTIONS):
+            yield from _loads(model, vars(function.syntax)["name"])
+
+
+def _parameters(model: Model, word: str, argument: Node) -> Iterator[Node]:
+    """Those of the project's functions and constructors of that name which get an argument."""
+    for site in model.index.sites(word, may_be_defined):
+        for function in site.bindings("__init__") if isinstance(site.syntax, ast.ClassDef) else [site]:
+            if isinstance(syntax := function.syntax, FUNCTIONS):
+                for each in (*syntax.args.posonlyargs, *syntax.args.args, *syntax.args.kwonlyargs):
+                    given = given_for(argument.up(), function, each.arg)
+                    yield from [function.down(syntax.args, each)] if given and argument in (given, given.up()) else ()
+
+
+def _reads(model: Model, target: Node) -> Iterator[Node]:
+    match target.syntax:
+        case ast.Subscript(container):
+            yield from _reads(model, target.down(container))
+        case ast.Tuple(parts):
+            yield from (read for each in target.children(parts) for read in _reads(model, each))
+        case ast.Attribute(_, word):
+            yield from _loads(model, word)
+        case ast.Name(name) | ast.arg(name) if home := model.resolver.home(target, name):
+            if isinstance(home.syntax, FUNCTIONS):
+                yield from filter(_is_load, home.program.names(name, home.syntax))
+            else:
+                yield from _loads(model, name)
+
+
+def _loads(model: Model, word: str) -> Iterator[Node]:
+    return filter(_is_load, model.index.sites(word, may_be_code))
+
+
+def _is_load(node: Node) -> bool:
+    return isinstance(getattr(node.syntax, "ctx", None), ast.Load)
