@@ -80,7 +80,7 @@ class Code(enum.Enum):
         "ERS206",
         "no-rewrite",
         "The replacement cannot be written in this position without changing the meaning.",
-        "Rewrite it by hand.",
+        "Check what the new name would mean here, then rewrite it.",
     )
     REMOVED = (
         "ERS207",

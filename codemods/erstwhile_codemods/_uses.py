@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from dataclasses import dataclass
 
-from ._findings import Code
+from ._findings import DOUBTS, Code
 from ._receivers.questions import Answer, Question
 from ._rules.rulebook import Route
 from ._semantics.imports import Imported
@@ -42,6 +42,11 @@ class Obstacle:
 
     code: Code
     reason: str
+    is_risk: bool = False  # the edit can be written, and the user may know that it does no harm
+
+    @property
+    def may_be_overruled(self) -> bool:
+        return self.is_risk or self.code in DOUBTS
 
 
 @dataclass(frozen=True, slots=True)
@@ -61,7 +66,7 @@ class Use:
     route: Route
     edits: Proposal = ()
     obstacle: Obstacle | None = None
-    guess: Proposal = ()  # for a doubt without edits: those that it gets if the user says that it is the old name
+    guess: Proposal = ()  # for a doubt or a risk without edits: those that it gets if the user says yes
     receiver: Question | Answer | None = None  # None where no receiver matters, or it is proved
     ties: frozenset[str] = frozenset()
     anchors: frozenset[str] = frozenset()

@@ -68,7 +68,9 @@ def test_edits_that_go_together_are_one_question(project, answer, old, comments)
 
 
 def test_nothing_is_asked_that_a_yes_cannot_settle(project):
-    before = project.write({**TIED, "b.py": "import shapes\nshapes.sketch()\n"}).snapshot()
+    before = project.write(
+        {**TIED, "b.py": "import shapes\nshapes.sketch()\nassert hasattr(shapes, 'calc_area')\n"}
+    ).snapshot()
     result = project.run("migrate", "-i", "use.py", "b.py", stdin=b"y\ny\n")
     assert "]? " not in result.out and project.snapshot() == before
 
@@ -79,6 +81,7 @@ def test_nothing_is_asked_that_a_yes_cannot_settle(project):
         ("a.py", "HANDLER = 'OLD'\n", "shapes.calc_area", "shapes.area"),
         ("a.py", "KIND = 'OLD.get'\n", "collections.Mapping", "collections.abc.Mapping"),
         ("a.py", "import shapes\nrun(shapes)\ndef f(m): m.OLD(1, 2)\n", "calc_area", "area"),
+        ("a.py", "import numpy as np\nway = np.OLD\n", "product", "prod"),
         ("a.py", "import operator, shapes\noperator.attrgetter('x.OLD')\n", "draw_line", "line"),
         (
             "a.c",
@@ -88,10 +91,16 @@ def test_nothing_is_asked_that_a_yes_cannot_settle(project):
         ),
     ],
 )
-def test_a_word_that_may_be_the_old_name_is_rewritten_only_on_a_yes(project, name, text, old, new):
+def test_a_doubtful_word_or_a_risky_position_is_rewritten_only_on_a_yes(project, name, text, old, new):
     project.write({name: text.replace("OLD", old)})
     assert (project.run("migrate", "--unsafe-fixes").code, project.read(name)) == (1, text.replace("OLD", old))
     assert (project.run("migrate", "-i", stdin=b"y\n").code, project.read(name)) == (0, text.replace("OLD", new))
+
+
+def test_a_question_is_placed_in_the_file_as_it_is_and_what_is_left_in_the_new_text(project):
+    project.write({"a.py": "import numpy as np\nnp.float(x.draw_line())\n"})
+    question, _, report = project.run("migrate", "-i", stdin=b"n\n").out.partition("]? ")
+    assert "2 | np.float(x.draw_line())" in question and "1 | float(x.draw_line())" in report
 
 
 def test_a_question_about_a_doubt_also_says_what_differs(project):

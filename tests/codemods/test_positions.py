@@ -188,7 +188,7 @@ def test_an_import_that_does_not_last_is_not_relied_on(project, earlier):
     project.write({"work.ipynb": json.dumps({"cells": cells, "metadata": {}, "nbformat": 4})})
     assert project.run("migrate", "--python", sys.executable).code == 0
     last = json.loads(project.read("work.ipynb"))["cells"][-1]["source"]
-    assert last == "import numpy as np\nimport math\nmath.factorial(3)"
+    assert last == "import math\nmath.factorial(3)"
 
 
 @pytest.mark.parametrize(
@@ -197,7 +197,7 @@ def test_an_import_that_does_not_last_is_not_relied_on(project, earlier):
         (
             "guide.rst",
             ">>> import math  # doctest: +SKIP\n>>> import numpy as np\n>>> np.math.pi\n",
-            ">>> import math  # doctest: +SKIP\n>>> import numpy as np\n>>> import math\n>>> math.pi\n",
+            ">>> import math  # doctest: +SKIP\n>>> import math\n>>> math.pi\n",
         ),
         (
             "main.py",

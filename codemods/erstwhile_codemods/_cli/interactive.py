@@ -25,7 +25,8 @@ _ANSWERS = {
 }
 _KEYS = {spelling: key for key, (word, _) in _ANSWERS.items() for spelling in (key, word)}
 _REPLIES = {"y": Reply.REWRITE, "a": Reply.REWRITE, "i": Reply.SUPPRESS}
-_IN_DATA = (Code.PASSED_AS_DATA, Code.DOTTED_STRING)
+# What holds for a name says nothing about strings that spell it, or about places where its identity counts.
+_ASKED_APART = {Code.PASSED_AS_DATA: "string", Code.DOTTED_STRING: "string", Code.NO_REWRITE: "position"}
 
 
 def plan_by_asking(work: Work, stream: TextIO) -> Plan:
@@ -34,8 +35,9 @@ def plan_by_asking(work: Work, stream: TextIO) -> Plan:
     for finding in offered.findings:
         if finding.proposed:
             questions.setdefault(finding.proposed, []).append(finding)
-    if not (replies := dict(_replies(questions, stream))):
+    if not questions:
         return offered
+    replies = dict(_replies(questions, stream))
     # An answer is about the text that was shown. The writer refuses a file that has changed since, with its partners.
     shown = {each.path: each.preview.digest for key in replies for each in questions[key] if each.preview}
     planned = work.plan(replies=replies)
@@ -45,10 +47,12 @@ def plan_by_asking(work: Work, stream: TextIO) -> Plan:
 
 def _replies(questions: dict[Proposed, list[Finding]], stream: TextIO) -> Iterator[tuple[Proposed, Reply]]:
     paint = Paint.of(stream)
-    standing: dict[str, set[tuple[str, bool]]] = {"a": set(), "d": set()}  # the renames that one answer has settled
+    standing: dict[str, set[tuple[str, str | None]]] = {
+        "a": set(),
+        "d": set(),
+    }  # the renames that one answer has settled
     for number, (proposed, findings) in enumerate(questions.items(), 1):
-        # What holds for a name in code says nothing about strings that spell it.
-        renames = {(finding.entry.label, finding.code in _IN_DATA) for finding in findings}
+        renames = {(finding.entry.label, _ASKED_APART.get(finding.code)) for finding in findings}
         if not (key := next((key for key, settled in standing.items() if renames <= settled), None)):
             stream.writelines(f"{line}\n" for line in _shown(findings, paint))
             edits = "this edit" if len(findings) == 1 else f"these {counted(len(findings), 'edit')}, which go together"

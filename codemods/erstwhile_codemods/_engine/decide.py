@@ -149,7 +149,7 @@ class Decider:
             return Decision(path, use, worst.code, "", False, False, silenced=frozenset({worst.code}))
         is_allowed = worst.code.grade is Grade.SAFE or (worst.code.grade is Grade.UNSAFE and self.job.unsafe_fixes)
         decision = Decision(path, use, worst.code, worst.reason, is_allowed and use.is_editable, use.is_shown)
-        may_be_accepted = use.is_editable and all(use.edits and review.code in DOUBTS for review in reviews)
+        may_be_accepted = use.is_editable and all(use.edits and review.may_be_overruled for review in reviews)
         return replace(decision, own_code=worst.code, may_be_accepted=may_be_accepted)
 
     def _obstacles(self, path: Path, use: Use) -> Iterator[Obstacle]:

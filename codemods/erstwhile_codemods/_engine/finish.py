@@ -71,7 +71,8 @@ def rewrite(model: Model, source: Source, decisions: Sequence[Decision]) -> Rewr
         return result.withdrawn(problem_of(source.path, error))
     if job.writing and not all(finding.planned for finding in result.findings):
         moves = Moves([(document.place(edit.unit, edit.start, edit.end), edit.text) for edit in edits])
-        left = (each if each.planned else replace(each, place=moves.moved(each.place)) for each in result.findings)
+        # A question is about the file as it is now.
+        left = (it if it.planned or it.preview else replace(it, place=moves.moved(it.place)) for it in result.findings)
         result = replace(result, findings=tuple(left))
     return replace(result, change=change)
 

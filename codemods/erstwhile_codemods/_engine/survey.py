@@ -87,10 +87,12 @@ def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
     if isinstance(verdict, Cleared):
         return verdict
     use = with_guess(source.document, use, in_string=isinstance(node.syntax, ast.Constant))
-    if not verdict and not all(map(source.document.accepts, edits_of(source, use.edits or use.guess, tidy=False))):
-        verdict = Obstacle(Code.NO_REWRITE, "the new text cannot be written here")
+    if not all(map(source.document.accepts, edits_of(source, use.edits or use.guess, tidy=False))):
+        verdict = replace(verdict or Obstacle(Code.NO_REWRITE, "the new text cannot be written here"), is_risk=False)
     if verdict:
-        use = replace(use, edits=(), guess=(), obstacle=verdict if use.edits else use.obstacle)
+        # A question shows one reason, so an edit with two against it is not offered.
+        guess = use.edits if verdict.is_risk and not use.obstacle else ()
+        use = replace(use, edits=(), guess=guess, obstacle=verdict if use.edits else use.obstacle)
     suppressed = scan.suppressions(program).at(use.start)
     return replace(use, suppressed=suppressed) if suppressed else use
 

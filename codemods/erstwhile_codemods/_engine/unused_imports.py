@@ -8,6 +8,7 @@ import sys
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import cache
 
 from .. import _dotted as dotted
 from .._kinds.path.local_names import is_marked_as_unused, local_name_of
@@ -31,6 +32,7 @@ def unused_imports(scan: Scan, uses: Sequence[Use], edits: Sequence[Edit]) -> It
         return
     edited = {(it.unit, it.offset, it.clause) for use in uses for it in use.edits if isinstance(it, ImportEdit)}
     losses = _Losses(scan, edits)
+    is_in_text = cache(lambda name: _is_in_a_string(scan, name, losses) or _is_in_prose(scan, name))
     for home, name in losses.names():
         clauses = home.bindings(name)
         if not clauses or not all(isinstance(clause.syntax, ast.alias) for clause in clauses):
@@ -41,7 +43,7 @@ def unused_imports(scan: Scan, uses: Sequence[Use], edits: Sequence[Edit]) -> It
         if not any(_has_a_purpose(scan, clause) for clause in clauses):
             local = local_name_of(scan, clauses[0], name, uses[0].route)
             if not local.must_stay and all(losses.takes(it.program, it.start) for it in local.references):
-                yield from () if _is_in_a_string(scan, name, losses) or _is_in_prose(scan, name) else removals
+                yield from () if is_in_text(name) else removals
 
 
 def without_gaps(code: bytes, edits: Sequence[Edit]) -> list[Edit]:

@@ -101,7 +101,7 @@ class Clause:
         local = self.local_name()
         # Once a library has dropped its old object, the code that takes it from here can have no other.
         if local.is_offered and not (self.route.last.gone and self.route.last.entry.quiet):
-            return Obstacle(Code.NO_REWRITE, "other code takes it from here, and the old and the new were two objects")
+            return Obstacle(Code.NO_REWRITE, "other code takes it from here, and the old name was no mere alias")
         return local.obstacle
 
     def _new_import(self) -> tuple[Imported, str, str]:

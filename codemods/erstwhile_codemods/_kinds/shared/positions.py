@@ -48,7 +48,7 @@ class Sameness(enum.Enum):
 
     ONE_OBJECT = ""
     EQUAL_VALUES = "the new expression makes an equal value each time, and not one object"
-    TWO_OBJECTS = "the old and the new were two objects"
+    TWO_OBJECTS = "the old name was no mere alias of the new"
 
 
 _SAFE = {
@@ -115,7 +115,7 @@ class Positions:
             return Obstacle(Code.NO_REWRITE, f"the project keys its own code on the old function, at {place}")
         if sameness is Sameness.ONE_OBJECT or (position := self._position(node, route)) in _SAFE[sameness]:
             return None
-        return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}")
+        return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}", is_risk=True)
 
     def _as_subject(self, node: Node, route: Route, checks: VersionChecks) -> Cleared | Obstacle | None:
         """Code that asks whether the old name exists, or shows that it does not, would get another answer."""
