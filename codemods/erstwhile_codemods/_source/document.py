@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 import stat
 from collections.abc import Callable, Iterator, Sequence
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import groupby, pairwise
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -33,11 +33,7 @@ SHARED_SUFFIXES = (".inc", ".def", ".cl", ".m", ".s", ".ino", ".xs", ".y", ".l")
 SWIG_SUFFIXES = (".i", ".swg")
 _PLAIN_C = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *INLINE_SUFFIXES, *SHARED_SUFFIXES, *SWIG_SUFFIXES)
 _PLAIN_CYTHON = (".pyx", ".pxd", ".pxi")
-_C_SUFFIXES, _CYTHON_SUFFIXES = (
-    tuple(suffix + template for template in ("", *TEMPLATE_SUFFIXES) for suffix in plain)
-    for plain in (_PLAIN_C, _PLAIN_CYTHON)
-)
-NATIVE_SUFFIXES = (*_C_SUFFIXES, *_CYTHON_SUFFIXES)
+NATIVE_SUFFIXES = tuple(plain + template for template in ("", *TEMPLATE_SUFFIXES) for plain in _PLAIN_C + _PLAIN_CYTHON)
 SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", *PAGE_SUFFIXES, *NATIVE_SUFFIXES)
 
 _MEBIBYTE = 1 << 20
@@ -53,7 +49,12 @@ _PYTHON_ENCODED = (UnitKind.MODULE, UnitKind.CYTHON)
 
 def suffix_of(path: Path) -> str:
     """That of its output, for a template."""
-    return os.path.splitext(name_of_output(path.name))[1].lower()
+    return _suffix_of(os.fspath(path))
+
+
+@cache
+def _suffix_of(path: str) -> str:
+    return os.path.splitext(name_of_output(path))[1].lower()
 
 
 def kind_of(path: Path) -> UnitKind:
@@ -61,12 +62,12 @@ def kind_of(path: Path) -> UnitKind:
 
 
 def is_c(path: Path) -> bool:
-    return str(path).lower().endswith(_C_SUFFIXES)
+    return suffix_of(path) in _PLAIN_C
 
 
 def is_native(path: Path) -> bool:
     """Whether a file may use names from C."""
-    return str(path).lower().endswith(NATIVE_SUFFIXES)
+    return suffix_of(path) in _PLAIN_C + _PLAIN_CYTHON
 
 
 class Document:

@@ -79,8 +79,10 @@ class Definitions(dict[bytes, list[bytes]]):
 
     def users_of(self, words: set[bytes]) -> set[bytes]:
         """The macros that spell one of some words, themselves or through others."""
+        if not words:
+            return set()
         users, wanted = dict[bytes, list[bytes]](), {*self, *words}
-        for name, rest in ((name, rest) for name, bodies in self.items() for rest in bodies) if words else ():
+        for name, rest in ((name, rest) for name, bodies in self.items() for rest in bodies):
             for word in wanted.intersection(split_words(rest)):
                 if word not in words or word not in parameters_of(rest)[0]:
                     users.setdefault(word, []).append(name)

@@ -55,12 +55,13 @@ class Judge:
         self.namesakes: dict[Symbol, Namesakes] = {}
         self._new_names = cache(self._new_names_by)
         self._wrapped = {prefix + word: word for word in symbols for prefix in WRAPPERS}
+        self._wanted = set(symbols), set(self._wrapped)
 
     def verdicts(self, path: Path) -> Iterator[Verdict]:
         """Raises `FileError`."""
-        words = sorted(self._project.words.get(path, set()) & self._symbols.keys())
+        spelt = self._project.words.get(path, set())
+        words, wrappers = (sorted(spelt & each) for each in self._wanted)
         pasted = [(offset, word) for offset, word in self._project.pasted_in(path) if word in self._symbols]
-        wrappers = sorted(self._project.words.get(path, set()) & self._wrapped.keys())
         if not words and not pasted and not wrappers:
             return
         file = self._project.file(path)

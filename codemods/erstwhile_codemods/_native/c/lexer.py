@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections.abc import Iterator
 
 _SPLICE = rb"\\[ \t]*+\n"
 _LETTER = rb"[\w$\x80-\xff]"
@@ -24,6 +25,7 @@ _TOKEN = re.compile(
 _SPLICES = re.compile(_SPLICE)
 _CONTINUED_WORD = re.compile(rb"\\(?<=\w\\)[ \t]*+\n[\w\\]")
 _BLANK_THE_REST = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
+_PART = 4096  # bytes
 _IDENTIFIER = re.compile(rb"(?![0-9])%b++" % _LETTER)
 
 
@@ -34,10 +36,18 @@ def tokens_of(code: bytes) -> list[bytes]:
 
 def words_among(wanted: set[bytes], code: bytes) -> set[bytes]:
     """Those that stand anywhere in a text, on one line or continued. Far quicker than `tokens_of`."""
-    found = wanted.intersection(split_words(code))
+    return set().union(*map(wanted.intersection, words_in_parts(code)))
+
+
+def words_in_parts(code: bytes) -> Iterator[list[bytes]]:
+    """A few lines at a time, which stay in the processor's cache."""
+    start = 0
+    while start < len(code):
+        end = code.find(b"\n", start + _PART) + 1 or len(code)
+        yield split_words(code[start:end])
+        start = end
     if _CONTINUED_WORD.search(code):
-        found |= wanted.intersection(split_words(joined(code)))
-    return found
+        yield split_words(joined(code))
 
 
 def split_words(text: bytes) -> list[bytes]:

@@ -60,6 +60,8 @@ class _ByFile(dict[Path, list[Declared]]):
 
     def near(self, path: Path) -> list[Path]:
         """The files that may be in one translation unit with a file, which comes first."""
+        if not self:
+            return []  # without following every include of the project
         others = (
             *sorted(self._includes.above(path)),
             *(it for it in self._shared if self._includes.may_meet(path, it)),

@@ -71,8 +71,9 @@ class Pasting:
         wanted = wanted if wanted and self._spelt(self._reached(words)) else set()
         leads = {start for word in wanted for start in occurrences(code, word)}
         for prefix in {_prefix(word) for tail in words & self._by_tail.keys() for word in self._by_tail[tail]}:
-            calls = re.finditer(rb"(%b(?<!\w%b)(?:_\w*+)?)\s*+\(" % (prefix, prefix), code) if prefix else ()
-            leads.update(call.start() for call in calls if self._definitions.is_unknown(call[1]))
+            if prefix and prefix in code:
+                calls = re.finditer(rb"(%b(?<!\w%b)(?:_\w*+)?)\s*+\(" % (prefix, prefix), code)
+                leads.update(call.start() for call in calls if self._definitions.is_unknown(call[1]))
         around, uses = list[_Use](), []
         for start, end in sorted(self._uses(code, sorted(leads))) if leads else ():
             while around and around[-1].end <= start:

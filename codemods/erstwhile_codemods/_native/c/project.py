@@ -12,7 +12,7 @@ from ..._errors import FileError
 from .definitions import Definitions, definitions_in, definitions_outside, places_of
 from .file import CFile, Declared
 from .includes import Includes, includes_in, is_fragment, name_in, other_names
-from .lexer import words_among
+from .lexer import words_among, words_in_parts
 from .macros import Macros
 from .pasting import Pasting, pieces_of
 from .surroundings import bracket_at, head_of
@@ -51,7 +51,7 @@ class Project:
             for path in paths:
                 code, headers = self._whole(path)
                 if maker := _GENERATED.match(code, 0, 512):
-                    if words_among(old_words, code):
+                    if not all(map(old_words.isdisjoint, words_in_parts(code))):
                         self.generated[path] = (maker[1] or maker[2]).decode()
                 else:
                     definitions += definitions_in(code)
