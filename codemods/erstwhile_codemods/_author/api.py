@@ -13,7 +13,7 @@ from .._errors import FileError
 from .._job import Job
 from .._project.interpreter import Environment
 from .._semantics.bindings import STAR
-from .._semantics.meanings import Definition, External
+from .._semantics.meanings import Definition
 from .._semantics.model import Model
 from .._semantics.program import Node
 from .generating.blocks import is_all_generated
@@ -86,12 +86,8 @@ class Api:
         if module not in self._bindings:
             found = self._bindings[module] = dict(module.members)
             for source in filter(None, map(self.module, module.stars)):
-                for name, each in list(self.bindings(source).items()):
-                    if (
-                        name not in module.members
-                        and self._model.resolver.offers(External(source.path), name) is not False
-                    ):
-                        found[name] = each
+                starred = filter(source.gives_to_star, self.bindings(source))
+                found |= {name: self.bindings(source)[name] for name in starred if name not in module.members}
             made = (*self._lazy_imports(module), *self._copied_members(module))
             found |= {name: each for name, each in made if name not in found}
         return self._bindings[module]

@@ -125,7 +125,10 @@ class ApiObject:
     def exports_complete(self) -> bool:
         return self._exports.is_complete
 
-    @property
+    def gives_to_star(self, name: str) -> bool:
+        return self._exports.admits(name)
+
+    @cached_property
     def _exports(self) -> Exports:
         return exports_of(self.binding.program) if self.binding and self.kind is Kind.MODULE else Exports()
 

@@ -6,7 +6,9 @@ import ast
 from collections.abc import Iterator
 from functools import cached_property
 
+from .._dotted import parent, prefixes
 from .api import Api
+from .forwarding import forward_of
 from .objects import ApiObject, Kind
 
 _NOT_API = {"tests", "conftest", "vendored"}
@@ -24,8 +26,12 @@ class Surface:
         self.modules = [found for name in api.module_names() if self._is_public(name) and (found := api.module(name))]
         self.names: dict[str, ApiObject] = {}  # every public path to a function, class or constant
         self._paths: dict[ApiObject, list[str]] = {}
+        self.below: dict[str, list[ApiObject]] = {}  # what each module, and everything below it, offers
+        self._standing: dict[ApiObject, dict[ast.AST | None, list[ApiObject]]] = {}
         for module in self.modules:
             for name, found in self.offered_by(module):
+                for package in prefixes(module.path):
+                    self.below.setdefault(package, []).append(found)
                 self.names[f"{module.path}.{name}"] = found
                 self._paths.setdefault(found, []).append(f"{module.path}.{name}")
 
@@ -61,6 +67,28 @@ class Surface:
         for each in reversed(lineage):
             if each not in shared and self.api.owns(each.path):
                 found |= {name: member for name, member in each.members.items() if not name.startswith("_")}
+        return found
+
+    def standing_for(self, found: ApiObject) -> list[ApiObject]:
+        """The names beside it that forward to it, or that the same statement binds."""
+        scope = self.api.owner(found) or self.api.module(found.module)
+        if not scope:
+            return []
+        if scope not in self._standing:
+            index = self._standing[scope] = {}
+            for each in scope.members.values():
+                index.setdefault(each.node, []).append(each)
+                if forward := forward_of(self.api, each):
+                    index.setdefault(forward.target.node, []).append(each)
+        return [each for each in self._standing[scope].get(found.node, ()) if each is not found]
+
+    @cached_property
+    def enums(self) -> dict[str, list[ApiObject]]:
+        """Those that each module offers."""
+        found: dict[str, list[ApiObject]] = {}
+        for path, each in self.names.items():
+            if each.kind is Kind.CLASS and self.api.is_enum(each):
+                found.setdefault(parent(path), []).append(each)
         return found
 
     @cached_property

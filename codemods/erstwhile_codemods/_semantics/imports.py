@@ -37,6 +37,10 @@ class Exports(NamedTuple):
     names: frozenset[str] = frozenset()
     is_complete: bool = False
 
+    def admits(self, name: str) -> bool:
+        """Whether a star import takes this name, if the module has it."""
+        return name in self.names or not (self.is_complete or name.startswith("_"))
+
 
 def clauses_of(statement: ast.AST) -> list[Imported]:
     match statement:

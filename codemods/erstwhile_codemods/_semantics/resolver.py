@@ -199,9 +199,8 @@ class Resolver:
                 module = External(self._rulebook.newest(module.path))
         if not (program := self.program_of(module)):
             return None
-        names, complete = exports_of(program)
-        if name in names or complete or name.startswith("_"):
-            return name in names
+        if name in (exports := exports_of(program)).names or not exports.admits(name):
+            return name in exports.names
         found = self._once((program.path, name), lambda: self.global_of(program, name))
         return None if found == UNKNOWN else bool(found)
 

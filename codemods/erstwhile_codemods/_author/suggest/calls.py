@@ -15,7 +15,7 @@ from ..objects import ApiObject, Kind
 from ..presence import constructor_of, signature_of
 from ..public import Surface
 from ..syntax import Parameter, decorator_names, dotted
-from .likeness import fingerprint, overlap
+from .likeness import overlap
 from .proposals import Call, Match, Proposal, Releases
 from .tables import can_be_written
 
@@ -107,7 +107,7 @@ def _has_literals(expression: ast.expr, defaults: Mapping[str, str]) -> bool:
 
 
 def _has_changed(releases: Releases, forward: Forward, match: Match) -> bool:
-    before, after = (fingerprint(each, releases.vocabulary).shingles for each in (forward.target, match.new))
+    before, after = (releases.fingerprint(each).shingles for each in (forward.target, match.new))
     return overlap(before, after) < 0.9
 
 

@@ -25,6 +25,7 @@ _ITSELF = ("self", "cls", "super")
 MARK = "@"
 
 Vocabulary = Mapping[str, str]  # spellings that are known to be renamed, so that code using them still compares equal
+Uses = list[list[str]]  # the tokens of each statement that uses a name
 
 
 @dataclass(frozen=True, slots=True)
@@ -114,8 +115,7 @@ def surroundings(runs: Sequence[list[str]]) -> Set[object]:
     return {shingle for run in runs for shingle in _shingles(run) if MARK in shingle}
 
 
-def parameter_uses(function: Function, name: str, vocabulary: Vocabulary) -> list[list[str]]:
-    """The tokens of each statement that uses it."""
+def parameter_uses(function: Function, name: str, vocabulary: Vocabulary) -> Uses:
     names = {**dict.fromkeys(_locals(function), "#"), function.name: "own", name: MARK}
     return [run for statement in function.body if MARK in (run := list(_tokens(statement, names, vocabulary)))]
 

@@ -28,8 +28,8 @@ def match_gathered(releases: Releases, old: ApiObject, module: ApiObject) -> Mat
 
 def _candidates(releases: Releases, old: ApiObject, module: ApiObject) -> Iterator[tuple[ApiObject, ApiObject]]:
     value = releases.old.api.original(old).value
-    for _, owner in releases.new.offered_by(module):
-        for name, member in owner.members.items() if releases.new.api.is_enum(owner) else ():
+    for owner in releases.new.enums.get(module.path, ()):
+        for name, member in owner.members.items():
             if f"_{old.name}".endswith(f"_{name}") and value and member.value:
                 prefix = old.name.removesuffix(name).split("_")[:-1]
                 named_so = not prefix or any(names_alike(word, owner.name) for word in prefix if word)

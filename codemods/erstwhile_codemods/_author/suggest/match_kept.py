@@ -10,7 +10,7 @@ from ..forwarding import Forward, forward_of, warns
 from ..objects import ApiObject, Kind
 from ..public import Surface
 from .calls import with_call
-from .likeness import fingerprint, names_alike, overlap, spelling
+from .likeness import names_alike, overlap, spelling
 from .proposals import Match, Releases
 
 SETTING = "it may be a setting that only has the other as its value"
@@ -78,7 +78,7 @@ def hook_doubt(surface: Surface, found: ApiObject) -> str:
 
 def _judge_quiet(releases: Releases, old: ApiObject, kept: ApiObject, forward: Forward) -> Match | None:
     """Nothing says that the name is retired, so it may be a convenience or a default that stays."""
-    before, after = (fingerprint(each, releases.vocabulary) for each in (old, forward.target))
+    before, after = (releases.fingerprint(each) for each in (old, forward.target))
     moved = old.kind is forward.target.kind and overlap(before.shingles, after.shingles) >= 0.8
     match = match_forward(old, forward, "the new release keeps it as")
     if forward.form == "an alias":

@@ -11,7 +11,7 @@ from ..._text import counted
 from ..forwarding import warns
 from ..objects import ApiObject, Kind
 from ..public import Surface
-from .likeness import fingerprint, names_alike, overlap, spelling
+from .likeness import names_alike, overlap, spelling
 from .proposals import Proposal, Releases
 
 Moves = Mapping[str, str]
@@ -130,7 +130,7 @@ def _best_by_code(releases: Releases, module: ApiObject, appeared: Mapping[str, 
 def _code_likeness(releases: Releases, module: ApiObject, path: str) -> float:
     sides = []
     for surface, name in ((releases.old, module.path), (releases.new, path)):
-        prints = [fingerprint(each, releases.vocabulary) for each in _definitions(surface, name)]
+        prints = [releases.fingerprint(each) for each in surface.below.get(name, ())]
         sides.append({shingle for each in prints if each.distinctive for shingle in each.shingles})
     return overlap(*sides) if all(sides) else 0
 
@@ -140,11 +140,4 @@ def _own_names(module: ApiObject) -> list[str]:
 
 
 def _contents(surface: Surface, path: str) -> Set[str]:
-    return {spelling(each.name) for each in _definitions(surface, path)}
-
-
-def _definitions(surface: Surface, path: str) -> Iterator[ApiObject]:
-    """What a module and everything below it offers."""
-    for module in surface.modules:
-        if is_within(module.path, path):
-            yield from (found for _, found in surface.offered_by(module))
+    return {spelling(each.name) for each in surface.below.get(path, ())}

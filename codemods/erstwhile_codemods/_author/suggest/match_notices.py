@@ -12,7 +12,7 @@ from ..api import Api
 from ..forwarding import is_warning, warns
 from ..objects import ApiObject, Kind
 from ..syntax import SCOPES, docstring
-from .likeness import fingerprint, overlap
+from .likeness import overlap
 from .match_vanished import signature_doubt
 from .proposals import Match, Releases
 from .synonyms import Today
@@ -33,7 +33,7 @@ def match_notice(releases: Releases, old: ApiObject, kept: ApiObject | None, tod
         new = named if kept else named and today(named)
         if not new or named is noticed or new.kind is Kind.MODULE or warns(new.node):
             continue
-        before, after = (fingerprint(each, releases.vocabulary) for each in (old, new))
+        before, after = (releases.fingerprint(each) for each in (old, new))
         same_code = before.distinctive and overlap(before.shingles, after.shingles) >= 0.9
         sure = old.kind is new.kind and not said["arguments"] and (said["same"] or same_code)
         match = Match(old, new, f"{'it now warns' if kept else 'it is gone'}, and its warning names {new.name}")

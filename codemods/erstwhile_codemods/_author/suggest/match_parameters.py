@@ -9,7 +9,7 @@ from ..forwarding import Function
 from ..presence import presence_of_parameter, signature_of
 from ..syntax import Parameter, strings_in
 from .calls import moved_arguments
-from .likeness import names_alike, spelling
+from .likeness import names_alike, parameter_uses, spelling
 from .parameter_likeness import weigh
 from .proposals import Match, Proposal, Releases
 from .stated_keywords import stated_keywords
@@ -62,7 +62,12 @@ def _alike(
     known = {each.name for each in old} | {each.new for each in stated.values()}
     gone = [each for name, each in _keywords(old).items() if name not in positions and name not in stated]
     appeared = [each for name, each in _keywords(new).items() if name not in known]
-    weighed = (weigh(before, after, each, other, releases.vocabulary) for each in gone for other in appeared)
+    uses = {
+        each.name: parameter_uses(function, each.name, releases.vocabulary)
+        for function, group in ((before, gone), (after, appeared))
+        for each in (group if gone and appeared else ())
+    }
+    weighed = (weigh(before, after, a, b, (uses[a.name], uses[b.name])) for a in gone for b in appeared)
     ranked = sorted(filter(None, weighed), reverse=True)
     shifted = any(positions.get(each.name) not in (None, each.position) for each in old)
     taken: set[str] = set()

@@ -3,8 +3,10 @@
 from __future__ import annotations
 
 import ast
+from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
+from itertools import chain
 
 from ..._semantics.annotations import last_name
 from ..api import Api
@@ -13,9 +15,7 @@ from ..presence import constructor_of, signature_of
 from ..syntax import strings_in
 from .likeness import (
     MARK,
-    Fingerprint,
     differ_in_numbers,
-    fingerprint,
     names_alike,
     names_close,
     overlap,
@@ -99,10 +99,9 @@ def match_vanished(
     vanished = [*vanished, *retired]
     if not vanished or not appeared:
         return
-    prints = {each: fingerprint(each, releases.vocabulary) for each in (*vanished, *appeared)}
     best = []
-    for old in vanished:
-        weighed = (_weigh(releases, old, new, prints[old], prints[new], near(old, new)) for new in appeared)
+    for old, candidates in _shortlists(releases, vanished, appeared):
+        weighed = (_weigh(releases, old, new, near(old, new)) for new in candidates)
         if ranked := sorted(filter(None, weighed), key=lambda each: -each.score):
             best.append((ranked[0], ranked[1:2]))
     for candidate, runners_up in best:
@@ -123,16 +122,37 @@ def match_vanished(
         yield Match(match.old, match.new, f"it {fate}, and {match.new.name} is new, with {match.evidence}", doubt)
 
 
+def _shortlists(
+    releases: Releases, vanished: Sequence[ApiObject], appeared: Sequence[ApiObject]
+) -> Iterator[tuple[ApiObject, list[ApiObject]]]:
+    """For each old one, those that have its spelling, its docstring or half of its code: weighing all is too slow."""
+
+    def labels(found: ApiObject) -> list[object]:
+        made = releases.fingerprint(found)
+        return [spelling(found.name), *([made.prose] if " " in made.prose else []), *([] if made.shingles else [None])]
+
+    sizes = [len(releases.fingerprint(each).shingles) for each in appeared]
+    having: dict[object, list[int]] = {}
+    for index, new in enumerate(appeared):
+        for key in (*labels(new), *releases.fingerprint(new).shingles):
+            having.setdefault(key, []).append(index)
+    for old in vanished:
+        shingles = releases.fingerprint(old).shingles
+        shared = Counter(chain.from_iterable(having.get(each, ()) for each in shingles))
+        chosen = {index for index, count in shared.items() if 4 * count >= len(shingles) + sizes[index]}
+        chosen.update(*(having.get(each, ()) for each in labels(old)))
+        yield old, [appeared[index] for index in sorted(chosen)]
+
+
 def _is_as_kept(releases: Releases, match: Match) -> bool:
     """Whether the candidate also has the code that the new release keeps under the old name."""
     kept = releases.new.api.find(releases.old.path(match.old))
-    prints = [fingerprint(each, releases.vocabulary).shingles for each in (kept, match.new) if each]
+    prints = [releases.fingerprint(each).shingles for each in (kept, match.new) if each]
     return len(prints) == 2 and overlap(*prints) >= 0.9
 
 
-def _weigh(
-    releases: Releases, old: ApiObject, new: ApiObject, before: Fingerprint, after: Fingerprint, near: bool
-) -> _Candidate | None:
+def _weigh(releases: Releases, old: ApiObject, new: ApiObject, near: bool) -> _Candidate | None:
+    before, after = releases.fingerprint(old), releases.fingerprint(new)
     respelt = spelling(old.name) == spelling(new.name)
     if old.kind is not new.kind:
         doubt = f"one is {_with_article(old.kind)}, the other {_with_article(new.kind)}"

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from ..._semantics.annotations import last_word
 from ..forwarding import Function
 from ..syntax import Parameter, docstring, dotted, strings_in
-from .likeness import Vocabulary, names_alike, names_close, overlap, parameter_uses, surroundings
+from .likeness import Uses, names_alike, names_close, overlap, surroundings
 from .proposals import listed
 
 
@@ -22,8 +22,7 @@ class Pairing(NamedTuple):
     doubt: str
 
 
-def weigh(before: Function, after: Function, old: Parameter, new: Parameter, vocabulary: Vocabulary) -> Pairing | None:
-    runs = parameter_uses(before, old.name, vocabulary), parameter_uses(after, new.name, vocabulary)
+def weigh(before: Function, after: Function, old: Parameter, new: Parameter, runs: tuple[Uses, Uses]) -> Pairing | None:
     likeness = overlap(*map(surroundings, runs)) if any(runs) else 0
     placed, alike, close = (
         old.position == new.position,

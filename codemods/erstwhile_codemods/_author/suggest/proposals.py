@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 
 from ..objects import ApiObject
 from ..public import Surface
-from .likeness import Vocabulary
+from .likeness import Fingerprint, Vocabulary, fingerprint
 
 
 @dataclass(frozen=True, slots=True)
@@ -15,6 +15,12 @@ class Releases:
     old: Surface
     new: Surface
     vocabulary: Vocabulary = field(default_factory=dict)
+    _prints: dict[ApiObject, Fingerprint] = field(default_factory=dict)
+
+    def fingerprint(self, found: ApiObject) -> Fingerprint:
+        if found not in self._prints:
+            self._prints[found] = fingerprint(found, self.vocabulary)
+        return self._prints[found]
 
 
 @dataclass(frozen=True, slots=True)

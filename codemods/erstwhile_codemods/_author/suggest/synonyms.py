@@ -42,9 +42,8 @@ def _survivors(releases: Releases, old: ApiObject, today: Today) -> Iterator[Mat
             doubt = "" if forward.deprecated else _quiet_doubt(releases, old, forward, new)
             if not match.doubt or forward.deprecated or forward.form == "an alias":
                 yield dataclasses.replace(match, doubt=match.doubt or doubt)
-    scope = api.owner(old) or api.module(old.module)
-    for other in scope.members.values() if scope and old.kind is not Kind.IMPORT else ():
-        if other is old or not (how := _stands_for(api, other, old)) or not (new := today(other)) or warns(new.node):
+    for other in releases.old.standing_for(old) if old.kind is not Kind.IMPORT else ():
+        if not (how := _stands_for(api, other, old)) or not (new := today(other)) or warns(new.node):
             continue
         doubt = _value_doubt(releases, old, other, new) if old.kind is Kind.ATTRIBUTE else ""
         if releases.new.api.original(new).name not in (other.name, old.name):
