@@ -82,6 +82,11 @@ def test_an_expansion_without_end_is_reported(gfx):
     assert gfx.findings(*FLAGS) == [("app.c", 42, "ERS206")]
 
 
+def test_a_no_break_space_is_a_space_as_for_clang(gfx):
+    gfx.write({"app.c": "int a =\N{NO-BREAK SPACE}GFX_MAX;\n"}).run("migrate", *FLAGS)
+    assert gfx.read("app.c") == "int a =\N{NO-BREAK SPACE}GFX_LIMIT;\n"
+
+
 def test_a_continued_word_is_reported(gfx):
     gfx.write({"app.c": "int a = gfx_dr\\\naw(1), b = gfx_draw\\\n_all(1);\n"})
     assert gfx.findings(*FLAGS) == [("app.c", 1, "ERS206")]

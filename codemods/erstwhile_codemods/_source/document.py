@@ -236,6 +236,8 @@ class Document:
 
     def code(self, key: int) -> bytes:
         program = self._program(key)
+        if self.kind is UnitKind.C:
+            return _plain(self._decoded.text)
         return program.code if program else self._decoded.text
 
     def _skipped(self, key: int) -> Sequence[Skipped]:
