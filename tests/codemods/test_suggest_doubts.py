@@ -165,6 +165,25 @@ DOUBTED = {
         f"def smooth_log(p):\n{STEPS} return exp(p)",
         "smooth > smooth_log",
     ),
+    "one line that two methods share": (
+        "class V:\n def on_index(s, n): return n.value\n def stay(s): ...",
+        "class V:\n def stay(s): ...\n def on_match(s, n): return n.value",
+        "V.on_index > V.on_match",
+    ),
+    "a constant's name, with another value": (
+        {"a.py": "PY38 = sys.version_info[:2] >= (3, 8)\ndef f(): ..."},
+        {"a.py": "def f(): ...", "b.py": "PY38 = sys.version_info[:2] == (3, 8)"},
+        "a.PY38 > b.PY38",
+    ),
+    **{
+        f"a function that needs other arguments: {pair}": (
+            "def sign(keyname, secret): return keyname.wire(secret)\n"
+            "def md5(keyname, secret): return sign(keyname, secret)",
+            "def sign(key): return key.wire(key.secret)",
+            pair,
+        )
+        for pair in ("md5 > sign", "sign(keyname=) > sign(key=)")
+    },
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),
     "two candidates": (f"def a(items):\n{TOTAL}", f"def b(items):\n{TOTAL}\ndef c(items):\n{TOTAL}", "a > b"),

@@ -10,6 +10,7 @@ from ..presence import presence_of_parameter, signature_of
 from ..syntax import Parameter, strings_in
 from .calls import moved_arguments
 from .likeness import names_alike, parameter_uses, spelling
+from .match_vanished import required
 from .parameter_likeness import weigh
 from .proposals import Match, Proposal, Releases
 from .stated_keywords import stated_keywords
@@ -78,6 +79,8 @@ def _alike(
                 doubt = doubt or "another parameter fits about as well"
             if shifted and not names_alike(name, successor):
                 doubt = doubt or "other parameters moved, so its position says little"
+            if required(old) != required(new) and not _keywords(old)[name].default:
+                doubt = doubt or "the function now needs other arguments"
             if doubt and _follows_base(releases, match, name, successor):
                 evidence, doubt = f"it is gone, and {successor} is what the base class always called it", ""
             taken |= {name, successor}

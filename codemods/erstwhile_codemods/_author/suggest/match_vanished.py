@@ -12,7 +12,7 @@ from ..._semantics.annotations import last_name
 from ..api import Api
 from ..objects import ApiObject, Kind
 from ..presence import constructor_of, signature_of
-from ..syntax import strings_in
+from ..syntax import Parameter, strings_in
 from .likeness import (
     MARK,
     differ_in_numbers,
@@ -55,14 +55,15 @@ class _Signs:
         if self.respelt:
             if kind is Kind.CLASS and self.distinctive and self.likeness < 0.3:
                 return self.same_prose
-            return self.near or self.identical or self.same_prose or (self.distinctive and self.likeness >= 0.5)
+            is_akin = kind is not Kind.ATTRIBUTE and self.distinctive and self.likeness >= 0.5
+            return self.near or self.identical or self.same_prose or is_akin
         if not self.distinctive:
             named = self.placed and self.close and self.same_uses is None
             # What a class only stores is used alike, whatever it means.
             used = self.same_uses and (self.close if self.blank else self.placed or self.alike)
             return self.identical and bool(self.same_prose or named or used)
         if self.identical:
-            return self.near or self.size >= 12 or self.alike or self.same_prose
+            return self.placed or self.size >= 12 or self.close or self.same_prose
         if self.same_prose and self.likeness >= 0.7:
             return True
         # Where a word of the name changed along with the code, the meaning may have too: `smooth`, `smooth_log`.
@@ -213,11 +214,15 @@ def signature_doubt(releases: Releases, old: ApiObject, new: ApiObject) -> str:
     if old.kind is new.kind is Kind.CLASS and spelling(old.name) != spelling(new.name):
         old, new = constructor_of(releases.old.api, old) or old, constructor_of(releases.new.api, new) or new
     before, after = signature_of(releases.old.api, old), signature_of(releases.new.api, new)
-    if sum(not each.default for each in after) > sum(not each.default for each in before) or len(after) < len(before):
+    if required(after) > required(before) or len(after) < len(before):
         return "their parameters differ"
     positions = {each.name: each.position for each in after}
     moved = [each.name for each in before if positions.get(each.name) not in (None, each.position)]
     return f"{moved[0]} changes its position" if moved else ""
+
+
+def required(signature: Sequence[Parameter]) -> int:
+    return sum(not each.default for each in signature)
 
 
 def _same_place(releases: Releases, old: ApiObject, new: ApiObject) -> bool:

@@ -16,6 +16,7 @@ from ..syntax import docstring
 from .calls import with_call
 from .likeness import names_alike
 from .match_kept import SETTING, followed, hook_doubt, match_forward
+from .match_vanished import required
 from .proposals import Match, Releases
 
 Today = Callable[[ApiObject], ApiObject | None]  # what the new release has in the place of an old definition
@@ -69,6 +70,8 @@ def _quiet_doubt(releases: Releases, old: ApiObject, forward: Forward, new: ApiO
     """Nothing said that the name was a mere spelling."""
     api, target = releases.old.api, forward.target
     if forward.form != "an alias":
+        if required(signature_of(api, target)) != required(signature_of(releases.new.api, new)):
+            return f"{new.name} now needs other arguments"
         is_called = (
             api.owner(old) and old.name in releases.old.attributes_used and "alias" not in docstring(old.node).lower()
         )
