@@ -9,8 +9,8 @@ from functools import cache
 STAR_IMPORT = "*"  # stands among the words of a text that has one
 
 _SHORT = 3
+_LOOKS_AHEAD = 8  # bytes
 _IN_WORD = bytes(byte >= 0x80 or chr(byte).isalnum() or byte == ord("_") for byte in range(256))
-_IN_PATH = bytes(_IN_WORD[byte] or byte == ord(".") for byte in range(256))
 _BLANK_THE_REST = bytes(byte if _IN_WORD[byte] else ord(" ") for byte in range(256))
 _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 
@@ -28,27 +28,27 @@ def with_escapes(words: Iterable[bytes]) -> set[bytes]:
 
 
 def occurrences(
-    text: bytes, word: bytes, start: int = 0, stop: int | None = None, *, undotted: bool = False
+    text: bytes, word: bytes, start: int = 0, stop: int | None = None, *, never_before: bytes = b""
 ) -> Iterator[int]:
-    """The offsets at which `word` stands whole. If `undotted`, only those with no dot on either side."""
-    if 0 < len(word) <= _SHORT:
+    """The offsets at which `word` stands whole, and the pattern `never_before` does not follow."""
+    if word and (never_before or len(word) <= _SHORT):
         # A short word is inside many others, and a pattern skips those without a step in Python.
         end = len(text) if stop is None else stop
-        pattern = _whole(word, b"." * undotted)
-        yield from (found.start() for found in pattern.finditer(text, start, end + 1) if found.end() <= end)
+        found = _whole(word, never_before).finditer(text, start, min(end + _LOOKS_AHEAD, len(text)))
+        yield from (each.start() for each in found if each.end() <= end)
         return
-    joins = _IN_PATH if undotted else _IN_WORD
     at = text.find(word, start, stop) if word else -1
     while at >= 0:
         end = at + len(word)
-        if not (at and joins[text[at - 1]]) and not (end < len(text) and joins[text[end]]):
+        if not (at and _IN_WORD[text[at - 1]]) and not (end < len(text) and _IN_WORD[text[end]]):
             yield at
         at = text.find(word, end, stop)
 
 
 @cache
-def _whole(word: bytes, also: bytes) -> re.Pattern[bytes]:
-    return re.compile(rb"%b(?![\w\x80-\xff%b])(?<![\w\x80-\xff%b]%b)" % (re.escape(word), also, also, re.escape(word)))
+def _whole(word: bytes, never_before: bytes) -> re.Pattern[bytes]:
+    spelt = re.escape(word)
+    return re.compile(rb"%b(?![\w\x80-\xff]|%b)(?<![\w\x80-\xff]%b)" % (spelt, never_before or rb"(?!)", spelt))
 
 
 def has_word(text: bytes, word: str) -> bool:

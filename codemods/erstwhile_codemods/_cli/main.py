@@ -75,7 +75,7 @@ def main(argv: Sequence[str] | None = None) -> int:
 
 def _spare_the_collector() -> None:
     """For a process of our own. Its modules are not garbage, and what is left at its end need not be freed."""
-    gc.set_threshold(100_000)
+    gc.set_threshold(1_000_000)
     atexit.register(gc.freeze)
 
 

@@ -46,6 +46,7 @@ def survey(model: Model, source: Source, words: Mapping[str, Searches], relays: 
         if any(_may_be_used(scan, word, searches, source.document.searchable) for word, searches in words.items()):
             raise
         return Survey()
+    model.sources.keep(source)
     found.uses += [use for each in relays if isinstance(use := _weighed(scan, each), Use)]
     found.uses.sort(key=lambda use: (use.unit, use.start))
     return found

@@ -5,25 +5,39 @@ from __future__ import annotations
 import enum
 import keyword
 import re
+from collections.abc import Collection
 from typing import NamedTuple
 
 from .._source.syntax.blocks import end_of_brackets
 from .._words import occurrences
-from .positions import FAR, may_be_code, may_be_defined, may_be_imported, may_be_parameter, may_be_stored
+from .positions import FAR, STARTS_LINE_BACKWARDS, may_be_code, may_be_defined, may_be_imported, may_be_parameter
 
 _NAMES_BACKWARDS = re.compile(rb"(?:\.\w++)*+")
 # Before the path comes no dot, on its own line or at the end of the line above.
-_NO_DOT_BACKWARDS = re.compile(rb""" *+[-(\[{,=+*/<>@~:|&%`]| ++\w| *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n""")
+_NO_DOT_BACKWARDS = re.compile(rb""" *+[-(\[{,=+*/<>@~:|&%%`]| ++\w|%b""" % STARTS_LINE_BACKWARDS.pattern)
+_STRING_BACKWARDS = re.compile(rb"""(?:[.:]\w++)++(?=["'])""")
 _IN_BRACKETS_BACKWARDS = rb"""(?:[^()\[\]"'#\n]++|"[^"\\\n]*+"|'[^'\\\n]*+'|[)\]]INNER[(\[])*+"""
 _RESULT_BACKWARDS = re.compile(
     rb"\.[)\]]%b[(\[]([)\]]|\w++)"
     % _IN_BRACKETS_BACKWARDS.replace(b"INNER", _IN_BRACKETS_BACKWARDS.replace(b"|[)\\]]INNER[(\\[]", b""))
 )
-_ASSIGNED = re.compile(rb" *+=(?!=) *+(?=[\w\[{])")
-_OPERANDS = re.compile(rb"""(?:[\w.]++|"[\w ]++"|'[\w ]++'| *+[-+*/%@&|] *+)*+""")
-_ENDS_VALUE = re.compile(rb" *+[\n#)]")
-_DEFINED_BACKWARDS = re.compile(rb"[ \t\\\n]++(?:fed|ssalc)\b")
-_STORED_BY_CLAUSE = re.compile(rb" in\b")
+# Up to the sign comes an annotation, or the other targets.
+_UP_TO_VALUE = re.compile(
+    rb"(?:[ \t]|\\\n)*+(?:|:|:[ \t]*+[^\s#][^=\n]*+(?:(?<=[(\[,|\\])\n[^=\n]*+)*+(?:\n\s*+[)\]] *)?"
+    rb"|(?P<targets>(?:\s|#.*+)*+[,)\]](?:[\s\\]*+(?:[,()\[\]*]|#.*+|[\w.]++(?![\s\\]++\w))){0,80}+) *)=(?!=)"
+)
+_IS_KEYWORD = re.compile(rb"=[^\n]*,\n")
+_OPENS_CALL_BACKWARDS = re.compile(rb"""(?:[^()\n"'#;]++|\)[^()\n"'#]*+\(|"[^"\\\n]*+"|'[^'\\\n]*+')*+\([\w\])]""")
+_IN_VALUE = re.compile(
+    rb"""((?!\d)[\w\x80-\xff]++(?:\s*+\.\s*+[\w\x80-\xff]++)*+)|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'|\d\w*+|\S|\n"""
+)
+_SKIPPED = re.compile(rb"(?:[ \t]++|\\\n|#.*+)*+")
+_GOES_ON = re.compile(rb"\s*+(?:[-+*/%@&|^<>]|[=!]=|(?:is|in|not|and)\b)")
+_STARTS_CHOICE = frozenset(b"= , ( [ else or".split())
+_NO_PATHS = frozenset(word.encode() for word in keyword.kwlist)
+_LONGEST_VALUE = 4000  # bytes
+
+Words = tuple[str, ...]
 
 
 class Start(enum.Enum):
@@ -44,12 +58,12 @@ class PathBefore(NamedTuple):
 def path_before(text: bytes, start: int) -> PathBefore:
     """The names `a` and `b` for `a.b.word`, and what stands before them."""
     backwards = text[max(start - FAR, 0) : start][::-1]
+    if found := _STRING_BACKWARDS.match(backwards):
+        return PathBefore(Start.QUOTE, tuple(found[0][::-1].decode().replace(":", ".").split(".")[:-1]))
     size = found.end() if (found := _NAMES_BACKWARDS.match(backwards)) else 0
     names = tuple(backwards[:size][::-1].decode().split(".")[:-1])
     if size and _NO_DOT_BACKWARDS.match(backwards, size):
         return PathBefore(Start.NAME, names)
-    if size and backwards.startswith((b'"', b"'"), size):
-        return PathBefore(Start.QUOTE, names)
     if found := _RESULT_BACKWARDS.match(backwards, size):
         function = found[1][::-1].decode()
         if not keyword.iskeyword(function):
@@ -67,37 +81,58 @@ def may_be_rebound(text: bytes, name: str) -> bool:
     return False
 
 
-def may_be_alias(text: bytes, name: str, lookups: tuple[bytes, ...]) -> bool:
-    """Whether a name may be defined, or set to a path. A call gives one only if it has one of the `lookups`."""
+def paths_assigned(text: bytes, name: str, lookups: Collection[str]) -> set[Words] | None:
+    """The dotted paths that a name may be set to. None if it may be a class, or the result of one of the `lookups`."""
+    found = set[Words]()
     for start, end in _undotted(text, name):
-        if _DEFINED_BACKWARDS.match(text[max(start - 40, 0) : start][::-1]):
-            return True
-        is_keyword = text.endswith(b"(", 0, start) and text.startswith(b"=", end)
-        if not (is_keyword or _STORED_BY_CLAUSE.match(text, end) or _is_given_new_value(text, start, end, lookups)):
-            if may_be_stored(text, start, end) and not _is_in_header(text, start):
-                return True
-    return False
+        if (sign := _UP_TO_VALUE.match(text, end)) and not _is_keyword(text, start, end):
+            is_unpacked = bool(sign["targets"]) or text[max(start - 40, 0) : start].rstrip().endswith(b",")
+            paths = _paths_in_value(text, sign.end(), lookups, is_unpacked=is_unpacked)
+            if paths is None and may_be_code(text, start, end):
+                return None
+            found |= paths or set()
+        elif text[max(start - 40, 0) : start].rstrip(b" \t\\\n").endswith(b"class") and may_be_code(text, start, end):
+            return None
+    return found
 
 
 def _undotted(text: bytes, name: str) -> list[tuple[int, int]]:
     size = len(spelt := name.encode())
-    return [(at, at + size) for at in occurrences(text, spelt, undotted=True)]
+    starts = (at for at in occurrences(text, spelt) if not text.endswith(b".", 0, at))
+    return [(at, at + size) for at in starts if not text.startswith(b".", at + size)]
 
 
-def _is_given_new_value(text: bytes, start: int, end: int, lookups: tuple[bytes, ...]) -> bool:
-    """The only target of an assignment, whose value is a call, an item, a display or an attribute of `self`."""
-    line = text.rfind(b"\n", max(start - FAR, 0), start)
-    if line < 0 or text[line:start].strip(b"\n >.") or not (found := _ASSIGNED.match(text, end)):
+def _is_keyword(text: bytes, start: int, end: int) -> bool:
+    """In the brackets of a call or a `def`, or by itself on a line that ends in a comma. No `:=` is one."""
+    backwards = text[max(start - FAR, 0) : start][::-1]
+    if text[end : end + 8].lstrip().startswith(b":="):
         return False
-    at, is_new = found.end(), text.startswith(b"self.", found.end())
-    while (operands := _OPERANDS.match(text, at)) and (stop := end_of_brackets(text, at := operands.end())):
-        at, is_new = stop, True
-    return is_new and bool(_ENDS_VALUE.match(text, at)) and all(text.find(it, end, at) < 0 for it in lookups)
+    is_first = backwards.lstrip(b" ").startswith(b"\n")
+    return bool((is_first and _IS_KEYWORD.match(text, end)) or _OPENS_CALL_BACKWARDS.match(backwards))
 
 
-def _is_in_header(text: bytes, start: int) -> bool:
-    """Among the parameters on the first line of a `def`, or the targets of a `for`."""
-    before = text[text.rfind(b"\n", max(start - FAR, 0), start) + 1 : start][-FAR:].lstrip()
-    if before.startswith(b"def "):
-        return before.count(b"(") > before.count(b")")
-    return before.startswith(b"for ") and b" in" not in before
+def _paths_in_value(text: bytes, at: int, lookups: Collection[str], *, is_unpacked: bool) -> set[Words] | None:
+    """The choices in a value that are paths, and no operands or arguments. None where that takes a parser."""
+    found, depth, limit, last = set[Words](), 0, at + _LONGEST_VALUE, b"="
+    while depth >= 0 and (skipped := _SKIPPED.match(text, at)) and (token := _IN_VALUE.match(text, skipped.end())):
+        spelt, at = token[0], token.end()
+        if spelt == b"\n":
+            depth -= not depth
+            continue
+        if token[1] and spelt not in _NO_PATHS:
+            path = tuple(word.strip() for word in spelt.decode(errors="replace").split("."))
+            if stop := end_of_brackets(text, at):
+                is_lookup = path[-1] in lookups and (b'"' in text[at:stop] or b"'" in text[at:stop])
+                at = limit if is_lookup else stop
+            elif last in _STARTS_CHOICE and not _GOES_ON.match(text, at, text.find(b"\n", at) if not depth else limit):
+                found.add(path)
+        elif spelt in b"[{" and (not is_unpacked or last not in _STARTS_CHOICE):
+            at = end_of_brackets(text, token.start()) or limit
+        elif spelt in b"\"'" or (spelt == b"." and last == b")" and found):
+            return None if found or is_unpacked or last != b"=" else found
+        else:
+            depth += (spelt in b"([{") - (spelt in b")]}")
+        if at >= limit:
+            return None
+        last = spelt
+    return found

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import re
 from bisect import bisect_right
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
 from functools import lru_cache
 
 from .._source.syntax.blocks import comments_and_docstrings, end_of_brackets
@@ -21,7 +22,7 @@ _LONGEST_EXAMPLE = 20_000  # bytes
 _BLANK_LINE = re.compile(rb"\n[ \t]*\n")
 _GOES_ON = re.compile(rb"""[:\\] *(?:#.*)?$|\"\"\"|\'\'\'|>>> *@""", re.M)
 _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
-_STARTS_LINE_BACKWARDS = re.compile(rb" *+(?:\n *+)++(?:[^\s.\\#][^\n#]*+)\n")
+STARTS_LINE_BACKWARDS = re.compile(rb" *+(?:\n *+(?:[^\n]*# *+(?=\n))?)++(?:[^\s.\\#][^\n#]*+)\n")
 _FROM = re.compile(rb"from(?<![\w.]from)(?=[ \t\f.\\])(?:[\w.\x80-\xff \t\f]|\\\n)*+\Z")
 _STARTS_BODY_BACKWARDS = re.compile(rb"\s*+(?::|\Z)")
 _ENDS_STATEMENT = re.compile(rb"[ \t]*+(?:\Z|\n\s*+(?:[\w@#]|\Z))")
@@ -40,13 +41,34 @@ _CALLS = re.compile(rb"(?:\.\w+)* *(?=[(\[])")
 _CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#]++)*+\)?|(?:[^\n;#\\]++|\\[^\n]|\\\n)*+)")
 
 
+@dataclass(frozen=True, slots=True)
+class Narrowed:
+    """A filter that refuses each word which a pattern follows. The search passes over those at the speed of `re`."""
+
+    wanted: Filter
+    never_before: bytes
+
+    def __call__(self, text: bytes, start: int, end: int) -> bool:
+        return self.wanted(text, start, end)
+
+
+def places(text: bytes, word: str, wanted: Filter, start: int = 0, stop: int | None = None) -> Iterator[int]:
+    spelt, never_before = word.encode(), wanted.never_before if isinstance(wanted, Narrowed) else b""
+    for at in occurrences(text, spelt, start, stop, never_before=never_before) if wanted is not nowhere else ():
+        if wanted(text, at, at + len(spelt)):
+            yield at
+
+
 def shows(text: bytes, word: str, wanted: Filter) -> bool:
-    spelt = word.encode()
-    return wanted is not nowhere and any(wanted(text, at, at + len(spelt)) for at in occurrences(text, spelt))
+    return next(places(text, word, wanted), None) is not None
 
 
 def both(first: Filter, second: Filter) -> Filter:
-    return lambda text, start, end: first(text, start, end) and second(text, start, end)
+    def is_wanted(text: bytes, start: int, end: int) -> bool:
+        return first(text, start, end) and second(text, start, end)
+
+    narrowed = next((each for each in (first, second) if isinstance(each, Narrowed)), None)
+    return Narrowed(is_wanted, narrowed.never_before) if narrowed else is_wanted
 
 
 def nowhere(text: bytes, start: int, end: int) -> bool:
@@ -128,7 +150,7 @@ def may_follow_colon(text: bytes, start: int, end: int) -> bool:
 
 def surely_starts_path(text: bytes, start: int) -> bool:
     """The first word of a line, with no dot at the end of the line above."""
-    return bool(_STARTS_LINE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
+    return bool(STARTS_LINE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
 
 
 def may_be_whole_string(text: bytes, start: int, end: int) -> bool:
@@ -153,9 +175,12 @@ def may_be_given_to(functions: tuple[str, ...], text: bytes, start: int) -> bool
     return _is_within(_argument_lists(text, functions), start)
 
 
-def may_be_a_value(text: bytes, start: int, end: int) -> bool:
+def _may_be_a_value(text: bytes, start: int, end: int) -> bool:
     """Not where an attribute is taken from it, unless that is a special one such as `__dict__`."""
     return not _DEREFERENCED.match(text, end) and may_be_code(text, start, end)
+
+
+may_be_a_value = Narrowed(_may_be_a_value, _DEREFERENCED.pattern)
 
 
 def may_be_uncalled(text: bytes, start: int, end: int) -> bool:

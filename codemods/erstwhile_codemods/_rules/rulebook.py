@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from functools import cache
+from functools import cache, cached_property
 
 from erstwhile._manifest import Entry, pack_names
 from erstwhile._packs import LIBRARIES
@@ -194,7 +194,14 @@ class Rulebook:
 
     def replacements(self, word: str) -> list[str]:
         """The paths that end in a word, and that something was renamed to."""
-        return [path for path in self._formerly if path.endswith(f".{word}")]
+        return self._replacements.get(word, [])
+
+    @cached_property
+    def _replacements(self) -> dict[str, list[str]]:
+        found: dict[str, list[str]] = {}
+        for path in (each for each in self._formerly if "." in each):
+            found.setdefault(dotted.last(path), []).append(path)
+        return found
 
     def spellings(self, path: str) -> set[str]:
         """The last word of a function or method, today's and each earlier one."""

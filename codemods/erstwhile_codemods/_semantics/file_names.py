@@ -10,22 +10,35 @@ from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
-from .._prefilter.names import PathBefore, Start, may_be_alias, may_be_rebound, path_before
-from .._prefilter.positions import KEPT_TEXTS, import_statements, may_be_code, may_follow_dot, surely_starts_path
+from .._prefilter.names import PathBefore, Start, Words, may_be_rebound, path_before, paths_assigned
+from .._prefilter.positions import (
+    KEPT_TEXTS,
+    import_statements,
+    is_prose,
+    may_be_code,
+    may_be_method,
+    may_follow_dot,
+    shows,
+    surely_starts_path,
+)
 from .._words import words_of
 from .dynamic_imports import IMPORTERS
 from .imports import Imported, clauses_of
 
 # The calls and subscripts whose result the resolver follows.
 _LOOKUPS = ("get", "getattr", "modules", *sorted(IMPORTERS))
-_IN_LOOKUPS = tuple(word.encode() for word in _LOOKUPS[1:])
+
+
+Sources = set[tuple[Imported, Words]]  # each clause with the attributes that are taken from what it binds
 
 
 class FileNames:
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self._aliases: dict[str, bool] = {}
+        self._sources: dict[str, Sources | None] = {}
+        self._paths: dict[str, set[Words] | None] = {}
         self._rebound: dict[str, bool] = {}
+        self._functions: dict[str, bool] = {}
 
     def statement_at(self, offset: int) -> tuple[Imported, ...] | None:
         """The clauses of the import that surely holds a place, if it is in any."""
@@ -37,14 +50,39 @@ class FileNames:
     def clauses(self) -> Iterator[Imported]:
         return (clause for clauses in self._imports[0].values() for clause in clauses)
 
-    def imports_of(self, name: str) -> list[Imported] | None:
-        """Each import that may bind a name. None if it may also get a meaning in another way."""
-        imports, unread = self._imports
-        if name in unread or "*" in unread:
-            return None
-        if name not in self._aliases:
-            self._aliases[name] = name != "self" and may_be_alias(self._text, name, _IN_LOOKUPS)
-        return None if self._aliases[name] else imports.get(name, [])
+    def imports_of(self, name: str) -> Sources | None:
+        """Each import that a name may come from, by itself or by way of assignments. None if that takes a parser."""
+        if name not in self._sources:
+            self._sources[name] = self._traced(name)
+        return self._sources[name]
+
+    def _traced(self, name: str) -> Sources | None:
+        (imports, unread), found = self._imports, Sources()
+        taken: dict[str, Words] = {name: ()}
+        pending, is_tangled = [name], False
+        for each in pending:
+            if each in unread or "*" in unread or (paths := self._assigned(each)) is None:
+                return None
+            found.update((clause, taken[each]) for clause in imports.get(each, ()))
+            for first, *rest in paths:
+                pending += [] if first in taken else [first]
+                is_tangled |= taken.setdefault(first, words := (*rest, *taken[each])) != words
+        return None if found and is_tangled else found
+
+    def _assigned(self, name: str) -> set[Words] | None:
+        if name not in self._paths:
+            self._paths[name] = paths_assigned(self._text, name, self._lookups) if name != "self" else set()
+        return self._paths[name]
+
+    @cached_property
+    def imported_words(self) -> set[str]:
+        """Those of all that may be an import."""
+        statements = (self._text[start:end] for start, end in zip(*import_statements(self._text), strict=True))
+        return {word.decode(errors="replace") for word in words_of(b" ".join(statements))}
+
+    @cached_property
+    def _lookups(self) -> tuple[str, ...]:
+        return _LOOKUPS if b"sys.modules" in self._text else _LOOKUPS[1:]
 
     def is_only_imported(self, name: str) -> bool:
         if name not in self._rebound:
@@ -55,16 +93,20 @@ class FileNames:
         """False where the path that ends at a word starts with a value that the resolver does not follow."""
         text = self._text
         if not may_follow_dot(text, start, end) or surely_starts_path(text, start):
-            return self.imports_of(text[start:end].decode()) != []
+            word = text[start:end].decode()
+            return self.imports_of(word) != set() or self._is_function(word)
         before = path_before(text, start)
         if before.start is Start.NAME:
-            return self.imports_of(before.names[0]) != []
+            return self.imports_of(before.names[0]) != set()
         return not self.is_new_value(before)
 
+    def _is_function(self, name: str) -> bool:
+        if name not in self._functions:
+            self._functions[name] = shows(self._text, name, may_be_method)
+        return self._functions[name]
+
     def is_new_value(self, before: PathBefore) -> bool:
-        if before.start is not Start.RESULT:
-            return False
-        return b"sys.modules" not in self._text if before.function == "get" else before.function not in _LOOKUPS
+        return before.start is Start.RESULT and before.function not in self._lookups
 
     @cached_property
     def _imports(self) -> tuple[dict[str, list[Imported]], set[str]]:
@@ -72,7 +114,7 @@ class FileNames:
         found: dict[str, list[Imported]] = {}
         unread: set[str] = set()
         for start, end in zip(*import_statements(self._text), strict=True):
-            if (clauses := _clauses(self._text[start:end])) is None:
+            if (clauses := _clauses(self._text[start:end])) is None and not is_prose(self._text, start, start):
                 unread.update(word.decode(errors="replace") for word in words_of(self._text[start:end]))
             for clause in clauses or ():
                 found.setdefault(clause.local, []).append(clause)

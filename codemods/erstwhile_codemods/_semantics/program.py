@@ -10,7 +10,7 @@ from functools import cached_property
 from typing import Any
 
 from .._errors import FileError
-from .._prefilter.positions import Filter, may_be_code
+from .._prefilter.positions import Filter, anywhere, may_be_code, places
 from .._source.document import Document
 from .._source.generated import without_generated_blocks
 from .._source.layers import Lines
@@ -117,15 +117,10 @@ class Program:
 
     def sites(self, word: str, within: ast.AST | None = None, wanted: Filter | None = None) -> list[Site]:
         """Where a word stands in code or in a string. `wanted` only saves time: what it refuses may come too."""
-        spelt, found = word.encode(), []
         # An example takes names from its module, which a filter does not see.
-        wanted = wanted if self._shortcuts and not self.outer else None
-        for start in occurrences(self.code, spelt, *(self.span(within) if hasattr(within, "lineno") else ())):
-            if wanted and not wanted(self.code, start, start + len(spelt)):
-                continue
-            if site := self.site(word, start):
-                found.append(site)
-        return found
+        wanted = wanted if wanted and self._shortcuts and not self.outer else anywhere
+        starts = places(self.code, word, wanted, *(self.span(within) if hasattr(within, "lineno") else ()))
+        return [site for start in starts if (site := self.site(word, start))]
 
     def site(self, word: str, start: int) -> Site | None:
         """None for a word in a comment, or a keyword of the language."""

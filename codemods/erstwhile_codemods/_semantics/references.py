@@ -9,6 +9,7 @@ from pathlib import Path
 from .. import _dotted as dotted
 from .._prefilter.positions import (
     Filter,
+    both,
     is_keyword,
     may_be_given_to,
     may_be_imported,
@@ -50,10 +51,10 @@ class References:
         def has_target(meanings: Meanings) -> bool:
             return any(self._libraries.identity(meaning) == key for meaning in meanings)
 
-        def is_wanted(text: bytes, start: int, end: int) -> bool:
+        def may_refer(text: bytes, start: int, end: int) -> bool:
             if may_start_string(text, start, end):
-                return may_be_given_to(_TAKE_NAMES, text, start) and wanted(text, start, end)
-            if not wanted(text, start, end) or is_keyword(text, start, end):
+                return may_be_given_to(_TAKE_NAMES, text, start)
+            if is_keyword(text, start, end):
                 return False
             if may_be_imported(text, start, end):
                 clauses, word = names_in(text).statement_at(start), text[start:end].decode()
@@ -65,7 +66,7 @@ class References:
         pending: list[tuple[str, Path | None]] = [(name, None) for name in names]
         for word, only_in in pending:
             among = [only_in] if only_in else None
-            for site in (index or self._index).sites(word, is_wanted, among):
+            for site in (index or self._index).sites(word, both(wanted, may_refer), among):
                 aliases: Collection[str] = ()
                 if isinstance(alias := site.syntax, ast.alias):
                     if alias.asname and alias.asname not in shared and has_target(resolver.of_import(site)):

@@ -49,6 +49,7 @@ class Resolver:
     def __init__(self, layout: Layout, sources: Sources, rulebook: Rulebook) -> None:
         self.layout, self._sources, self._rulebook = layout, sources, rulebook
         self._answers: dict[Hashable, Meanings] = {}
+        self._modules: dict[tuple[str, str, int], Meaning] = {}
         self._depth = 0
 
     def meanings(self, node: Node) -> Meanings:
@@ -145,6 +146,12 @@ class Resolver:
 
     def module(self, name: str, importer: Path, level: int = 0) -> Meaning:
         """The module that an import statement in a file names."""
+        key = (name, os.path.dirname(importer), level)
+        if key not in self._modules:
+            self._modules[key] = self._module(name, importer, level)
+        return self._modules[key]
+
+    def _module(self, name: str, importer: Path, level: int) -> Meaning:
         if level:
             if level > len(importer.parents):
                 return None

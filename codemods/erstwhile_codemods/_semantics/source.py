@@ -15,7 +15,7 @@ from .._words import has_word
 from .program import Program, Site
 
 # A tree without its bodies takes some ten times the memory of its source.
-_KEPT_BYTES = 6_000_000
+_KEPT_BYTES = 24_000_000
 _KEPT_TEXT = 40_000_000
 
 
@@ -93,6 +93,11 @@ class Sources:
     def open(self, path: Path) -> Source:
         """Raises `FileError`. What is only opened is not kept."""
         return self._kept.get(path) or Source(self.read(path), self._living, self.shortcuts)
+
+    def keep(self, source: Source) -> None:
+        """Spares a second parse, if there was a first."""
+        if "main" in vars(source):
+            self.imported(source.path, source)
 
     def imported(self, path: Path, opened: Source | None = None) -> Source | None:
         """A parsed file that another depends on, or None if it is broken."""

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property
 from pathlib import Path
@@ -14,6 +15,7 @@ from .program import Site
 from .source import Sources
 
 ENCODED = "%"  # stands among the words of a module that is not in UTF-8
+_SEARCHES_THAT_REPAY_A_TABLE = 40
 
 
 def words_in(document: Document) -> set[bytes]:
@@ -53,6 +55,8 @@ class WordIndex:
         return set(self._words_in(path).decode(errors="replace").split(" "))
 
     def files_with(self, word: str) -> list[Path]:
+        if len(self._holders) >= _SEARCHES_THAT_REPAY_A_TABLE:
+            return self._table.get(word.encode(), [])
         if word not in self._holders:
             spelt = b" %b " % word.encode()
             # A search is quick if the last byte that it looks for is rare, and a space is not.
@@ -72,6 +76,14 @@ class WordIndex:
                     )
             except FileError:
                 continue
+
+    @cached_property
+    def _table(self) -> dict[bytes, list[Path]]:
+        table = defaultdict[bytes, list[Path]](list)
+        for path, words in self._everything:
+            for word in words.split():
+                table[word].append(path)
+        return table
 
     @cached_property
     def _everything(self) -> list[tuple[Path, bytes]]:

@@ -29,8 +29,10 @@ class Signs:
         strings = [entry for entry in entries if entry.parameter]
         # A name that is gone has an entry of its own, whose finder picks the form.
         others = [it for it in entries if not (it.parameter or (it.when and model.rulebook.has_template(it.subject)))]
-        keywords = {entry.parameter for entry in strings} | {name for entry in entries for name, _ in entry.when}
+        keywords = {*filter(None, map(_needed_keyword, entries)), *(entry.parameter for entry in strings)}
+        keywords.update(name for entry in entries for name, _ in entry.when)
         words = _any({rb"(?<![A-Za-z])%b(?![A-Za-z])" % re.escape(entry.old.encode()) for entry in strings}).pattern
+        self.needs_keyword = all(_needed_keyword(entry) for entry in entries)
         self.of_form = _any({_sign_of(entry) for entry in others})
         self.of_parameter = _any({_sign_of(entry) for entry in strings})
         self.of_string = re.compile(rb"""["'][^\n]*?(?:%b)""" % words)
@@ -53,6 +55,8 @@ class FormPlaces:
             if _HANDED_OVER.match(text, end):
                 return bool(signs.of_keyword.search(text, end, end + 4 * FAR))
             return bool(_RENAMED.match(text, end)) and may_be_imported(text, start, end)
+        if signs.needs_keyword and not self._has_keyword:
+            return False
         if not (stop := end_of_brackets(text, called.end())):
             return True
         arguments = text[called.end() : stop]
@@ -80,13 +84,18 @@ def _sign_of(entry: Entry) -> bytes:
         return by_keyword if entry.position is None else by_keyword + b"|" + _commas(entry.position)
     if entry.position is not None:
         return _commas(entry.position)
-    signature = template_of(entry).signature
-    assert signature
-    pairs = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
-    if needed := [each.arg for each, default in pairs if not default]:
-        return rb"%b\s*=" % needed[0].encode()
+    if needed := _needed_keyword(entry):
+        return rb"%b\s*=" % needed.encode()
     absent = [name for name, test in entry.when if test == "absent"]
     return rb"""\A(?!\((?:[^()#]|\([^()]*+\))*?\b%b=[^=])""" % absent[0].encode() if absent else b""
+
+
+def _needed_keyword(entry: Entry) -> str:
+    """One that every call in the old form spells."""
+    if entry.parameter or entry.position is not None or not (signature := template_of(entry).signature):
+        return entry.parameter if entry.position is None else ""
+    pairs = zip(signature.kwonlyargs, signature.kw_defaults, strict=True)
+    return next((each.arg for each, default in pairs if not default), "")
 
 
 def _commas(count: int) -> bytes:

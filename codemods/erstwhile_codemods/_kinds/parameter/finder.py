@@ -75,8 +75,8 @@ class ParameterFinder(Finder):
         obstacle = Obstacle(Code.PASSED_AS_DATA, f"these keywords may hold the `{route.old}` of {origin}")
         for spread in spreads_into(callee_of(model, route)):
             assert spread.span
-            doubt = spread.receiver.doubt
-            yield spread.path, Use(spread.unit, *spread.span, route, (), obstacle, doubt, is_suspicion=True)
+            use = Use(spread.unit, *spread.span, route, obstacle=obstacle, is_suspicion=True)
+            yield spread.path, replace(use, receiver=spread.receiver.doubt)
 
     def in_signature(self, scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
         """The library passes the new keyword to an override too, and so does the code that calls a stand-in."""

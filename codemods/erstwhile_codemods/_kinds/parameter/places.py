@@ -53,9 +53,11 @@ class KeywordPlaces:
 
     def __init__(self, scan: Scan, rules: Sequence[Rule]) -> None:
         self._scan, self._rules = scan, rules
+        is_quiet = all(rule.entry.needs_evidence for rule in rules)
+        self._may_be_name = positions.may_be_keyword if is_quiet else positions.may_be_parameter
 
     def __call__(self, text: bytes, start: int, end: int) -> bool:
-        if not (positions.may_be_parameter(text, start, end) or positions.may_be_whole_string(text, start, end)):
+        if not (self._may_be_name(text, start, end) or positions.may_be_whole_string(text, start, end)):
             return False
         functions = self._functions
         if functions is not None and not (functions and positions.may_be_given_to(functions, text, start)):
@@ -71,7 +73,7 @@ class KeywordPlaces:
         for rule in self._rules:
             if rule.entry.needs_evidence:
                 words = {called_word(rule.entry)} if has_evidence(scan, rule.entry) else set()
-                if any(map(self._is_more_than_called, words)):
+                if words and self._is_more_than_called:
                     return None
             elif is_named(scan, callee := callee_of(scan.model, scan.model.rulebook.word_route(rule))):
                 exposure = exposure_of(callee)
@@ -86,16 +88,25 @@ class KeywordPlaces:
             found |= words
         return tuple(sorted(filter(scan.holds, found)))
 
-    def _is_more_than_called(self, word: str) -> bool:
+    @cached_property
+    def _is_more_than_called(self) -> bool:
+        scan, words = self._scan, {called_word(rule.entry) for rule in self._rules}
+        is_spread = (scan.source.shows(word, positions.may_be_given_mapping) for word in words)
+        return any(is_spread) or any(map(self._is_handed_on, words))
+
+    def _is_handed_on(self, word: str) -> bool:
+        """Under another name, or to `partial`."""
+
         def is_loose(text: bytes, start: int, end: int) -> bool:
             if positions.may_be_imported(text, start, end):
                 clauses = names_in(text).statement_at(start)
                 return clauses is None or any(each.alias and each.name == word for each in clauses)
-            if text.startswith(b"(", end):
-                return positions.may_be_more_than_called(text, start, end)
-            return not positions.is_keyword(text, start, end) and positions.may_be_base(text, start, end)
+            if positions.is_keyword(text, start, end) or not positions.may_be_base(text, start, end):
+                return False
+            return is_method or names_in(text).may_resolve(start, end)
 
-        return self._scan.once((KeywordPlaces, word), lambda: self._scan.source.shows(word, is_loose))
+        is_method = any(self._scan.model.libraries.owner_of(rule.entry.of) for rule in self._rules)
+        return self._scan.once((KeywordPlaces, word, is_method), lambda: self._scan.source.shows(word, is_loose))
 
     def _is_replaced(self, word: str) -> bool:
         """Another function then takes its place, and its parameters count too."""

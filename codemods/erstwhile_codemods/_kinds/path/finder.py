@@ -9,10 +9,11 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._prefilter.positions import Filter
+from ..._prefilter.positions import Filter, anywhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import names_path
 from ..._semantics.program import Site
+from ..._source.edits import UnitKind
 from ..._uses import Cleared, Outcome, Use
 from ..shared.finder import Finder
 from ..shared.scan import Scan, suspicion
@@ -29,6 +30,8 @@ class PathFinder(Finder):
         return dotted.last(entry.old) if names_path(entry) else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        if scan.source.document.kind is not UnitKind.MODULE:
+            return anywhere
         return PathPlaces(scan, scan.model.once((PathWord, word), lambda: PathWord(scan.model, word, rules)))
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:

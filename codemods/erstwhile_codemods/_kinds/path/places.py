@@ -13,7 +13,6 @@ from ..._semantics.file_names import names_in
 from ..._semantics.imports import Imported
 from ..._semantics.meanings import NOTHING, UNKNOWN, External, Meanings, externals
 from ..._semantics.model import Model
-from ..._source.edits import UnitKind
 from ..._words import STAR_IMPORT
 from ..shared.imported_names import possible_meanings
 from ..shared.scan import Scan
@@ -37,30 +36,30 @@ class PathPlaces:
     def __init__(self, scan: Scan, about: PathWord) -> None:
         self._scan, self._about = scan, about
         self._names = names_in(scan.source.document.searchable)
+        self._is_imported = about.word in self._names.imported_words
+        self._answers: dict[PathBefore, bool] = {}
 
     def __call__(self, text: bytes, start: int, end: int) -> bool:
-        if self._scan.source.document.kind is not UnitKind.MODULE:
-            return True
         return self._may_be_old(text, start, end) and not positions.is_prose(text, start, end)
 
     def _may_be_old(self, text: bytes, start: int, end: int) -> bool:
         scan, about = self._scan, self._about
-        if positions.may_be_imported(text, start, end):
+        if self._is_imported and positions.may_be_imported(text, start, end):
             clauses = names_in(text).statement_at(start)
             return clauses is None or any(map(self._may_import_old, clauses))
-        if positions.may_follow_dot(text, start, end):
+        if positions.may_follow_dot(text, start, end) or positions.may_follow_colon(text, start, end):
             before = path_before(text, start)
             if before.start is not Start.UNKNOWN:
-                return scan.once((PathPlaces, about.word, before), lambda: self._may_be_old_attribute(before))
+                if before not in self._answers:
+                    self._answers[before] = self._may_be_old_attribute(before)
+                return self._answers[before]
             if not positions.surely_starts_path(text, start):
                 return True
-        if positions.may_follow_colon(text, start, end):
-            return True
         if positions.may_start_string(text, start, end):
             return self._takes_names or positions.may_be_given_to(strings.TAKE_NAMES, text, start)
         if positions.may_be_keyword(text, start, end):
             is_in_pattern = not about.is_everyday and scan.holds("match") and scan.holds("case")
-            return is_in_pattern or positions.may_be_given_to(strings.TAKE_NAMES, text, start)
+            return is_in_pattern or (scan.holds("multiple") and positions.may_be_given_to(("multiple",), text, start))
         return self._may_be_bare and positions.may_be_code(text, start, end)
 
     def _may_import_old(self, clause: Imported) -> bool:
@@ -106,8 +105,11 @@ class PathPlaces:
         for escapes in map(self._scan.model.escapes.of_module, self._about.suspected):
             if before.names and before.names[-1] in escapes.names:
                 return True
-            is_attribute = len(before.names) > (before.start is not Start.RESULT)
-            if before.names[-1] in escapes.holders if is_attribute else self._scan.holds(*escapes.holders):
+            last = before.names[-1] if before.names else before.function
+            is_variable = before.start is not Start.RESULT and len(before.names) == 1 and last != "self"
+            if last in escapes.holders or (
+                (is_variable or not last.isidentifier()) and self._scan.holds(*escapes.holders)
+            ):
                 return True
         return False
 
@@ -117,7 +119,7 @@ class PathPlaces:
         scan, about = self._scan, self._about
         if not about.is_everyday or about.is_top_level or scan.holds(STAR_IMPORT):
             return True
-        return scan.holds(*strings.TAKE_NAMES) and any(strings.is_searched_here(scan, it) for it in about.modules)
+        return any(strings.is_searched_here(scan, module) for module in about.modules)
 
     @cached_property
     def _may_be_bare(self) -> bool:
@@ -125,7 +127,7 @@ class PathPlaces:
         scan, about = self._scan, self._about
         if scan.holds(STAR_IMPORT):
             return True
-        if about.is_called and self._names.imports_of(about.word) != []:
+        if about.is_called and self._names.imports_of(about.word) != set():
             return True
         return not about.is_everyday and about.word not in scan.source.main.top.table
 

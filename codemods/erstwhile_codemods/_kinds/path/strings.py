@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from textwrap import dedent
 
 from ... import _dotted as dotted
@@ -21,6 +22,7 @@ from ..._semantics.program import Node, Program, Site
 from ..._source.document import Document
 from ..._source.syntax.parse import binds
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
+from ..shared.evidence import is_near
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, without_edits
 from .expressions import path_tie, root_name, store
 from .old_paths import OldPath, old_path, route_of, suspected_route
@@ -77,9 +79,7 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
         if not module or not route or route.keeps_function:
             continue
         if rule.entry.ambiguous or _is_a_number(site.word):
-            is_open = (
-                scan.holds(*TAKE_NAMES) and is_searched_here(scan, module) and _is_near_a_lookup(scan, site, module)
-            )
+            is_open = is_searched_here(scan, module) and _is_near_a_lookup(scan, site, module)
         else:
             escapes = model.escapes.of_module(module)
             is_open = bool(escapes.searched or escapes.passed)
@@ -92,10 +92,13 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
 def is_searched_here(scan: Scan, module: str) -> bool:
     """Whether the file may look a computed name up in a module."""
     model = scan.model
-    searched = [model.resolver.meanings(each) for each in model.lookups.searched(scan.source.main)]
-    if any(module in paths(meanings) for meanings in searched):
-        return True
-    return any(None in each for each in searched) and bool(model.escapes.of_module(module, scan.source.path).passed)
+    if not scan.holds(*TAKE_NAMES) or not is_near(scan, dotted.top(module)):
+        return False
+    receivers = partial(model.lookups.searched, scan.source.main)
+    searched = scan.once(is_searched_here, lambda: NOTHING.union(*map(model.resolver.meanings, receivers())))
+    return module in paths(searched) or (
+        None in searched and bool(model.escapes.of_module(module, scan.source.path).passed)
+    )
 
 
 def _is_a_number(text: str) -> bool:

@@ -20,8 +20,8 @@ def _first(scan: Scan, name: str) -> Meanings | None:
     if (imports := file.imports_of(name)) is None:
         return None
     found = set() if imports and file.is_only_imported(name) else set(UNKNOWN)
-    for clause in imports:
+    for clause, words in imports:
         whole = clause if clause.name or clause.alias else Imported(dotted.top(clause.module))
         module = frozenset({resolver.module_in(whole, scan.source.path)})
-        found |= bound(resolver.follow(module, [clause.name])) if clause.name else module
+        found |= bound(resolver.follow(module, [*filter(None, [clause.name]), *words]))
     return frozenset(found) or UNKNOWN

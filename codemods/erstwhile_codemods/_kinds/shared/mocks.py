@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from ..._prefilter.positions import may_be_stored, may_end_string, may_follow_dot
+from ..._prefilter.positions import may_be_base, may_be_stored, may_end_string, may_follow_dot
 from ..._semantics.annotations import last_word
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -32,7 +32,8 @@ def replaces(model: Model, target: Site) -> bool:
 
 
 def may_be_replaced(text: bytes, start: int, end: int) -> bool:
-    return may_end_string(text, start, end) or (may_follow_dot(text, start, end) and may_be_stored(text, start, end))
+    tests = (may_follow_dot, may_be_stored, may_be_base)
+    return may_end_string(text, start, end) or all(test(text, start, end) for test in tests)
 
 
 def checks_a_mock(call: Node) -> bool:

@@ -16,7 +16,6 @@ from ..._semantics.meanings import Definition, External, Meaning, OwnModule, onl
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._uses import Use
-from ..._words import words_of
 from .mocks import may_be_replaced, replaces
 
 _LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
@@ -178,7 +177,7 @@ class Member:
         own = (each for each in classes.lineage(definition) if classes.is_own(each.definition))
         if _FAKE.search(definition.name) or any(self._defines(each, "__getattr__") for each in own):
             return True
-        return definition.name in self.model.once((_named_in_patches, self.owner), lambda: _named_in_patches(self))
+        return self.model.once((_is_patched_in, self.owner, definition.key), lambda: _is_patched_in(self, definition))
 
     @property
     def _is_ambiguous(self) -> bool:
@@ -254,14 +253,15 @@ class Member:
         return isinstance(meaning, OwnModule)
 
 
-def _named_in_patches(member: Member) -> set[str]:
-    """The words of each function, or statement outside one, that puts something in the place of the owner."""
-    model, found = member.model, set[str]()
-    for site in model.index.sites(dotted.last(member.owner), may_be_replaced):
-        if replaces(model, site):
-            code = (site.enclosing(*FUNCTIONS) or site.statement).text.encode()
-            found.update(word.decode() for word in words_of(code))
-    return found
+def _is_patched_in(member: Member, definition: Definition) -> bool:
+    """Whether a class is named in a function, or a statement outside one, that puts something in the owner's place."""
+    model = member.model
+    targets = model.index.sites(dotted.last(member.owner), may_be_replaced, model.index.files_with(definition.name))
+    return any(
+        site.program.sites(definition.name, (site.enclosing(*FUNCTIONS) or site.statement).syntax)
+        for site in targets
+        if replaces(model, site)
+    )
 
 
 def class_behind(model: Model, receiver: Node) -> Definition | None:
