@@ -65,8 +65,9 @@ class Project:
         known = Definitions(definitions, list(definitions_outside(self._missing(includes), header_folders)))
         names, pieces = {*old_words, *other_words}, pieces_of(old_words)
         wanted = {*names, *pieces, *known}
+        shared = {word: word for word in wanted}  # or each file would keep its own copy of each word
         for path in includes:
-            found = self.words[path] = words_among(wanted, self.code(path))
+            found = self.words[path] = set(map(shared.__getitem__, words_among(wanted, self.code(path))))
             for word in found & names:
                 self._holders.setdefault(word, []).append(path)
         self.macros = Macros(known)
