@@ -80,6 +80,7 @@ def test_migrated_code_gives_the_same(project, old, new, use):
         (f"{PAIR}def twice(x): return pair(int(x) * 2)", PAIR),
         (f"def b(x, wide=0, **rest): ...\ndef a(x):\n    {WARN}\n    return b(x, wide=1)", "def b(x, **rest): ..."),
         ("def f(key=None): ...", "def f(*keys, key=None): ..."),
+        ("def f(scope=None): return callable(scope)", "def f(function=None, *, scope=None): ..."),
         (
             f"def b(x, way='c'): return {{0: 'c'}}.get(way, way)\ndef a(x):\n    {WARN}\n    return b(x, 0)",
             "def b(x, way='c'): return way.lower()",
@@ -90,6 +91,7 @@ def test_migrated_code_gives_the_same(project, old, new, use):
         "works something out",
         "keyword that is swallowed",
         "position that is still taken",
+        "position with two meanings",
         "value that may be gone",
     ],
 )

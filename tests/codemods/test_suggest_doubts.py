@@ -184,6 +184,20 @@ DOUBTED = {
         )
         for pair in ("md5 > sign", "sign(keyname=) > sign(key=)")
     },
+    "a class whose name another took": (
+        {"__init__.py": "from .base import Style", "base.py": "class Style: pass"},
+        {
+            "__init__.py": "from .style import Style",
+            "base.py": "class BaseStyle: pass",
+            "style.py": "from .base import BaseStyle\nclass Style(BaseStyle): rules = []",
+        },
+        "base.Style > Style",
+    ),
+    "constants whose class became an enum": (
+        "class Kinds:\n 'All of them.'\n A = 'a'\n B = 'b'\n C = 'c'",
+        "class Ids(Enum):\n 'All of them.'\n A = 'a'\n B = 'b'\n C = 'c'",
+        "Kinds > Ids",
+    ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),
     "two candidates": (f"def a(items):\n{TOTAL}", f"def b(items):\n{TOTAL}\ndef c(items):\n{TOTAL}", "a > b"),

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 
+from ..api import Api
 from ..objects import ApiObject, Kind
 from .likeness import names_alike
 from .proposals import Match, Releases
@@ -18,12 +19,16 @@ def match_gathered(releases: Releases, old: ApiObject, module: ApiObject) -> Mat
     if not found:
         return None
     owner, member = found[0]
-    api = releases.new.api
-    bases = [written for each in api.lineage(owner) for written, _ in api.bases(each)]
-    doubt = "" if any(each.endswith(_EQUAL_TO_VALUE) for each in bases) else "the member is not equal to its value"
+    doubt = "the member is not equal to its value" if is_plain_enum(releases.new.api, owner) else ""
     if len(found) > 1:
         doubt = f"{found[1][0].name} fits about as well"
     return Match(old, member, f"it is gone, and the enum {owner.name} has {member.name}, with the same value", doubt)
+
+
+def is_plain_enum(api: Api, found: ApiObject) -> bool:
+    """Whether it is an enum whose members do not equal their values."""
+    bases = (written for each in api.lineage(found) for written, _ in api.bases(each))
+    return api.is_enum(found) and not any(each.endswith(_EQUAL_TO_VALUE) for each in bases)
 
 
 def _candidates(releases: Releases, old: ApiObject, module: ApiObject) -> Iterator[tuple[ApiObject, ApiObject]]:

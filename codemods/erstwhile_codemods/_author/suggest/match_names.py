@@ -118,8 +118,17 @@ class NameMatcher:
                     if path in served
                     else "it is gone from there, and still"
                 )
-                self.proposals.append(Proposal("name", path, home, f"{fate} at {home}"))
+                doubt = "that is another class now" if path not in served and self._is_replaced(old, kept) else ""
+                self.proposals.append(Proposal("name", path, home, f"{fate} at {home}", doubt))
         return True
+
+    def _is_replaced(self, old: ApiObject, kept: ApiObject) -> bool:
+        """Whether the module that defined a class now has it under a new name, and another class took the old."""
+        module = self._new.api.module(self._today(old.module))
+        if not module or old.kind is not Kind.CLASS or kept.module == module.path:
+            return False
+        fresh = (each for each in module.members.values() if each.kind is Kind.CLASS and self._is_new(each))
+        return any(old.name in each.name and each in self._new.api.lineage(kept) for each in fresh)
 
     def _match_traced(self, old: ApiObject, paths: list[str]) -> bool:
         """Whether one of the releases says what became of a name that is gone."""

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+import ast
 from collections.abc import Iterator
 
 from ..._semantics.bindings import FUNCTIONS
 from ..forwarding import Function
 from ..presence import presence_of_parameter, signature_of
-from ..syntax import Parameter, strings_in
+from ..syntax import Parameter, dotted, strings_in
 from .calls import moved_arguments
 from .likeness import names_alike, parameter_uses, spelling
 from .match_vanished import required
@@ -28,8 +29,20 @@ def match_parameters(releases: Releases, match: Match, of: str, owner: str = "")
     renamed = {each.old: each.new for each in found.values() if not each.doubt}
     if not match.evidence and (moved := moved_arguments(releases, match, f"self.{name}" if owner else of, renamed)):
         call, evidence = moved
-        doubt = f"*{after.args.vararg.arg} may still take it by position" if after.args.vararg else ""
+        doubt = _position_doubt(releases, match, before, after)
         yield Proposal("call", name, call.new, evidence, doubt, owner, parameters=call.parameters)
+
+
+def _position_doubt(releases: Releases, match: Match, before: Function, after: Function) -> str:
+    """Why an argument that is given by position may be right where it is."""
+    if after.args.vararg:
+        return f"*{after.args.vararg.arg} may still take it by position"
+    old, new = _signatures(releases, match)
+    added = {each.position for each in new if each.name not in _keywords(old) and each.position is not None}
+    tests = (each for each in ast.walk(before) if isinstance(each, ast.Call) and each.args)
+    tested = {dotted(each.args[0]) for each in tests if dotted(each.func) in ("callable", "isinstance")}
+    split = (each.name for each in old if each.name in tested and each.position in added)
+    return next((f"{name} took values of several types, and a new parameter has its position" for name in split), "")
 
 
 def _stated(releases: Releases, match: Match, before: Function, after: Function, of: str) -> Iterator[Proposal]:

@@ -22,6 +22,7 @@ from .likeness import (
     spelling,
     usage,
 )
+from .match_constants import is_plain_enum
 from .proposals import Match, Releases, listed
 
 _CLEAR_LEAD = 0.1  # how far the best candidate must be ahead of the next
@@ -211,6 +212,8 @@ def _uses(releases: Releases, api: Api, found: ApiObject) -> Set[object]:
 
 
 def signature_doubt(releases: Releases, old: ApiObject, new: ApiObject) -> str:
+    if is_plain_enum(releases.new.api, new) and not is_plain_enum(releases.old.api, old):
+        return "its members no longer equal their values"
     if old.kind is new.kind is Kind.CLASS and spelling(old.name) != spelling(new.name):
         old, new = constructor_of(releases.old.api, old) or old, constructor_of(releases.new.api, new) or new
     before, after = signature_of(releases.old.api, old), signature_of(releases.new.api, new)
