@@ -33,11 +33,28 @@ def _doubles(model: Model, relations: Relations, owners: Sequence[Definition], m
         return
     offered = {name for owner in owners for each in relations.lineage(owner) for name in each.node.table}
     offered.update(model.rulebook.members)
+    names = {member, *(entry.new for entry in entries if entry.kind == "member")}
+    lineage = [each for owner in owners for each in relations.lineage(owner)]
+    real = [each.node.table[name][-1].syntax for each in lineage for name in names if name in each.node.table]
     for holder in filter(None, map(model.classes.holder_of, model.index.sites(member, may_be_defined))):
+        own = holder.node.table.get(member)
+        if own and real and all(_needs_more(own[-1].syntax, each) for each in real):
+            continue
         is_related = relations.descends(holder, owners) or any(relations.descends(it, [holder]) for it in owners)
         if not is_related and not any(holder.defines(entry.new) for entry in entries):
             methods = {name for each in relations.lineage(holder) for name in _public_methods(each)}
             yield from [holder] if 2 * len(methods & offered) >= len(methods) else ()
+
+
+def _needs_more(method: ast.AST, real: ast.AST) -> bool:
+    """Whether it needs more arguments than the real method takes, so that no call suits both."""
+    if not isinstance(method, FUNCTIONS) or not isinstance(real, FUNCTIONS):
+        return False
+    mine, theirs = method.args, real.args
+    if method.decorator_list or real.decorator_list or theirs.vararg or theirs.kwarg:
+        return False
+    needed = len(mine.posonlyargs + mine.args) - len(mine.defaults)
+    return needed > len(theirs.posonlyargs + theirs.args + theirs.kwonlyargs)
 
 
 def _public_methods(definition: Definition) -> list[str]:
