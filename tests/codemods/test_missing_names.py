@@ -120,6 +120,22 @@ def test_modules_made_at_run_time(environment, missing, source, found):
     assert missing("import lib.made") == found
 
 
+@pytest.mark.parametrize(
+    ("body", "found"),
+    [
+        ("if name == 'kept':\n  return 1\n raise AttributeError(name)", ["lib.gone"]),
+        ("import os\n if name == 'a': ...\n elif name in ('b', 'kept'):\n  return 1\n else:\n  raise E", ["lib.gone"]),
+        ("if name in TABLE:\n  return 1\n raise AttributeError(name)", []),
+        ("if name in 'kept gone':\n  return 1\n raise AttributeError(name)", []),
+        ("if name == 'kept':\n  return 1\n return load(name)", []),
+        ("name = name.upper()\n if name == 'KEPT':\n  return 1\n raise AttributeError(name)", []),
+    ],
+)
+def test_a_getattr_that_spells_its_names_serves_no_other(environment, missing, body, found):
+    environment.install({"lib/__init__.py": f"def __getattr__(name):\n {body}\n"}, "lib")
+    assert missing("from lib import gone, kept") == found
+
+
 def test_the_projects_own_copy_is_not_held_to_the_installed_one(project, missing):
     project.write({"python/areas/__init__.py": "def new(): ..."})
     assert missing("from areas import new") == []

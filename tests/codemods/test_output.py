@@ -238,5 +238,5 @@ def test_the_last_line_is_the_next_command_until_nothing_is_left(project):
         command = shlex.split(re.fullmatch(r"Next: [^`]* `erstwhile ([^`]*)`", result.out.splitlines()[-1])[1])
         commands.append(command)
         assert len(commands) < 5 and command[1:3] == ["--ignore", "python"]
-    assert [each[-1] for each in commands] == ["my src", "--interactive", "numpy=2.0", "--add-ignore"]
+    assert [each[-1] for each in commands] == ["my src", "numpy=2.0", "--interactive", "--add-ignore"]
     assert project.read("b.py") == OLD

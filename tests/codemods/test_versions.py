@@ -149,3 +149,15 @@ def test_cuda_bindings_gives_the_version_where_cuda_python_is_absent(project, en
     project.write({"main.py": "from cuda.bindings import driver\ndriver.cuCtxCreate(0, 1)\n"})
     assert project.run("migrate").code == 0
     assert project.read("main.py").endswith(f"driver.cuCtxCreate({arguments})\n")
+
+
+def test_a_removal_that_is_gone_asks_for_no_target(project):
+    project.write({"a.py": "import formatter\n", "setup.cfg": "[options]\npython_requires = >=3.3\n"})
+    [finding] = project.run("check", "--output-format", "json").json["findings"]
+    assert finding["code"] == "ERS207" and "--target" not in finding["message"]
+
+
+def test_pkg_resources_is_rewritten_where_setuptools_is_not_installed(project):
+    project.write({"a.py": "import pkg_resources\npkg_resources.resource_string('app', 'a.txt')\n"})
+    assert project.run("migrate", "--unsafe-fixes").code == 0
+    assert "importlib.resources.files('app')" in project.read("a.py")

@@ -157,7 +157,8 @@ class Decider:
         answer = self._answer(use)
         if answer.verdict is not Verdict.OWNER and (doubt := self._doubt(path, use, answer)):
             yield doubt
-        if hold := last.hold:
+        # Where nothing could be written, no other version would help.
+        if (hold := last.hold) and (use.edits or not use.route.is_removal):
             cause = "it is gone, but" if last.gone else "older releases lack the new name, and"
             yield Obstacle(Code.VERSION_GAP, f"{cause} {hold.bound}; pass `{hold.flag}` to rewrite it")
         if first.revived:

@@ -71,10 +71,6 @@ def _next_step(report: Report) -> tuple[str, list[str]]:
     left = report.left
     if any(finding.planned for finding in left) or (report.preview and report.rewritten):
         return "make the safe edits with", ["migrate"]
-    if any(finding.proposed for finding in left):
-        return "decide on the doubtful edits with", ["migrate", "--interactive"]
-    if report.reaches_out and any(finding.code is Code.NEEDS_OTHER_EDIT for finding in left):
-        return "take in the files that go together with these, with", ["migrate", "--with-related"]
     targets = sorted(
         (finding.target.partition("=") for finding in left if finding.target), key=lambda it: Version(it[2])
     )
@@ -83,6 +79,10 @@ def _next_step(report: Report) -> tuple[str, list[str]]:
             "migrate",
             *(word for each in newest.values() for word in ("--target", each)),
         ]
+    if any(finding.proposed for finding in left):
+        return "decide on the doubtful edits with", ["migrate", "--interactive"]
+    if report.reaches_out and any(finding.code is Code.NEEDS_OTHER_EDIT for finding in left):
+        return "take in the files that go together with these, with", ["migrate", "--with-related"]
     if any(finding.code is Code.UNUSED_IGNORE for finding in left):
         return "delete the comments with", ["migrate", "--unsafe-fixes"]
     return "edit these by hand, or accept them as they are with", ["check", "--add-ignore"]

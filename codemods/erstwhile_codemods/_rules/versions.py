@@ -24,8 +24,8 @@ _parsed = functools.cache(Version)
 _OLDEST_COVERED = {
     "cuda-core": "0.5", "cuda-python": "12.6", "django": "1.11", "flask": "1.0", "itsdangerous": "0.24",
     "jinja2": "2.10", "markupsafe": "1.0", "matplotlib": "3.0", "networkx": "1.11", "numpy": "1.18", "pandas": "0.25",
-    "pillow": "6.2", "pyopencl": "2011.1", "python": "3.7", "scikit-learn": "0.20", "scipy": "1.2", "setuptools": "58",
-    "sqlalchemy": "1.3", "torch": "1.8", "werkzeug": "0.14", "cuda": "11.8",
+    "pillow": "6.2", "pyopencl": "2011.1", "python": "3.7", "scikit-learn": "0.20", "scipy": "1.2",
+    "setuptools": "58.5", "sqlalchemy": "1.3", "torch": "1.8", "werkzeug": "0.14", "cuda": "11.8",
 }  # fmt: skip
 
 

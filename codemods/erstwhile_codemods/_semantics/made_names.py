@@ -33,6 +33,37 @@ def makes_names(model: Model, program: Program, word: str) -> bool:
     return program.facts[makes_names] or _is_quoted(program.code, word)
 
 
+def serves_unspelt_names(program: Program) -> bool:
+    """Whether a module has a `__getattr__` that does more than compare the name with literals, and else raise."""
+    hooks = [site.syntax for site in program.sites("__getattr__", wanted=may_be_defined) if len(site.trail) == 2]
+    if len(program.top.table.get("__getattr__", ())) != len(hooks):
+        return True
+    return not all(isinstance(hook, ast.FunctionDef) and _only_compares(hook) for hook in hooks)
+
+
+def _only_compares(hook: ast.FunctionDef) -> bool:
+    parameters = [each.arg for each in (*hook.args.posonlyargs, *hook.args.args)]
+    return len(parameters) == 1 and not hook.decorator_list and _raises_otherwise(hook.body, parameters[0])
+
+
+def _raises_otherwise(body: list[ast.stmt], name: str) -> bool:
+    """Whether these statements raise for every name that their tests do not spell."""
+    for index, statement in enumerate(body):
+        match statement:
+            case ast.Raise():
+                return True
+            case ast.If(ast.Compare(ast.Name(tested), [ast.Eq() | ast.In() as test], [other])) if tested == name:
+                options = getattr(other, "elts", [None]) if isinstance(test, ast.In) else [other]
+                is_spelt = all(isinstance(each, ast.Constant) for each in options)
+                return is_spelt and _raises_otherwise([*statement.orelse, *body[index + 1 :]], name)
+            case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
+                continue
+            case ast.Assign([ast.Name(target)]) if target != name:
+                continue
+        break
+    return False
+
+
 def makes_modules(program: Program) -> bool:
     """Whether modules below this one may be found elsewhere than in its folder."""
     if any(_code_sites(program, word) for word in ("meta_path", "path_hooks")):
@@ -81,7 +112,7 @@ def _is_quoted(text: bytes, word: str) -> bool:
 
 
 def _reaches_its_globals(program: Program) -> bool:
-    if "__getattr__" in program.top.table or program.is_partly_broken:
+    if serves_unspelt_names(program) or program.is_partly_broken:
         return True
     if any(_code_sites(program, word) for word in ("globals", "exec", "global_enum", "f_globals", "__globals__")):
         return True

@@ -1,4 +1,4 @@
-"""Passes over the names that an installed library shows in its file names and its text, so that nothing is parsed."""
+"""Passes over the names that an installed library shows in its file names and its text, so that little is parsed."""
 
 from __future__ import annotations
 
@@ -9,6 +9,8 @@ from importlib.util import resolve_name
 from .. import _dotted as dotted
 from .._errors import FileError
 from .._prefilter.dotted_names import Offer, offer_of
+from .made_names import serves_unspelt_names
+from .meanings import External
 from .model import Model
 
 _LONGEST_REEXPORT = 12
@@ -19,6 +21,7 @@ class Presence:
         self._model, self._layout = model, model.layout
         self.is_library, self.may_lack = cache(self._is_library), cache(self._may_lack)
         self.modules_in, self._offer = cache(self._modules_in), cache(self._offer_of)
+        self._serves_any = cache(self._may_serve_any)
 
     def _is_library(self, top: str) -> bool:
         """Whether it is installed, and is not the project itself."""
@@ -48,10 +51,13 @@ class Presence:
             return None
         if word in offer.names:
             return offer.names[word]
-        if "__getattr__" in offer.names:
-            return ""
         onward = (self._origin(star, word, (*seen, module)) for star in offer.stars if star not in seen)
-        return next((origin for origin in onward if origin is not None), None)
+        found = next((origin for origin in onward if origin is not None), None)
+        return "" if found is None and "__getattr__" in offer.names and self._serves_any(module) else found
+
+    def _may_serve_any(self, module: str) -> bool:
+        program = self._model.resolver.program_of(External(module))
+        return program is None or serves_unspelt_names(program)
 
     def _modules_in(self, package: str) -> frozenset[str]:
         """Any file may be one, to some importer."""
