@@ -5,7 +5,7 @@
   description: Report uses of renamed APIs.
   entry: erstwhile check --force-exclude --with-related
   language: python
-  types_or: [python, pyi, jupyter, markdown, rst, cython, c, c++, cuda]
+  types_or: [python, pyi, jupyter, markdown, mdx, rst, cython, c, c++, cuda]
   require_serial: true
   minimum_pre_commit_version: "2.9.2"
 
@@ -14,6 +14,6 @@
   description: Rewrite uses of renamed APIs, and report what is left.
   entry: erstwhile migrate --force-exclude --with-related
   language: python
-  types_or: [python, pyi, jupyter, markdown, rst, cython, c, c++, cuda]
+  types_or: [python, pyi, jupyter, markdown, mdx, rst, cython, c, c++, cuda]
   require_serial: true
   minimum_pre_commit_version: "2.9.2"

@@ -114,6 +114,9 @@ def test_only_what_is_selected_gets_a_comment(project):
         ("a.py", "import imp  # erstwhile: ignore[ERS001, ERS207]\n", "import imp  # erstwhile: ignore[ERS207]\n"),
         ("a.py", '"""\n>>> 1  # erstwhile: ignore\n1\n"""\n', '"""\n>>> 1\n1\n"""\n'),
         ("a.c", "int x; // erstwhile: ignore\nint y; /* erstwhile: ignore */\n", "int x;\nint y;\n"),
+        ("a.md", "A\n\n<!-- erstwhile: ignore -->\n\n```py\nx\n```\n", "A\n\n```py\nx\n```\n"),
+        ("a.md", "<!-- erstwhile: ignore-file -->\r\nA\r\n", "A\r\n"),
+        ("a.rst", ".. erstwhile: ignore\n\n.. code:: python\n\n   x\n", ".. code:: python\n\n   x\n"),
     ],
 )
 def test_unused_suppressions_are_found_on_request_and_removed(project, name, before, after):
@@ -136,6 +139,16 @@ def test_unused_suppressions_are_found_on_request_and_removed(project, name, bef
 )
 def test_what_is_no_unused_suppression(project, text):
     assert project.write({"a.py": text}).run("check", *UNUSED).code == 0
+
+
+def test_a_pages_comment_stays_over_old_or_unreadable_code(project):
+    mark, old = "<!-- erstwhile: ignore -->\n", "```python\nimport shapes\nshapes.calc_area\n```\n"
+    kept = f"{mark}{old}{mark}```python\nshapes.calc_area(\n```\n```markdown\n{mark}```\n"
+    whole = f"<!-- erstwhile: ignore-file -->\n{old}"
+    project.write({"a.md": f"{kept}{mark}```python\nx\n```\n{old}", "b.md": whole})
+    assert project.run("migrate", "--unsafe-fixes", *UNUSED).code == 0
+    assert project.read("a.md") == f"{kept}```python\nx\n```\n{old}"
+    assert project.read("b.md") == whole
 
 
 def test_a_suppressed_use_in_cython_keeps_its_declaration_in_another_file(project):

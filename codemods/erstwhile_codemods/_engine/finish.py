@@ -14,6 +14,7 @@ from .._rewrite.splices import edits_of
 from .._rules.rule import Hold
 from .._semantics.model import Model
 from .._semantics.source import Source
+from .._source.document import PROSE
 from .._source.edits import Change, Edit, UnitKind
 from .._uses import Splice, Use
 from .decide import Decision
@@ -57,10 +58,11 @@ def rewrite(model: Model, source: Source, decisions: Sequence[Decision]) -> Rewr
         key = (decision.use.unit, decision.use.start, found.entry.subject)
         findings[key] = max(findings.get(key, found), found, key=lambda finding: finding.code.number)
     unused = list(ignores.unused(decisions, job)) if job.choice.wants(source.path, Code.UNUSED_IGNORE) else []
-    comments += [edit for _, edit in unused if edit]
+    comments += [edit for _, edit in unused if edit and edit.unit != PROSE]
     held = tuple(decision.hold for decision in decisions if decision.hold)
     result = Rewritten(source.path, (*findings.values(), *(finding for finding, _ in unused)), held=held)
     edits = _edits(model, source, [decision.use for decision in decisions if decision.planned], comments)
+    edits += [edit for _, edit in unused if edit and edit.unit == PROSE]
     if not edits:
         return result
     try:

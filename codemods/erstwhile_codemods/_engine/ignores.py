@@ -14,6 +14,7 @@ from .._job import Job
 from .._kinds.shared.suppressions import Comment, Comments, suppressions_in
 from .._semantics.bindings import local_name
 from .._semantics.source import Source
+from .._source.document import PROSE
 from .._source.edits import Edit, UnitKind
 from .._source.ignore_comments import WORD
 from .._source.layers import line_end
@@ -50,6 +51,8 @@ class Ignores:
             comments = [comment for key in keys for comment in self._comments(key).all]
         except FileError:
             return  # nothing is known of a file that does not parse
+        if self._document.kind is UnitKind.DOCTEST:
+            yield from self._unused_marks(decisions, job)
         needed = self._needed(decisions) if comments else {}
         for comment in comments:
             used = needed.get(comment, set())
@@ -63,6 +66,18 @@ class Ignores:
             place = self._document.place(comment.unit, comment.word_start, comment.end)
             reason = f"no use here has the code {idle}" if idle else ""
             yield Finding(self._source.path, place, Code.UNUSED_IGNORE, _COMMENT, "", reason, bool(edit)), edit
+
+    def _unused_marks(self, decisions: Sequence[Decision], job: Job) -> Iterator[tuple[Finding, Edit | None]]:
+        """The comments in a page's prose, which keep a block or the whole page whatever codes they name."""
+        from .._source.pages import marks_in
+
+        place = self._document.place
+        lines = {place(it.use.unit, it.use.start, it.use.end).line for it in decisions if it.silenced}
+        for mark in marks_in(self._source.path, self._document.code(PROSE)):
+            kept, found = place(PROSE, mark.kept.start, mark.kept.stop), place(PROSE, *mark.words)
+            if lines.isdisjoint(range(kept.line, kept.end_line + 1)) and Code.UNUSED_IGNORE.number not in found.excerpt:
+                edit = Edit(PROSE, *mark.lines, "") if job.unsafe_fixes and not job.silencing else None
+                yield Finding(self._source.path, found, Code.UNUSED_IGNORE, _COMMENT, "", "", bool(edit)), edit
 
     @property
     def _is_c(self) -> bool:

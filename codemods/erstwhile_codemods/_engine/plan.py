@@ -102,7 +102,7 @@ def _words(
 
 def _may_suppress(model: Model, path: Path) -> bool:
     try:
-        return WORD.encode() in model.sources.read(path).data if is_c(path) else model.index.holds(path, WORD)
+        return WORD.encode() in model.sources.read(path).data.replace(b"\0", b"")  # a page may be UTF-16
     except FileError:
         return False
 

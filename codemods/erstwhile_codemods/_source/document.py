@@ -35,6 +35,7 @@ _PLAIN_C = (*SOURCE_SUFFIXES, *HEADER_SUFFIXES, *INLINE_SUFFIXES, *SHARED_SUFFIX
 _PLAIN_CYTHON = (".pyx", ".pxd", ".pxi")
 NATIVE_SUFFIXES = tuple(plain + template for template in ("", *TEMPLATE_SUFFIXES) for plain in _PLAIN_C + _PLAIN_CYTHON)
 SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", *PAGE_SUFFIXES, *NATIVE_SUFFIXES)
+PROSE = -1  # the key of all of a page's text, where its comments are
 
 _MEBIBYTE = 1 << 20
 _LARGEST_FILE = 512 * _MEBIBYTE
@@ -226,6 +227,8 @@ class Document:
         return JoinedChunks([chunk for chunk, _ in cells if chunk], [each for _, skipped in cells for each in skipped])
 
     def _program(self, key: int) -> JoinedChunks | None:
+        if key == PROSE:
+            return None
         if key and key not in self._doctests:
             self._adopt(next(lexer.joined_literals(self.code(0), key - 1)))
         return self._doctests[key] if key else self._own_program
@@ -296,6 +299,8 @@ class Document:
             patch: Patch | None = Patch(edit.start, edit.end, edit.text.encode())
         except UnicodeEncodeError:
             return None
+        if edit.unit == PROSE:
+            return patch and self._decoded.lift(patch)
         if edit.unit not in self._fields:
             self._fields[edit.unit] = Fields(self.code(edit.unit))
         if patch and self.kind is not UnitKind.C and self._fields[edit.unit].refuse(patch):

@@ -5,6 +5,7 @@ from __future__ import annotations
 import re
 from bisect import bisect_right
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 from .code_blocks import Block
 from .history import HISTORY
@@ -35,9 +36,18 @@ _TITLE = re.compile(r"""(?:title=["']|:caption:)([^"'\n]*)""")
 _COMMENT = re.compile(rf"#[^\w\n]*(?:{_LABEL}|instead of(?: this)?)[^\w\n]*$", re.IGNORECASE | re.M)
 # A comment of Markdown, MDX, MyST or reST that starts a line, with the blank lines after it.
 _MARK = re.compile(rb"^[ \t>]*(?:<!--|\{/\*|%%|\.\.)[ \t]*%b.*\n?(?:[ \t>]*\n)*" % IGNORE.encode(), re.M)
+_IS_ALONE = re.compile(rb"[ \t>]*(?:<!--[^>\n]*-->|\{/\*[^}\n]*\}|%.*|\.\..*)[ \t]*$", re.M)
 _ATX = rb"^(?P<hashes>#{1,6})[ \t]+(?P<title>.*)|"
 _UNDERLINED = rb"^(?P<text>\S.*)\n(?P<rule>[-=~^*+#\"'])(?P=rule){2,}[ \t]*$"
 _REACH = 300  # bytes before a block
+
+
+class Mark(NamedTuple):
+    """An `erstwhile: ignore` in a page's prose."""
+
+    lines: tuple[int, int]  # with the blank ones after it
+    words: tuple[int, int]
+    kept: range
 
 
 class OldExamples:
@@ -48,7 +58,15 @@ class OldExamples:
         self._is_all_marked = any(mark[2] for mark in marks)
         after_marks = {mark.end() for mark in marks}
         self._marked = [block.opening in after_marks for block in blocks]
-        self._blocks = blocks
+        self._blocks, self._marks = blocks, marks
+
+    def marks(self) -> Iterator[Mark]:
+        """Each that is all of its line, and is for the page or for a block of Python."""
+        ends = {block.opening: block.end for block in self._blocks}
+        for found in self._marks:
+            if (found[2] or found.end() in ends) and _IS_ALONE.match(self._text, found.start()):
+                kept = range(len(self._text)) if found[2] else range(found.end(), ends[found.end()])
+                yield Mark(found.span(), found.span(1), kept)
 
     def is_marked(self, offset: int) -> bool:
         """Whether a comment keeps the block around an offset, or all of the page."""

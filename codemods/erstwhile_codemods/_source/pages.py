@@ -7,6 +7,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from .chunks import Chunk, JoinedChunks, Skipped
 from .code_blocks import Block, blocks_in, is_markdown
@@ -16,6 +17,9 @@ from .history import is_history
 from .ignore_comments import has_ignore
 from .layers import Derived, Layer, Piece
 from .syntax.parse import parse
+
+if TYPE_CHECKING:
+    from .old_examples import Mark
 
 _SESSION = re.compile(rb"^[ \t]*" + PROMPT, re.M)
 _LINE = re.compile(rb".*\n|.+")
@@ -44,6 +48,17 @@ def page_program(path: Path, text: bytes) -> JoinedChunks:
             chunks += [replace(chunk, is_kept=is_old)] if chunk else []
             skipped += [] if is_old else unread
     return JoinedChunks(sorted(chunks, key=_origin), skipped)
+
+
+def marks_in(path: Path, text: bytes) -> list[Mark]:
+    """Without those over code that does not parse, of which nothing is known."""
+    from .old_examples import OldExamples
+
+    blocks = _blocks(path, text)
+    unread = [_origin(each.chunk) for each in example_chunks(text)[1]]
+    unread += [it.start for it in blocks if any(parts for _, parts in _read(_Code(text, it), it.is_declared))]
+    marks = OldExamples(text, blocks, is_markdown(path)).marks()
+    return [mark for mark in marks if not any(offset in mark.kept for offset in unread)]
 
 
 def _read(code: _Code, is_declared: bool) -> Iterator[tuple[Chunk | None, list[Skipped]]]:
