@@ -180,7 +180,7 @@ class Document:
     def verified(self, change: Change) -> Document:
         """The patched document, if all that parsed before still does."""
         result = Document(self.path, change.applied_to(self.data))
-        if self.kind is UnitKind.C or (self.kind is UnitKind.MODULE and change.only_respells_attributes(self.data)):
+        if self.kind is UnitKind.C:
             return result
         try:
             result._check_against(self)

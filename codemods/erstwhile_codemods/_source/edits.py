@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import ast
 import enum
-import keyword
 from collections.abc import Iterable
 from dataclasses import dataclass
 from pathlib import Path
@@ -73,19 +72,6 @@ class Change:
 
     def applied_to(self, data: bytes) -> bytes:
         return patched(data, self.patches)
-
-    def only_respells_attributes(self, data: bytes) -> bool:
-        """Then the result has the same syntax and scopes."""
-        return all(
-            _is_attribute(data[each.start - 1 : each.start], text)
-            for each in self.patches
-            for text in (data[each.start : each.end], each.data)
-        )
-
-
-def _is_attribute(before: bytes, text: bytes) -> bool:
-    is_word = text.isascii() and text.decode().isidentifier() and not keyword.iskeyword(text.decode())
-    return before == b"." and is_word and not text.startswith(b"__")
 
 
 def patched(data: bytes, patches: Iterable[Patch]) -> bytes:
