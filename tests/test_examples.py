@@ -74,7 +74,7 @@ def sides(diff):
     return ["".join(line[1:] or line for line in lines if line[0] != other) for other in "+-"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/manifest.md", "docs/limits.md"])
+@pytest.mark.parametrize("page", ["README.md", "docs/manifest.md", "docs/migrating-reference.md"])
 def test_migrate_turns_each_before_into_its_after(page, shapes, tmp_path):
     examples = {tmp_path / f"example{n}.py": sides(diff) for n, diff in enumerate(blocks(page, "diff"))}
     for path, (before, _) in examples.items():

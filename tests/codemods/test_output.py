@@ -198,7 +198,7 @@ def test_a_terminal_gets_colour_a_bar_and_no_foreign_escapes(project):
 
 
 def test_every_code_is_documented(project):
-    manual = (Path(__file__).parents[2] / "docs" / "findings.md").read_text("utf-8")
+    manual = (Path(__file__).parents[2] / "docs" / "migrating-reference.md").read_text("utf-8")
     rules = check(project, "sarif").json["runs"][0]["tool"]["driver"]["rules"]
     assert re.findall(r"^### (ERS\d+) (\S+)$", manual, re.MULTILINE) == [(rule["id"], rule["name"]) for rule in rules]
 

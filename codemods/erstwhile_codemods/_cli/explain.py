@@ -98,4 +98,5 @@ def _treatment(entry: Entry) -> str:
     if entry.is_removal:
         return "reports it, as it has no equivalent"
     rewrites = "rewrites it only with --unsafe-fixes" if entry.unsafe else "rewrites it"
-    return f"{rewrites} where the receiver is proved: other classes use this name too" if entry.ambiguous else rewrites
+    needs_proof = entry.ambiguous and entry.of
+    return f"{rewrites} where the receiver is proved: other classes use this name too" if needs_proof else rewrites
