@@ -8,7 +8,7 @@ from importlib.util import resolve_name
 
 from .. import _dotted as dotted
 from .._errors import FileError
-from .._prefilter.dotted_names import Offer, offer_of
+from .dotted_names import Offer, offer_of
 from .made_names import serves_unspelt_names
 from .meanings import External
 from .model import Model

@@ -12,11 +12,11 @@ from erstwhile._entry import MISSING, Entry
 from ... import _dotted as dotted
 from ..._errors import FileError
 from ..._findings import Code
-from ..._prefilter.dotted_names import dotted_names
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.absence import Absence, Gap
 from ..._semantics.bindings import IMPORTS
+from ..._semantics.dotted_names import dotted_names
 from ..._semantics.imports import clauses_of
 from ..._semantics.meanings import External, only
 from ..._semantics.model import Model
