@@ -1,5 +1,6 @@
 """Versions come from the files that projects really use, as people really save them."""
 
+import json
 import re
 
 import pytest
@@ -44,6 +45,25 @@ FILES = [
     {"pylock.dev.toml": "[[packages]]\nname = 'shapes'\nversion = 'V'\n"},
     {"Pipfile": "[packages]\nother = '*'\nshapes = '==V'\n"},
     {"Pipfile.lock": '{\n"default": {"shapes": {"version": "==V"}}\n}\n'},
+    {"tox.ini": "[testenv]\n# a\ndeps =\n  -r{envname}.txt\n\n  py3{9,10}-!b: shapes>=V  # old\n  b: shapes>=3\n"},
+    {"tox.ini": "[base]\ndeps = -r {toxinidir}/ci/a.txt\n[testenv]\ndeps = {[base]deps}\n", "ci/a.txt": "shapes==V"},
+    {"tox.toml": "[env.old]\ndeps = [{ replace = 'ref' }, 'shapes==V']\n"},
+    {"setup.cfg": "[tox:tox]\n[testenv]\ndeps = shapes==V\n"},
+    {"pyproject.toml": "[tool.tox]\nlegacy_tox_ini = '''\n[testenv]\ndeps = shapes==V\n'''\n"},
+    {"pyproject.toml": "[tool.pixi.feature.old.pypi-dependencies]\nshapes = { version = '~=V' }\nb = { path = '.' }\n"},
+    {"pyproject.toml": "[tool.pdm.resolution.overrides]\nshapes = 'V'\n"},
+    {"hatch.toml": "[envs.old]\nextra-dependencies = ['shapes==V']\n"},
+    {"uv.toml": "constraint-dependencies = ['shapes<=V']\n"},
+    {"pixi.toml": "[dependencies]\npython = '*'\n\n[target.linux-64.dependencies]\nshapes = 'V.*'  # pin\n"},
+    {"pixi.lock": "packages:\n- conda: https://example.invalid/noarch/shapes-V-py_0.conda\n  depends: [python]\n"},
+    {"pixi.lock": "packages:\n- pypi: https://example.invalid/a.whl\n  name: shapes\n  version: V\n"},
+    {"conda-lock.yml": "package:\n- name: shapes\n  version: 'V'\n  dependencies:\n    python: '>=3'\n"},
+    {"conda-linux-64.lock": "# a\n@EXPLICIT\nhttps://example.invalid/noarch/shapes-V-py_0.tar.bz2#0\n"},
+    {"requirements.txt": "shapes @ https://example.invalid/shapes-V%2Bcpu-py3-none-any.whl ; os_name == 'nt'\n"},
+    {"dev-reqs.txt": "./wheels/shapes-V.tar.gz\n"},
+    {"ci/requirements/oldest.yml": "dependencies: [shapes=V]\n"},
+    {"binder/requirements.txt": "shapes==V\n"},
+    {"Pipfile": "[[source]]\nname = 'a'\n[docs]\nshapes = '==V'\n"},
     {"a.py": f"#!/usr/bin/env python\n# /// script\n# dependencies = [\n#\n#   'shapes==V',\n# ]\n# ///\n{OLD}"},
 ]
 
@@ -149,6 +169,22 @@ def test_a_pin_holds_only_its_own_code_and_what_that_imports(project, paths):
 def test_a_script_that_is_not_given_still_holds_what_it_imports(project):
     project.write({"job.py": "# /// script\n# dependencies = ['shapes<2']\n# ///\nimport lib.a\n", "lib/a.py": OLD})
     assert "job.py allows only shapes<2" in project.run("migrate", "lib/a.py").out
+
+
+@pytest.mark.usefixtures("small_library")
+def test_a_notebook_is_held_to_what_it_installs(project):
+    for name, needs in {"old": "-q other 'shapes>=1.2,<2'", "new": "shapes==2.0 $more >/dev/null"}.items():
+        cells = [{"cell_type": "code", "source": source} for source in (f"%pip install {needs}", OLD)]
+        project.write({f"{name}.ipynb": json.dumps({"cells": cells, "metadata": {}, "nbformat": 4})})
+    assert "old.ipynb allows shapes 1.2" in project.run("migrate").out
+    assert ["calc_area" in project.read(name) for name in ("old.ipynb", "new.ipynb")] == [True, False]
+
+
+@pytest.mark.usefixtures("small_library")
+def test_a_partner_in_another_part_is_not_said_to_be_outside_the_paths(project):
+    project.write({"a.py": OLD, "b/requirements.txt": "shapes>=2"})
+    project.write({"b/test_a.py": "from unittest import mock\nmock.patch('shapes.calc_area')\n"})
+    assert "in b/test_a.py, which has other versions to run on" in project.run("migrate").out
 
 
 def test_a_name_that_the_locked_version_has_lost_is_a_finding(project):

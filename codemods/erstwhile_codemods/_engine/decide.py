@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
@@ -36,12 +37,17 @@ class Decision:
     gets_comment: bool = False
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(frozen=True)
 class Decider:
     job: Job
     answers: Mapping[Question, Answer]
     has_lookalike: Callable[[str, str], bool]  # by owner and word
     was_seen: Callable[[Path, Use], bool]
+
+    @cached_property
+    def _selected(self) -> frozenset[Path]:
+        """The given files that another part of the run plans."""
+        return frozenset(self.job.selected).difference(self.job.files)
 
     def decide(self, uses: Sequence[tuple[Path, Use]]) -> tuple[list[Decision], list[set[Path]]]:
         """The decisions, and the sets of files whose edits need each other. `uses` are sorted."""
@@ -194,7 +200,9 @@ class Decider:
         where = "this file" if blocker.path == decision.path else name.as_posix()
         code = blocker.code if blocker.code.grade is Grade.UNSAFE and blocker.is_shown else Code.NEEDS_OTHER_EDIT
         if not blocker.use.is_editable and blocker.use.is_shown:
-            code, why = Code.NEEDS_OTHER_EDIT, ", which is outside the paths given"
+            is_given = blocker.path in self._selected
+            code = Code.NEEDS_OTHER_EDIT
+            why = ", which has other versions to run on" if is_given else ", which is outside the paths given"
         else:
             why = f" ({blocker.reason.rstrip('.')})" if blocker.reason else ", which stays"
         reason = f"it goes together with a use in {where}{why}"

@@ -56,7 +56,9 @@ def divide(
         if (folder := Path(name)) == folder.parent or project.place.is_relative_to(folder):
             return project
         outer, names = of_folder(os.path.dirname(name)), outline[folder] if folder in outline else names_in(folder)
-        declarations, environment = declarations_in(folder, names), environment_in(folder, names)
+        known = {each.path for each in outer.declarations}
+        declarations = [each for each in declarations_in(folder, names) if each.path not in known]
+        environment = environment_in(folder, names)
         if not (declarations or environment):
             return outer
         return Scope(folder, environment or outer.environment, (*declarations, *outer.declarations), outer)

@@ -6,13 +6,15 @@ import codecs
 import json
 import re
 import tokenize
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from functools import cached_property
+from itertools import accumulate, pairwise
 
 from .._errors import FileError
 from .edits import Patch
 
 _LINE_END = re.compile(rb"\r\n?|\n")
+_PIECE = re.compile(r"(?s).{1,200}[^\x00-\x7f]*")  # it ends where no shift state is in force
 _LINE = re.compile(rb"[^\r\n]*(?:\r\n?|\n|\Z)")
 
 
@@ -62,12 +64,24 @@ class Decoded:
         ends: list[bytes] = _LINE_END.findall(self._utf8, max(last - 1, 0))
         return ends[-1] if ends else b"\n"
 
+    @cached_property
+    def _stops(self) -> tuple[list[int], list[int]]:
+        """Offsets in the UTF-8 and in the file that belong together, so that an edit encodes only what is near it."""
+        pieces = _PIECE.findall(self._utf8.decode())
+        in_utf8, in_file = (
+            [0, *accumulate(len(piece.encode(encoding)) for piece in pieces)] for encoding in ("utf-8", self._encoding)
+        )
+        return in_utf8, in_file
+
     def _encoded(self, start: int, end: int, text: str) -> Patch | None:
-        before, old, after = (part.decode() for part in (self._utf8[:start], self._utf8[start:end], self._utf8[end:]))
-        first, last = (len(part.encode(self._encoding)) for part in (before, before + old))
+        in_utf8, in_file = self._stops
+        low, high = bisect_right(in_utf8, start) - 1, bisect_left(in_utf8, end)
+        spans = pairwise((in_utf8[low], start, end, in_utf8[high]))
+        before, old, after = (self._utf8[slice(*span)].decode() for span in spans)
+        first, last = (in_file[low] + len(part.encode(self._encoding)) for part in (before, before + old))
         data = text.encode(self._encoding)
         # An encoding with shift states can spell one text in several ways, so the offsets need proof.
-        result = self._data[:first] + data + self._data[last:]
+        result = self._data[in_file[low] : first] + data + self._data[last : in_file[high]]
         return Patch(first, last, data) if result.decode(self._encoding) == before + text + after else None
 
 

@@ -20,7 +20,7 @@ from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome
 from ..path.strings import path_in_string
 from ..shared.keyword_sinks import keeps_keyword
-from ..shared.owners import STORED_ANYWHERE, Member, Receiver, class_behind
+from ..shared.owners import MOST_RECEIVERS, STORED_ANYWHERE, Member, Receiver, class_behind
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 from .stores import tied
 
@@ -29,7 +29,6 @@ _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "att
 _MAKES_STAND_INS = frozenset(
     {"AsyncMock", "MagicMock", "Mock", "NonCallableMock", "SimpleNamespace", "configure_mock", "create_autospec"}
 )
-_MOST_RECEIVERS = 8  # that ty is asked about for one string
 _STAND_IN = Receiver(Answer(Verdict.MIXED, "the object may stand for the library's class"))
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 
@@ -79,7 +78,7 @@ def _as_data(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[O
 
     def receivers() -> list[tuple[Receiver, bool]]:
         searched = scan.model.lookups.searched(site.program)
-        return [(found, is_written(each)) for each in searched if (found := member.on(each))][:_MOST_RECEIVERS]
+        return [(found, is_written(each)) for each in searched if (found := member.on(each))][:MOST_RECEIVERS]
 
     use = suspicion(site, route, Code.PASSED_AS_DATA, "this file looks up members by a computed string")
     for receiver, writes in scan.once((_as_data, site.program.key, route.first.subject), receivers):

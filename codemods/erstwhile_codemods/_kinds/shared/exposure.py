@@ -20,9 +20,8 @@ from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Span
 from .callees import CONSTRUCTORS, Callee
-from .owners import PROVED, Member, Receiver
+from .owners import MOST_RECEIVERS, PROVED, Member, Receiver
 
-MOST_RECEIVERS = 8  # that ty is asked about for one place; beyond that, it is reported
 _SPREAD = re.compile(rb"\*\*")
 
 

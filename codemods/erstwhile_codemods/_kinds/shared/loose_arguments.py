@@ -12,7 +12,8 @@ from ..._semantics.annotations import last_name
 from ..._semantics.program import Site
 from ..._text import relative
 from ..._uses import Cleared, Outcome
-from .exposure import MOST_RECEIVERS, Exposure, Opening
+from .exposure import Exposure, Opening
+from .owners import MOST_RECEIVERS
 from .scan import Scan, suspicion
 
 

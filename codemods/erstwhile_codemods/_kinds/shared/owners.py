@@ -23,6 +23,7 @@ _UNKNOWN_BASE = Answer(Verdict.UNKNOWN, "a base class cannot be resolved")
 _STAND_IN = Answer(Verdict.MIXED, "the class may stand in for the library's", is_stand_in=True)
 _FAKE = re.compile(r"Dummy|Fake|Mock|Spy|Stub|(?<![a-z])(?:dummy|fake|mock|spy|stub)")
 _ANYWHERE = "anywhere"
+MOST_RECEIVERS = 8  # that ty is asked about for one place
 STORED_ANYWHERE = "stored"  # ties every use of a member, whatever its receiver
 
 

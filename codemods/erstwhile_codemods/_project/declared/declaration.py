@@ -43,6 +43,17 @@ def table_at(table: Any, *keys: str) -> dict[str, Any]:
     return table
 
 
+def ini_sections(text: str, path: Path) -> dict[str, dict[str, str]]:
+    import configparser
+
+    parser = configparser.ConfigParser(interpolation=None, strict=False)
+    try:
+        parser.read_string("\n".join(text.splitlines()), path.name)
+    except configparser.Error as error:
+        raise ValueError(" ".join(error.message.split())) from None
+    return {name.lower(): {key.replace("-", "_"): value for key, value in parser[name].items()} for name in parser}
+
+
 def lines_in(value: Any) -> list[str]:
     if not isinstance(value, list | tuple) or not all(isinstance(line, str) for line in value):
         raise ValueError("dependencies must be lists of quoted strings")

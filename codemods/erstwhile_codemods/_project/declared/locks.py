@@ -32,8 +32,8 @@ def read_lock(path: Path, data: bytes) -> Declaration:
 
 
 def read_pipfile_lock(path: Path, data: bytes) -> Declaration:
-    document = json.loads(data)
-    packages = (pair for group in ("default", "develop") for pair in table_at(document, group).items())
+    document = table_at(json.loads(data))
+    packages = (pair for group in sorted(document.keys() - {"_meta"}) for pair in table_at(document, group).items())
     return Declaration(path, optional=[[f"{name} {table_at(pin).get('version', '')}"] for name, pin in packages])
 
 

@@ -15,6 +15,10 @@ from .declaration import Declaration, always_needed
 _INCLUDE = re.compile(r"(-r|-c|--requirement|--constraint)[\s=]*(.+)")
 _COMMENT_OR_OPTIONS = re.compile(r"(?:^|\s)#.*|(?<=\S)\s+--[a-z].*")
 _REQUIREMENT = re.compile(r"[\w.-]+\s*(?:$|[^\w./\\:+\s-]|\d)")  # and neither a path nor an address
+_ARCHIVE = re.compile(
+    r"(?:^|/)([\w.-]+?)-(\d[\w.!]*?)(?:(?:\+|%2B)[\w.]+?)?"
+    r"(?:-[^/\s]+\.whl|\.tar\.gz|\.zip)(?:[#?]\S*)?(\s*;.*)?$"
+)
 
 
 class UnreadIncludeError(ValueError):
@@ -26,6 +30,12 @@ def read_requirements(path: Path, data: bytes) -> Declaration:
     is_main = path.name.lower() == "requirements.txt"
     needs = always_needed(line for line, is_constraint in lines if is_main and not is_constraint)
     return Declaration(path, [line for line, _ in lines], needs=needs)
+
+
+def archive_pin(line: str) -> str:
+    """The release that the file name of a wheel or a source archive tells, with the line's marker."""
+    found = _ARCHIVE.search(line) if any(ending in line for ending in (".whl", ".tar.gz", ".zip")) else None
+    return f"{found[1]}=={found[2]}{found[3] or ''}" if found else ""
 
 
 def lines_of_files(names: Iterable[str], folder: Path) -> list[str]:
@@ -47,5 +57,7 @@ def requirement_lines(lines: Iterable[str], folder: Path, seen: set[str]) -> Ite
                     raise UnreadIncludeError(f"{include[2]}, which it includes, {error}") from None
                 for found, is_constraint in requirement_lines(text.splitlines(), path.parent, seen):
                     yield found, is_constraint or include[1] in ("-c", "--constraint")
+        elif not line.startswith("-") and (pin := archive_pin(line)):
+            yield pin, False
         elif not line.startswith(("-", ".")) and _REQUIREMENT.match(line):
             yield line, False

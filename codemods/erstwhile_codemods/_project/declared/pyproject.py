@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +11,16 @@ from typing import Any
 from erstwhile._manifest import read_toml
 
 from ..distributions import canonical
+from . import tox
+from .conda import in_pixi
 from .declaration import Declaration, always_needed, lines_in, package_of, python_lines, table_at
 from .pip import lines_of_files
 
 SCRIPT_MARK = b"# /// script"
 _SCRIPT_BLOCK = re.compile(rb"(?m)^# /// script[ \t]*\n((?:#.*\n|[ \t]*\n)*?)# ///[ \t]*$")
+PIP_MARK = b" install "
+_PIP_INSTALL = re.compile(r"(?m)^[ \t]*[!%][^#\n]*?\bpip3? +(?:-\S+ +)*install ([^#\n]*)")
+_BOUND = re.compile(r"""(?<![^\s"'])[A-Za-z][\w.-]*(?:\[[\w,-]*\])?(?:,? ?(?:[<>]=?|[=~!]=) ?\d[\w.*+]*)+""")
 _POETRY_CLAUSE = re.compile(r"([\^~<>!=]*)\s*([^\s,\^~<>!=][^\s,]*)")
 
 
@@ -36,21 +42,52 @@ def read_pyproject(path: Path, data: bytes) -> Declaration:
         *map(in_files, table_at(from_hatch, "optional-dependencies").values()),
         # A group that another includes counts by itself.
         *(_without_tables(group) for group in table_at(document, "dependency-groups").values()),
-        *table_at(tool, "pdm", "dev-dependencies").values(),
-        *(table_at(tool, "uv").get(f"{kind}-dependencies", []) for kind in ("dev", "override")),
-        *(table_at(each).get("dependencies", []) for each in table_at(tool, "hatch", "envs").values()),
+        *_of_tools(tool, path),
         *([line] for line in sometimes),
     ]
-    for group in (table_at(poetry, "dev-dependencies"), *table_at(poetry, "group").values()):
+    overrides = table_at(tool, "pdm", "resolution", "overrides")
+    for group in (overrides, table_at(poetry, "dev-dependencies"), *table_at(poetry, "group").values()):
         groups += ([line] for lines in _poetry(table_at(group, "dependencies") or group) for line in lines)
-    constraints = lines_in(table_at(tool, "uv").get("constraint-dependencies", []))
     return Declaration(
         path,
-        [*always, *constraints, *python_lines(project.get("requires-python"))],
+        [*always, *_constraints(tool), *python_lines(project.get("requires-python"))],
         list(map(lines_in, groups)),
         always_needed(always),
         canonical(str(project.get("name") or poetry.get("name", ""))),
     )
+
+
+def read_tool_file(path: Path, data: bytes) -> Declaration:
+    """uv.toml and hatch.toml hold what would stand in the tool's table."""
+    tool = {path.stem.lower(): read_toml(data)}
+    return Declaration(path, _constraints(tool), list(map(lines_in, _of_tools(tool, path))))
+
+
+def _constraints(tool: dict[str, Any]) -> list[str]:
+    return lines_in(table_at(tool, "uv").get("constraint-dependencies", []))
+
+
+def _of_tools(tool: dict[str, Any], path: Path) -> Iterator[Any]:
+    """The groups of requirements in the tables of tools."""
+    yield from table_at(tool, "pdm", "dev-dependencies").values()
+    yield from (table_at(tool, "uv").get(f"{kind}-dependencies", []) for kind in ("dev", "override"))
+    yield table_at(tool, "rye").get("dev-dependencies", [])
+    yield table_at(tool, "flit", "metadata").get("requires", [])
+    for environment in map(table_at, table_at(tool, "hatch", "envs").values()):
+        yield from (environment.get(key, []) for key in ("dependencies", "extra-dependencies"))
+    yield from tox.in_table(table_at(tool, "tox"), path)
+    yield from in_pixi(table_at(tool, "pixi"))
+
+
+def read_notebook(path: Path, data: bytes) -> Declaration:
+    """What its cells install. A notebook that cannot be read is the engine's to report."""
+    try:
+        sources = ["".join(cell["source"]) for cell in json.loads(data)["cells"] if cell["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError):
+        return Declaration(path)
+    commands = (found for source in sources for found in _PIP_INSTALL.findall(source.replace("\\\n", " ")))
+    bounds = (bound for command in commands for bound in _BOUND.findall(command))
+    return Declaration(path, optional=[[bound] for bound in bounds])
 
 
 def read_script(path: Path, code: bytes) -> Declaration:
@@ -67,7 +104,8 @@ def read_pipfile(path: Path, data: bytes) -> Declaration:
     """Its tables of packages are written as Poetry's are."""
     document = read_toml(data)
     always, sometimes = _poetry(table_at(document, "packages"))
-    sometimes += (line for lines in _poetry(table_at(document, "dev-packages")) for line in lines)
+    for category in sorted(document.keys() - {"packages", "pipenv", "requires", "scripts", "source"}):
+        sometimes += (line for lines in _poetry(table_at(document, category)) for line in lines)
     python = python_lines(table_at(document, "requires").get("python_version"))
     return Declaration(path, [*always, *python], [[line] for line in sometimes], always_needed(always))
 

@@ -11,19 +11,26 @@ from ..._errors import FileError
 from ..._source.document import Document, read_bytes
 from ..distributions import canonical
 from ..site_folders import names_in
-from .conda import read_environment
+from .conda import read_conda_lock, read_environment, read_explicit_lock, read_pixi
 from .declaration import Declaration
 from .locks import read_lock, read_pipfile_lock, read_python_version
 from .pip import UnreadIncludeError, read_requirements
-from .pyproject import SCRIPT_MARK, read_pipfile, read_pyproject, read_script
+from .pyproject import PIP_MARK, SCRIPT_MARK, read_notebook, read_pipfile, read_pyproject, read_script, read_tool_file
 from .setuptools import read_setup_cfg, read_setup_py
+from .tox import read_tox_ini, read_tox_toml
 
 _Reader = Callable[[Path, bytes], Declaration]
 _READERS: dict[str, _Reader] = {
     r"pyproject\.toml": read_pyproject,
     r"setup\.cfg": read_setup_cfg,
     r"setup\.py": read_setup_py,
-    r".*(?:requirements|constraints).*\.(?:txt|in|pip|lock)": read_requirements,
+    r"(?:uv|hatch)\.toml": read_tool_file,
+    r"tox\.ini": read_tox_ini,
+    r"tox\.toml": read_tox_toml,
+    r"pixi\.toml": read_pixi,
+    r"pixi\.lock|(?:.*\.)?conda-lock\.ya?ml": read_conda_lock,
+    r"conda-.*\.lock|spec-file\.txt": read_explicit_lock,
+    r".*(?:requirements|reqs|constraints).*\.(?:txt|in|pip|lock)": read_requirements,
     r"(?:.*[-_.])?(?:environment|env|conda)(?:[-_.].*)?\.ya?ml": read_environment,
     r"(?:uv|poetry|pdm)\.lock|pylock\.(?:.*\.)?toml": read_lock,
     r"pipfile": read_pipfile,
@@ -31,7 +38,14 @@ _READERS: dict[str, _Reader] = {
     r"\.python-version": read_python_version,
 }
 _KNOWN = re.compile("|".join(f"({pattern})" for pattern in _READERS), re.IGNORECASE)
-_ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", ".pip", ".lock", ".yml", ".yaml", "pipfile", "-version")
+_ENDINGS = (".toml", ".cfg", "setup.py", ".txt", ".in", ".pip", ".lock", ".yml", ".yaml", ".ini", "file", "-version")
+# Their files are about the code around them. In the first, each file is a list, whatever its name.
+_FOLDERS = ("requirements", "binder", ".binder", "ci", ".ci", "docker")
+_PROJECT_MARKS = frozenset({"pyproject.toml", "setup.py", "__init__.py"})
+_LISTS: dict[str, _Reader] = {
+    **dict.fromkeys((".txt", ".in", ".pip"), read_requirements),
+    **dict.fromkeys((".yml", ".yaml"), read_environment),
+}
 
 
 def declarations_in(folder: Path, names: Collection[str]) -> list[Declaration]:
@@ -41,22 +55,30 @@ def declarations_in(folder: Path, names: Collection[str]) -> list[Declaration]:
 
 def script_declaration(path: Path) -> Declaration | None:
     try:
-        if SCRIPT_MARK not in read_bytes(path):
-            return None
+        data = read_bytes(path)
     except FileError:
         return None  # the engine says why
-    found = _read(path, lambda path, data: read_script(path, Document(path, data).searchable))
+    if SCRIPT_MARK in data:
+        found = _read(path, lambda path, data: read_script(path, Document(path, data).searchable))
+    elif path.suffix == ".ipynb" and PIP_MARK in data:
+        found = read_notebook(path, data)
+    else:
+        return None
     return found if _says_something(found) else None
 
 
-def _files(folder: Path, names: Collection[str]) -> Iterator[tuple[Path, _Reader]]:
+def _files(folder: Path, names: Collection[str], *, are_lists: bool = False) -> Iterator[tuple[Path, _Reader]]:
     for name in names:
-        if name.lower() == "requirements":
-            lists = (each for each in names_in(folder / name) if each.lower().endswith((".txt", ".in", ".pip")))
-            yield from ((folder / name / each, read_requirements) for each in lists)
-        elif name.lower().endswith(_ENDINGS) and (known := _KNOWN.fullmatch(name)) and os.path.isfile(folder / name):
-            reader = list(_READERS.values())[(known.lastindex or 0) - 1]
-            if reader is not read_requirements or folder.name.lower() != "requirements":  # or it was read above
+        lower = name.lower()
+        if lower in _FOLDERS and not os.path.islink(folder / name):
+            inner = names_in(folder / name)
+            if _PROJECT_MARKS.isdisjoint(inner):
+                yield from _files(folder / name, inner, are_lists=lower == _FOLDERS[0])
+        elif lower.endswith(_ENDINGS):
+            known = _KNOWN.fullmatch(name)
+            reader = list(_READERS.values())[(known.lastindex or 0) - 1] if known else None
+            reader = reader or (_LISTS.get(os.path.splitext(lower)[1]) if are_lists else None)
+            if reader and os.path.isfile(folder / name):
                 yield folder / name, reader
 
 

@@ -11,7 +11,8 @@ from typing import Any
 
 from ..._source.encoding import decode_text
 from ..distributions import canonical
-from .declaration import Declaration, always_needed, lines_in, python_lines, table_at
+from . import tox
+from .declaration import Declaration, always_needed, ini_sections, lines_in, python_lines, table_at
 from .pip import lines_of_files, requirement_lines
 
 _KEYS = ("name", "install_requires", "extras_require", "python_requires")
@@ -21,14 +22,7 @@ _BOUNDED = re.compile(r"(?m)^\s*([A-Za-z][\w.-]*(?:\[.*\])? ?(?:[<>]=?|[=~]=) ?(
 
 
 def read_setup_cfg(path: Path, data: bytes) -> Declaration:
-    import configparser
-
-    parser = configparser.ConfigParser(interpolation=None, strict=False)
-    try:
-        parser.read_string("\n".join(decode_text(data).splitlines()))
-    except configparser.Error as error:
-        raise ValueError(" ".join(error.message.replace("'<string>'", path.name).split())) from None
-    sections = {name.lower(): {key.replace("-", "_"): text for key, text in parser[name].items()} for name in parser}
+    sections = ini_sections(decode_text(data), path)
 
     def lines(text: str) -> list[str]:
         if (text := text.strip()).startswith("file:"):
@@ -42,7 +36,7 @@ def read_setup_cfg(path: Path, data: bytes) -> Declaration:
     return Declaration(
         path,
         [*required, *python_lines(options.get("python_requires", "").partition("#")[0].strip())],
-        list(map(lines, sections.get("options.extras_require", {}).values())),
+        [*map(lines, sections.get("options.extras_require", {}).values()), *tox.in_sections(sections, path.parent)],
         always_needed(required),
         canonical(sections.get("metadata", {}).get("name", "")),
     )
