@@ -7,6 +7,7 @@ from typing import Any
 
 TYPES = ("list", "tuple", "dict", "str")
 _TESTS = {"any", "absent", *TYPES, *(f"not {name}" for name in TYPES)}
+LIKE = "like "
 _NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of", "star": "when"}
 
 
@@ -27,7 +28,7 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
     if "when" in item:
         fields["when"] = _pairs(item, "when")
         for _, test in fields["when"]:
-            if test not in _TESTS:
+            if is_plain_literal(test):
                 _check_literal("when", test)
     if "values" in item:
         fields["values"] = _pairs(item, "values")
@@ -40,6 +41,11 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
             _check_literal("drop", text)
         fields["drop"] = tuple(drop)
     return fields
+
+
+def is_plain_literal(test: str) -> bool:
+    """For a test in `when`."""
+    return test not in _TESTS and not test.startswith(LIKE)
 
 
 def _pairs(item: dict[str, Any], key: str) -> tuple[tuple[str, str], ...]:

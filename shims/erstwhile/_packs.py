@@ -17,8 +17,14 @@ ON_DEMAND = {
     "torch": {"torch": "torch"},
 }
 LIBRARIES = {distribution for modules in ON_DEMAND.values() for distribution in modules.values()}
+_FAMILIES = {module: list(modules) for modules in ON_DEMAND.values() for module in modules}
 
 
 def modules_of(pack: str) -> list[str]:
     """The top-level modules whose names a pack retires. Any other pack's name starts with its module's."""
     return list(ON_DEMAND.get(pack) or [pack.partition("-")[0]])
+
+
+def family_of(module: str) -> list[str]:
+    """The top-level modules of a module's pack, which hand out each other's objects."""
+    return _FAMILIES.get(module) or [module]

@@ -6,6 +6,9 @@ import pytest
 
 LIBRARY = {
     "tables/__init__.py": """
+        untyped = eval("lambda function: function")
+
+
         class Text:
             def split(self, pattern, *, limit=-1):
                 return pattern, limit
@@ -32,6 +35,21 @@ LIBRARY = {
                 return value
 
 
+        class Chart:
+            @untyped
+            def fit(self):
+                return self
+
+            def size(self): ...
+
+
+        @untyped
+        def load(): ...
+
+
+        def part() -> Table | Column: ...
+
+
         def select(*columns):
             return columns
 
@@ -47,7 +65,13 @@ LIBRARY = {
         format = 1
         package = "tables"
         quiet = true
-        member = [{ of = ["tables.Table", "tables.Column"], old = "iterpairs", new = "pairs", since = "1.0" }]
+        member = [
+          { of = ["tables.Table", "tables.Column"], old = "iterpairs", new = "pairs", since = "1.0" },
+          { of = "tables.Table", old = "rows", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
+          { of = "tables.Table", old = "size", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
+          { of = "tables.Chart", old = "forward", new = "size", since = "1.0", removed = "1.0", ambiguous = true },
+        ]
+        name = [{ old = "tables.scan", new = "tables.read", since = "1.0" }]
         parameter = [
           { of = "tables.read", old = "strict_lines", new = "on_error", values = { True = "'raise'", False = "'warn'" }, since = "1.0" },
         ]
@@ -57,12 +81,14 @@ LIBRARY = {
         ]
         call = [
           { old = "tables.select", parameters = "columns, /", when = { columns = "list" }, new = "tables.select(*columns)", since = "1.0" },
+          { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
           { of = "tables.Table", old = "fill", parameters = "*, how, limit=...", when = { how = "'forward'" }, new = "self.forward(limit=limit)", since = "1.0" },
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", new = "tables.join([self, other], renumber=renumber)", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", when = { other = "list" }, new = "tables.join([self, *other], renumber=renumber)", since = "1.0", ambiguous = true },
         ]
         removal = [
           { of = "tables.read", old = ["verbose", "chatty"], keyword = true, drop = true, since = "1.0", advice = "Drop it." },
+          { of = "tables.read", old = "mode", keyword = true, drop = true, since = "1.0", ambiguous = true, advice = "Drop it." },
           { of = "tables.read", old = "flatten", keyword = true, drop = ["False"], since = "1.0", advice = "Flatten the result." },
           { of = "tables.read", parameter = "on_error", old = "ignore", since = "1.0", advice = "Catch the error." },
           { of = "tables.Table.fill", old = "how", keyword = true, since = "1.0", ambiguous = true, advice = "Call forward()." },
@@ -92,6 +118,10 @@ def migrated(project, code, *flags):
         ("tables.select([1, 2,])", "tables.select(1, 2)"),
         ("wanted = [1]\ntables.select(wanted)", "wanted = [1]\ntables.select(*wanted)"),
         ("from tables import select as pick\npick([1])", "from tables import select as pick\npick(1)"),
+        ("parts = map(str, [1])\ntables.join(parts)", "parts = map(str, [1])\ntables.join(list(parts))"),
+        ("for two in {}.items():\n    tables.join(two)", "for two in {}.items():\n    tables.join(list(two))"),
+        ('tables.read("a", penalty=["none"])', 'tables.read("a", penalty=[None])'),
+        ('tables.scan("a", mode=1)', 'tables.read("a")'),
         ('table.fill(how="forward", limit=2)', "table.forward(limit=2)"),
         ("table = table.append(table, renumber=True)", "table = tables.join([table, table], renumber=True)"),
         ("both = table.append([table, table])", "both = tables.join([table, table, table])"),
@@ -119,6 +149,8 @@ def test_an_old_form_is_rewritten_once_and_runs(project, environment, old, new):
     "code",
     [
         "tables.select(table)",
+        "tables.load().size",
+        "parts = map(str, [1])\nif input():\n    parts = [1]\ntables.join(parts)",
         'table.drop("a", axis=1)',
         'tables.read("H", step="1THU")',
         "def collect(rows, row):\n    rows.append(row)",
@@ -138,6 +170,10 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ('tables.read("a", flatten=True)', "ERS207"),
         ('tables.read("a", on_error="ignore")', "ERS207"),
         ("table.fill(how=input())", "ERS207"),
+        ("tables.load().rows", "ERS102"),
+        ("tables.part().size", "ERS102"),
+        ("tables.Chart().fit().forward", "ERS102"),
+        ("Base = tables.load()\nclass Own(Base): ...\nOwn.table.rows", "ERS102"),
         ('tables.read("a", verbose=input())', "ERS101"),
         ("def grow(rows, row):\n    return rows.append(row, renumber=True)", "ERS102"),
     ],

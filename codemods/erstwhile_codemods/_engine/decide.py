@@ -108,7 +108,10 @@ class Decider:
             if proved and not proved[0].route.first.of and not proved[0].is_suspicion:
                 yield from ((path, use) for use in proved)
             elif rivals:
-                chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or rivals
+                rivals = [use for use in rivals if self._answer(use).is_likely] or rivals
+                # A call that does not fit one class's old signature was not made on that class.
+                fitting = [use for use in rivals if use.edits or not use.route.is_template] or rivals
+                chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or fitting
                 use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
                 if use.is_suspicion:
                     use = replace(use, anchors=frozenset().union(*(each.anchors for each in rivals)))
@@ -125,7 +128,7 @@ class Decider:
             return False
         owner = use.receiver.owner if isinstance(use.receiver, Question) else use.route.first.of
         if answer.verdict is Verdict.UNKNOWN:
-            return not use.is_evident
+            return not (use.is_evident or answer.is_likely)
         return not has_word(answer.reason.encode(), dotted.last(owner))
 
     def _answer(self, use: Use) -> Answer:
@@ -186,7 +189,7 @@ class Decider:
         if use.route.is_argument:
             owner, _, word = entry.of.rpartition(".")
             word = use.receiver.member if isinstance(use.receiver, Question) else word
-        if (entry.ambiguous and not use.is_evident) or (use.route.is_removal and not use.edits):
+        if (entry.ambiguous and not (use.is_evident or answer.is_likely)) or (use.route.is_removal and not use.edits):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have `{word}` too")
         if self.has_lookalike(owner, word):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project may have its own `{word}`")

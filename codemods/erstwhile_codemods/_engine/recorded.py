@@ -44,8 +44,6 @@ class Recorded:
         """A run shows what a place gets, but not all that it may get. So it overrules nothing that the source shows."""
         owners = (question.owner, *question.peers)
         others = [each for each in seen if not any(self._is_instance(each, owner) for owner in owners)]
-        if answer.verdict is Verdict.MIXED and self._is_guess(question, answer):
-            answer = Answer(Verdict.UNKNOWN, answer.reason)
         name, other = dotted.last(question.owner), dotted.last(others[0].name) if others else ""
         if len(others) == len(seen):
             if answer.verdict is Verdict.OTHER:
@@ -66,12 +64,6 @@ class Recorded:
                 f"a recorded run saw `{name}` here, but never used the `{question.member}` of a class in the project"
             )
         return Answer(Verdict.OWNER)
-
-    def _is_guess(self, question: Question, answer: Answer) -> bool:
-        """`frame["a"]` is `Series | Unknown | DataFrame` to ty, which lists all that the library's code may return."""
-        rules = self._model.rulebook.members.get(question.member, ())
-        names = set(" | ".join(re.findall("`(.*?)`", answer.reason)).split(" | "))
-        return names - {"None", *(dotted.last(rule.entry.of) for rule in rules)} == {"Unknown"}
 
     def _saw_another(self, owners: tuple[str, ...], member: str) -> bool:
         """Whether the run used the word on a class of the project's own too, and so kept the two apart."""

@@ -10,14 +10,16 @@ from itertools import groupby
 from pathlib import Path
 from typing import TypeVar
 
+from .. import _dotted as dotted
 from .._errors import FileError, Problem
 from .._findings import Account, Finding, Plan
 from .._kinds.member.name_clashes import has_lookalike
 from .._kinds.missing.finder import MissingNames
 from .._kinds.shared.suppressions import suppressions_in
 from .._native.results import NativeSurvey
-from .._receivers.questions import Answer, Question
+from .._receivers.questions import Answer, Question, Verdict
 from .._rules.rulebook import Route
+from .._semantics.library_words import LibraryWords
 from .._semantics.model import Model
 from .._semantics.source import Source
 from .._source.edits import Change, UnitKind, digest_of
@@ -52,6 +54,7 @@ class Stages:
         self._model, self._searches, self._native, job = model, searches, native, model.job
         lookalikes = cache(partial(has_lookalike, model))
         self._missing, self._recorded = missing, Recorded(model, lookalikes)
+        self._words = LibraryWords(model.layout)
         self._decider = Decider(job, {}, lookalikes, self._recorded.saw)
 
     def plan(self, hits: Mapping[Path, Sequence[str]], advance: Callable[[int], object]) -> Plan:
@@ -68,7 +71,9 @@ class Stages:
 
         uses = [(file.path, use) for file in waiting for use in _with_peers(file.survey.uses)]
         uses = sorted([*uses, *self._context(uses), *native.outside], key=lambda it: (it[0], it[1].unit, it[1].start))
-        decisions, together = replace(self._decider, answers=self._answers(uses)).decide(uses)
+        answers = self._answers(uses)
+        uses = [(path, self._weighed_by_word(use, answers)) for path, use in uses]
+        decisions, together = replace(self._decider, answers=answers).decide(uses)
         by_file = {path: list(found) for path, found in groupby(decisions, lambda decision: decision.path)}
         done += in_order(partial(self._finish, by_file), waiting, worth_a_process=_FILES_FOR_A_PROCESS)
         notices = [*self._model.recording.notices, *native.notices]
@@ -157,6 +162,19 @@ class Stages:
         from .._receivers.prove import prove
 
         return self._recorded.settled(dict(zip(questions, prove(questions, self._model), strict=True)))
+
+    def _weighed_by_word(self, use: Use, answers: Mapping[Question, Answer]) -> Use:
+        """On a value from the library, an everyday word is evidence itself if no class has it any more."""
+        entry, question = use.route.first, use.receiver
+        if not (use.needs_proof and isinstance(question, Question)) or use.is_evident or entry.is_form:
+            return use
+        if answers[question].verdict is not Verdict.UNKNOWN or not use.route.last.gone:
+            return use
+        library = dotted.top(question.owner)
+        if use.route.is_argument:
+            return replace(use, is_evident=not self._words.has_keyword(library, dotted.last(entry.of), entry.old))
+        is_kept = self._words.has_member(library, entry.old) or self._decider.has_lookalike(question.owner, entry.old)
+        return replace(use, is_evident=not is_kept)
 
     def _finish(self, decisions: Mapping[Path, Sequence[Decision]], file: _Waiting) -> Rewritten:
         try:

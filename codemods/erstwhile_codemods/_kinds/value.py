@@ -39,6 +39,7 @@ def _outcomes(scan: Scan, site: Site, route: Route) -> Iterator[Outcome]:
     entry, model = route.first, scan.model
     callee = Callee(model, entry.of, entry.parameter, entry.parameter, entry.position, entry.ambiguous)
     value = whole_value(site)
+    value = value.up() if isinstance(value.parent, ast.List | ast.Tuple) else value  # one of several, as of styles
     call = value.up().up() if isinstance(value.parent, ast.keyword) else value.up()
     is_argument = isinstance(call.syntax, ast.Call) and call.syntax.func is not value.syntax
     if is_argument and (reach := callee.reached_by(call)):

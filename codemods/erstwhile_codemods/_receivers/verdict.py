@@ -111,6 +111,10 @@ class Verdicts:
         if verdicts == {Verdict.OTHER} and (exact or not any(self._is_mixed_in(c, question) for c in found.classes)):
             return Answer(Verdict.OTHER)
         if Verdict.MIXED in verdicts or Verdict.OTHER in verdicts:
+            if verdicts & {Verdict.OWNER, Verdict.MIXED} and all(self._is_no_rival(it, question) for it in members):
+                return Answer(
+                    Verdict.UNKNOWN, f"its type is `{_short(found.text)}`", is_likely=Verdict.OWNER in verdicts
+                )
             return Answer(Verdict.MIXED, f"its type is `{_short(found.text)}`")
         if found.is_known:
             return Answer(Verdict.UNKNOWN, f"its type is `{_short(found.text)}`, which is not fully known")
@@ -124,6 +128,17 @@ class Verdicts:
         if verdict is Verdict.OTHER and not owners and self._may_be_missing_owner(member, question):
             return Verdict.UNKNOWN
         return verdict
+
+    def _is_no_rival(self, member: Member, question: Question) -> bool:
+        """`frame["a"].mad()` can only have worked on a Series, whatever else the library says that it may return."""
+        if self._verdict_with_peers(member, question) in (Verdict.OWNER, Verdict.UNKNOWN):
+            return True
+        model, lineage = self._workspace.model, self._types.relations.lineage
+        is_packs = question.is_everyday or dotted.top(question.owner) in model.rulebook.packed
+        if not (is_packs and isinstance(member, Definition)):
+            return False
+        is_librarys = dotted.top(model.libraries.identity(member)) == dotted.top(question.owner)
+        return is_librarys and not any(each.defines(question.member) for each in lineage(member))
 
     def _verdict_with_peers(self, member: Member, question: Question) -> Verdict:
         peers = (self._verdict(member, replace(question, owner=peer)) for peer in question.peers)

@@ -58,6 +58,10 @@ class Speller:
         choices = [(Imported(module), dotted.top(module), path)]
         if head:
             choices.insert(not as_name, (Imported(module, head), f"{module}.{head}", dotted.below(path, module)))
+        if head and path != f"{module}.{head}":  # as for `timezone.utc`, beside another `datetime` and `timezone`
+            alias = f"{dotted.last(module)}_{head}"
+            text = dotted.join(alias, dotted.below(path, f"{module}.{head}"))
+            choices.append((Imported(module, head, alias), f"{module}.{head}", text))
         for imported, bound_path, text in choices:
             anchors = self._anchors(at, imported.local if (imported.local, bound_path) in known else origin)
             scopes = (enclosing_scopes(anchor.statement)[0] for anchor in anchors)

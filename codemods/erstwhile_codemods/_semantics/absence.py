@@ -10,9 +10,9 @@ from pathlib import Path
 
 from .. import _dotted as dotted
 from .._errors import FileError
-from .._source.document import read_bytes
 from .bindings import STAR
 from .imports import exports_of
+from .library_words import bytes_of, sources_in
 from .made_names import hooks_imports, makes_modules, makes_names, sets_name
 from .meanings import NOTHING, UNKNOWN, External, Meanings, only
 from .model import Model
@@ -139,7 +139,7 @@ class Absence:
         place = self._layout.locate(module)
         assert place
         files = (*place.parent.glob(f"{place.name}.*"), *place.glob("__init__.*"))
-        binaries = (_bytes_of(path) for path in files if path.suffix in (".so", ".pyd"))
+        binaries = (bytes_of(path) for path in files if path.suffix in (".so", ".pyd"))
         return word.startswith("_") or any(word.encode() in each or b"__pyx_" in each for each in binaries)
 
     def _texts_of(self, top: str) -> list[bytes]:
@@ -147,11 +147,8 @@ class Absence:
         named = re.compile(rf"(?:\w+_)?{re.escape(top)}(?:_\w+)?(?:\.py)?")
         places = {self._layout.locate(top)}
         places |= {place for folder in self._model.job.environment.import_paths for place in folder.glob(f"*{top}*")}
-        files: list[Path] = []
-        for place in (each for each in places if each and named.fullmatch(each.name)):
-            inner = (file for file in place.rglob("*.py") if "tests" not in file.relative_to(place).parts)
-            files += inner if place.is_dir() else [place.with_suffix(".py")]
-        return [_bytes_of(file) for file in files]
+        wanted = (each for each in places if each and named.fullmatch(each.name))
+        return [bytes_of(file) for place in wanted for file in sources_in(place, ".py")]
 
     def _text_of(self, path: Path) -> bytes:
         try:
@@ -163,10 +160,3 @@ class Absence:
 def _is_special(word: str) -> bool:
     """Python gives a module many such names. Its version is the author's to give."""
     return not word.isidentifier() or (word.startswith("__") and word != "__version__")
-
-
-def _bytes_of(path: Path) -> bytes:
-    try:
-        return read_bytes(path)
-    except FileError:
-        return b""

@@ -29,19 +29,28 @@ class Offers:
         stem, index = location_of(program.path).name, self._index
         if program.path.stem == "__init__" or f"{stem}:{name}".encode() in self._entry_points:
             return True  # to code outside the project too
-        exports, module = exports_of(program), self._resolver.module_of(program)
+        exports = exports_of(program)
         taken = (name, "*") if name in exports.names or not exports.is_complete else (name,)
         for other in index.files_with(stem):
             has_name = index.holds(other, name)
             if other != program.path and (has_name or ("*" in taken and index.holds(other, STAR_IMPORT))):
                 sites = index.sites(stem, may_be_code_or_path, [other])
-                if any(self._takes(site, module, taken, has_name) for site in sites) or self._is_unread(other, stem):
+                is_reached = has_name and self._is_after_dot_or_quote(other, name)
+                if any(self._takes(site, program, taken, is_reached) for site in sites) or self._is_unread(other, stem):
                     return True
         return False
 
-    def _takes(self, site: Site, module: Meaning, taken: tuple[str, ...], has_name: bool) -> bool:
+    def _is_after_dot_or_quote(self, path: Path, name: str) -> bool:
+        """Only so can a file take a name from a module that it holds."""
+        try:
+            text = self._sources.read(path).searchable
+        except FileError:
+            return True
+        return bool(re.search(rb"""(?:\.\s*|[:"'])%b\b""" % re.escape(name).encode(), text))
+
+    def _takes(self, site: Site, program: Program, taken: tuple[str, ...], has_name: bool) -> bool:
         """`site` spells the module's name, in a file that has the wanted name too, or else a star import."""
-        resolver, path = self._resolver, site.program.path
+        resolver, path, module = self._resolver, site.program.path, self._resolver.module_of(program)
         match site.syntax:
             case ast.ImportFrom(origin, names, level):
                 is_wanted = any(alias.name in taken for alias in names)
@@ -52,7 +61,11 @@ class Offers:
                 return has_name and any(self._may_be(each, module) for each in resolver.of_import(site))
             case ast.Attribute():
                 return has_name and any(self._may_be(each, module) for each in resolver.meanings(site))
-        is_path = re.search(rf"(?<![^.]){re.escape(site.word)}(?![^.:])", site.string or "")
+        # In a dotted string, its own package comes before it, and the name or nothing after.
+        package, word, name = map(re.escape, (location_of(program.path).parent.name, site.word, taken[0]))
+        is_path = re.search(
+            rf"(?:^|(?<!\w)\.|\b{package}\.|%s\.){word}(?:[.:](?:{name}\b|[%{{]|$)|$)", site.string or ""
+        )
         return has_name and (bool(is_path) or isinstance(site.syntax, ast.JoinedStr))
 
     def _may_be(self, meaning: Meaning, module: Meaning) -> bool:

@@ -17,11 +17,12 @@ from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import STAR
 from ..._semantics.classes import enclosing_class
+from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
-from ..shared.conditions import assigned_values, form_of, is_literal
+from ..shared.conditions import assigned_values, form_of, passes
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.new_paths import template_of
@@ -52,7 +53,7 @@ class CallFormFinder(Finder):
                 for rule in rules:
                     if is_called and _may_fit(scan, name.up(), rule):
                         yield from _uses(scan, name, rule)
-                    elif given and (telling := _telling_keyword(rule.entry, given)):
+                    elif given and (telling := _telling_keyword(scan.model, rule.entry, given)):
                         yield from _roundabout_use(scan, name, rule, telling)
         yield _ANOTHER_FORM
 
@@ -66,15 +67,14 @@ def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
     return any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules})
 
 
-def _telling_keyword(entry: Entry, given: Sequence[Keyword]) -> Keyword | None:
+def _telling_keyword(model: Model, entry: Entry, given: Sequence[Keyword]) -> Keyword | None:
     """One of the keywords that would give a call the old form, if all that it takes are among them."""
     if entry.parameter:
         named = (each for each in given if each.name == entry.parameter)
         return next((each for each in named if _places(entry, each.value)), None)
     tests = [(name, test) for name, test in entry.when if test != "absent"]
     fitting = [
-        next((it for it in given if it.name == name and (test == "any" or is_literal(it.value.syntax, test))), None)
-        for name, test in tests
+        next((it for it in given if it.name == name and passes(model, it.value, test)), None) for name, test in tests
     ]
     return fitting[0] if fitting and all(fitting) else None
 
@@ -124,8 +124,7 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     else:
         found = [use] if isinstance(use := template_use(scan, site, route), Use) else []
     # What is made from a table may be an array, whose `sum(0)` is right as it is.
-    is_telling = "str" in dict(entry.when).values() or (entry.when and getattr(call.syntax, "keywords", ()))
-    is_evident = not is_everyday or bool(entry.parameter or is_telling)
+    is_evident = not is_everyday or bool(entry.parameter or entry.when)
     for use in found:
         yield on_evidence(_reached(use, reach, call), is_evident=is_evident)
 
@@ -162,6 +161,7 @@ def _strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, Node]
     arguments = [call.down(each, each.value) for each in syntax.keywords if each.arg == entry.parameter]
     if entry.position is not None and not any(isinstance(it, ast.Starred) for it in syntax.args[: entry.position]):
         arguments += call.children(syntax.args[entry.position :][:1])
+    arguments = [item for each in arguments for item in each.children(getattr(each.syntax, "elts", ())) or [each]]
     for argument in arguments:
         for value in assigned_values(scan.model, argument) or [argument]:
             parts = value.children(value.syntax.values) if isinstance(value.syntax, ast.JoinedStr) else [value]

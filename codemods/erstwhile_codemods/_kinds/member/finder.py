@@ -34,6 +34,7 @@ from ..shared.conditions import form_of
 from ..shared.evidence import (
     NO_EVIDENCE,
     as_member,
+    class_made,
     has_telling_form,
     is_builtins_call,
     is_near,
@@ -102,13 +103,14 @@ class MemberFinder(Finder):
             owner = enclosing_class(site)
             is_override = owner and member.is_inherited_by(owner)
             return self._in_class_body(scan, site, route, member) if is_override else NO_EVIDENCE
-        if not isinstance(site.syntax, ast.Attribute) or is_builtins_call(site):
+        if not isinstance(site.syntax, ast.Attribute) or (is_builtins_call(site) and not is_accessor(member.owner)):
             return NO_EVIDENCE
         receiver, is_evident = site.down(site.syntax.value), has_telling_form(site, route)
         if not is_evident and not leads_to(scan.model, receiver, library):
             return NO_EVIDENCE
         found = _attribute(scan, site, route, member.on(receiver))
         is_evident |= is_accessor(member.owner) or (route.is_plain and isinstance(site.parent, ast.Subscript))
+        is_evident = is_evident or bool((made := class_made(scan.model, receiver)) and member.on_class(made))
         return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
 
     def _in_class_body(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:

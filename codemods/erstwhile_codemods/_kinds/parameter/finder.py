@@ -39,7 +39,7 @@ from ..shared.new_paths import template_of
 from ..shared.owners import Member, Receiver
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 from ..shared.spreads import spread_keywords
-from .places import KeywordPlaces, called_word, callee_of, has_evidence, is_named
+from .places import KeywordPlaces, called_words, callee_of, has_evidence, is_named
 
 _CALLS = "called"  # ties every call to a stand-in for the function
 
@@ -49,7 +49,7 @@ class ParameterFinder(Finder):
         return entry.old if names_keyword(entry) else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        if (functions := scan.model.once((called_word, word), lambda: _quiet_functions(rules))) is not None:
+        if (functions := scan.model.once((called_words, word), lambda: _quiet_functions(scan, rules))) is not None:
             rules = [rule for function in scan.words & functions.keys() for rule in functions[function]]
         return KeywordPlaces(scan, rules) if rules else nowhere
 
@@ -101,11 +101,12 @@ class ParameterFinder(Finder):
         return Cleared("it is a parameter of another function")
 
 
-def _quiet_functions(rules: Sequence[Rule]) -> dict[str, list[Rule]] | None:
+def _quiet_functions(scan: Scan, rules: Sequence[Rule]) -> dict[str, list[Rule]] | None:
     """The rules by their function's word, if each needs that in the file."""
     found: dict[str, list[Rule]] = {}
     for rule in rules:
-        found.setdefault(called_word(rule.entry), []).append(rule)
+        for word in called_words(scan, rule.entry):
+            found.setdefault(word, []).append(rule)
     return found if all(rule.entry.needs_evidence for rule in rules) else None
 
 
@@ -140,7 +141,8 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
 
 def _spreads(scan: Scan, entry: Entry) -> Iterator[tuple[Node, Node]]:
     """Each key that the file spreads into something of the function's name, with that call."""
-    for name in scan.source.sites(called_word(entry), may_be_more_than_called):
+    words = sorted(called_words(scan, entry))
+    for name in (site for word in words for site in scan.source.sites(word, may_be_more_than_called)):
         if getattr(name.parent, "func", None) is name.syntax:
             yield from ((each.key, name.up()) for each in spread_keywords(scan.model, name.up()))
 

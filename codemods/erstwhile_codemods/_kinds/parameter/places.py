@@ -27,13 +27,15 @@ def callee_of(model: Model, route: Route) -> Callee:
     return Callee(model, route.first.of, route.old, route.new, is_everyday=route.first.ambiguous)
 
 
-def called_word(entry: Entry) -> str:
-    return next(word for word in reversed(entry.of.split(".")) if word not in CONSTRUCTORS)
+def called_words(scan: Scan, entry: Entry) -> set[str]:
+    """The function's name, today's and each earlier one."""
+    path = dotted.parent(entry.of) if dotted.last(entry.of) in CONSTRUCTORS else entry.of
+    return scan.model.once((called_words, path), lambda: scan.model.rulebook.spellings(path))
 
 
 def has_evidence(scan: Scan, entry: Entry) -> bool:
     """For a quiet everyday word: the file names the function, and leads to the library."""
-    return scan.holds(called_word(entry)) and is_near(scan, library_of(entry))
+    return scan.holds(*called_words(scan, entry)) and is_near(scan, library_of(entry))
 
 
 def is_named(scan: Scan, callee: Callee) -> bool:
@@ -72,7 +74,7 @@ class KeywordPlaces:
             return None
         for rule in self._rules:
             if rule.entry.needs_evidence:
-                words = {called_word(rule.entry)} if has_evidence(scan, rule.entry) else set()
+                words = called_words(scan, rule.entry) if has_evidence(scan, rule.entry) else set()
                 if words and self._is_more_than_called:
                     return None
             elif is_named(scan, callee := callee_of(scan.model, scan.model.rulebook.word_route(rule))):
@@ -90,7 +92,8 @@ class KeywordPlaces:
 
     @cached_property
     def _is_more_than_called(self) -> bool:
-        scan, words = self._scan, {called_word(rule.entry) for rule in self._rules}
+        scan = self._scan
+        words = {word for rule in self._rules for word in called_words(scan, rule.entry)}
         is_spread = (scan.source.shows(word, positions.may_be_given_mapping) for word in words)
         return any(is_spread) or any(map(self._is_handed_on, words))
 

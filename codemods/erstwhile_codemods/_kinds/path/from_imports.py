@@ -134,10 +134,19 @@ class Clause:
             is_reexport = self.alias.asname == self.alias.name
             becomes = self._becomes(imported._replace(alias=imported.local) if is_reexport else imported)
         else:
-            return None
+            return self._spelt_anew(local) if rest and local.first is self.alias else None
         text = dotted.join(imported.local, rest)
         users = local.references if local.first is self.alias and text != self.name else ()
         return (*becomes, *(respelt(user, text) for user in users))
+
+    def _spelt_anew(self, local: LocalName) -> Proposal | None:
+        """The name of what holds the target is taken, so each reference finds its own way there."""
+        edits = list(self._becomes())
+        for user in local.references:
+            if isinstance(spelling := self.scan.speller.spell(user, self.target, self.name), Obstacle):
+                return None
+            edits += [respelt(user, spelling.text), *spelling.imports]
+        return tuple(dict.fromkeys(edits))
 
     def keeping(self, local: LocalName, imported: Imported, path: str, rest: str) -> Proposal | Obstacle:
         """The import, where the old name has to stay bound."""

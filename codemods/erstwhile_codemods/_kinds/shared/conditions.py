@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import ast
+from fnmatch import fnmatchcase
 
+from erstwhile._forms import LIKE, is_plain_literal
 from erstwhile._manifest import Entry
 
 from ..._rewrite.arguments import Refused, bind
@@ -37,16 +39,24 @@ def fits(model: Model, entry: Entry, call: Node) -> bool:
     if not bound:
         return False
     for name, test in entry.when:
-        given = bound.given.get(name)
-        if test in ("any", "absent"):
-            holds = (given is None) == (test == "absent")
-        elif (kind := test.removeprefix("not ")) in _DISPLAYS:
-            holds = given is not None and _is_a(model, _argument(call, given), kind) == (kind == test)
+        if (given := bound.given.get(name)) is not None:
+            holds = passes(model, _argument(call, given), test)
+        elif bound.collected.get(name):
+            holds = test == "any"
         else:
-            holds = is_literal(given or bound.defaults.get(name), test)
+            holds = test == "absent" or (is_plain_literal(test) and is_literal(bound.defaults.get(name), test))
         if not holds:
             return False
     return True
+
+
+def passes(model: Model, argument: Node, test: str) -> bool:
+    if is_plain_literal(test):
+        return is_literal(argument.syntax, test)
+    if test.startswith(LIKE):
+        return _is_like(model, argument, test.removeprefix(LIKE))
+    kind = test.removeprefix("not ")
+    return _is_a(model, argument, kind) == (kind == test) if kind in _DISPLAYS else test == "any"
 
 
 def is_literal(syntax: ast.AST | None, literal: str) -> bool:
@@ -67,6 +77,17 @@ def assigned_values(model: Model, name: Node) -> list[Node]:
 def _argument(call: Node, value: ast.expr) -> Node:
     keywords = [each for each in getattr(call.syntax, "keywords", ()) if each.value is value]
     return call.down(*keywords, value)
+
+
+def _is_like(model: Model, value: Node, patterns: str) -> bool:
+    """By the text of an expression, or of all that sets its variable: a value, or a loop's `for … in …`."""
+    found = model.resolver.lookup(value, value.text).bindings if isinstance(value.syntax, ast.Name) else ()
+    texts = [ast.unparse(each.syntax) for each in assigned_values(model, value)] or [
+        f"for {ast.unparse(loop.target)} in {ast.unparse(loop.iter)}" if isinstance(loop, ast.For) else value.text
+        for loop in (binding.statement[-1] for _, binding in found)
+    ]
+    choices = patterns.replace("[", "[[]").split(" | ")
+    return all(any(fnmatchcase(text, each) for each in choices) for text in texts or [ast.unparse(value.syntax)])
 
 
 def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:

@@ -16,6 +16,7 @@ from functools import partial
 from pathlib import Path
 
 from erstwhile._manifest import Entry
+from erstwhile._packs import family_of
 
 from ... import _dotted as dotted
 from ..._errors import FileError
@@ -40,8 +41,9 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Use
+from .conditions import assigned_values
 from .new_paths import fits_old_signature, template_of
-from .owners import class_behind
+from .owners import class_behind, is_accessor
 from .scan import Scan
 
 NO_EVIDENCE = Cleared("it is an everyday word, and nothing here leads to the library")
@@ -69,9 +71,9 @@ def is_near(scan: Scan, library: str) -> bool:
 
     def search() -> bool:
         files = scan.once(_own_imports, lambda: _own_imports(scan.model, scan.source.path))
-        return any(scan.model.index.holds(file, library) for file in files)
+        return any(scan.model.index.holds(file, each) for file in files for each in family_of(library))
 
-    return scan.holds(library) or scan.once((is_near, library), search)
+    return scan.holds(*family_of(library)) or scan.once((is_near, library), search)
 
 
 def _own_imports(model: Model, path: Path, only: str = "", hops: int = _MOST_HOPS) -> set[Path]:
@@ -101,8 +103,11 @@ def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
     if not any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules}):
         return _is_subscripted if any(rule.entry.kind == "member" for rule in rules) else nowhere
     is_builtin, is_renamed = word in vars(list), any(rule.entry.kind == "member" for rule in rules)
+    accessors = [f"{dotted.last(rule.entry.of)}.".encode() for rule in rules if is_accessor(rule.entry.of)]
 
     def is_wanted(text: bytes, start: int, end: int) -> bool:
+        if (is_accessed := text.endswith(tuple(accessors), 0, start)) or len(accessors) == len(rules):
+            return is_accessed or text.endswith((b" .", b"\t."), 0, start)
         if not text.endswith(b".", 0, start) and not (
             may_follow_dot(text, start, end) and may_be_code(text, start, end)
         ):
@@ -143,6 +148,30 @@ def has_telling_form(site: Site, route: Route) -> bool:
         return True
     targets = [ast.unparse(each) for each in getattr(site.trail[-3], "targets", ())]
     return site.word in vars(list) and [f"{target}.{site.word}" for target in targets] == [ast.unparse(call.func)]
+
+
+def class_made(model: Model, value: Node, depth: int = 0) -> Meaning:
+    """The class in `Model(…).fit(x)`, where `fit` returns `self`. A decorator hides that from ty."""
+    if len(values := assigned_values(model, value)) == 1 and depth < _MOST_HOPS:
+        return class_made(model, values[0], depth + 1)
+    if not isinstance(value.syntax, ast.Call):
+        return None
+    function = value.down(value.syntax.func)
+    if (named := model.classes.named_class(function)) or not isinstance(function.syntax, ast.Attribute):
+        return named
+    made = class_made(model, function.down(function.syntax.value), depth)
+    return made if made and _returns_self(model, made, function.syntax.attr) else None
+
+
+def _returns_self(model: Model, made: Meaning, name: str, depth: int = 0) -> bool:
+    owners = (each.definition for each in model.classes.lineage(made) if each.definition)
+    for method in (method for owner in owners for method in owner.node.bindings(name)):
+        match list(method.find((ast.Return,), FUNCTIONS))[-1:]:
+            case [Node(syntax=ast.Return(ast.Name("self")))]:
+                return True
+            case [Node(syntax=ast.Return(ast.Call(ast.Attribute(ast.Name("self"), other))))] if depth < _MOST_HOPS:
+                return _returns_self(model, made, other, depth + 1)
+    return False
 
 
 def leads_to(model: Model, node: Node, library: str, depth: int = 0) -> bool:
@@ -208,15 +237,21 @@ def _binding_leads(model: Model, bound: Node, binding: Binding, library: str, de
 
 def _is_librarys(model: Model, meaning: Meaning, library: str, depth: int) -> bool:
     if isinstance(meaning, External):
-        return dotted.top(meaning.path) == library
+        return dotted.top(meaning.path) in family_of(library)
     if not isinstance(meaning, Definition):
         return False
     if meaning.is_class:
-        return any(dotted.top(ancestor.key) == library for ancestor in model.classes.lineage(meaning))
+        lineage = model.classes.lineage(meaning)
+        if any(dotted.top(ancestor.key) in family_of(library) for ancestor in lineage):
+            return True
+        if not model.classes.is_own(meaning):
+            return False
     node = meaning.node
-    if not model.index.holds(meaning.path, library):
+    if not meaning.is_class and not any(model.index.holds(meaning.path, each) for each in family_of(library)):
         return False
-    if not isinstance(node.syntax, FUNCTIONS):
+    if isinstance(node.syntax, ast.ClassDef):  # a base that the library makes at run time
+        results = node.children(node.syntax.bases)
+    elif not isinstance(node.syntax, FUNCTIONS):
         results = list(_assigned(node))
     elif node.syntax.returns:
         results = [node.down(node.syntax.returns)]
