@@ -132,6 +132,7 @@ class Manifest(NamedTuple):
     entries: tuple[Entry, ...]
     problems: tuple[str, ...] = ()
     symbols: tuple[Entry, ...] = ()  # the names in C, which are none of `entries`
+    oldest: tuple[tuple[str, str], ...] = ()  # for each package, the first release that the entries cover
 
 
 def checksum(data: bytes) -> int:

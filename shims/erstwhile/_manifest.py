@@ -70,8 +70,9 @@ def pack_names() -> list[str]:
 def load_symbols(pack: str) -> Manifest:
     """The names in C of one of `SYMBOL_PACKS`. Its `entries` are the names that only Cython has."""
     with open(path := os.path.join(PACKS, f"{pack}.toml"), "rb") as file:
-        _, *symbols = file.read().replace(b"\n[[pxd]]", b"\n[[name]]").partition(_SYMBOLS)
-    return parse(b'format = 1\npackage = "%b"%b%b' % (pack.encode(), *symbols), path)
+        start, *symbols = file.read().replace(b"\n[[pxd]]", b"\n[[name]]").partition(_SYMBOLS)
+    header = re.findall(rb"\n(?:format|package|oldest) = .*", start)[:3]
+    return parse(b"".join([*header, *symbols]), path)
 
 
 def load(path: str | os.PathLike[str]) -> Manifest:
@@ -121,7 +122,7 @@ def parse(data: bytes, path: str) -> Manifest:
     entries: dict[str, Entry] = {}
     labels: dict[str, str] = {}
     for kind, items in table.items():
-        if kind in ("format", "package", "category", "quiet"):
+        if kind in ("format", "package", "category", "quiet", "oldest"):
             continue
         if kind not in _KEYS:
             problems.append(f"{path}: unknown key `{kind}`; the kinds of entry are {', '.join(_KEYS)}")
@@ -143,7 +144,9 @@ def parse(data: bytes, path: str) -> Manifest:
         for subject in cycle:
             del entries[subject]
     symbols = tuple(entries.pop(subject) for subject in [*entries] if entries[subject].kind == "symbol")
-    return Manifest(path, package, tuple(entries.values()), tuple(problems), symbols)
+    return Manifest(
+        path, package, tuple(entries.values()), tuple(problems), symbols, tuple(table.get("oldest", {}).items())
+    )
 
 
 def _check_header(table: dict[str, Any]) -> str:
@@ -156,6 +159,9 @@ def _check_header(table: dict[str, Any]) -> str:
         raise ManifestError('needs `package = "NAME"`, the distribution that its versions refer to')
     if not isinstance(table.get("quiet", False), bool):
         raise ManifestError("`quiet` must be true or false")
+    oldest = table.get("oldest", {})
+    if not isinstance(oldest, dict) or not all(isinstance(it, str) and VERSION.match(it) for it in oldest.values()):
+        raise ManifestError('`oldest` must be a table of versions, such as { shapes = "1.0" }')
     _check_category(table)
     return package
 

@@ -161,3 +161,11 @@ def test_pkg_resources_is_rewritten_where_setuptools_is_not_installed(project):
     project.write({"a.py": "import pkg_resources\npkg_resources.resource_string('app', 'a.txt')\n"})
     assert project.run("migrate", "--unsafe-fixes").code == 0
     assert "importlib.resources.files('app')" in project.read("a.py")
+
+
+def test_code_that_the_installed_library_breaks_is_mended_on_request_whatever_its_bound(project, environment):
+    environment.install({"django/__init__.py": ""}, "django", "5.0")
+    project.write({"a.py": "from django.conf.urls import url\nurl()\n", "requirements.txt": "django>=1.11"})
+    assert project.findings() == [("a.py", 1, "ERS208")]
+    assert project.run("migrate", "--unsafe-fixes").code == 0
+    assert project.read("a.py") == "from django.urls import re_path\nre_path()\n"

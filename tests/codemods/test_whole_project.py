@@ -210,3 +210,32 @@ def test_the_line_that_would_fail_for_a_loose_keyword_is_reported_too(project, e
     assert "relay.py:4:" in project.run("check").out
     project.write({"main.py": caller.replace("colour", "color")})
     assert project.run("check").code == 0
+
+
+@pytest.mark.parametrize(("elsewhere", "code"), [("", "ERS001"), ("def swap(sheet): sheet.canvas = Chart()", "ERS205")])
+def test_a_subclass_that_is_held_back_holds_only_the_receivers_that_it_may_reach(project, elsewhere, code):
+    base = "import shapes\nclass Plain(shapes.Canvas): ...\n"
+    chart = "from base import Plain\nclass Chart(Plain):\n    def draw_line(self): ...\n    def line(self): ...\n"
+    sheet = """
+        from base import Plain
+        class Sheet:
+            def __init__(self): self.canvas = Plain()
+            def sign(self): self.canvas.draw_line()
+    """
+    project.write({"base.py": base, "chart.py": f"{chart}print(Chart())\n{elsewhere}\n", "sheet.py": sheet})
+    assert ("sheet.py", 4, code) in project.findings()
+
+
+@pytest.mark.parametrize(
+    ("other", "is_kept"),
+    [
+        ("from app import views\nviews.calc_area", True),
+        ('target = "app.views.calc_area"', True),
+        ("from app import views\ncalc_area = views.index", False),
+        ('x.calc_area, "other.views.calc_area", "app.views.index"', False),
+    ],
+)
+def test_an_import_keeps_its_old_name_only_for_code_that_may_take_it(project, other, is_kept):
+    views = "from shapes import calc_area\nindex = calc_area(1, 2)\n"
+    project.write({"app/__init__.py": "", "app/views.py": views, "other.py": other}).run("migrate")
+    assert ("area as calc_area" in project.read("app/views.py")) == is_kept

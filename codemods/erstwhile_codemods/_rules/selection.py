@@ -58,6 +58,7 @@ class RuleFinder:
         self._entries = functools.cache(self._load)
         self._weighed: dict[tuple[Environment, tuple[Versions, ...]], list[Rule]] = {}
         self._packages: set[str] = set()
+        self._oldest: dict[str, str] = {}
         self._described: set[str] = set()  # the packages whose own manifest was found
         self.notices: list[str] = []
 
@@ -72,15 +73,18 @@ class RuleFinder:
         versions = {}
         for spelling, is_packed in packages.items():
             names = [canonical(spelling), *_PARTS.get(canonical(spelling), ())]
+            oldest = self._oldest.get(names[0], "0")
             installed = [self._installed(each, [name for name in names if name not in own]) for each in environments]
             if target := self._targets.get(names[0]):
                 versions[spelling] = Versions(target, installed[0])
             elif any(declaration.name == names[0] for declaration in scope.declarations):
                 # A library's development tools may pin an earlier release of it, which says nothing of its own code.
                 its_own = [declaration for declaration in declarations if declaration.name == names[0]]
-                versions[spelling] = Bounds(its_own, self.notices).versions(names, installed, is_packed=is_packed)
+                versions[spelling] = Bounds(its_own, self.notices).versions(
+                    names, installed, is_packed=is_packed, oldest=oldest
+                )
             else:
-                versions[spelling] = bounds.versions(names, installed, is_packed=is_packed)
+                versions[spelling] = bounds.versions(names, installed, is_packed=is_packed, oldest=oldest)
         key = scope.environment, tuple(versions.values())
         if key not in self._weighed:
             rules = [rule for entry in entries if (rule := versions[entry.package].weigh(entry))]
@@ -112,11 +116,11 @@ class RuleFinder:
         settings = self._settings
         if settings.manifest or settings.pack:
             manifests = list(map(load, settings.manifest))
-            entries = _without_faults([*manifests, *map(load_pack, settings.pack)])
+            entries = _without_faults([*manifests, *map(self._noted, map(load_pack, settings.pack))])
         else:
             manifests = discover(self._project_manifests(), self._root, environment, self._distributions(environment))
             wanted = [name for name in self._wanted_packs() if name != C_NAMES]
-            entries, faults = _merged(manifests, fallback=[load_pack(name) for name in wanted])
+            entries, faults = _merged(manifests, fallback=[self._noted(load_pack(name)) for name in wanted])
             entries = [entry for entry in entries if not _is_backported(entry, self._distributions(environment))]
             self.notices += faults
         # One that adds to a pack does not make the pack stand for its newest version.
@@ -127,7 +131,9 @@ class RuleFinder:
         packs = [name for name in SYMBOL_PACKS if name in settings.pack or not (settings.manifest or settings.pack)]
         packs = packs if packs and (self._has_c or C_NAMES in self._wanted_packs()) else []
         if packs or any(manifest.symbols for manifest in manifests):
-            symbols, faults = _merged([*map(_symbols_of, manifests)], [_all_of(load_symbols(it)) for it in packs])
+            symbols, faults = _merged(
+                [*map(_symbols_of, manifests)], [_all_of(self._noted(load_symbols(it))) for it in packs]
+            )
             entries += symbols
             self.notices += faults
         unpacked = {entry.package for manifest in manifests for entry in (*manifest.entries, *manifest.symbols)}
@@ -136,6 +142,10 @@ class RuleFinder:
         self._packages.update(map(canonical, packages))
         self._described.update(map(canonical, unpacked))
         return entries, packages
+
+    def _noted(self, pack: Manifest) -> Manifest:
+        self._oldest.update(pack.oldest)
+        return pack
 
     def _installed(self, environment: Environment, names: Sequence[str]) -> Limit | None:
         if "python" in names:

@@ -20,13 +20,6 @@ from .._text import shown_path
 from .rule import Hold, Rule
 
 _parsed = functools.cache(Version)
-# The oldest release that each pack covers. With no version known, what that release has may be written.
-_OLDEST_COVERED = {
-    "cuda-core": "0.5", "cuda-python": "12.6", "django": "1.11", "flask": "1.0", "itsdangerous": "0.24",
-    "jinja2": "2.10", "markupsafe": "1.0", "matplotlib": "3.0", "networkx": "1.11", "numpy": "1.18", "pandas": "0.25",
-    "pillow": "6.2", "pyopencl": "2011.1", "python": "3.7", "scikit-learn": "0.20", "scipy": "1.2",
-    "setuptools": "58.5", "sqlalchemy": "1.3", "torch": "1.8", "werkzeug": "0.14", "cuda": "11.8",
-}  # fmt: skip
 
 
 @dataclass(frozen=True, slots=True)
@@ -112,8 +105,13 @@ class Bounds:
         if floor := self.versions(["python"], [], is_packed=False).floor:
             self._oldest_python = floor.version
 
-    def versions(self, names: Sequence[str], installed: Sequence[Limit | None], *, is_packed: bool) -> Versions:
-        """`names` are the package and its parts. Of `installed`, all but the first are in other environments."""
+    def versions(
+        self, names: Sequence[str], installed: Sequence[Limit | None], *, is_packed: bool, oldest: str = "0"
+    ) -> Versions:
+        """`names` are the package and its parts. Of `installed`, all but the first are in other environments.
+
+        With no version known, what the `oldest` release has may be written.
+        """
         own, *others = installed or [None]
         floors, caps = list(filter(None, others)), list[Limit]()
         is_known, doubt = own is not None, ""
@@ -138,7 +136,7 @@ class Bounds:
             floor=min(floors, key=lambda limit: limit.version, default=None),
             highest_floor=max(floors, key=lambda limit: limit.version, default=None),
             cap=min(caps, key=lambda limit: (limit.version, limit.is_allowed), default=None),
-            guess=Limit(_parsed(_OLDEST_COVERED.get(names[0], "0")), doubt) if doubt else None,
+            guess=Limit(_parsed(oldest), doubt) if doubt else None,
         )
 
 

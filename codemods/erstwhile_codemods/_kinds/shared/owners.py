@@ -16,6 +16,7 @@ from ..._semantics.meanings import Definition, External, Meaning, OwnModule, onl
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._uses import Use
+from .constructed import constructed_classes
 from .mocks import may_be_replaced, replaces
 
 _LITERALS = (ast.Constant, ast.JoinedStr, ast.Dict, ast.List, ast.Set, ast.Tuple, ast.Lambda)
@@ -79,9 +80,11 @@ class Member:
         for library in sorted(self._libraries_behind(receiver) - {dotted.top(self.owner)}):
             if not self.model.layout.is_installed(library):
                 return Receiver(Answer(Verdict.MIXED, f"it comes from `{library}`, which is not installed"), ties)
-        if isinstance(receiver.syntax, ast.Call) and (made := classes.named_class(receiver.down(receiver.syntax.func))):
-            lineage = classes.lineage(made)
-            ties = self._ties(lineage)
+        if constructed := constructed_classes(self.model, receiver):  # so it is of none of their subclasses
+            lineages = map(classes.lineage, constructed)
+            ties = frozenset(tie for each in lineages for tie in self._ties(each) if tie.startswith("at "))
+        if constructed and isinstance(receiver.syntax, ast.Call):
+            lineage = classes.lineage(constructed[0])
             is_overridden = any(classes.is_own(each.definition) and self._defines(each) for each in lineage)
             if is_overridden and self._verdict(lineage) is Verdict.OWNER:
                 return Receiver(None, ties)  # ty cannot tell a mixin's override from a lookalike
