@@ -48,7 +48,7 @@ def shapes(tmp_path_factory):
     """A folder with the library of manifest.md, whose manifest is all the entries on that page."""
     folder = tmp_path_factory.mktemp("library")
     for block in BLOCK.finditer(read("docs/manifest.md")):
-        if (block["file"] or "").startswith("shapes/"):
+        if (block["file"] or "").startswith(("shapes/", "gfx")):
             save(folder / block["file"], block["text"])
         elif block["language"] == "toml" and not block["file"]:
             with (folder / "shapes" / "renames.toml").open("a", encoding="utf-8") as manifest:
@@ -76,10 +76,11 @@ def sides(diff):
 
 @pytest.mark.parametrize("page", ["README.md", "docs/manifest.md", "docs/migrating-reference.md"])
 def test_migrate_turns_each_before_into_its_after(page, shapes, tmp_path):
-    examples = {tmp_path / f"example{n}.py": sides(diff) for n, diff in enumerate(blocks(page, "diff"))}
+    diffs = [block for block in BLOCK.finditer(read(page)) if block["language"] == "diff"]
+    examples = {tmp_path / (diff["file"] or f"example{n}.py"): sides(diff["text"]) for n, diff in enumerate(diffs)}
     for path, (before, _) in examples.items():
         save(path, before)
-    done = shell("erstwhile migrate", tmp_path, shapes)
+    done = shell(f"erstwhile migrate --extend-manifest {shapes}/gfx.toml", tmp_path, shapes)
     assert examples and done.returncode == 0, done.stdout
     assert [path.read_text(encoding="utf-8") for path in examples] == [after for _, after in examples.values()]
 
