@@ -63,6 +63,10 @@ class Installation:
         search_path = _paths.own(package, "__path__")
         return search_path is not _paths.MISSING and self.hooks.find_elsewhere(name, search_path) is not None
 
+    def expects(self, package: object, name: str) -> bool:
+        """Whether a submodule may yet be imported."""
+        return self.is_importable(package, name)
+
     def _await(self, entry: Entry, path: str, module: str, work: Work, absent: Callable[[str], None] | None) -> None:
         def again(_: ModuleType) -> None:
             self.attempt(entry, self._await, entry, path, module, work, absent)
@@ -81,7 +85,7 @@ class Installation:
             self.hooks.after(reached, key, again)
         elif target := import_target(_paths.own(value, rest[0])):
             self._await_lazy_import(entry, ".".join([target, *rest[1:]]), work, absent)
-        elif self.is_importable(value, submodule := f"{reached}.{rest[0]}"):
+        elif self.expects(value, submodule := f"{reached}.{rest[0]}"):
             self.hooks.after(submodule, key, again)
         elif isinstance(value, ModuleType) and "__getattr__" in vars(value) and not absent:
             self._await_lazy_export(entry, path, reached, rest[0], work)

@@ -155,3 +155,12 @@ def test_a_rule_knows_better_and_places_follow_the_rewrite(small_library, projec
     ]
     assert "`shapes` has no `aera`, but has `area`" in result.out
     assert "shapes.aera (missing)" in result.out
+
+
+@pytest.mark.parametrize(
+    "code", ["from areas.old import midpoint, midpt", "import areas.old as o\no.midpoint, o.midpt"]
+)
+def test_a_name_that_did_not_move_with_its_module(environment, missing, code):
+    entry = '{ old = "areas.old", new = "areas.rules", since = "2.0", removed = "2.0" }'
+    environment.install({**AREAS, "areas/renames.toml": f'format = 1\npackage = "areas"\nmodule = [{entry}]'}, "areas")
+    assert missing(code) == ["areas.old.midpt"]

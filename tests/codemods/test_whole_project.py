@@ -232,6 +232,8 @@ def test_a_subclass_that_is_held_back_holds_only_the_receivers_that_it_may_reach
         ("from app import views\nviews.calc_area", True),
         ('target = "app.views.calc_area"', True),
         ("from app import views\ncalc_area = views.index", False),
+        ('x.calc_area, row["views"], site.views, {"views": 1}', False),
+        ('import sys\nsys.modules["views"].calc_area', True),
         ('x.calc_area, "other.views.calc_area", "app.views.index"', False),
     ],
 )

@@ -150,3 +150,13 @@ def test_packs_agree_with_what_run_assumes_of_them():
         if pack != "python":
             assert {entry.subject.partition(".")[0] for entry in entries} <= set(_packs.modules_of(pack))
     assert old_behaviour.FUNCTIONS.keys() <= subjects
+
+
+def test_a_librarys_removed_module_and_an_attribute_of_its_instances(write, erstwhile_run):
+    legend = "class Legend:\n    def __init__(self): self.legend_handles = [1]\n"
+    write({"django/__init__.py": "", "django/core/__init__.py": "", "django/urls.py": "def reverse(): return 2"})
+    write({"matplotlib/__init__.py": "", "matplotlib/legend.py": legend})
+    write({"late.py": "from django.core.urlresolvers import RegexURLPattern"})
+    code = "from django.core.urlresolvers import reverse\nfrom matplotlib.legend import Legend\n"
+    done = erstwhile_run("-c", f"{code}print(reverse(), Legend().legendHandles)\nimport late")
+    assert done.stdout == "2 [1]\n" and "No module named 'django.core.urlresolvers'" in done.stderr

@@ -19,6 +19,18 @@ from .resolver import Resolver
 from .source import Sources
 from .word_index import WordIndex
 
+_NAMESPACE = re.compile(r"modules|vars|globals|locals|__dict__")
+
+
+def is_key_of_data(string: Site) -> bool:
+    """A bare word as a key, as in `{"url": …}` and `row["url"]`, names no module and no variable."""
+    match string.parent:
+        case ast.Dict(keys):
+            return string.string == string.word and string.syntax in keys
+        case ast.Subscript(table):
+            return string.string == string.word and not _NAMESPACE.search(string.program.text(table))
+    return False
+
 
 class Offers:
     def __init__(self, root: Path, resolver: Resolver, index: WordIndex, sources: Sources) -> None:
@@ -60,13 +72,15 @@ class Offers:
             case ast.alias():
                 return has_name and any(self._may_be(each, module) for each in resolver.of_import(site))
             case ast.Attribute():
-                return has_name and any(self._may_be(each, module) for each in resolver.meanings(site))
+                if getattr(site.parent, "attr", "") != taken[0]:  # `site.urls` is rarely the module `urls`
+                    return has_name and module in resolver.meanings(site)
+                return any(self._may_be(each, module) for each in resolver.meanings(site))
         # In a dotted string, its own package comes before it, and the name or nothing after.
         package, word, name = map(re.escape, (location_of(program.path).parent.name, site.word, taken[0]))
         is_path = re.search(
             rf"(?:^|(?<!\w)\.|\b{package}\.|%s\.){word}(?:[.:](?:{name}\b|[%{{]|$)|$)", site.string or ""
         )
-        return has_name and (bool(is_path) or isinstance(site.syntax, ast.JoinedStr))
+        return has_name and ((bool(is_path) and not is_key_of_data(site)) or isinstance(site.syntax, ast.JoinedStr))
 
     def _may_be(self, meaning: Meaning, module: Meaning) -> bool:
         """An import that leads nowhere may rely on a path that is set up at run time."""

@@ -13,9 +13,10 @@ from types import CodeType, ModuleType
 
 from .._entry import Entry
 from .._frames import importer
-from .._installation import Installation
+from .._packs import LIBRARIES
 from .._typing import Sequence
 from .fallbacks import would_fail
+from .restoration import Restoration
 
 
 class _PassingSpec(ModuleSpec):
@@ -35,11 +36,17 @@ class _EmptyLoader:
         """The entries that wait for this module fill it."""
 
 
-def provide(entries: list[Entry], installation: Installation) -> None:
-    for gone in (entry.old for entry in entries if entry.kind == "removal" and "." not in entry.subject):
-        paths = (entry.old.partition(".") for entry in entries if entry.kind in ("name", "call") and not entry.of)
-        if restored := {name for module, _, name in paths if module == gone}:
-            installation.hooks.provide_last(gone, partial(_find, restored))
+def provide(entries: list[Entry], installation: Restoration) -> None:
+    restored: dict[str, set[str]] = {}
+    removed = {entry.old for entry in entries if entry.kind == "removal" and "." not in entry.subject}
+    for entry in (entry for entry in entries if entry.kind in ("name", "call") and not entry.of):
+        module, _, name = entry.old.rpartition(".")
+        # A library's module may go with its names. One that is still there is found first.
+        if module in removed or (entry.package in LIBRARIES and "." in module):
+            restored.setdefault(module, set()).add(name)
+    for module, names in restored.items():
+        installation.provided.add(module)
+        installation.hooks.provide_last(module, partial(_find, names))
 
 
 def _find(restored: set[str], name: str, path: Sequence[str] | None) -> ModuleSpec | None:

@@ -5,8 +5,9 @@ from __future__ import annotations
 from sys import _getframe
 from types import FrameType
 
-from .._entry import Entry
+from .._entry import Entry, Manifest
 from .._frames import transparent
+from .._hooks import ImportHooks
 from .._installation import Installation
 from .._notice import Notice
 from .fallbacks import would_fail
@@ -14,6 +15,13 @@ from .fallbacks import would_fail
 
 class Restoration(Installation):
     restoring = True
+
+    def __init__(self, manifest: Manifest, hooks: ImportHooks) -> None:
+        super().__init__(manifest, hooks)
+        self.provided: set[str] = set()  # the modules that are made anew if they are gone
+
+    def expects(self, package: object, name: str) -> bool:
+        return name in self.provided or super().expects(package, name)
 
     def notice(self, entry: Entry) -> Notice:
         return _SparingNotice(entry)

@@ -95,7 +95,8 @@ def _restore_member(entry: Entry, installation: Installation, _: object, owner: 
         # Like the `old = new` that it was, a method ignores overrides.
         return bind(new, instance, cls) if is_method(new) else getattr(cls if instance is None else instance, entry.new)
 
-    if (new := inherited(owner, entry.new)) is not MISSING:
+    # A library's pack also has what only instances have, which cannot be looked for.
+    if (new := inherited(owner, entry.new)) is not MISSING or entry.package in LIBRARIES:
         name.supply_member(owner, entry, read, installation)
 
 

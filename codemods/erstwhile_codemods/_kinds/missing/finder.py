@@ -81,7 +81,9 @@ class MissingNames:
         match site.parent, site.syntax:
             case _, ast.Attribute(ctx=ast.Load()):
                 meaning = only(self._model.resolver.meanings(site))
-                if isinstance(meaning, External) and not self._has_rule(_extended(site, meaning.path)):
+                if isinstance(meaning, External) and (
+                    self._moved(meaning.path) or not self._has_rule(_extended(site, meaning.path))
+                ):
                     gap = self._gap(meaning.path, "")
                     return gap if gap and gap.path == meaning.path else None
             case ast.Import(), ast.alias(module) if site.start < site.span[0] + len(module.encode()):
@@ -103,8 +105,18 @@ class MissingNames:
 
     def _gap(self, path: str, imported: str) -> Gap | None:
         presence = self._presence
-        is_open = presence.is_library(dotted.top(path)) and presence.may_lack(path, imported)
-        return self._absence.gap_in(path, imported) if is_open and not self._has_rule(path) else None
+        if not (presence.is_library(dotted.top(path)) and presence.may_lack(path, imported)):
+            return None
+        if new := self._moved(path):
+            gap = self._gap(new, "")
+            return replace(gap, path=path) if gap and gap.path == new else None
+        return None if self._has_rule(path) else self._absence.gap_in(path, imported)
+
+    def _moved(self, path: str) -> str:
+        """Where a name would be, if no rule speaks of it but its module has moved. It may not have come along."""
+        route = self._model.libraries.route(path)
+        is_inside = route and route.is_module and route.last.gone and route.old == dotted.parent(path) != route.new
+        return route.applied_to(path) if route and is_inside else ""
 
     def _fails(self, statement: Node) -> bool:
         return any(self._import_gap(statement, each.module, each.name) for each in clauses_of(statement.syntax))

@@ -11,6 +11,7 @@ from ..._semantics.bindings import Binding
 from ..._semantics.descent import Trail
 from ..._semantics.imports import is_in_dunder_all
 from ..._semantics.meanings import External
+from ..._semantics.offers import is_key_of_data
 from ..._semantics.program import Node, Program, Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._source.layers import line_end
@@ -138,6 +139,8 @@ def _may_name_it(scan: Scan, site: Site, scope: Trail, is_referenced: bool) -> b
         return True
     if attribute := scan.model.lookups.attribute(site):
         return not any(isinstance(m, External) for m in scan.model.resolver.meanings(attribute.receiver))
+    if is_key_of_data(site):
+        return False
     is_path = site.string == site.word or site.string.endswith((f".{site.word}", f":{site.word}"))
     is_librarys = site.string.partition(".")[0] in scan.model.rulebook.libraries and site.string != site.word
     return (is_path and not is_librarys) or scan.model.lookups.is_evaluated(site)
