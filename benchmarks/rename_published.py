@@ -27,7 +27,7 @@ PYTEST = ["-m", "pytest", "-q", "--tb=short", "-p", "no:cacheprovider", "-W", "a
 
 @dataclass(frozen=True)
 class Case:
-    """`failures` and `warnings` are what no alias or rewrite can prevent. docs/rename.md gives their causes."""
+    """`failures` and `warnings` are what no alias or rewrite can prevent. docs/measurements.md has the causes."""
 
     requirement: str
     renames: dict[str, str]  # a function, a class, a method, a keyword and a module

@@ -13,6 +13,7 @@ from markdown_it import MarkdownIt
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CHANGELOG.md", *sorted((ROOT / "docs").glob("*.md"))]
+AUTHORS = "docs/author-reference.md"
 # A block is a file if the text before it ends with that file's name.
 BLOCK = re.compile(r"(?:`(?P<file>[\w/]+\.\w+)`:\n\n)?```(?P<language>\w+)\n(?P<text>.*?)```", re.DOTALL)
 COMMAND = re.compile(r"^\$ (.*)\n((?:(?!\$ ).*\n)*)", re.MULTILINE)
@@ -45,9 +46,9 @@ def shell(command, folder, library=""):
 
 @pytest.fixture(scope="module")
 def shapes(tmp_path_factory):
-    """A folder with the library of manifest.md, whose manifest is all the entries on that page."""
+    """A folder with the library of the author's reference, whose manifest is all the entries shown for it."""
     folder = tmp_path_factory.mktemp("library")
-    for block in BLOCK.finditer(read("docs/manifest.md")):
+    for block in BLOCK.finditer(read(AUTHORS).partition("\n## Shims\n")[0]):
         if (block["file"] or "").startswith(("shapes/", "gfx")):
             save(folder / block["file"], block["text"])
         elif block["language"] == "toml" and not block["file"]:
@@ -56,7 +57,7 @@ def shapes(tmp_path_factory):
     return folder
 
 
-@pytest.mark.parametrize("page", ["docs/migrating.md", "docs/manifest.md"])
+@pytest.mark.parametrize("page", ["docs/migrating.md", AUTHORS])
 def test_each_command_prints_what_the_page_shows(page, shapes, tmp_path):
     codes = [0]
     for block in BLOCK.finditer(read(page)):
@@ -74,7 +75,7 @@ def sides(diff):
     return ["".join(line[1:] or line for line in lines if line[0] != other) for other in "+-"]
 
 
-@pytest.mark.parametrize("page", ["README.md", "docs/manifest.md", "docs/migrating-reference.md"])
+@pytest.mark.parametrize("page", ["README.md", AUTHORS, "docs/migrating-reference.md"])
 def test_migrate_turns_each_before_into_its_after(page, shapes, tmp_path):
     diffs = [block for block in BLOCK.finditer(read(page)) if block["language"] == "diff"]
     examples = {tmp_path / (diff["file"] or f"example{n}.py"): sides(diff["text"]) for n, diff in enumerate(diffs)}
@@ -85,7 +86,7 @@ def test_migrate_turns_each_before_into_its_after(page, shapes, tmp_path):
     assert [path.read_text(encoding="utf-8") for path in examples] == [after for _, after in examples.values()]
 
 
-@pytest.mark.parametrize("diff", blocks("docs/manifest.md", "diff"), ids=lambda diff: sides(diff)[0].splitlines()[-1])
+@pytest.mark.parametrize("diff", blocks(AUTHORS, "diff"), ids=lambda diff: sides(diff)[0].splitlines()[-1])
 def test_each_kind_of_entry_has_a_shim_that_does_what_the_new_code_does(diff, shapes, tmp_path):
     for name, text in zip(("before.py", "after.py"), sides(diff), strict=True):
         save(tmp_path / name, text)
