@@ -53,13 +53,21 @@ class PathBefore(NamedTuple):
     start: Start
     names: tuple[str, ...] = ()
     function: str = ""  # the last word of what gave the result
+    after_colon: Words = ()  # in a string that has one
+
+    @property
+    def readings(self) -> list[PathBefore]:
+        """A colon in a string joins a module and a name, or else it is code's, as in a lambda."""
+        return [self, PathBefore(Start.NAME, self.after_colon)] if self.after_colon else [self]
 
 
 def path_before(text: bytes, start: int) -> PathBefore:
     """The names `a` and `b` for `a.b.word`, and what stands before them."""
     backwards = text[max(start - FAR, 0) : start][::-1]
     if found := _STRING_BACKWARDS.match(backwards):
-        return PathBefore(Start.QUOTE, tuple(found[0][::-1].decode().replace(":", ".").split(".")[:-1]))
+        path = found[0][::-1].decode()
+        after_colon = tuple(path.rpartition(":")[2].split(".")[:-1]) if ":" in path else ()
+        return PathBefore(Start.QUOTE, tuple(path.replace(":", ".").split(".")[:-1]), "", after_colon)
     size = found.end() if (found := _NAMES_BACKWARDS.match(backwards)) else 0
     names = tuple(backwards[:size][::-1].decode().split(".")[:-1])
     if size and _NO_DOT_BACKWARDS.match(backwards, size):

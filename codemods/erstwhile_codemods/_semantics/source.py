@@ -15,7 +15,7 @@ from .._words import has_word
 from .program import Program, Site
 
 # A tree without its bodies takes some ten times the memory of its source.
-_KEPT_BYTES = 24_000_000
+_KEPT_BYTES = 12_000_000
 _KEPT_TEXT = 40_000_000
 
 

@@ -51,7 +51,7 @@ class PathPlaces:
             before = path_before(text, start)
             if before.start is not Start.UNKNOWN:
                 if before not in self._answers:
-                    self._answers[before] = self._may_be_old_attribute(before)
+                    self._answers[before] = any(map(self._may_be_old_attribute, before.readings))
                 return self._answers[before]
             if not positions.surely_starts_path(text, start):
                 return True

@@ -22,6 +22,7 @@ from ..._semantics.program import Node, Program, Site
 from ..._source.document import Document
 from ..._source.syntax.parse import binds
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
+from ..._words import occurrences
 from ..shared.evidence import is_near
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, without_edits
 from .expressions import path_tie, root_name, store
@@ -126,16 +127,20 @@ def _in_code(scan: Scan, site: Site, text: str) -> Outcome:
     inner = scan.once(site.syntax, lambda: Program(document, shortcuts=False) if binds(document.data) else None)
     if not inner:
         return Cleared("it stands in prose")
-    meanings = NOTHING
-    for each in inner.sites(site.word):
+    meanings, start = NOTHING, site.program.span(site.syntax)[0]
+    # The word may stand there several times, and only this one is in question.
+    earlier = len(list(occurrences(site.program.code, site.word.encode(), start, site.start)))
+    starts = list(occurrences(inner.code, site.word.encode()))
+    is_whole = site.string == text and len(starts) == len(site.program.sites(site.word, site.syntax))
+    for each in (each for each in inner.sites(site.word) if not is_whole or each.start == starts[earlier]):
         if isinstance(each.syntax, ast.alias | ast.ImportFrom):
             clauses = (clause for clause in clauses_of(each.statement.syntax) if not clause.module.startswith("."))
             named = (dotted.join(clause.module, clause.name.strip("*")) for clause in clauses)
             meanings |= {External(path, dotted.depth(path)) for path in named if site.word in path.split(".")}
         elif isinstance(each.syntax, ast.Attribute) and (chain := dotted.of_node(each.syntax)):
             first, *rest = chain.split(".")
-            starts = model.resolver.named(each, first) | model.resolver.named(site, first) | {External(first, 1)}
-            meanings |= model.resolver.follow(starts, rest)
+            roots = model.resolver.named(each, first) | model.resolver.named(site, first) | {External(first, 1)}
+            meanings |= model.resolver.follow(roots, rest)
         elif isinstance(each.syntax, ast.Name) and model.lookups.is_evaluated(site):
             meanings |= model.resolver.named(site, site.word)
     return _as_data(scan, site, meanings, "the string may be run as code")

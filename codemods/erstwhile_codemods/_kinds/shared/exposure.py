@@ -186,7 +186,8 @@ class _Search:
     def _in_strings(self, names: list[str]) -> None:
         """A mock that is patched in stands for the function, and a table of names may lead to it."""
         model, module = self._model, dotted.parent(self._callee.called_path)
-        for site in (site for word in names for site in self._index.sites(word, may_end_string) if site.string):
+        sites = (site for word in names for site in self._index.sites(word, may_end_string))
+        for site in (site for site in sites if site.string and site.string.endswith(site.word)):
             attribute = model.lookups.attribute(site) if site.string == site.word else None
             if attribute and not attribute.writes:
                 owner = self._callee.owner
