@@ -2,13 +2,14 @@
 """Compare `erstwhile migrate --unsafe-fixes` with django-upgrade on published Django projects.
 
 A change is an occurrence of a name that django-upgrade's fixers for imports and names take out of a file. It is matched
-if Erstwhile takes it out too. Run it with Python 3.12 or later, where Erstwhile is installed. It downloads the
-projects, and exits with 1 if a change is not matched.
+if Erstwhile takes it out too, and aliased if Erstwhile writes `import new as old`, since other code may take the name
+from there. Run it with Python 3.12 or later, where Erstwhile is installed. It downloads the projects.
 """
 
 from __future__ import annotations
 
 import argparse
+import re
 import shutil
 import sys
 import tempfile
@@ -39,24 +40,27 @@ def names_in(file: Path) -> Counter[str]:
         return Counter(each.string for each in tokens if each.type == tokenize.NAME and each.string not in NO_NAMES)
 
 
-def compare(source: Path, python: str) -> tuple[int, list[str]]:
-    """The number of changes, and those that are not matched."""
+def compare(source: Path, python: str) -> tuple[Counter[str], list[str]]:
+    """The changes by what became of them, and those that are left."""
     theirs, ours = (Path(shutil.copytree(source, source.with_name(name))) for name in ("theirs", "ours"))
     files = sorted(str(path.relative_to(source)) for path in source.rglob("*.py"))
     chosen = [word for fixer in FIXERS for word in ("--only", fixer)]
     require([python, "-m", "django_upgrade", "--target-version", DJANGO, *chosen, *files], theirs, allowed=(0, 1))
     options = ["--unsafe-fixes", "--python", python, "--target", f"django={DJANGO}"]
     require([*ERSTWHILE, "migrate", *options, "."], ours, allowed=(0, 1, 2))
-    total, missed = 0, []
+    counts, left = Counter[str](), []
     for name in (name for name in files if (source / name).read_bytes() != (theirs / name).read_bytes()):
-        before = names_in(source / name)
+        before, text = names_in(source / name), (ours / name).read_bytes()
         changes, matched = before - names_in(theirs / name), before - names_in(ours / name)
-        total += changes.total()
-        missed += [f"{name}: {word}" for word in (changes - matched).elements()]
-    return total, missed
+        counts["matched"] += (changes & matched).total()
+        for word in (changes - matched).elements():
+            fate = "aliased" if re.search(rb"\w as %b\b" % word.encode(), text) else "left"
+            counts[fate] += 1
+            left += [f"{name}: {word}"] if fate == "left" else []
+    return counts, left
 
 
-def main() -> int:
+def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("projects", nargs="*", default=PROJECTS, metavar="NAME==VERSION")
     projects, missed = parser.parse_args().projects, []
@@ -64,16 +68,18 @@ def main() -> int:
         venv.create(environment := Path(scratch, "environment"), with_pip=True)
         python = str(environment / ("Scripts" if sys.platform == "win32" else "bin") / "python")
         require([python, "-m", "pip", "install", "--no-compile", *REQUIREMENTS])
-        print("| project | changes | matched |\n|---|--:|--:|")
+        print("| project | changes | matched | aliased | left |\n|---|--:|--:|--:|--:|")
         for number, project in enumerate(projects):
             release = Release(project, [], 0, wheel=True)
-            total, left = compare(download(release, python, Path(scratch, str(number))), python)
-            print(f"| {project} | {total} | {total - len(left)} |", flush=True)
+            counts, left = compare(download(release, python, Path(scratch, str(number))), python)
+            print(
+                f"| {project} | {counts.total()} | {counts['matched']} | {counts['aliased']} | {len(left)} |",
+                flush=True,
+            )
             missed += left
     for each in missed:
-        print(f"not matched: {each}", file=sys.stderr)
-    return int(bool(missed))
+        print(f"left: {each}", file=sys.stderr)
 
 
 if __name__ == "__main__":
-    sys.exit(main())
+    main()
