@@ -81,7 +81,7 @@ def set_up(
         others=lambda names: {path: any(map(path.is_relative_to, named)) for path in walker.others(names)},
         selected=selection.files,
     )
-    notices = dict.fromkeys([*selection.notices, *surprise(settings.python, environment), *finder.notices])
+    notices = dict.fromkeys([*selection.notices, *surprise(settings.python, environment, root), *finder.notices])
 
     @functools.cache
     def divided() -> tuple[list[Job], list[str]]:

@@ -205,3 +205,10 @@ def test_a_library_is_not_held_back_by_its_tools_pin_of_itself(project):
     project.write({"pyproject.toml": "[project]\nname = 'shapes'\n", "requirements-dev.txt": "shapes==1.4"})
     project.write({"a.py": OLD}).run("migrate")
     assert project.read("a.py") == NEW
+
+
+@pytest.mark.usefixtures("small_library")
+def test_a_members_cap_holds_the_member_that_it_imports(project):
+    project.write({"app/pyproject.toml": "project.dependencies = ['core', 'shapes<2']", "app/a.py": "import core.a"})
+    project.write({"core/pyproject.toml": "project.name = 'core'", "core/core/__init__.py": "", "core/core/a.py": OLD})
+    assert "app/pyproject.toml allows only shapes<2" in project.run("migrate").out

@@ -72,6 +72,13 @@ def test_an_active_environment_without_the_dependencies_gives_way(project, make_
 
 
 @pytest.mark.usefixtures("inactive")
+@pytest.mark.parametrize("name", [".venv311", ".pixi/envs/dev"])
+def test_the_only_environment_counts_whatever_its_name(project, make_environment, name):
+    make_environment(LIBRARY, folder=project.root / name)
+    assert (project.write({"a.py": OLD}).findings(), project.run("check").err) == (FOUND, "")
+
+
+@pytest.mark.usefixtures("inactive")
 def test_a_member_finds_its_workspaces_environment(project, make_environment):
     make_environment(LIBRARY, folder=project.root / ".venv")
     project.write({"pyproject.toml": "", "packages/one/pyproject.toml": "", "packages/one/a.py": OLD})

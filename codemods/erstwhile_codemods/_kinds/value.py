@@ -20,7 +20,9 @@ from .shared.callees import Callee, Reach
 from .shared.exposure import exposure_of
 from .shared.finder import Finder
 from .shared.loose_arguments import as_data
-from .shared.scan import Scan, respelt_string, use_at
+from .shared.mocks import checks_a_mock
+from .shared.scan import Scan, respelt_string, suspicion, use_at
+from .shared.stand_ins import AT_STAND_IN, CALLS, replacements
 
 
 class ValueFinder(Finder):
@@ -45,9 +47,13 @@ def _outcomes(scan: Scan, site: Site, route: Route) -> Iterator[Outcome]:
     if is_argument and (reach := callee.reached_by(call)):
         if reach := _for_parameter(scan, value, reach, entry):
             use = use_at(site, route, reach.obstacle or (respelt_string(site, route.new) if route.is_plain else ()))
-            yield reach.receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
+            receiver = replace(reach.receiver, ties=reach.receiver.ties | {CALLS})
+            yield receiver.attached_to(replace(use, witness=site.program.position(call.span[1])))
         else:
             yield Cleared("it is given for another parameter")
+    elif is_argument and checks_a_mock(call) and (replacements(callee) or (callee.owner and not entry.ambiguous)):
+        use = suspicion(site, route, Code.PASSED_AS_DATA, "the mock may stand for the function")
+        yield AT_STAND_IN.attached_to(use)
     elif model.strings.is_spent(site):
         yield Cleared("the string is used up where it stands")
     else:

@@ -13,6 +13,7 @@ from .installation import interpreter_in, read_installation, venv_config
 from .interpreter import Environment
 from .programs import on_path
 from .root import checkout_of, enclosing_folders
+from .site_folders import names_in
 
 _LOCAL_NAMES = (".venv", "venv", ".env", "env", ".conda", ".pixi/envs/default")
 _HOOK_MARKS = (".install_state_v1", ".install_state_v2", ".prek-hook.json")
@@ -49,11 +50,11 @@ def local_environment(root: Path, folder: Path, names: Collection[str]) -> Envir
     return read_installation(interpreter, checkout_of(root)) if interpreter else None
 
 
-def surprise(python: str | None, environment: Environment) -> tuple[str, ...]:
+def surprise(python: str | None, environment: Environment, root: Path) -> tuple[str, ...]:
     """A notice for someone who ran `venv/bin/erstwhile` without activating anything, and got another Python."""
     is_chosen = python or os.environ.get("VIRTUAL_ENV") or os.environ.get("CONDA_PREFIX")
     folder = environment.interpreter.parent
-    is_local = folder.parent.name in (*_LOCAL_NAMES, "default")
+    is_local = folder.parent.name in (*_LOCAL_NAMES, "default") or folder.parent in _only_environment(root)
     if is_chosen or is_local or folder == Path(sys.executable).parent or sys.prefix == sys.base_prefix:
         return ()
     return (
@@ -78,7 +79,15 @@ def _candidates(root: Path) -> Iterator[Path]:
         yield from filter(
             _is_environment, (folder / name for name in (os.getenv("UV_PROJECT_ENVIRONMENT"), *_LOCAL_NAMES) if name)
         )
+    yield from _only_environment(root)
     yield from (prefix for prefix in active if prefix in incidental)
+
+
+def _only_environment(root: Path) -> list[Path]:
+    """One by another name, such as `.venv311`, if nothing else can be meant."""
+    prefixes = (folder / name for folder in (root, root / ".pixi/envs") for name in names_in(folder))
+    found = [each for each in prefixes if _is_environment(each) and not (_is_a_tools(each) or _is_ambient(each))]
+    return found if len(found) == 1 else []
 
 
 def _is_environment(prefix: Path) -> bool:

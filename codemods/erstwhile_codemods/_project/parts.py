@@ -35,7 +35,7 @@ class Scope:
 
 class Part(NamedTuple):
     scope: Scope
-    importers: tuple[Scope, ...]  # inner scopes that import these files, and so run them with their own versions
+    importers: tuple[Scope, ...]  # other scopes that import these files, and so run them with their own versions
     files: list[Path]
 
 
@@ -77,15 +77,24 @@ def divide(
     above = {each for folder in {os.path.dirname(name) for name in scopes} for each in Path(folder, "_").parents}
     scripts = (folder / name for folder in above & outline.keys() for name in outline[folder] if name.endswith(".py"))
     others = {*given, *map(of_file, scripts), *map(of_folder, map(os.fspath, outline))}
-    has_inner = any(each in given for scope in others for each in _around(scope))
-    importers = _importers(project.place, context(), of_file) if has_inner else {}
+    named = {each.name: scope for scope in others for each in _own(scope) if each.name}
+
+    def providers(scope: Scope) -> list[Scope]:
+        """Those whose code it may import: the scopes around it, and the members of a workspace that it needs."""
+        needed = sorted(name for each in _own(scope) for name in each.needs & named.keys())
+        return [*_around(scope), *(named[name] for name in needed if named[name] is not scope)]
+
+    has_inner = any(each in given for scope in others for each in providers(scope))
+    importers = _importers(project.place, context(), of_file, providers) if has_inner else {}
     parts: dict[tuple[Scope, tuple[Scope, ...]], list[Path]] = {}
     for path in files:
         parts.setdefault((of_file(path), tuple(importers.get(path, ())) if importers else ()), []).append(path)
     return [Part(*key, paths) for key, paths in parts.items()]
 
 
-def _importers(root: Path, files: Sequence[Path], scope_of: Callable[[Path], Scope]) -> dict[Path, list[Scope]]:
+def _importers(
+    root: Path, files: Sequence[Path], scope_of: Callable[[Path], Scope], providers: Callable[[Scope], list[Scope]]
+) -> dict[Path, list[Scope]]:
     """Going by first names alone: one too many only holds a rename back."""
     members: dict[Scope, list[Path]] = {}
     for path in files:
@@ -103,7 +112,7 @@ def _importers(root: Path, files: Sequence[Path], scope_of: Callable[[Path], Sco
     importers: dict[Path, list[Scope]] = {}
     imports = cache(_imported_names)
     for scope, own in members.items():
-        around = [modules(each) for each in _around(scope)]
+        around = [modules(each) for each in providers(scope)]
         seen: set[str] = set()
         pending, reached = own[:] if any(around) else [], set[Path]()
         while pending:
@@ -115,6 +124,10 @@ def _importers(root: Path, files: Sequence[Path], scope_of: Callable[[Path], Sco
         for path in reached:
             importers.setdefault(path, []).append(scope)
     return importers
+
+
+def _own(scope: Scope) -> Iterator[Declaration]:
+    return (each for each in scope.declarations if each.path.parent == scope.place)
 
 
 def _around(scope: Scope) -> Iterator[Scope]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
@@ -95,6 +96,9 @@ class Speller:
         if any(binding.is_deletion for binding in here):
             return False
         is_global = len(scope) == 1 and not program.key
+        if is_global and not here and program.path.stem == "__init__":
+            if any(os.path.exists(program.path.with_name(each)) for each in (name, f"{name}.py")):
+                return False  # the package gets its submodule under this name
         for site in self._source.sites(name, may_be_code) if is_global else program.sites(name, scope[-1], may_be_code):
             if isinstance(site.syntax, ast.Global | ast.Nonlocal) and scope[-1] in site.trail and not here:
                 return False
@@ -132,10 +136,17 @@ class Speller:
         aliases = (name for scope in scopes for word in words for name in self._aliases_in(scope).get(word, ()))
         for name in sorted({origin, *words, *aliases} - {""}):
             lookup = self._resolver.lookup(at, name)
-            if lookup.bindings and (lookup.is_set or name == origin):
+            lasts = lookup.is_set and not any(self._may_go(binding) for _, binding in lookup.bindings[:1])
+            if lookup.bindings and (lasts or name == origin):
                 meaning = only(self._resolver.named(at, name))
                 if isinstance(meaning, External) and dotted.is_within(path, meaning.path):
                     yield from () if self._libraries.route(meaning.path) else [(name, meaning.path)]
+
+    def _may_go(self, binding: Binding) -> bool:
+        """`import package.old` binds the package only until that module moves out of it."""
+        is_plain = isinstance(binding.statement[-1], ast.Import) and not getattr(binding.syntax, "asname", None)
+        route = self._libraries.route(vars(binding.syntax)["name"]) if is_plain else None
+        return bool(route and dotted.top(route.new) != binding.name)
 
     def _aliases_in(self, scope: Node) -> dict[str, set[str]]:
         """The names that imports bind, by the last word of what they import."""

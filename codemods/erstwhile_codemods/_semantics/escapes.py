@@ -31,7 +31,7 @@ _ONLY_LOOK = frozenset(
 _ONLY_LOOK_AT_FIRST = frozenset({"builtins.type", "typing.cast"})
 _ONLY_TEST = (ast.Assert, ast.Compare, ast.Expr, ast.FormattedValue, ast.If, ast.IfExp, ast.UnaryOp, ast.While)
 _ONLY_MATCH = (ast.ExceptHandler, ast.MatchClass, ast.MatchValue, ast.Raise)
-_GIVE_ACCESS = ("__call__", "__dict__", "__func__", "__getattr__", "__getattribute__", "__wrapped__")
+_GIVE_ACCESS = ("__call__", "__dict__", "__func__", "__getattr__", "__getattribute__", "__subclasses__", "__wrapped__")
 
 
 class Role(enum.Enum):

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 import os
 import re
-from functools import cached_property
+from functools import cache, cached_property
 from pathlib import Path
 
 from .._errors import FileError
-from .._prefilter.positions import may_be_code_or_path
+from .._prefilter.positions import may_be_code_or_path, may_follow_dot
 from .._words import STAR_IMPORT
 from .imports import exports_of
 from .layout import location_of
@@ -35,6 +35,7 @@ def is_key_of_data(string: Site) -> bool:
 class Offers:
     def __init__(self, root: Path, resolver: Resolver, index: WordIndex, sources: Sources) -> None:
         self._root, self._resolver, self._index, self._sources = root, resolver, index, sources
+        self._is_taken_from_unknown = cache(self._find_unknown_taker)
 
     def is_offered(self, program: Program, name: str) -> bool:
         """By import, as an attribute, or in a string."""
@@ -50,6 +51,21 @@ class Offers:
                 is_reached = has_name and self._is_after_dot_or_quote(other, name)
                 if any(self._takes(site, program, taken, is_reached) for site in sites) or self._is_unread(other, stem):
                     return True
+        return self._is_taken_from_unknown(name) and self._is_handed_on(program)
+
+    def _find_unknown_taker(self, name: str) -> bool:
+        sites = self._index.sites(name, may_follow_dot)
+        taken = (each for each in sites if isinstance(each.syntax, ast.Attribute) and each.text != f"self.{name}")
+        return any(None in self._resolver.meanings(each) for each in taken)
+
+    def _is_handed_on(self, program: Program) -> bool:
+        """Whether a module is used as a value, or loaded by the name of its file."""
+        for site in self._index.sites(program.path.stem, may_be_code_or_path):
+            if isinstance(site.syntax, ast.Name | ast.Attribute) and not isinstance(site.parent, ast.Attribute):
+                if self._resolver.module_of(program) in self._resolver.meanings(site):
+                    return True
+            elif (site.string or "").endswith(program.path.name):
+                return True
         return False
 
     def _is_after_dot_or_quote(self, path: Path, name: str) -> bool:

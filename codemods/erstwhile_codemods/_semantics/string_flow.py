@@ -39,7 +39,7 @@ _BUILTINS_THAT_HAND_ON = frozenset(
 class StringFlow:
     def __init__(self, resolver: Resolver, index: WordIndex) -> None:
         self._resolver, self._index = resolver, index
-        self._is_defined = cache(self._find_definition)
+        self.is_defined = cache(self._find_definition)
 
     def is_spent(self, string: Node, *, in_libraries: bool = True) -> bool:
         """Compared, printed, a key that is read, or an argument that goes no further.
@@ -76,7 +76,7 @@ class StringFlow:
             return all(_is_dead_end(path, in_libraries) for path in paths(meanings))
         if isinstance(function, ast.Attribute) and function.attr not in _COLLECTS:
             is_common = hasattr(str, function.attr) or function.attr.startswith("assert")
-            return (in_libraries or is_common) and not self._is_defined(function.attr)
+            return (in_libraries or is_common) and not self.is_defined(function.attr)
         return False
 
     def _find_definition(self, word: str) -> bool:

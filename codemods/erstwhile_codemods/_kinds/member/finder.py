@@ -9,6 +9,7 @@ from pathlib import Path
 
 from erstwhile._manifest import Entry
 
+from ... import _dotted as dotted
 from ..._findings import Code
 from ..._prefilter.names import Start, path_before
 from ..._prefilter.positions import (
@@ -30,6 +31,7 @@ from ..._semantics.model import Model
 from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Obstacle, Outcome, Use
+from ..path.comments import EXPECTED, paths_in_output
 from ..shared.conditions import form_of
 from ..shared.evidence import (
     NO_EVIDENCE,
@@ -44,12 +46,13 @@ from ..shared.evidence import (
 )
 from ..shared.finder import Finder
 from ..shared.imported_names import possible_meanings
+from ..shared.mocks import is_expected_call
 from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
 from ..shared.templates import template_use
 from . import name_clashes
 from .stores import ELSEWHERE, tied
-from .strings import has_fields, outcomes_by_name
+from .strings import has_fields, on_stand_in, outcomes_by_name
 
 
 class MemberFinder(Finder):
@@ -76,6 +79,8 @@ class MemberFinder(Finder):
                     yield Cleared("another entry speaks for this form of call")
                 case _ if route.first.needs_evidence:
                     yield self._everyday(scan, site, route, member)
+                case ast.Attribute(receiver) if is_expected_call(scan.model, site.down(receiver)):
+                    yield on_stand_in(scan, site, route)
                 case ast.Attribute(receiver):
                     yield _attribute(scan, site, route, member.on(site.down(receiver)))
                 case ast.MatchClass(class_):
@@ -85,6 +90,13 @@ class MemberFinder(Finder):
                     yield from outcomes_by_name(scan, site, route, member)
                 case _:
                     yield self._in_class_body(scan, site, route, member)
+
+    def outside_code(self, scan: Scan, word: str) -> Iterator[Use]:
+        """An enum's member shows its name, as in `<Mode.OLD: 1>`."""
+        for span, words in paths_in_output(scan, word):
+            for rule in scan.model.rulebook.members.get(word, ()):
+                if words[-2:] == [dotted.last(rule.entry.of), word] and not rule.entry.needs_evidence:
+                    yield Use(0, *span, scan.model.rulebook.word_route(rule), obstacle=EXPECTED)
 
     def obstacles(self, model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
         return name_clashes.obstacles(model, route) if route.is_plain else iter(())

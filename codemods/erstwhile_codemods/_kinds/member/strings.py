@@ -20,6 +20,7 @@ from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome
 from ..path.strings import path_in_string
 from ..shared.keyword_sinks import keeps_keyword
+from ..shared.mocks import is_configured
 from ..shared.owners import MOST_RECEIVERS, STORED_ANYWHERE, Member, Receiver, class_behind
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 from .stores import tied
@@ -46,10 +47,19 @@ def outcomes_by_name(scan: Scan, site: Site, route: Route, member: Member) -> It
         yield from _keyword(scan, site, route, member)
     elif site.string == site.word:
         yield from _loose_string(scan, site, route, member)
+    elif is_configured(site) and not route.first.ambiguous:
+        yield on_stand_in(scan, site, route)
+    elif re.search(rf"%\({site.word}\)|\{{{site.word}[:!}}]", site.string or "") and scan.holds("vars", "__dict__"):
+        yield from _on_searched(scan, site, route, member)
+        yield Cleared("it is a field of a template")
     elif _is_looked_up_in_string(scan, site, route):
         yield suspicion(site, route, Code.PASSED_AS_DATA, "the string may look it up on any object")
     else:
         yield _in_path(scan, site, route, member)
+
+
+def on_stand_in(scan: Scan, site: Site, route: Route) -> Outcome:
+    return tied(scan, site, word_use(site, route, (respelt(site, route.new),)), _STAND_IN, writes=True)
 
 
 def has_fields(definition: Definition) -> bool:
@@ -75,7 +85,14 @@ def _keyword(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[O
 
 def _as_data(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
     """Objects are passed around, so a name that is not used up may be looked up on one anywhere."""
+    yield from _on_searched(scan, site, route, member)
+    if route.first.ambiguous:
+        yield Cleared("it is an everyday word, and nothing in the file looks it up on the library's class")
+    else:
+        yield suspicion(site, route, Code.PASSED_AS_DATA, "it may be looked up on an object by this name")
 
+
+def _on_searched(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
     def receivers() -> list[tuple[Receiver, bool]]:
         searched = scan.model.lookups.searched(site.program)
         return [(found, is_written(each)) for each in searched if (found := member.on(each))][:MOST_RECEIVERS]
@@ -83,10 +100,6 @@ def _as_data(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[O
     use = suspicion(site, route, Code.PASSED_AS_DATA, "this file looks up members by a computed string")
     for receiver, writes in scan.once((_as_data, site.program.key, route.first.subject), receivers):
         yield tied(scan, site, use, receiver, writes=writes)
-    if route.first.ambiguous:
-        yield Cleared("it is an everyday word, and nothing in the file looks it up on the library's class")
-    else:
-        yield suspicion(site, route, Code.PASSED_AS_DATA, "it may be looked up on an object by this name")
 
 
 def _in_path(scan: Scan, site: Site, route: Route, member: Member) -> Outcome:

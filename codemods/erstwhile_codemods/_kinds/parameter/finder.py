@@ -3,9 +3,11 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
+from textwrap import dedent
 
 from erstwhile._manifest import Entry
 
@@ -13,18 +15,20 @@ from ... import _dotted as dotted
 from ..._findings import Code
 from ..._prefilter.positions import (
     Filter,
+    may_be_method,
     may_be_more_than_called,
     nowhere,
 )
 from ..._rewrite.argument_edits import in_quotes_of, without_keyword
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route, names_keyword
-from ..._semantics.annotations import last_word
+from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import enclosing_class
 from ..._semantics.meanings import Definition, External
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..path.local_names import is_echoed
 from ..shared.callees import CONSTRUCTORS, Callee, Reach
@@ -34,14 +38,16 @@ from ..shared.exposure import exposure_of, spreads_into
 from ..shared.finder import Finder
 from ..shared.keyword_sinks import keeps_keyword, takes_keyword
 from ..shared.loose_arguments import as_data, may_arrive
-from ..shared.mocks import checks_a_mock, may_be_replaced, replaces
+from ..shared.mocks import checks_a_mock
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, Receiver
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
 from ..shared.spreads import spread_keywords
+from ..shared.stand_ins import AT_STAND_IN, CALLS, replacements, stands_in
 from .places import KeywordPlaces, called_words, callee_of, has_evidence, is_named
 
-_CALLS = "called"  # ties every call to a stand-in for the function
+_PRESET = "preset"
+_READ_KEYS = ("assertIn", "assertNotIn", "get", "pop")
 
 
 class ParameterFinder(Finder):
@@ -63,11 +69,16 @@ class ParameterFinder(Finder):
             elif route.first.ambiguous and not is_named(scan, callee):
                 yield Cleared("it is an everyday word, and nothing in the file leads to the function")
             elif isinstance(site.syntax, ast.arg):
-                yield self.in_signature(scan, site, route, callee)
+                found = self.in_signature(scan, site, route, callee)
+                is_key = isinstance(found, Cleared) and _may_become_key(scan, site, route, callee)
+                yield from as_data(scan, site, route, exposure_of(callee), at_opening=True) if is_key else [found]
             elif isinstance(site.syntax, ast.keyword) or site.string == site.word:
-                yield from (_marked_if_relayed(site, callee, each) for each in _given(scan, site, route, callee))
-            elif _is_field(site):
+                for each in _given(scan, site, route, callee):
+                    yield _over_presets(_marked_if_relayed(site, callee, each))
+            elif _is_field(site) or _may_become_key(scan, site, route, callee):
                 yield from as_data(scan, site, route, exposure_of(callee), at_opening=True)
+            elif _is_in_code(site, route, callee):
+                yield suspicion(site, route, Code.PASSED_AS_DATA, "the string may be run as code")
             else:
                 yield Cleared("it is no keyword")
 
@@ -95,9 +106,11 @@ class ParameterFinder(Finder):
         ):
             if found := Member(model, callee.owner, syntax.name).defined_in(owner):
                 return found.attached_to(use_at(site, route, renamed_parameter(scan, site, function, route.new)))
-        if word := _stands_in(scan, function, callee):
-            use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, f"the function takes the place of `{word}`"))
-            return Receiver(None, anchors=frozenset({_CALLS})).attached_to(use)
+            if not route.first.ambiguous and not all(each.key for each in model.classes.lineage(owner)):
+                return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "a base class cannot be resolved")
+        if target := stands_in(function, callee):
+            reason = f"the function may take the place of `{target.word}`"
+            return AT_STAND_IN.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
         return Cleared("it is a parameter of another function")
 
 
@@ -151,6 +164,9 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
     model, call = scan.model, _call_given(site)
     if call and (reach := callee.reached_by(call)):
         yield _keyword_outcome(scan, site, call, route, reach)
+        reason = "a method of the same name may get it, and passes its keywords on"
+        for namesake in model.once((_namesakes, route.first.subject), lambda: list(_namesakes(callee))):
+            yield namesake.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
     elif site.string and model.lookups.attribute(site):
         yield Cleared("it names an attribute")
     elif (reach := _handed_over_with(site, callee)) and not (call and takes_keyword(model, call, site.word)):
@@ -159,17 +175,30 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
     elif site.string and (receiver := _read_by_override(scan, site, callee)):
         reason = "an override looks for it among its keywords"
         yield receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
+    elif site.string and _is_read_key(site) and _may_read_given(scan, site, callee):
+        reason = "it may be looked for among the keywords that a stand-in for the function gets"
+        yield AT_STAND_IN.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
     elif route.first.ambiguous and not may_arrive(site, exposure_of(callee)):
         yield Cleared("it is an everyday word, and nothing in the file passes it on to the function")
     elif call and checks_a_mock(call):
         use = suspicion(site, route, Code.PASSED_AS_DATA, "the mock may stand for the function")
-        yield Receiver(None, anchors=frozenset({_CALLS})).attached_to(use)
+        yield AT_STAND_IN.attached_to(use)
     elif call and keeps_keyword(model, call, site.word, callee.owner or callee.called_path, callee):
         yield Cleared("it is a keyword of another function")
     elif not call and site.string and model.strings.is_spent(site):
         yield Cleared("the string is used up where it stands")
     else:
         yield from as_data(scan, site, route, exposure_of(callee), at_opening=True)
+
+
+def _namesakes(callee: Callee) -> Iterator[Receiver]:
+    """Where a class that only holds the library's object has a method of the same name, and passes keywords on."""
+    for word in sorted(callee.model.rulebook.spellings(callee.path)) if callee.owner else ():
+        member = Member(callee.model, callee.owner, word)
+        for method in callee.model.index.sites(word, may_be_method):
+            if isinstance(method.syntax, FUNCTIONS) and method.syntax.args.kwarg and (owner := enclosing_class(method)):
+                if not member.is_inherited_by(owner) and (reach := callee.forwarded(method, 0)):
+                    yield Receiver(reach.receiver.doubt)
 
 
 def _marked_if_relayed(site: Site, callee: Callee, outcome: Outcome) -> Outcome:
@@ -182,28 +211,69 @@ def _marked_if_relayed(site: Site, callee: Callee, outcome: Outcome) -> Outcome:
     return replace(outcome, is_relayed=True, crosses_files=True) if is_key and not is_direct else outcome
 
 
+def _over_presets(outcome: Outcome) -> Outcome:
+    """A keyword that arrives by a hidden way takes the place of one that a partial or a mapping sets."""
+    if isinstance(outcome, Cleared) or not outcome.is_suspicion:
+        return outcome
+    return Receiver(outcome.receiver, anchors=frozenset({_PRESET})).attached_to(outcome)
+
+
+def _is_preset(site: Site, call: Node) -> bool:
+    match site.parent:
+        case ast.Dict(keys):
+            return None in keys
+        case ast.Call(_, arguments, keywords) if site.parent is not call.syntax:
+            return bool(arguments) or any(not each.arg for each in keywords)
+    return last_name(call.syntax) in ("partial", "partialmethod")
+
+
+def _is_read_key(string: Site) -> bool:
+    return isinstance(string.parent, ast.Subscript | ast.Compare) or last_name(string.parent) in _READ_KEYS
+
+
 def _is_field(site: Site) -> bool:
     """`asdict` and `vars` turn a class's fields into keywords."""
     holder = site.parent
     return isinstance(holder, ast.AnnAssign) and holder.target is site.syntax and bool(enclosing_class(site))
 
 
-def _stands_in(scan: Scan, function: Node, callee: Callee) -> str:
-    """The name of the library's function, if this one is assigned or patched over it."""
-    name = getattr(function.syntax, "name", "")
-    targets = scan.once((_stands_in, callee.path), lambda: list(_replacements(scan, callee)))
-    for word, statement in targets:
-        if any(part is function.syntax or (name and last_word(part) == name) for part in ast.walk(statement)):
-            return word
-    return ""
+def _may_become_key(scan: Scan, site: Site, route: Route, callee: Callee) -> bool:
+    """A name that is bound where `vars`, `locals` or `argparse` may turn it into a key, or listed in one string."""
+    if route.first.ambiguous:
+        return False
+    if site.string:
+        is_listed = last_word(site.parent) == "split" or last_name(site.parent) == "namedtuple"
+        return site.string == f"--{site.word}" or (is_listed and site.word in re.split(r"[\s,]+", site.string))
+    is_bound = isinstance(site.syntax, ast.arg) or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
+    if not is_bound:
+        return False
+    if isinstance(site.syntax, ast.Attribute) or (isinstance(site.syntax, ast.Name) and enclosing_class(site)):
+        return scan.once((_may_become_key, site.program.key), lambda: _reads_names(site, ("vars", "__dict__"), None))
+    words, within = ("locals",), (site.enclosing(*FUNCTIONS) or site.program.top).syntax
+    return scan.once((_may_become_key, within), lambda: _reads_names(site, words, within))
 
 
-def _replacements(scan: Scan, callee: Callee) -> Iterator[tuple[str, ast.AST]]:
-    """The assignments and patches in a file that replace the function."""
-    for word in sorted(scan.model.rulebook.spellings(callee.called_path)):
-        for target in scan.source.sites(word, may_be_replaced):
-            if replaces(scan.model, target) and (target.string or callee.named_by(target)):
-                yield word, (target.enclosing(ast.Call) or target if target.string else target.statement).syntax
+def _reads_names(site: Site, words: Sequence[str], within: ast.AST | None) -> bool:
+    found = (each for word in words for each in site.program.sites(word, within))
+    return any(isinstance(each.syntax, ast.Name | ast.Attribute) for each in found)
+
+
+def _is_in_code(site: Site, route: Route, callee: Callee) -> bool:
+    """A string that parses may be run: by `exec`, `timeit` or another process."""
+    text, names = site.string or "", "|".join(callee.model.rulebook.spellings(callee.called_path))
+    if route.first.ambiguous or not re.search(rf"(?s)\b(?:{names})\(.*\b{site.word} *=", text):
+        return False
+    is_program = "import" in text and parses(dedent(text).encode(errors="replace"))
+    return is_program or callee.model.lookups.is_evaluated(site)
+
+
+def _may_read_given(scan: Scan, key: Site, callee: Callee) -> bool:
+    """Whether the file may look at what a stand-in was given, as in `call_args.kwargs["old"]`."""
+    if last_word(getattr(key.parent, "value", None)) == "keywords" and not callee.is_everyday:
+        return bool(exposure_of(callee).openings)  # those of a partial
+    places = {target.program.path for target in replacements(callee)}
+    is_checked = not callee.is_everyday and scan.holds("call_args", "call_args_list", "await_args")
+    return scan.source.path in places or (is_checked and bool(places or callee.owner))
 
 
 def _handed_over_with(site: Site, callee: Callee) -> Reach | None:
@@ -282,7 +352,8 @@ def _keyword_use(site: Site, call: Node, route: Route, reach: Reach) -> Use:
     if any(_call_given(other) == call for other in site.program.sites(route.new, within=call.syntax)):
         outcome = Obstacle(Code.CLASH, f"the call gives both `{route.old}` and `{route.new}`")
     use = replace(word_use(site, route, reach.obstacle or outcome), witness=site.program.position(call.span[1]))
-    return replace(reach.receiver, ties=reach.receiver.ties | {_CALLS}).attached_to(use)
+    ties = {CALLS, _PRESET} if _is_preset(site, call) else {CALLS}
+    return replace(reach.receiver, ties=reach.receiver.ties | ties).attached_to(use)
 
 
 def can_be_keyword(parameter: Site) -> bool:

@@ -57,6 +57,8 @@ class KeywordPlaces:
         self._scan, self._rules = scan, rules
         is_quiet = all(rule.entry.needs_evidence for rule in rules)
         self._may_be_name = positions.may_be_keyword if is_quiet else positions.may_be_parameter
+        if not all(rule.entry.ambiguous for rule in rules):
+            self._may_be_name = positions.anywhere  # a rare word, which may also be part of a string
 
     def __call__(self, text: bytes, start: int, end: int) -> bool:
         if not (self._may_be_name(text, start, end) or positions.may_be_whole_string(text, start, end)):

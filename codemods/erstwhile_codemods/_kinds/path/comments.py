@@ -13,6 +13,7 @@ from ..._uses import Obstacle, Use
 from ..shared.scan import Scan
 from .old_paths import old_path
 
+EXPECTED = Obstacle(Code.NO_REWRITE, "a doctest expects it in the output")
 _TYPE_COMMENT = re.compile(rb"#\s*type:(?!\s*ignore)[^\n#]*")
 _PATH = re.compile(rb"\w++(?:\.\w++)+")
 
@@ -25,14 +26,16 @@ def uses(scan: Scan, word: str) -> Iterator[Use]:
         if not program.is_in_string(span[0]):
             meanings = resolver.follow(resolver.named(program.at(span[0]), first), rest)
             yield from _use(scan, span, meanings, [first, *rest], word, "it stands in a type comment")
+    for span, words in paths_in_output(scan, word):
+        yield from _use(scan, span, frozenset({External(".".join(words), len(words))}), words, word, EXPECTED.reason)
+
+
+def paths_in_output(scan: Scan, word: str) -> Iterator[tuple[tuple[int, int], list[str]]]:
     for span, words in scan.once(_in_output, lambda: _in_output(scan)).get(word, ()):
-        meanings = frozenset({External(".".join(words), len(words))})
-        for use in _use(scan, span, meanings, words, word, "a doctest expects it in the output"):
-            # People also continue an example on a line without a prompt.
-            if scan.source.document.place(0, *span).line not in scan.once(
-                (uses, word), lambda: _example_lines(scan, word)
-            ):
-                yield use
+        # People also continue an example on a line without a prompt.
+        examples = scan.once((_example_lines, word), lambda: _example_lines(scan, word))
+        if scan.source.document.place(0, *span).line not in examples:
+            yield span, words
 
 
 def _example_lines(scan: Scan, word: str) -> set[int]:

@@ -20,6 +20,8 @@ from ..._words import has_word
 from ..shared.scan import Scan
 
 _UNUSED = re.compile(rb"#.*(?:noqa|unused-import|reportUnusedImport)", re.IGNORECASE)
+_OWN_MODULE = re.compile(rb"getattr\(\s*sys\.modules\[__name__\]")
+_SEE_NAMES = {"globals": 0, "locals": 0, "vars": 0, "eval": 1, "exec": 1}  # with this many arguments
 _ECHOED = re.compile(rb"\s*=\s*[!:}]")
 
 
@@ -83,13 +85,16 @@ def _local_name(scan: Scan, clause: Node, scope: Trail, name: str, route: Route,
 
 def _is_searched(program: Program, scope: Trail) -> bool:
     """Whether the code reads the scope's names as data."""
-    calls = (site for word in ("globals", "locals", "vars") for site in program.names(word, scope[-1]))
-    return any(
-        isinstance(call := site.parent, ast.Call)
-        and not call.args
-        and (len(scope) == 1 if site.word == "globals" else enclosing_scopes(site.trail)[0][-1] is scope[-1])
-        for site in calls
-    )
+    if len(scope) == 1 and _OWN_MODULE.search(program.code):
+        return True
+    for site in (site for word in _SEE_NAMES for site in program.names(word, scope[-1])):
+        if isinstance(call := site.parent, ast.Call) and len(call.args) == _SEE_NAMES[site.word]:
+            is_own = enclosing_scopes(site.trail)[0][-1] is scope[-1]
+            is_written = any(isinstance(each, ast.Constant | ast.BinOp | ast.JoinedStr) for each in call.args)
+            sees_globals = len(scope) == 1 and site.word not in ("locals", "vars")
+            if not is_written and (sees_globals or (is_own and site.word != "globals")):
+                return True
+    return False
 
 
 def is_marked_as_unused(clause: Node) -> bool:

@@ -79,6 +79,8 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
         module, route = dotted.parent(rule.entry.old), route_of(model, rule)
         if not module or not route or route.keeps_function:
             continue
+        if not rule.entry.ambiguous and _is_compared_with_a_name(site) and not model.strings.is_defined(site.word):
+            return suspicion(site, route, Code.PASSED_AS_DATA, "it is compared with a `__name__`, which has changed")
         if rule.entry.ambiguous or _is_a_number(site.word):
             is_open = is_searched_here(scan, module) and _is_near_a_lookup(scan, site, module)
         else:
@@ -88,6 +90,12 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
             reason = "the project looks up that module's names by a computed string"
             return _SPENT if model.strings.is_spent(site) else suspicion(site, route, Code.PASSED_AS_DATA, reason)
     return Cleared("nothing looks the string up in the library's module")
+
+
+def _is_compared_with_a_name(string: Site) -> bool:
+    holder = string.up().parent if isinstance(string.parent, ast.List | ast.Set | ast.Tuple) else string.parent
+    sides = (holder.left, *holder.comparators) if isinstance(holder, ast.Compare) else ()
+    return any(isinstance(each, ast.Attribute) and each.attr in ("__name__", "__qualname__") for each in sides)
 
 
 def is_searched_here(scan: Scan, module: str) -> bool:

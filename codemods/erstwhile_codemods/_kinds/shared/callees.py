@@ -114,7 +114,7 @@ class Callee:
             if isinstance(origin, Definition) and isinstance(origin.node.parent, ast.Assign):
                 meaning = origin
         if isinstance(meaning, Definition) and isinstance(meaning.node.syntax, FUNCTIONS):
-            return self._forwarded(meaning.node, depth)
+            return self.forwarded(meaning.node, depth)
         if isinstance(meaning, Definition) and not meaning.is_class:
             # A variable that holds a bound method or a partial.
             assignment = meaning.node.up()
@@ -159,9 +159,7 @@ class Callee:
             if not ancestor.key:
                 return Reach(obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "a base class cannot be resolved"))
             if constructor := next(_constructors(ancestor), None):
-                return self._forwarded(constructor, depth) or self._beside(
-                    constructor, lineage[keys.index(self._key) :]
-                )
+                return self.forwarded(constructor, depth) or self._beside(constructor, lineage[keys.index(self._key) :])
         if self._key in keys:
             return Reach()
         own = (
@@ -170,7 +168,7 @@ class Callee:
             if self.model.classes.is_own(ancestor.definition)
             for each in _constructors(ancestor)
         )
-        return next((self._forwarded(constructor, depth) for constructor in own), None)
+        return next((self.forwarded(constructor, depth) for constructor in own), None)
 
     def _beside(self, constructor: Node, inherited: Sequence[Ancestor]) -> Reach | None:
         """`__new__` and `__init__` both get a call's keywords, so an override of one does not shield the other."""
@@ -183,7 +181,7 @@ class Callee:
                 return Reach(obstacle=Obstacle(Code.CLASH, f"the library's `{other}` and an override both get it"))
         return None
 
-    def _forwarded(self, function: Node, depth: int) -> Reach | None:
+    def forwarded(self, function: Node, depth: int) -> Reach | None:
         """A function that collects the keyword in `**kwargs` and hands that on."""
         syntax = function.syntax
         assert isinstance(syntax, FUNCTIONS)

@@ -11,12 +11,13 @@ from pathlib import Path
 
 from ... import _dotted as dotted
 from ..._prefilter.positions import may_be_code, may_be_given_mapping, may_be_more_than_called, may_end_string
-from ..._semantics.annotations import last_word
+from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import class_derived_from, enclosing_class
 from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition, External
-from ..._semantics.program import Node
+from ..._semantics.named_lookups import dotted_words
+from ..._semantics.program import Node, Site
 from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Span
 from .callees import CONSTRUCTORS, Callee
@@ -193,12 +194,20 @@ class _Search:
                 owner = self._callee.owner
                 if receiver := owner and Member(model, owner, site.word).on(attribute.receiver):
                     self._follow(attribute.call, receiver)
-            elif attribute or model.lookups.is_patched(site):
+            elif attribute or model.lookups.is_patched(site) or self._is_called_by_name(site):
                 self._open(site, PROVED, is_data=False)
             elif site.string == site.word and not model.strings.is_spent(site):
                 is_searched = model.lookups.searched(site.program) if self._callee.owner else None
                 if is_searched or (not self._callee.owner and model.escapes.of_module(module).searched):
                     self._open(site, PROVED, is_data=False)
+
+    def _is_called_by_name(self, string: Site) -> bool:
+        """By `methodcaller`, or by a framework that is given its whole path, with options beside it."""
+        if self._callee.owner:
+            return string.string == string.word and last_name(string.parent) == "methodcaller"
+        words = [word for word, _ in dotted_words(string.string or "")]
+        is_path = len(words) > 1 and (words[0], words[-1]) == (dotted.top(self._callee.path), string.word)
+        return is_path and isinstance(string.parent, ast.Dict)
 
     def _add(self, wrapper: Definition, receiver: Receiver) -> None:
         if wrapper not in self._seen:

@@ -7,6 +7,7 @@ import re
 
 from ..._prefilter.positions import may_be_base, may_be_stored, may_end_string, may_follow_dot
 from ..._semantics.annotations import last_word
+from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 
@@ -18,6 +19,17 @@ _CHECKS_CALLS = re.compile(r"call|assert_any_(call|await)|assert_(called|awaited
 def is_mocked(value: Node) -> bool:
     """As `fake.old` is in `fake.old.return_value`."""
     return isinstance(holder := value.parent, ast.Attribute) and bool(re.fullmatch(_OF_A_MOCK, holder.attr))
+
+
+def is_configured(string: Site) -> bool:
+    """As `old` is in `Mock(**{"old.return_value": 1})`."""
+    return bool(re.fullmatch(rf"(?:\w+\.)*{string.word}\.(?:{_OF_A_MOCK})[\w.]*", string.string or ""))
+
+
+def is_expected_call(model: Model, receiver: Node) -> bool:
+    """`call`, as in `mock_calls == [call.old(1)]`."""
+    meant = paths(model.resolver.meanings(receiver)) if last_word(receiver.syntax) == "call" else ()
+    return any(path.endswith("mock.call") for path in meant)
 
 
 def may_be_mocked(text: bytes, start: int, end: int) -> bool:

@@ -15,13 +15,14 @@ from ..._rules.rulebook import Route
 from ..._semantics.annotations import is_in_annotation, last_name, last_word
 from ..._semantics.bindings import FUNCTIONS, IMPORTS, local_name, parameters
 from ..._semantics.classes import class_derived_from
-from ..._semantics.meanings import Definition, External
+from ..._semantics.meanings import Definition, External, OwnModule
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Cleared, Obstacle
-from .new_paths import template_of
+from .new_paths import new_paths, template_of
 from .registrations import registration_of
+from .stand_ins import module_stand_in
 from .version_checks import Side, VersionChecks
 
 _EXPECTS_TROUBLE = re.compile(
@@ -110,12 +111,26 @@ class Positions:
             return Obstacle(Code.VERSION_GAP, "it runs only where the old name exists, and nothing takes its place")
         if side is Side.SUSPECTED:
             return Obstacle(Code.VERSION_GAP, "the other side has the new name, and the choice may be about a version")
+        if hindrance := self._in_project(node, route):
+            return hindrance
         sameness = sameness_of(self._model, route)
         if _is_another_function(route, sameness) and (place := registration_of(self._model, route.old)):
             return Obstacle(Code.NO_REWRITE, f"the project keys its own code on the old function, at {place}")
         if sameness is Sameness.ONE_OBJECT or (position := self._position(node, route)) in _SAFE[sameness]:
             return None
         return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}", is_risk=True)
+
+    def _in_project(self, node: Node, route: Route) -> Obstacle | None:
+        """What the project has in the place of the library's module, or of the one that the new name needs."""
+        model, entry = self._model, route.first
+        if entry.of or entry.is_form or route.keeps_function:
+            return None
+        for top in {dotted.top(path) for path in new_paths(route)} - {dotted.top(route.old), "builtins"}:
+            if isinstance(model.resolver.module(top, node.program.path), OwnModule):
+                return Obstacle(Code.CLASH, f"an import of `{top}` here would get the project's own module")
+        if not entry.ambiguous and (place := module_stand_in(model, route.old)):
+            return Obstacle(Code.NO_REWRITE, f"a stand-in for its module may have the old name, at {place}", True)
+        return None
 
     def _as_subject(self, node: Node, route: Route, checks: VersionChecks) -> Cleared | Obstacle | None:
         """Code that asks whether the old name exists, or shows that it does not, would get another answer."""

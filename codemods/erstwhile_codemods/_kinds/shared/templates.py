@@ -21,11 +21,13 @@ from ..._semantics.program import Node, Site
 from ..._semantics.references import assigned_names
 from ..._semantics.scopes import enclosing_scopes
 from ..._source.syntax.parse import parse
-from ..._uses import Cleared, Obstacle, Outcome, Span, Splice
+from ..._uses import Cleared, Obstacle, Outcome, Span, Splice, Use
+from .callees import Callee
 from .conditions import form_of
 from .new_paths import template_of
 from .owners import is_super
 from .scan import Scan, suspicion, use_at, without_edits
+from .stand_ins import place_of, replacements
 
 _CLOSES = re.compile(rb"\s*\)")
 _NEW_FORM = Cleared("the function keeps its name, and this is no call in the old form")
@@ -46,6 +48,9 @@ def moved_arguments(scan: Scan, site: Site) -> Outcome | None:
         if is_hidden and not route.first.ambiguous:
             return suspicion(site, route, Code.PASSED_AS_DATA, "it is used as a value, so its calls cannot be seen")
     found = template_use(scan, site, route)
+    if isinstance(found, Use) and found.edits and (targets := replacements(Callee(model, route.old, "", ""))):
+        reason = f"what is put in the function's place at {place_of(targets[0])} may expect the old arguments"
+        found = replace(found, edits=(), guess=found.edits, obstacle=Obstacle(Code.NO_REWRITE, reason, is_risk=True))
     doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else")
     return found if len(routes) == 1 or isinstance(found, Cleared) else use_at(site, route, doubt)
 

@@ -5,12 +5,13 @@ from __future__ import annotations
 import ast
 import enum
 import re
+import sys
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from ... import _dotted as dotted
 from ..._rules.rulebook import Route
-from ..._semantics.annotations import last_name
+from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import FUNCTIONS, IMPORTS
 from ..._semantics.descent import block_of
 from ..._semantics.meanings import paths
@@ -23,6 +24,7 @@ from .version_tests import Test, VersionTests
 _MISSING = re.compile(r"(Attribute|Import|ModuleNotFound|Name)Error|Warning")
 _REFUSED = re.compile(r"(Type|Value)Error")
 _ANYTHING = re.compile(r"\b(Base)?Exception\b")
+_CATCHES_ATTRIBUTE = re.compile(r"(Attribute|Type|Value)Error|(Deprecation|Future)Warning|Exception")
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
 Block = Sequence[ast.AST]
 
@@ -41,6 +43,7 @@ class VersionChecks:
         self._model, self._route = model, route
         self._tests = VersionTests(model, route)
         self._has_new: dict[tuple[ast.AST, ast.AST], bool] = {}
+        self._attempts: dict[ast.AST, Side] = {}
         self._guards: dict[ast.AST, list[Side]] = {}
 
     def side_of(self, node: Node) -> Side:
@@ -90,9 +93,9 @@ class VersionChecks:
                     sides = [handlers, _rest(choice) if _leaves_early(choice.syntax) else ()]
                 else:
                     sides = []
-                return Side.OLD if any(self._has_counterpart(choice, side) for side in sides) else Side.BOTH
+                return self._tried(choice) if any(self._has_counterpart(choice, side) for side in sides) else Side.BOTH
             case ast.With() if block and self._suppresses(choice.syntax) and _leaves_early(choice.syntax):
-                return Side.OLD if self._has_counterpart(choice, _rest(choice)) else Side.BOTH
+                return self._tried(choice) if self._has_counterpart(choice, _rest(choice)) else Side.BOTH
             case ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() if block:
                 return max(self._skips(choice), default=Side.BOTH)
         return Side.BOTH
@@ -101,7 +104,8 @@ class VersionChecks:
         found = self._tests.on_new_version(test)
         if found is Test.OTHER or found.holds is runs_if:
             return Side.BOTH
-        if found in (Test.NEW_VERSION, Test.OLD_VERSION) or any(
+        is_refused = bool(others) and isinstance(others[0], ast.Raise)  # no new version gets any further
+        if (found in (Test.NEW_VERSION, Test.OLD_VERSION) and not is_refused) or any(
             self._has_counterpart(test, each) for each in ([test.syntax], others)
         ):
             return Side.SUSPECTED if found is Test.SUSPECTED else Side.OLD
@@ -124,9 +128,52 @@ class VersionChecks:
                 if isinstance(statement, ast.If) and _leaves_early(statement):
                     side = self._side(holder.down(statement, statement.test), False, statement.body)
                 elif _leaves_early(statement) and (self._catches(statement) or self._suppresses(statement)):
-                    side = Side.OLD if self._has_counterpart(holder, getattr(statement, "body", ())) else Side.BOTH
+                    is_paired = self._has_counterpart(holder, getattr(statement, "body", ()))
+                    side = self._tried(holder.down(statement)) if is_paired else Side.BOTH
                 sides.append(max(side, sides[-1]))
         return self._guards[block[0]]
+
+    def _tried(self, attempt: Node) -> Side:
+        """A fallback repeats all but the name. What else it leaves out may be the reason for the `try`."""
+        if attempt.syntax not in self._attempts:
+            body, handlers = attempt.children(vars(attempt.syntax)["body"]), getattr(attempt.syntax, "handlers", ())
+            others = [*attempt.children(handlers), *attempt.up().children(_rest(attempt))]
+            words = [longest_word(dotted.last(name)) or name for name in (self._route.old, *self._tests.new_names)]
+            near = (each for each in body if any(attempt.program.sites(word, each.syntax) for word in words))
+            lacks_module = self._imports(body) - self._imports(others)
+            is_suspected = lacks_module or self._risks(near, words) - self._risks(others, words)
+            is_fallback = not is_suspected and self._may_catch_it(attempt, body, words)
+            self._attempts[attempt.syntax] = Side.OLD if is_fallback else Side.SUSPECTED
+        return self._attempts[attempt.syntax]
+
+    def _may_catch_it(self, attempt: Node, body: Sequence[Node], words: Sequence[str]) -> bool:
+        """`except ImportError` needs an import, and `except NameError` a bare name."""
+        types = [each.type for each in getattr(attempt.syntax, "handlers", ())]
+        if not types or not all(types) or any(_CATCHES_ATTRIBUTE.search(ast.unparse(each)) for each in types):
+            return True
+        if any("NameError" in ast.unparse(each) for each in types):
+            if any(attempt.program.names(word, each.syntax) for each in body for word in words):
+                return True
+        is_named = any(attempt.program.sites(word, each.syntax) for each in body for word in words)
+        return any("import" in each.text for each in body) and (is_named or self._tests.tries_library(attempt))
+
+    def _imports(self, statements: Iterable[Node]) -> set[str]:
+        """The other libraries, which may not be installed."""
+        clauses = (each for statement in statements for each in statement.find((ast.alias,)))
+        tops = {dotted.top(path) for clause in clauses for path in paths(self._model.resolver.of_import(clause))}
+        return {top for top in tops - sys.stdlib_module_names if not self._tests.is_of_library(top)}
+
+    def _risks(self, statements: Iterable[Node], words: Sequence[str]) -> set[tuple[str, str]]:
+        """What may raise the same error as the name: another call, or an attribute of some data."""
+        found, is_argument = set(), self._route.keeps_function or self._route.is_argument
+        for part in (each for statement in statements for each in statement.find((ast.Attribute, ast.Call))):
+            match part.syntax:
+                case ast.Call(function) if is_argument:
+                    found.add(("", last_word(function)))
+                case ast.Attribute(value, word, ast.Load()) if not is_argument:
+                    if not paths(self._model.resolver.meanings(part.down(value))):
+                        found.add((dotted.of_node(value), "" if word in words else word))
+        return found
 
     def _catches(self, attempt: ast.AST) -> bool:
         """`except Exception` is about the name only where nothing else can fail."""

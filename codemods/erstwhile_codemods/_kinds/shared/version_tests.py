@@ -21,6 +21,7 @@ _FLAG = re.compile(
     r"legacy|modern|(?<![a-z])(?:has|have|[lg][te]|old|new)(?![a-z])|[a-z]_?\d+(?:_\d+)*$", re.IGNORECASE
 )
 _PYTHON = ("sys.version_info", "sys.version", "sys.hexversion", "platform.python_version")
+_ASKS = ("getattr", "hasattr")
 _LISTS_NAMES = ("__all__", "__dict__", "__members__", "args", "co_varnames", "dir", "modules", "parameters", "vars")
 
 
@@ -59,11 +60,16 @@ class VersionTests:
         return any(_VERSION.search(last_word(part.syntax)) for part in self._parts(value))
 
     def by_its_parts(self, value: Node) -> Test:
-        """A version that a library gives makes it a version check. A variable's name only suggests one."""
-        named = [part for part in self._parts(value) if _VERSION.search(last_word(part.syntax))]
-        if any(paths(self._model.resolver.meanings(part)) or last_word(part.syntax) == "__version__" for part in named):
-            return Test.UNCLEAR
-        return Test.SUSPECTED if named else Test.OTHER
+        """The library's version makes it a version check. Another's, or a variable's name, only suggests one."""
+        if not self.is_about_versions(value):
+            return Test.OTHER
+        holders = (part for part in self._parts(value) if last_word(part.syntax) == "__version__")
+        is_unresolved = any(not paths(self._model.resolver.meanings(each)) for each in holders)
+        return Test.UNCLEAR if is_unresolved or self._is_librarys(value) else Test.SUSPECTED
+
+    def is_of_library(self, path: str) -> bool:
+        """Or of the package that the name has moved to."""
+        return dotted.top(path) in (self._library, *map(dotted.top, self.new_names))
 
     def _evaluate(self, test: Node, depth: int) -> Test:
         match test.syntax:
@@ -72,23 +78,25 @@ class VersionTests:
             case ast.NamedExpr(_, inner) | ast.Compare(inner, [ast.IsNot()], [ast.Constant(None)]):
                 return self.on_new_version(test.down(inner), depth)
             case ast.BoolOp(operator, values):
-                found = [self.on_new_version(each, depth) for each in test.children(values)]
+                parts = [each for each in test.children(values) if not self._asks_for_library(each)]
+                found = [self.on_new_version(each, depth) for each in parts] or [Test.OTHER]
                 deciding = [each for each in found if each.holds is isinstance(operator, ast.Or)]
                 if deciding or all(each.holds is not None for each in found):
                     return (deciding or found)[0]
-                if set(found) <= {Test.OTHER, Test.SUSPECTED}:
-                    return Test.SUSPECTED if Test.SUSPECTED in found else Test.OTHER
-                return Test.UNCLEAR
-            case ast.Call(function, [_, ast.Constant(str(name)), *_]) if last_word(function) in ("hasattr", "getattr"):
-                return self._probe(name)
+                if set(found) == {Test.OTHER}:
+                    return Test.OTHER
+                # With another condition in it, either side may run on a new version.
+                return Test.SUSPECTED if {Test.OTHER, Test.SUSPECTED} & set(found) else Test.UNCLEAR
+            case ast.Call(function, [subject, ast.Constant(str(name)), *_]) if last_word(function) in _ASKS:
+                return self._probe_of(test.down(subject), name)
             case ast.Call(function, [ast.Constant(str(name))]) if last_word(function) == "find_spec":
-                return self._probe(dotted.last(name))
+                return self._probe(dotted.last(name)) if self.is_of_library(name) else Test.OTHER
             case ast.Compare(ast.Constant(str(name)), [ast.In() | ast.NotIn() as operator], [names]):
                 found_name = self._probe(name) if last_name(names) in _LISTS_NAMES else Test.OTHER
                 return found_name if isinstance(operator, ast.In) else found_name.negated()
             case ast.Compare(left, [operator], [right]) if self.is_about_versions(test):
-                if isinstance(operator, ast.Lt | ast.GtE) and self._is_python_3(test.down(left), test.down(right)):
-                    return Test.OLD_VERSION if isinstance(operator, ast.Lt) else Test.NEW_VERSION
+                if found_python := self._as_python_3(test.down(left), type(operator), test.down(right)):
+                    return found_python
                 is_left = self._is_librarys(test.down(left))
                 if is_left != self._is_librarys(test.down(right)):
                     return self._compared(type(operator), test.down(right if is_left else left), is_left)
@@ -98,6 +106,26 @@ class VersionTests:
             case ast.Name() | ast.Attribute():
                 return self._flag(test, depth)
         return self.by_its_parts(test)
+
+    def _asks_for_library(self, test: Node) -> bool:
+        """`library is not None`, which holds wherever either name can be used."""
+        match test.syntax:
+            case ast.Compare(subject, [ast.Is() | ast.IsNot()], [ast.Constant(None)]):
+                test = test.down(subject)
+        return self._library in paths(self._model.resolver.meanings(test))
+
+    def _probe_of(self, subject: Node, name: str) -> Test:
+        """What other objects have says nothing of the library's version: that is duck typing."""
+        found, old = self._probe(name), dotted.last(self._route.old)
+        meant = paths(self._model.resolver.meanings(subject))
+        if found is Test.OLD_NAME or any(map(self.is_of_library, meant)):
+            return found
+        takers = (site for site in subject.program.sites(old) if isinstance(site.syntax, ast.Attribute))
+        if (key := (VersionTests, old)) not in subject.program.facts:
+            subject.program.facts[key] = {site.program.text(vars(site.syntax)["value"]) for site in takers}
+        if subject.text in subject.program.facts[key] and (found is Test.NEW_NAME or not self._route.first.of):
+            return found
+        return Test.SUSPECTED if meant or self._route.first.of else Test.OTHER
 
     def _probe(self, name: str) -> Test:
         if name == dotted.last(self._route.old) and name not in map(dotted.last, self.new_names):
@@ -117,7 +145,19 @@ class VersionTests:
     def _is_set_by_a_test(self, value: Node, depth: int) -> bool:
         choices = (each.down(each.syntax.test) for each in value.ancestors() if isinstance(each.syntax, ast.If))
         tests = (self.on_new_version(each, depth + 1) for each in (value, *choices))
-        return bool(value.enclosing(ast.Try)) or any(each not in (Test.OTHER, Test.SUSPECTED) for each in tests)
+        attempt = value.enclosing(ast.Try)
+        is_tried = attempt is not None and self.tries_library(attempt)
+        return is_tried or any(each not in (Test.OTHER, Test.SUSPECTED) for each in tests)
+
+    def tries_library(self, attempt: Node) -> bool:
+        return any(map(self.is_of_library, self._paths_tried(attempt)))
+
+    def _paths_tried(self, attempt: Node) -> Iterator[str]:
+        resolver = self._model.resolver
+        for statement in attempt.children(vars(attempt.syntax)["body"]):
+            for part in statement.find((ast.alias, ast.Name)):
+                is_import = isinstance(part.syntax, ast.alias)
+                yield from paths(resolver.of_import(part) if is_import else resolver.meanings(part))
 
     def _compared(self, operator: type[ast.AST], bound: Node, is_left: bool) -> Test:
         """The side below the bound is for old versions only if all of those are known to have the old name."""
@@ -137,12 +177,15 @@ class VersionTests:
         constants = (each.syntax.value for each in self._parts(bound) if isinstance(each.syntax, ast.Constant))
         return _numbers(".".join(map(str, constants)))
 
-    def _is_python_3(self, version: Node, bound: Node) -> bool:
+    def _as_python_3(self, version: Node, operator: type[ast.AST], bound: Node) -> Test | None:
         """Code for Python 2 runs only beside old releases, whatever the library."""
         names = (part for part in self._parts(version) if last_word(part.syntax))
-        return self._bound(bound) in ((3,), (3, 0)) and any(
-            _PYTHON[0] in paths(self._model.resolver.meanings(each)) for each in names
-        )
+        if not any(paths(self._model.resolver.meanings(each)).intersection(_PYTHON) for each in names):
+            return None
+        numbers = self._bound(bound)
+        if numbers in ((3,), (3, 0)) and operator in (ast.Lt, ast.GtE):
+            return Test.OLD_VERSION if operator is ast.Lt else Test.NEW_VERSION
+        return Test.UNCLEAR if numbers[:1] == (2,) or numbers in ((3,), (3, 0)) else None
 
     def _is_librarys(self, value: Node) -> bool:
         """Whether an expression is made from the version of the library that has the rename."""

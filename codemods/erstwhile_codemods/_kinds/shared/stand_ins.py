@@ -1,0 +1,117 @@
+"""Where the project puts something in the place of a library's function or module. That sees the old spelling."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ... import _dotted as dotted
+from ..._prefilter.positions import Narrowed, may_be_code, may_be_defined, may_be_given_to
+from ..._semantics.classes import enclosing_class
+from ..._semantics.meanings import External, Meanings, paths
+from ..._semantics.model import Model
+from ..._semantics.named_lookups import WRITING_WORDS, dotted_words
+from ..._semantics.program import Node, Site
+from ..._text import relative
+from .callees import CONSTRUCTORS, Callee
+from .mocks import may_be_replaced, replaces
+from .owners import Receiver
+
+CALLS = "called"  # ties every call to a stand-in for the function
+AT_STAND_IN = Receiver(None, anchors=frozenset({CALLS}))
+# The last word of a string, or an attribute that is assigned.
+_TARGET = re.compile(rb"""["'.](?<!\bself\.)(\w++)(?:(?=["'])|( *=[^=]))""")
+_MAY_BE_REPLACED = Narrowed(may_be_replaced, rb"\(|\.[A-Za-z_]")
+
+
+def replacements(callee: Callee) -> list[Site]:
+    """The targets of the assignments and patches that replace a function, in any file."""
+    model = callee.model
+
+    def is_meant(target: Site) -> bool:
+        if not target.string:
+            return bool(callee.named_by(target))
+        return bool(callee.owner) or _may_be(model, _named_by(model, target), callee.called_path)
+
+    words = sorted(model.rulebook.spellings(callee.called_path))
+    sites = (site for word in words for site in model.index.sites(word, _MAY_BE_REPLACED))
+    return model.once((replacements, callee.path), lambda: [it for it in sites if replaces(model, it) and is_meant(it)])
+
+
+def stands_in(function: Node, callee: Callee) -> Site | None:
+    """The patch or assignment near which a function, or its class, is used as a value."""
+    if getattr(function.syntax, "name", "") in (*CONSTRUCTORS, "__call__") and (owner := enclosing_class(function)):
+        function = owner.node
+    name = getattr(function.syntax, "name", "")
+    for target in replacements(callee):
+        is_here = target.program.path == function.program.path
+        if callee.is_everyday and not is_here:
+            continue
+        around = target.statement.syntax if callee.is_everyday else None
+        if not name:
+            if is_here and (around is None or around in function.trail):
+                return target
+        elif any(_is_handed_on(each, function) for each in target.program.sites(name, around, may_be_code)):
+            return target
+    return None
+
+
+def module_stand_in(model: Model, path: str) -> str:
+    """The first place that gives an old name to what may be put in the place of its module."""
+    module = dotted.parent(path)
+
+    def is_replaced_in(file: Path) -> bool:
+        return module in model.once((_replaced_modules, file), lambda: _replaced_modules(model, file))
+
+    def search() -> Iterator[str]:
+        for member in model.index.sites(dotted.last(path), may_be_defined) if module else ():
+            if isinstance(member.syntax, ast.keyword):
+                files = [] if model.lookups.attribute(member) else [member.program.path]
+            else:
+                owner = enclosing_class(member)
+                files = model.index.files_with(owner.name) if owner and owner.defines(member.word) else []
+            if any(map(is_replaced_in, files)):
+                yield place_of(member)
+
+    return model.once((module_stand_in, path), lambda: next(search(), ""))
+
+
+def place_of(site: Site) -> str:
+    return f"{relative(site.program.path)}:{site.program.position(site.start)[0]}"
+
+
+def _replaced_modules(model: Model, file: Path) -> set[str]:
+    """In one file. A module may go by any name there, as `app.np` does."""
+    found: set[str] = set()
+    if not (source := model.sources.imported(file)):
+        return found
+    program = source.main
+    for target in _TARGET.finditer(program.code):
+        if target[2] or may_be_given_to((*WRITING_WORDS, "modules"), program.code, target.start(1)):
+            site = program.site(target[1].decode(), target.start(1))
+            if site and site.string and "sys.modules" in site.statement.text:
+                found.add(site.string)
+            elif site and replaces(model, site):
+                found |= paths(_named_by(model, site) if site.string else model.resolver.meanings(site))
+    return found
+
+
+def _named_by(model: Model, string: Site) -> Meanings:
+    resolver = model.resolver
+    if attribute := model.lookups.attribute(string):
+        return resolver.follow(resolver.meanings(attribute.receiver), [string.word])
+    first, *rest = [word for word, _ in dotted_words(string.string or "")] or [string.word]
+    return resolver.follow(frozenset({resolver.module(first, string.program.path)}), rest)
+
+
+def _may_be(model: Model, meanings: Meanings, path: str) -> bool:
+    identity = model.libraries.identity
+    return None in meanings or identity(External(path)) in map(identity, meanings)
+
+
+def _is_handed_on(mention: Site, function: Node) -> bool:
+    is_read = isinstance(getattr(mention.syntax, "ctx", None), ast.Load)
+    is_called = getattr(mention.parent, "func", None) is mention.syntax
+    return is_read and (not is_called or isinstance(function.syntax, ast.ClassDef))
