@@ -8,6 +8,7 @@ from functools import cache
 
 STAR_IMPORT = "*"  # stands among the words of a text that has one
 
+_PART = 8192  # bytes
 _SHORT = 3
 _LOOKS_AHEAD = 8  # bytes
 _IN_WORD = bytes(byte >= 0x80 or chr(byte).isalnum() or byte == ord("_") for byte in range(256))
@@ -16,10 +17,21 @@ _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 
 
 def words_of(text: bytes) -> set[bytes]:
-    words = set(text.removeprefix(b"\xef\xbb\xbf").translate(_BLANK_THE_REST).split())
+    words = set[bytes]()
+    for part in in_parts(text.removeprefix(b"\xef\xbb\xbf")):
+        words.update(part.translate(_BLANK_THE_REST).split())
     if _STAR_IMPORT.search(text):
         words.add(STAR_IMPORT.encode())
     return words
+
+
+def in_parts(text: bytes) -> Iterator[bytes]:
+    """A few lines at a time, whose words stay in the processor's cache."""
+    start = 0
+    while start < len(text):
+        end = text.find(b"\n", start + _PART) + 1 or len(text)
+        yield text[start:end]
+        start = end
 
 
 def with_escapes(words: Iterable[bytes]) -> set[bytes]:

@@ -1,6 +1,7 @@
 """The prefilter reads imports and assignments from the bytes. However they are laid out, `--audit` must agree."""
 
 import itertools
+import os
 
 import pytest
 
@@ -89,3 +90,16 @@ def test_an_everyday_word_is_found_however_its_module_is_named(project, environm
     assert fast == plain
     found = {each["path"] for each in fast}
     assert [code for path, code in programs.items() if path not in found] == []
+
+
+def test_worker_processes_change_nothing(project, small_library, monkeypatch):
+    code = "import shapes\nshapes.calc_area(1, {})\ndef f(c): c.draw_line()\n"
+    project.write({f"p{number}.py": code.format(number) for number in range(300)})
+    alone = project.run("migrate", "--diff")
+    forks = []
+    monkeypatch.setattr("erstwhile_codemods._engine.parallel._SECONDS_THAT_REPAY_WORKERS", 0)
+    monkeypatch.setattr(os, "sched_getaffinity", lambda _: {0, 1}, raising=False)
+    monkeypatch.setattr(os, "fork", lambda fork=os.fork: forks.append(1) or fork())
+    assert project.run("migrate", "--diff") == alone
+    assert forks
+    assert alone.out.count("+shapes.area(") == 300

@@ -5,6 +5,7 @@ from __future__ import annotations
 import gc
 import os
 import signal
+import time
 import warnings
 from collections.abc import Callable, Iterator, Sequence
 from typing import Any, TypeVar
@@ -12,6 +13,7 @@ from typing import Any, TypeVar
 from .._errors import UsageError
 
 _SAMPLE = 48
+_SECONDS_THAT_REPAY_WORKERS = 2.0  # each repeats the searches of the whole project, and sends its results back
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -27,14 +29,19 @@ def in_order(task: Callable[[Item], Result], items: Sequence[Item], *, worth_a_p
         yield from map(task, items)
         return
 
+    # What a few items teach this process, such as a library's modules, no worker has to work out again.
+    sample, seconds = {}, []
+    for index in range(0, len(items), max(len(items) // _SAMPLE, worth_a_process)):
+        start = time.process_time()
+        sample[index] = task(items[index])
+        seconds.append(time.process_time() - start)
+    if (sum(seconds) - max(seconds)) / len(seconds) * len(items) < _SECONDS_THAT_REPAY_WORKERS or _is_a_daemon():
+        yield from (sample.pop(index) if index in sample else task(item) for index, item in enumerate(items))
+        return
+
     import multiprocessing
     from concurrent.futures.process import BrokenProcessPool, ProcessPoolExecutor
 
-    if multiprocessing.current_process().daemon:
-        yield from map(task, items)
-        return
-    # What a few items teach this process, such as a library's modules, no worker has to work out again.
-    sample = {index: task(items[index]) for index in range(0, len(items), max(len(items) // _SAMPLE, worth_a_process))}
     gc.freeze()  # or each worker's collections would copy all the pages that it shares
     pool = ProcessPoolExecutor(workers, multiprocessing.get_context("fork"), _start_worker, (task,))
     try:
@@ -49,6 +56,13 @@ def in_order(task: Callable[[Item], Result], items: Sequence[Item], *, worth_a_p
     finally:
         pool.shutdown(cancel_futures=True)
         gc.unfreeze()
+
+
+def _is_a_daemon() -> bool:
+    """It may have no children."""
+    import multiprocessing
+
+    return bool(multiprocessing.current_process().daemon)
 
 
 def _start_worker(task: Callable[[Any], Any]) -> None:

@@ -38,7 +38,7 @@ class Layout:
         self._mapped = {name: real(path) for name, path in environment.mapped}
         self._listing = cache(_listing)
         # Path arithmetic is slow, and the same few questions come up for every name.
-        self.source_file, self.import_root = cache(self._source_file), cache(self._import_root)
+        self.source_file, self._root_of = cache(self._source_file), cache(self._find_root)
         self.library_path, self.is_foreign = cache(self._library_path), cache(self._is_installed_file)
         self._in_project: dict[tuple[str, str], Path | None] = {}
         self._locations: dict[str, Path | None] = {}
@@ -59,12 +59,14 @@ class Layout:
         prefix = f"{location.name}."
         return any(name.startswith(prefix) and name.endswith(_COMPILED) for name in self._listing(location.parent))
 
-    def _import_root(self, file: Path) -> Path:
+    def import_root(self, file: Path) -> Path:
         """The folder above the file's top-level package."""
-        folder = file.parent
-        while folder != folder.parent and not self._listing(folder).isdisjoint(("__init__.py", "__init__.pyi")):
-            folder = folder.parent
-        return folder
+        return self._root_of(os.path.dirname(file))
+
+    def _find_root(self, name: str) -> Path:
+        folder = Path(name)
+        is_package = not self._listing(folder).isdisjoint(("__init__.py", "__init__.pyi"))
+        return self.import_root(folder) if is_package and folder != folder.parent else folder
 
     def top_package(self, file: Path) -> Path:
         """The outermost package that holds a file, or else the file."""
@@ -161,7 +163,10 @@ class Layout:
     def _top_level_modules(self) -> dict[str, set[Path]]:
         found: dict[str, set[Path]] = {}
         for file in self._index.files:
-            if file.suffix == ".py" and self.import_root(location := location_of(file)) == location.parent:
+            folder, name = os.path.split(file)
+            above = os.path.dirname(folder) if name == "__init__.py" else folder
+            if name.endswith(".py") and os.fspath(self._root_of(above)) == above:
+                location = location_of(file)
                 found.setdefault(location.name, set()).add(location)
         return found
 

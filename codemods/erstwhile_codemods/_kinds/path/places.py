@@ -60,7 +60,9 @@ class PathPlaces:
         if positions.may_be_keyword(text, start, end):
             is_in_pattern = not about.is_everyday and scan.holds("match") and scan.holds("case")
             return is_in_pattern or (scan.holds("multiple") and positions.may_be_given_to(("multiple",), text, start))
-        return self._may_be_bare and positions.may_be_code(text, start, end)
+        if about.is_everyday and not self._may_be_bare:
+            return False  # the cheaper test for these words, and the dearer for the others
+        return positions.may_be_code(text, start, end) and self._may_be_bare
 
     def _may_import_old(self, clause: Imported) -> bool:
         model, word = self._scan.model, self._about.word

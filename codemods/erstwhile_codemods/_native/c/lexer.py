@@ -5,6 +5,8 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
+from ..._words import in_parts
+
 _SPLICE = rb"\\[ \t]*+\n"
 _LETTER = rb"[\w$\x80-\xff]"
 # Nothing here backtracks, and what is left open runs to the end of its line or file, so the time is linear.
@@ -25,7 +27,7 @@ _TOKEN = re.compile(
 _SPLICES = re.compile(_SPLICE)
 _CONTINUED_WORD = re.compile(rb"\\(?<=\w\\)[ \t]*+\n[\w\\]")
 _BLANK_THE_REST = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
-_PART = 4096  # bytes
+_CONTINUED_LINE = re.compile(rb"(?:[^\n]*\\[ \t]*+\n)*+[^\n]*+")
 _IDENTIFIER = re.compile(rb"(?![0-9])%b++" % _LETTER)
 
 
@@ -40,14 +42,14 @@ def words_among(wanted: set[bytes], code: bytes) -> set[bytes]:
 
 
 def words_in_parts(code: bytes) -> Iterator[list[bytes]]:
-    """A few lines at a time, which stay in the processor's cache."""
-    start = 0
-    while start < len(code):
-        end = code.find(b"\n", start + _PART) + 1 or len(code)
-        yield split_words(code[start:end])
-        start = end
-    if _CONTINUED_WORD.search(code):
-        yield split_words(joined(code))
+    """Each line that continues a word comes once more, joined."""
+    yield from map(split_words, in_parts(code))
+    end = 0
+    while (cut := _CONTINUED_WORD.search(code, end)) and (
+        line := _CONTINUED_LINE.match(code, code.rfind(b"\n", 0, cut.start()) + 1)
+    ):
+        yield split_words(joined(line[0]))
+        end = line.end()
 
 
 def split_words(text: bytes) -> list[bytes]:
