@@ -247,13 +247,15 @@ def _may_become_key(scan: Scan, site: Site, route: Route, callee: Callee) -> boo
     is_bound = isinstance(site.syntax, ast.arg) or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
     if not is_bound:
         return False
-    if isinstance(site.syntax, ast.Attribute) or (isinstance(site.syntax, ast.Name) and enclosing_class(site)):
-        return scan.once((_may_become_key, site.program.key), lambda: _reads_names(site, ("vars", "__dict__"), None))
-    words, within = ("locals",), (site.enclosing(*FUNCTIONS) or site.program.top).syntax
-    return scan.once((_may_become_key, within), lambda: _reads_names(site, words, within))
+    is_member = isinstance(site.syntax, ast.Attribute) or (isinstance(site.syntax, ast.Name) and enclosing_class(site))
+    words = ("vars", "__dict__") if is_member else ("locals",)
+    within = site.program.top if is_member else site.enclosing(*FUNCTIONS) or site.program.top
+    if not scan.once((_may_become_key, words, within.syntax), lambda: _reads_names(site, words, within.syntax)):
+        return False
+    return any(each.span for each in exposure_of(callee).openings.get(site.program.path, ()))
 
 
-def _reads_names(site: Site, words: Sequence[str], within: ast.AST | None) -> bool:
+def _reads_names(site: Site, words: Sequence[str], within: ast.AST) -> bool:
     found = (each for word in words for each in site.program.sites(word, within))
     return any(isinstance(each.syntax, ast.Name | ast.Attribute) for each in found)
 
