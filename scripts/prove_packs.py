@@ -3,7 +3,7 @@
 names that went and have no entry.
 
 Exits with 1 if a release contradicts an entry, or if an entry cannot be checked and the pack's evidence file
-(pack_proof/evidence/PACK.toml) does not say why. docs/packs.md lists what this needs.
+(pack_proof/evidence/PACK.toml) does not say why. docs/measurements.md lists what this needs.
 """
 
 from __future__ import annotations
