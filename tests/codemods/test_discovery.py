@@ -24,7 +24,7 @@ def uses(*olds):
 def retired(project, *arguments, warning=""):
     result = project.run("check", "--output-format", "json", *arguments)
     assert warning in result.err if warning else not result.err
-    return [finding["old"] for finding in result.json["findings"]]
+    return [finding["old"] for finding in result.json["findings"] if finding["kind"] != "missing"]
 
 
 def test_the_order_of_environments(project, make_environment, monkeypatch):
