@@ -125,6 +125,10 @@ def may_be_set_attribute(text: bytes, start: int, end: int) -> bool:
     return may_follow_dot(text, start, end) and bool(_ENDS_PARAMETER.match(text, end))
 
 
+def may_be_subscripted(text: bytes, start: int, end: int) -> bool:
+    return text.startswith(b"[", end)
+
+
 def may_be_method(text: bytes, start: int, end: int) -> bool:
     return text[max(start - 200, 0) : start].rstrip(b" \t\\\n").endswith(b"def")
 

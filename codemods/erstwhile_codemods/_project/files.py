@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import codecs
 import os
+import re
 from collections.abc import Callable, Collection, Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
@@ -28,6 +29,8 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 # Of what git ignores, these hold copies and other people's code. The rest runs with the project.
 _BUILD_FOLDERS = frozenset(("build", "builddir", "target", "wheelhouse"))
 _BUILD_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt", "meson-info", ".dist-info")
+_PROMPT = re.compile(rb">>> +[A-Za-z_]")
+_LONGEST_PREFACE = 1 << 18  # bytes of a text file before its first doctest
 _CODE = (".py", ".pyi", ".pyw", ".ipynb")
 
 
@@ -252,11 +255,20 @@ def _is_build_tree(path: str, names: Collection[str]) -> bool:
 
 def _holds_python(entry: os.DirEntry[str]) -> bool:
     name = entry.name.lower()
-    # pytest takes `test*.txt` for doctests.
-    is_known = name.endswith(SUFFIXES) or (name.startswith("test") and name.endswith(".txt"))
-    if not (is_known or "." not in name) or not (os.path.isfile(entry) if entry.is_symlink() else entry.is_file()):
+    is_known, is_text = name.endswith(SUFFIXES), name.endswith(".txt")
+    if not (is_known or is_text or "." not in name):
         return False
-    return is_known or _runs_python(_first_line(entry.path))
+    if not (os.path.isfile(entry) if entry.is_symlink() else entry.is_file()):
+        return False
+    return is_known or (_has_doctests(entry.path) if is_text else _runs_python(_first_line(entry.path)))
+
+
+def _has_doctests(path: str) -> bool:
+    try:
+        with open(path, "rb") as file:
+            return bool(_PROMPT.search(file.read(_LONGEST_PREFACE)))
+    except OSError:
+        return False
 
 
 def _first_line(path: str | Path) -> bytes:

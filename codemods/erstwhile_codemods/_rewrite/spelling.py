@@ -38,6 +38,7 @@ class Speller:
 
     def __init__(self, model: Model, source: Source) -> None:
         self._resolver, self._libraries, self._source = model.resolver, model.libraries, source
+        self._offers = model.offers
         self._claimed: dict[str, str] = {}
         self._fits: dict[tuple[ast.AST, str, str], bool] = {}
         self._aliases: dict[ast.AST, dict[str, set[str]]] = {}
@@ -96,6 +97,8 @@ class Speller:
         if any(binding.is_deletion for binding in here):
             return False
         is_global = len(scope) == 1 and not program.key
+        if is_global and not here and not all(self._is_only(it, path) for it in self._offers.namesakes(program, name)):
+            return False
         if is_global and not here and program.path.stem == "__init__":
             if any(os.path.exists(program.path.with_name(each)) for each in (name, f"{name}.py")):
                 return False  # the package gets its submodule under this name

@@ -5,6 +5,7 @@ A location is a module's path without its suffix, or a package's folder.
 
 from __future__ import annotations
 
+import ast
 import os
 import sys
 from collections.abc import Collection
@@ -13,6 +14,7 @@ from pathlib import Path
 
 from erstwhile._manifest import FILE_NAME
 
+from .._prefilter.positions import may_be_subscripted
 from .._project.interpreter import Environment
 from .word_index import WordIndex
 
@@ -117,6 +119,16 @@ class Layout:
     def is_in_project(self, name: str) -> bool:
         """Whether the project has a top-level module of this name, wherever it lies."""
         return name in self._top_level_modules
+
+    def is_registered(self, name: str) -> bool:
+        """Whether a module exists only since the project stores something under its name in `sys.modules`."""
+        return name not in self._libraries and not self.is_installed(name) and name in self._registered
+
+    @cached_property
+    def _registered(self) -> set[str]:
+        entries = (site.parent for site in self._index.sites("modules", may_be_subscripted))
+        stores = (each for each in entries if isinstance(each, ast.Subscript) and isinstance(each.ctx, ast.Store))
+        return {str(each.slice.value) for each in stores if isinstance(each.slice, ast.Constant)}
 
     def is_standard(self, path: str) -> bool:
         return path.partition(".")[0] in sys.stdlib_module_names

@@ -22,7 +22,7 @@ class Libraries:
         self._resolver, self._rulebook, self._layout = resolver, rulebook, resolver.layout
         self._identities = cache(self._identity_at)
         self.origin = lru_cache(_KEPT)(self._origin)
-        self._has, self._existing_module = cache(self._find_name), cache(self._find_module)
+        self.has, self._existing_module = cache(self._find_name), cache(self._find_module)
         self.route = cache(self._route)
 
     def newest(self, path: str) -> str:
@@ -53,7 +53,7 @@ class Libraries:
     def canonical(self, meaning: External) -> External:
         """The same path without a detour through another module: `a.b.c` for `x.b.c`, where `x` imports `a.b`."""
         for prefix in dotted.prefixes(meaning.path)[1:-1]:
-            if self._existing_module(prefix) not in ("", prefix) and self._has(prefix):
+            if self._existing_module(prefix) not in ("", prefix) and self.has(prefix):
                 origin = self.origin(prefix)
                 if isinstance(origin, str) and origin != prefix and self.is_module(origin):
                     rest = dotted.below(meaning.path, prefix)
@@ -99,10 +99,10 @@ class Libraries:
     def present(self, path: str) -> str:
         """The path under which the installed version has an object: the newest one, unless only the old one exists."""
         newest = self.newest(path)
-        if newest != path and self._has(newest) is False and self._has(path):
+        if newest != path and self.has(newest) is False and self.has(path):
             return path
-        if newest == path and self._has(path) is False:
-            return next((old for old in self._rulebook.earlier_paths(path) if self._has(old)), path)
+        if newest == path and self.has(path) is False:
+            return next((old for old in self._rulebook.earlier_paths(path) if self.has(old)), path)
         return newest
 
     def module_part(self, path: str) -> str:
@@ -115,7 +115,7 @@ class Libraries:
         module = max(declared, self._existing_module(path), key=len)
         if module and module == dotted.parent(path):
             return module
-        if module and self._has(dotted.join(module, dotted.top(dotted.below(path, module)))):
+        if module and self.has(dotted.join(module, dotted.top(dotted.below(path, module)))):
             return module
         # The source is not at hand, so go by convention: classes have capitals, modules do not.
         words = dotted.parent(path).split(".")
@@ -146,7 +146,7 @@ class Libraries:
     def lost_reexport(self, path: str) -> Rule | None:
         """The rule for a name that its module lacks, where the library retired that word in another module."""
         rules = self._candidates(path)
-        return rules[0] if rules and self._has(path) is False else None
+        return rules[0] if rules and self.has(path) is False else None
 
     def _route(self, path: str) -> Route | None:
         return self._rulebook.route(path, self._reexported)
@@ -165,27 +165,25 @@ class Libraries:
         """The rule for another public path to the same object, and where it leads from this one."""
         for rule in self._candidates(path):
             entry = rule.entry
-            is_same = self._has(path) and self._identities(path) == self._identities(entry.old)
+            is_same = self.has(path) and self._identities(path) == self._identities(entry.old)
             if entry.kind != "name":
-                if is_same and self._has(entry.old):
+                if is_same and self.has(entry.old):
                     return rule, entry.new
                 continue
             sibling = dotted.join(dotted.parent(path), dotted.last(entry.new))
             final = self._rulebook.newest(entry.new)  # the sibling may have been renamed in its turn
             has_sibling = any(
-                self._has(each) and self._identities(each) == self._identities(target)
+                self.has(each) and self._identities(each) == self._identities(target)
                 for target in (entry.new, final)
                 for each in [dotted.join(dotted.parent(path), dotted.last(target))]
             )
             if sibling == path:
                 if has_sibling:
                     continue  # the name moved elsewhere, and this is one of its homes today
-            elif has_sibling and (
-                is_same or not self._has(path) or self._identities(path) == self._identities(sibling)
-            ):
+            elif has_sibling and (is_same or not self.has(path) or self._identities(path) == self._identities(sibling)):
                 return rule, sibling
-            if is_same and self._has(entry.old):
-                stays_in_place = dotted.parent(entry.old) == dotted.parent(entry.new) and not self._has(entry.new)
+            if is_same and self.has(entry.old):
+                stays_in_place = dotted.parent(entry.old) == dotted.parent(entry.new) and not self.has(entry.new)
                 return rule, sibling if stays_in_place else entry.new
         return None
 
@@ -210,7 +208,7 @@ class Libraries:
         found = self._resolver.global_of(program, name)
         if found - UNKNOWN:
             # A star import is taken to offer old names, so only the module that it names can tell.
-            return name in program.bindings(program.root) or any(self._has(m.path) for m in externals(found))
+            return name in program.bindings(program.root) or any(self.has(m.path) for m in externals(found))
         return None if found or "__getattr__" in program.bindings(program.root) else False
 
 

@@ -5,15 +5,17 @@ from __future__ import annotations
 import ast
 import os
 import re
+from collections.abc import Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
 from .._errors import FileError
-from .._prefilter.positions import may_be_code_or_path, may_follow_dot
-from .._words import STAR_IMPORT
+from .._prefilter.positions import anywhere, both, may_be_code_or_path, may_be_imported, may_be_stored, may_follow_dot
+from .._words import STAR_IMPORT, longest_word
+from .bindings import STAR
 from .imports import exports_of
 from .layout import location_of
-from .meanings import Meaning
+from .meanings import UNKNOWN, Meaning, Meanings
 from .program import Program, Site
 from .resolver import Resolver
 from .source import Sources
@@ -53,6 +55,19 @@ class Offers:
                     return True
         return self._is_taken_from_unknown(name) and self._is_handed_on(program)
 
+    def namesakes(self, program: Program, name: str) -> Iterator[Meanings]:
+        """What other files bind under a name that a module would get: by a store into it, or beside a star import."""
+        index, resolver, module = self._index, self._resolver, self._resolver.module_of(program)
+        stem = location_of(program.path).name
+        for other in (each for each in index.files_with(stem) if each != program.path and index.holds(each, name)):
+            for site in index.sites(name, both(may_follow_dot, may_be_stored), [other]):
+                if isinstance(syntax := site.syntax, ast.Attribute) and isinstance(syntax.ctx, ast.Store):
+                    yield from [UNKNOWN] if module in resolver.meanings(site.down(syntax.value)) else ()
+            is_taken = index.holds(other, STAR_IMPORT) and exports_of(program).admits(name)
+            for site in index.sites(stem, may_be_imported, [other]) if is_taken else ():
+                if self._takes(site, program, (STAR,), has_name=False):
+                    yield resolver.named(site, name) - UNKNOWN
+
     def _find_unknown_taker(self, name: str) -> bool:
         sites = self._index.sites(name, may_follow_dot)
         taken = (each for each in sites if isinstance(each.syntax, ast.Attribute) and each.text != f"self.{name}")
@@ -60,7 +75,7 @@ class Offers:
 
     def _is_handed_on(self, program: Program) -> bool:
         """Whether a module is used as a value, or loaded by the name of its file."""
-        for site in self._index.sites(program.path.stem, may_be_code_or_path):
+        for site in self._index.sites(longest_word(program.path.stem), anywhere):
             if isinstance(site.syntax, ast.Name | ast.Attribute) and not isinstance(site.parent, ast.Attribute):
                 if self._resolver.module_of(program) in self._resolver.meanings(site):
                     return True

@@ -161,7 +161,7 @@ class Resolver:
         elif not typeshed_of(importer) and (own := self.layout.own_module(dotted.top(name), importer)):
             location = own.joinpath(*name.split(".")[1:])
         else:
-            return External(name)
+            return None if self.layout.is_registered(dotted.top(name)) else External(name)
         return External(path) if (path := self.layout.library_path(location)) else OwnModule(location)
 
     def module_in(self, clause: Imported, importer: Path) -> Meaning:

@@ -161,7 +161,9 @@ def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) 
         return ELSEWHERE
     found: Outcome = word_use(site, route, (respelt(site, route.new),))
     method, carrier = site.enclosing(*FUNCTIONS), site.down(site.syntax.value)
-    if route.is_template or route.keeps_function:
+    if _is_borrowed(scan, site, route):
+        found = use_at(site, route, Obstacle(Code.NO_REWRITE, "another class borrows it under the old name"))
+    elif route.is_template or route.keeps_function:
         found = template_use(scan, site, route)
     elif route.is_plain and carrier.text in scan.once((_holders_of, route.new), lambda: _holders_of(scan, route.new)):
         if not class_behind(scan.model, carrier):
@@ -172,6 +174,13 @@ def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) 
     if isinstance(found, Cleared):
         return found
     return tied(scan, site, replace(found, witness=site.program.position(site.end)), receiver, writes=writes)
+
+
+def _is_borrowed(scan: Scan, site: Site, route: Route) -> bool:
+    """`old = Owner.old` in a class that is no subclass. The other methods that it borrows look for the new name."""
+    is_namesake = site.word in map(last_word, getattr(site.parent, "targets", ()))
+    borrower = enclosing_class(site) if is_namesake else None
+    return bool(borrower and not Member(scan.model, route.first.of, site.word).is_inherited_by(borrower))
 
 
 def _holders_of(scan: Scan, word: str) -> set[str]:

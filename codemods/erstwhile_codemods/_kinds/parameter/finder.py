@@ -28,6 +28,7 @@ from ..._semantics.classes import enclosing_class
 from ..._semantics.meanings import Definition, External
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._semantics.references import assigned_names
 from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..path.local_names import is_echoed
@@ -108,6 +109,9 @@ class ParameterFinder(Finder):
                 return found.attached_to(use_at(site, route, renamed_parameter(scan, site, function, route.new)))
             if not route.first.ambiguous and not all(each.key for each in model.classes.lineage(owner)):
                 return suspicion(site, route, Code.DOUBTFUL_RECEIVER, "a base class cannot be resolved")
+        if owner and callee.owner and set(assigned_names(function)) & model.rulebook.spellings(callee.path):
+            if found := Member(model, callee.owner, dotted.last(callee.path)).defined_in(owner):
+                return found.attached_to(use_at(site, route, Obstacle(Code.NO_REWRITE, "a lambda overrides it")))
         if target := stands_in(function, callee):
             reason = f"the function may take the place of `{target.word}`"
             return AT_STAND_IN.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))

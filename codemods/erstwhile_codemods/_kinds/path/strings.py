@@ -18,6 +18,7 @@ from ..._semantics.dynamic_imports import IMPORTERS
 from ..._semantics.imports import clauses_of, is_in_dunder_all
 from ..._semantics.meanings import NOTHING, External, Meanings, OwnModule, bound, externals, paths
 from ..._semantics.named_lookups import NamedAttribute, dotted_words
+from ..._semantics.offers import is_key_of_data
 from ..._semantics.program import Node, Program, Site
 from ..._source.document import Document
 from ..._source.syntax.parse import binds
@@ -93,6 +94,8 @@ def _loose(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome:
 
 
 def _is_compared_with_a_name(string: Site) -> bool:
+    if is_key_of_data(string):
+        return any(isinstance(each.syntax, ast.Attribute) for each in string.program.sites("__name__"))
     holder = string.up().parent if isinstance(string.parent, ast.List | ast.Set | ast.Tuple) else string.parent
     sides = (holder.left, *holder.comparators) if isinstance(holder, ast.Compare) else ()
     return any(isinstance(each, ast.Attribute) and each.attr in ("__name__", "__qualname__") for each in sides)

@@ -22,7 +22,7 @@ from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Cleared, Obstacle
 from .new_paths import new_paths, template_of
 from .registrations import registration_of
-from .stand_ins import module_stand_in
+from .stand_ins import mocker_of, module_stand_in
 from .version_checks import Side, VersionChecks
 
 _EXPECTS_TROUBLE = re.compile(
@@ -128,6 +128,8 @@ class Positions:
         for top in {dotted.top(path) for path in new_paths(route)} - {dotted.top(route.old), "builtins"}:
             if isinstance(model.resolver.module(top, node.program.path), OwnModule):
                 return Obstacle(Code.CLASH, f"an import of `{top}` here would get the project's own module")
+            if mocker := mocker_of(model, dotted.parent(route.old), node.program.path):
+                return Obstacle(Code.NO_REWRITE, f"it would leave the module that {mocker} replaces", True)
         if not entry.ambiguous and (place := module_stand_in(model, route.old)):
             return Obstacle(Code.NO_REWRITE, f"a stand-in for its module may have the old name, at {place}", True)
         return None

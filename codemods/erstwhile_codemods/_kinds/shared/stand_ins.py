@@ -10,6 +10,7 @@ from pathlib import Path
 from ... import _dotted as dotted
 from ..._prefilter.positions import Narrowed, may_be_code, may_be_defined, may_be_given_to
 from ..._semantics.classes import enclosing_class
+from ..._semantics.layout import location_of
 from ..._semantics.meanings import External, Meanings, paths
 from ..._semantics.model import Model
 from ..._semantics.named_lookups import WRITING_WORDS, dotted_words
@@ -62,9 +63,6 @@ def module_stand_in(model: Model, path: str) -> str:
     """The first place that gives an old name to what may be put in the place of its module."""
     module = dotted.parent(path)
 
-    def is_replaced_in(file: Path) -> bool:
-        return module in model.once((_replaced_modules, file), lambda: _replaced_modules(model, file))
-
     def search() -> Iterator[str]:
         for member in model.index.sites(dotted.last(path), may_be_defined) if module else ():
             if isinstance(member.syntax, ast.keyword):
@@ -72,10 +70,22 @@ def module_stand_in(model: Model, path: str) -> str:
             else:
                 owner = enclosing_class(member)
                 files = model.index.files_with(owner.name) if owner and owner.defines(member.word) else []
-            if any(map(is_replaced_in, files)):
+            if any(_is_replaced_in(model, file, module) for file in files):
                 yield place_of(member)
 
     return model.once((module_stand_in, path), lambda: next(search(), ""))
+
+
+def mocker_of(model: Model, module: str, importer: Path) -> str:
+    """A file that replaces a module, and names the one that imports it."""
+    index = model.index
+    patchers = model.once(mocker_of, lambda: {file for word in WRITING_WORDS for file in index.files_with(word)})
+    files = (file for file in index.files_with(location_of(importer).name) if file in patchers)
+    return next((relative(file) for file in files if _is_replaced_in(model, file, module)), "")
+
+
+def _is_replaced_in(model: Model, file: Path, module: str) -> bool:
+    return module in model.once((_replaced_modules, file), lambda: _replaced_modules(model, file))
 
 
 def place_of(site: Site) -> str:

@@ -118,6 +118,11 @@ class VersionTests:
         """What other objects have says nothing of the library's version: that is duck typing."""
         found, old = self._probe(name), dotted.last(self._route.old)
         meant = paths(self._model.resolver.meanings(subject))
+        if found is Test.UNCLEAR and len(meant) == 1 and self.is_of_library(module := min(meant)):
+            # The installed release has the new name, so its answer is that of a new version.
+            wanted = (f"{module}.{name}", *self.new_names[:1])
+            if self._model.libraries.is_module(module) and all(map(self._model.libraries.has, wanted)):
+                return Test.NEW_NAME
         if found is Test.OLD_NAME or any(map(self.is_of_library, meant)):
             return found
         takers = (site for site in subject.program.sites(old) if isinstance(site.syntax, ast.Attribute))

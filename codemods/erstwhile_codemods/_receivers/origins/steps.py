@@ -16,7 +16,7 @@ from ..ty.hover import is_vague
 from ..ty.narrowing import tested_classes
 from ..ty.workspace import Location
 from .bindings import Bindings
-from .facts import Doubt, Fact, Global, Step
+from .facts import Doubt, Fact, Global, OtherValue, Step
 
 # The standard library's modules whose functions give back what they are given.
 _PASSING_MODULES = {
@@ -135,6 +135,8 @@ class Steps:
         yield step.to_callee(callee)
         if not isinstance(syntax.func, ast.Name | ast.Attribute):
             return
+        if callee.text.endswith("cast") and len(syntax.args) == 2:
+            yield OtherValue(step.to(step.node.down(syntax.args[1])), (step.node,), declared=True, is_argument=True)
         declarations = self._types.declarations(callee)
         if self._types.text(callee) == "Unknown" and (path := self._renames.path_of(callee, callee.text)):
             self._renames.mend_function(step.node, path)
