@@ -18,7 +18,7 @@ from ..._uses import Cleared, Outcome, Use
 from ..shared.finder import Finder
 from ..shared.scan import Scan, suspicion
 from . import comments, expressions, from_imports, imports, strings
-from .old_paths import suspected_route
+from .old_paths import registered_route, suspected_route
 from .places import PathPlaces, PathWord
 from .writes import tied_to_writes
 
@@ -45,6 +45,8 @@ class PathFinder(Finder):
             yield from strings.outcomes(scan, site, rules)
         elif isinstance(site.parent, ast.Import):
             yield imports.outcome(scan, site)
+        elif isinstance(site.syntax, ast.alias) and (route := registered_route(scan.model, site, rules)):
+            yield suspicion(site, route, Code.DOUBTFUL_RECEIVER, "`sys.modules` may hold the library under this name")
         elif isinstance(site.syntax, ast.alias | ast.ImportFrom):
             yield from from_imports.outcomes(scan, site, self.clause)
         elif isinstance(site.syntax, ast.MatchClass) and (route := suspected_route(scan.model, site, rules)):

@@ -70,6 +70,15 @@ def suspected_route(model: Model, receiver: Node, rules: Sequence[Rule]) -> Rout
     return next((route_of(model, rule) for rule in suspects), None)
 
 
+def registered_route(model: Model, clause: Site, rules: Sequence[Rule]) -> Route | None:
+    """The rename that a clause may import from a module which the project makes up."""
+    if not model.layout.is_registered(dotted.top(getattr(clause.parent, "module", None) or "")):
+        return None
+    suspects = (rule for rule in rules if not rule.entry.needs_evidence and "." in rule.entry.old)
+    passed = (rule for rule in suspects if model.escapes.of_module(dotted.parent(rule.entry.old)).passed)
+    return next((route_of(model, rule) for rule in passed), None)
+
+
 def is_everyday(rules: Sequence[Rule]) -> bool:
     """Whether a word is reported only on evidence."""
     return all(rule.entry.ambiguous for rule in rules)

@@ -69,6 +69,8 @@ class PathPlaces:
         if word != clause.name and word not in clause.module.split("."):
             return False
         module = model.resolver.module_in(clause, self._scan.source.path)
+        if module is None:
+            return True
         if isinstance(module, External):
             module = External(module.path, dotted.depth(module.path))
         elif word != clause.name:
