@@ -228,7 +228,9 @@ def _is_preset(site: Site, call: Node) -> bool:
             return None in keys
         case ast.Call(_, arguments, keywords) if site.parent is not call.syntax:
             return bool(arguments) or any(not each.arg for each in keywords)
-    return last_name(call.syntax) in ("partial", "partialmethod")
+    outer = call.parent
+    is_spent = isinstance(outer, ast.Call) and outer.func is call.syntax and all(each.arg for each in outer.keywords)
+    return last_name(call.syntax) in ("partial", "partialmethod") and not is_spent
 
 
 def _is_read_key(string: Site) -> bool:
