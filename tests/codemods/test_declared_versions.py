@@ -33,6 +33,7 @@ FILES = [
     {"Requirements-Dev.TXT": "  shapes == V\t; python_version >= '3'\n"},
     {"requirements.txt": "shapes\n-c ci/a.txt\n", "ci/a.txt": "--requirement=b\n", "ci/b": "-ra.txt\nshapes==V"},
     {"requirements/base.in": "shapes>=V\n"},
+    {"requirements/prod/base.txt": "shapes>=V\n"},
     {"constraints.txt": "shapes<=V\n"},
     {"environment.yml": "name: a\n# needs\ndependencies:\n  - python=3.10\n\n  - conda-forge::shapes=V=py39_0 # pin\n"},
     {"environment.yaml": "dependencies: [pip, 'shapes >=V,<9']\n"},

@@ -241,3 +241,11 @@ def test_an_import_keeps_its_old_name_only_for_code_that_may_take_it(project, ot
     views = "from shapes import calc_area\nindex = calc_area(1, 2)\n"
     project.write({"app/__init__.py": "", "app/views.py": views, "other.py": other}).run("migrate")
     assert ("area as calc_area" in project.read("app/views.py")) == is_kept
+
+
+@pytest.mark.parametrize(("call", "code"), [("paint.fill(1, 'dots')", 1), ("paint.fill('dots', 1)", 0)])
+def test_a_value_by_position_is_reported_though_its_entry_gives_none(project, environment, call, code):
+    entry = '[[value]]\nof = "paint.fill"\nparameter = "style"\nold = "dots"\nnew = "dotted"\nsince = "2.0"\n'
+    library = {"paint/__init__.py": "def fill(shape, style): ...\n"}
+    environment.install({**library, "paint/renames.toml": f'format = 1\npackage = "paint"\n{entry}'})
+    assert project.write({"main.py": f"import paint\n{call}\n"}).run("check").code == code

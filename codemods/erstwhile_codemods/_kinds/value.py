@@ -12,6 +12,9 @@ from .._findings import Code
 from .._prefilter.positions import Filter, anywhere, may_be_whole_string
 from .._rules.rule import Rule
 from .._rules.rulebook import Route
+from .._semantics.bindings import FUNCTIONS
+from .._semantics.classes import own_parameter
+from .._semantics.meanings import Definition
 from .._semantics.program import Node, Site
 from .._semantics.references import whole_value
 from .._uses import Cleared, Obstacle, Outcome
@@ -61,6 +64,15 @@ def _outcomes(scan: Scan, site: Site, route: Route) -> Iterator[Outcome]:
         yield from as_data(scan, site, route, exposure_of(callee, values=True, only_in=only_in))
 
 
+def _may_come_at(scan: Scan, entry: Entry, index: int, reach: Reach) -> bool:
+    """Whether the parameter may be given at a position, by the installed function's signature."""
+    origin = scan.model.libraries.origin(entry.of)
+    if not isinstance(origin, Definition) or not isinstance(function := origin.node.syntax, FUNCTIONS):
+        return True
+    names = [each.arg for each in (*function.args.posonlyargs, *function.args.args)][bool(own_parameter(origin.node)) :]
+    return entry.parameter in (names if reach.shift is None else names[index - reach.shift :][:1])
+
+
 def _for_parameter(scan: Scan, value: Node, reach: Reach, entry: Entry) -> Reach | None:
     """None if the argument is another parameter's."""
     rulebook, holder = scan.model.rulebook, value.parent
@@ -68,9 +80,10 @@ def _for_parameter(scan: Scan, value: Node, reach: Reach, entry: Entry) -> Reach
         earlier = (rule for rule in rulebook.keywords.get(holder.arg or "", ()) if rule.entry.of == entry.of)
         return reach if entry.parameter in (holder.arg, *(rulebook.word_route(rule).new for rule in earlier)) else None
     assert isinstance(holder, ast.Call)
-    if entry.position is None:
-        return None
     before = holder.args[: holder.args.index(value.syntax)]  # type: ignore[arg-type]
+    if entry.position is None:
+        doubt = Obstacle(Code.PASSED_AS_DATA, f"the manifest gives no position for `{entry.parameter}`")
+        return replace(reach, obstacle=doubt) if _may_come_at(scan, entry, len(before), reach) else None
     if reach.shift is None or any(isinstance(argument, ast.Starred) for argument in before):
         return replace(reach, obstacle=Obstacle(Code.PASSED_AS_DATA, "its position in the call is not known"))
     return reach if len(before) - reach.shift == entry.position else None

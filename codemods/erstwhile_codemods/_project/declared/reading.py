@@ -70,10 +70,11 @@ def script_declaration(path: Path) -> Declaration | None:
 def _files(folder: Path, names: Collection[str], *, are_lists: bool = False) -> Iterator[tuple[Path, _Reader]]:
     for name in names:
         lower = name.lower()
-        if lower in _FOLDERS and not os.path.islink(folder / name):
+        is_inner = are_lists and os.path.isdir(folder / name)
+        if (lower in _FOLDERS or is_inner) and not os.path.islink(folder / name):
             inner = names_in(folder / name)
             if _PROJECT_MARKS.isdisjoint(inner):
-                yield from _files(folder / name, inner, are_lists=lower == _FOLDERS[0])
+                yield from _files(folder / name, inner, are_lists=is_inner or lower == _FOLDERS[0])
         elif lower.endswith(_ENDINGS):
             known = _KNOWN.fullmatch(name)
             reader = list(_READERS.values())[(known.lastindex or 0) - 1] if known else None
