@@ -19,10 +19,14 @@ _STAR_IMPORT = re.compile(rb"import[\s\\]*\*")
 def words_of(text: bytes) -> set[bytes]:
     words = set[bytes]()
     for part in in_parts(text.removeprefix(b"\xef\xbb\xbf")):
-        words.update(part.translate(_BLANK_THE_REST).split())
+        words.update(split_words(part))
     if _STAR_IMPORT.search(text):
         words.add(STAR_IMPORT.encode())
     return words
+
+
+def split_words(text: bytes) -> list[bytes]:
+    return text.translate(_BLANK_THE_REST).split()
 
 
 def in_parts(text: bytes) -> Iterator[bytes]:
@@ -69,4 +73,4 @@ def has_word(text: bytes, word: str) -> bool:
 
 def longest_word(text: str) -> str:
     """The word by which a string is looked for."""
-    return max(text.encode().translate(_BLANK_THE_REST).split(), key=len, default=b"").decode()
+    return max(split_words(text.encode()), key=len, default=b"").decode()

@@ -29,13 +29,13 @@ from .imports import Imported, clauses_of
 _LOOKUPS = ("get", "getattr", "modules", *sorted(IMPORTERS))
 
 
-Sources = set[tuple[Imported, Words]]  # each clause with the attributes that are taken from what it binds
+Origins = set[tuple[Imported, Words]]  # each clause with the attributes that are taken from what it binds
 
 
 class FileNames:
     def __init__(self, text: bytes) -> None:
         self._text = text
-        self._sources: dict[str, Sources | None] = {}
+        self._sources: dict[str, Origins | None] = {}
         self._paths: dict[str, set[Words] | None] = {}
         self._rebound: dict[str, bool] = {}
         self._functions: dict[str, bool] = {}
@@ -50,14 +50,14 @@ class FileNames:
     def clauses(self) -> Iterator[Imported]:
         return (clause for clauses in self._imports[0].values() for clause in clauses)
 
-    def imports_of(self, name: str) -> Sources | None:
+    def imports_of(self, name: str) -> Origins | None:
         """Each import that a name may come from, by itself or by way of assignments. None if that takes a parser."""
         if name not in self._sources:
             self._sources[name] = self._traced(name)
         return self._sources[name]
 
-    def _traced(self, name: str) -> Sources | None:
-        (imports, unread), found = self._imports, Sources()
+    def _traced(self, name: str) -> Origins | None:
+        (imports, unread), found = self._imports, Origins()
         taken: dict[str, Words] = {name: ()}
         pending, is_tangled = [name], False
         for each in pending:

@@ -23,10 +23,12 @@ from ..._errors import FileError
 from ..._prefilter.positions import (
     FAR,
     Filter,
+    both,
     is_prose,
     may_be_code,
     may_be_method,
     may_be_set_attribute,
+    may_be_subscripted,
     may_follow_dot,
     nowhere,
 )
@@ -101,7 +103,9 @@ def _files_behind(model: Model, importer: Path, clause: Imported, hops: int) -> 
 def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
     """The places of an everyday member that count."""
     if not any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules}):
-        return _is_subscripted if any(rule.entry.kind == "member" for rule in rules) else nowhere
+        return (
+            both(may_be_subscripted, may_follow_dot) if any(rule.entry.kind == "member" for rule in rules) else nowhere
+        )
     is_builtin, is_renamed = word in vars(list), any(rule.entry.kind == "member" for rule in rules)
     accessors = [f"{dotted.last(rule.entry.of)}.".encode() for rule in rules if is_accessor(rule.entry.of)]
 
@@ -117,10 +121,6 @@ def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         return not is_prose(text, start, end)
 
     return is_wanted
-
-
-def _is_subscripted(text: bytes, start: int, end: int) -> bool:
-    return text.startswith(b"[", end) and may_follow_dot(text, start, end)
 
 
 def _is_whole_statement(text: bytes, start: int, end: int) -> bool:

@@ -9,8 +9,9 @@ from pathlib import Path
 
 from ..._errors import FileError
 from ..._source.document import read_bytes
+from ..._words import split_words
 from .includes import includes_in, name_in
-from .lexer import joined, split_words
+from .lexer import joined
 from .vocabulary import looks_like_macro
 
 VARIADIC = b"__VA_ARGS__"

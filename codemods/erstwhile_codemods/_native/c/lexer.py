@@ -5,7 +5,7 @@ from __future__ import annotations
 import re
 from collections.abc import Iterator
 
-from ..._words import in_parts
+from ..._words import in_parts, split_words
 
 _SPLICE = rb"\\[ \t]*+\n"
 _LETTER = rb"[\w$\x80-\xff]"
@@ -26,7 +26,6 @@ _TOKEN = re.compile(
 )
 _SPLICES = re.compile(_SPLICE)
 _CONTINUED_WORD = re.compile(rb"\\(?<=\w\\)[ \t]*+\n[\w\\]")
-_BLANK_THE_REST = re.sub(rb"[^\w\x80-\xff]", b" ", bytes(range(256)))
 _CONTINUED_LINE = re.compile(rb"(?:[^\n]*\\[ \t]*+\n)*+[^\n]*+")
 _IDENTIFIER = re.compile(rb"(?![0-9])%b++" % _LETTER)
 
@@ -50,10 +49,6 @@ def words_in_parts(code: bytes) -> Iterator[list[bytes]]:
     ):
         yield split_words(joined(line[0]))
         end = line.end()
-
-
-def split_words(text: bytes) -> list[bytes]:
-    return text.translate(_BLANK_THE_REST).split()
 
 
 def joined(text: bytes) -> bytes:

@@ -14,10 +14,9 @@ from functools import cache
 from heapq import merge
 from itertools import chain
 
-from ..._words import occurrences
+from ..._words import occurrences, split_words
 from .definitions import Definitions, parameters_of
 from .expansion import Expansion, TooLong, Word
-from .lexer import split_words
 from .tokens import DEEPEST
 
 # A large project has words enough to spell any name, if they may be cut anywhere.
