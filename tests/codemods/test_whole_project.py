@@ -249,3 +249,9 @@ def test_a_value_by_position_is_reported_though_its_entry_gives_none(project, en
     library = {"paint/__init__.py": "def fill(shape, style): ...\n"}
     environment.install({**library, "paint/renames.toml": f'format = 1\npackage = "paint"\n{entry}'})
     assert project.write({"main.py": f"import paint\n{call}\n"}).run("check").code == code
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16"])
+def test_doctests_in_a_text_file_are_found_however_it_is_saved(project, encoding):
+    project.write({"guide.txt": "Use it:\r\n\r\n>>> import shapes\r\n>>> shapes.calc_area(2, 3)\r\n".encode(encoding)})
+    assert "guide.txt:4:" in project.run("check").out

@@ -266,7 +266,7 @@ def _holds_python(entry: os.DirEntry[str]) -> bool:
 def _has_doctests(path: str) -> bool:
     try:
         with open(path, "rb") as file:
-            return bool(_PROMPT.search(file.read(_LONGEST_PREFACE)))
+            return bool(_PROMPT.search(file.read(_LONGEST_PREFACE).replace(b"\0", b"")))  # it may be UTF-16
     except OSError:
         return False
 
