@@ -14,7 +14,7 @@ FILES = [
     {"pyproject.toml": "[project]\n# needs\n\ndependencies = [\n  'shapes[fast]>=V',\n]\n"},
     {"pyproject.toml": "[dependency-groups]\nall = [{ include-group = 'a' }]\na = ['shapes==V']\n"},
     {"pyproject.toml": "project.dependencies = ['shapes']\ntool.uv.constraint-dependencies = ['shapes<=V']\n"},
-    {"pyproject.toml": "tool.setuptools.dynamic.dependencies.file = 'ci/a.txt'\n", "ci/a.txt": "shapes>=V\n"},
+    {"pyproject.toml": "tool.setuptools.dynamic.dependencies.file = 'etc/a.txt'\n", "etc/a.txt": "shapes>=V\n"},
     {"pyproject.toml": "[tool.pdm.dev-dependencies]\nt = ['-e file:///a#egg=b', 'shapes~=V']\n"},
     {"pyproject.toml": "[tool.poetry.dependencies]\npython = '^3.9'\nshapes = '^V'\n"},
     {"pyproject.toml": "[tool.poetry.dependencies]\nshapes = { version = '>= V, < 9', optional = true }\n"},
@@ -22,16 +22,16 @@ FILES = [
     {"pyproject.toml": "[tool.poetry.group.test.dependencies]\nshapes = 'V'\n"},
     {"setup.cfg": "[options]\n# needs\ninstall_requires =\n    other\n\n    shapes >= V  # why\n"},
     {"setup.cfg": "[options]\ninstall-requires = other; shapes>=V\n"},
-    {"setup.cfg": "[options]\ninstall_requires = file: ci/a.txt\n", "ci/a.txt": "shapes>=V"},
+    {"setup.cfg": "[options]\ninstall_requires = file: etc/a.txt\n", "etc/a.txt": "shapes>=V"},
     {"setup.cfg": "[options.extras_require]\nplot = shapes>=V; os_name == 'nt'\n"},
     {"setup.py": "1 / 0\nsetup(install_requires=['shapes>=V'], setup_requires=['shapes>=0.1'])\n"},
     {"setup.py": "NEEDS = '''\nshapes>=V\n'''\nsetup(**{'install_requires': NEEDS})\n"},
     {"setup.py": "needs = ['other']\nneeds.append('shapes>=V')\nsetup(install_requires=needs)\n"},
     {"setup.py": "setup(extras_require={'a': ['shapes>=V']})\n"},
-    {"setup.py": "setup(install_requires=open('ci/a.txt').readlines())\n", "ci/a.txt": "shapes>=V"},
+    {"setup.py": "setup(install_requires=open('etc/a.txt').readlines())\n", "etc/a.txt": "shapes>=V"},
     {"requirements.txt": "-i https://example.invalid\n-e .\n./a.whl\n\n# pin\nshapes==V \\\n  --hash=sha256:0 # via a"},
     {"Requirements-Dev.TXT": "  shapes == V\t; python_version >= '3'\n"},
-    {"requirements.txt": "shapes\n-c ci/a.txt\n", "ci/a.txt": "--requirement=b\n", "ci/b": "-ra.txt\nshapes==V"},
+    {"requirements.txt": "shapes\n-c etc/a.txt\n", "etc/a.txt": "--requirement=b\n", "etc/b": "-ra.txt\nshapes==V"},
     {"requirements/base.in": "shapes>=V\n"},
     {"requirements/prod/base.txt": "shapes>=V\n"},
     {"constraints.txt": "shapes<=V\n"},
@@ -39,7 +39,7 @@ FILES = [
     {"environment.yaml": "dependencies: [pip, 'shapes >=V,<9']\n"},
     {"environment-dev.yml": "dependencies:\n- shapes V.* py39\n"},
     {"environment.yml": "dependencies:\n- shapes[version='>=V']\n"},
-    {"environment.yml": "dependencies:\n- pip:\n  - -r ci/a.txt\n", "ci/a.txt": "shapes==V"},
+    {"environment.yml": "dependencies:\n- pip:\n  - -r etc/a.txt\n", "etc/a.txt": "shapes==V"},
     {"uv.lock": "[[package]]\nname = 'shapes'\nversion = 'V'\nwheels = [\n    { url = 'a' },\n    { url = 'b' },\n]\n"},
     {"poetry.lock": "[[package]]\nname = 'shapes'\nversion = '3'\n\n[[package]]\nname = 'shapes'\nversion = 'V'\n"},
     {"pdm.lock": "[[package]]\nname = 'shapes'\nversion = 'V'\nfiles = [\n    {file = 'a', hash = 'b'},\n]\n"},
@@ -47,7 +47,7 @@ FILES = [
     {"Pipfile": "[packages]\nother = '*'\nshapes = '==V'\n"},
     {"Pipfile.lock": '{\n"default": {"shapes": {"version": "==V"}}\n}\n'},
     {"tox.ini": "[testenv]\n# a\ndeps =\n  -r{envname}.txt\n\n  py3{9,10}-!b: shapes>=V  # old\n  b: shapes>=3\n"},
-    {"tox.ini": "[base]\ndeps = -r {toxinidir}/ci/a.txt\n[testenv]\ndeps = {[base]deps}\n", "ci/a.txt": "shapes==V"},
+    {"tox.ini": "[base]\ndeps = -r {toxinidir}/etc/a.txt\n[testenv]\ndeps = {[base]deps}\n", "etc/a.txt": "shapes==V"},
     {"tox.toml": "[env.old]\ndeps = [{ replace = 'ref' }, 'shapes==V']\n"},
     {"setup.cfg": "[tox:tox]\n[testenv]\ndeps = shapes==V\n"},
     {"pyproject.toml": "[tool.tox]\nlegacy_tox_ini = '''\n[testenv]\ndeps = shapes==V\n'''\n"},
@@ -65,6 +65,36 @@ FILES = [
     {"ci/requirements/oldest.yml": "dependencies: [shapes=V]\n"},
     {"binder/requirements.txt": "shapes==V\n"},
     {"Pipfile": "[[source]]\nname = 'a'\n[docs]\nshapes = '==V'\n"},
+    {"requirements.txt": "-e git+https://me:${KEY}@example.invalid/a/b.git@vV#egg=shapes[fast]  # pin\n"},
+    {"requirements.txt": "git+ssh://git@example.invalid/a/shapes.git@maintenance/V.x ; os_name == 'nt'\n"},
+    {"requirements.txt": "https://example.invalid/a/shapes/archive/refs/tags/V.tar.gz\n"},
+    {"requirements.txt": "shapes-V-py3-none-any.whl\n"},
+    {"requirements.txt": "# conda list --export\nshapes=V=py39_0\n"},
+    {"requirements.txt": "shapes==V; sys_platform == 'emscripten' and python_full_version == '3.11.4'\n"},
+    {"requirements.txt": "shapes>=V\nshapes>=3; 'bsd' not in sys_platform or extra == 'a'\n"},
+    {"requirements.txt": "shapes==V; python_version >= '3'\nshapes==1.0; os_name == 'nt' and python_version < '3'\n"},
+    {"pyproject.toml": "project.dependencies = ['shapes @ git+https://example.invalid/b@shapes-V']\n"},
+    {"pyproject.toml": "project.dependencies = ['shapes@https://example.invalid/shapes-V-py3-none-any.whl']\n"},
+    {"pyproject.toml": "[tool.uv.sources]\nshapes = { git = 'https://example.invalid/b', tag = 'V' }\n"},
+    {"pyproject.toml": "[tool.poetry.dependencies]\nshapes = { git = 'git@example.invalid:a/b.git', rev = 'vV' }\n"},
+    {"pyproject.toml": "[tool.poetry.dependencies]\nshapes = { path = 'my wheels/shapes-V.tar.gz' }\n"},
+    {"pyproject.toml": "[build-system]\nrequires = ['shapes==V', 'shapes>=0.1']\n"},
+    {"pixi.toml": "[pypi-dependencies]\nshapes = { url = 'https://example.invalid/a/b/-/archive/vV/b.zip' }\n"},
+    {"Pipfile": "[packages]\nshapes = { git = 'https://example.invalid/b.git', ref = 'release-V' }\n"},
+    {"setup.py": "setup(install_requires=['other'], tests_require=['shapes==V'])\n"},
+    {"setup.py": "setup(install_requires=MORE + ['shapes @ git+https://example.invalid/b@V'])\n"},
+    {"setup.cfg": "[options]\nsetup_requires = shapes>=V\n"},
+    {
+        "analysis.yml": "# ours\nname: a\ndependencies:  # all\n\n  - shapes=V\n",
+        "b.yml": "a: b\ndependencies: [shapes=1]",
+    },
+    {"devtools/conda-envs/test.yaml": "channels: [a]\ndependencies:\n- sel(win): shapes=V\n"},
+    {"linux.txt": "# a\n@EXPLICIT\nhttps://example.invalid/noarch/shapes-V-py_0.conda\n"},
+    {"frozen.txt": "# pins\nother\n\nshapes==V  # why\n", "notes.txt": "We once had\nshapes==1.0\n"},
+    {"Dockerfile.dev": "RUN a && pip install -U pip \\\n  # why\n  'shapes==V' \\\n && echo shapes==1.0\n"},
+    {"docker/Dockerfile": "RUN conda install -y -c a b::shapes=V\n"},
+    {"noxfile.py": "def oldest(session):\n    session.install('a', 'shapes==V')\n"},
+    {"a.py.lock": "[[package]]\nname = 'shapes'\nversion = 'V'\n", "a.py": f"# /// script\n# ///\n{OLD}"},
     {"a.py": f"#!/usr/bin/env python\n# /// script\n# dependencies = [\n#\n#   'shapes==V',\n# ]\n# ///\n{OLD}"},
 ]
 
@@ -111,6 +141,17 @@ def test_what_cannot_be_read_is_said_and_nothing_is_guessed(project, files, warn
     assert project.run("migrate", "a.py", "--target", "shapes=2").code == 0
 
 
+@pytest.mark.parametrize(
+    ("revision", "installed", "expected"),
+    [("@0a1b2c3", "", OLD), ("@fix-2.1", "", OLD), ("@0a1b2c3", "0a1b2c3d4e", NEW), ("@main", "", NEW), ("", "", NEW)],
+)
+def test_a_revision_is_a_doubt_unless_it_is_installed(project, small_library, revision, installed, expected):
+    small_library.install({"shapes-2.0.dist-info/direct_url.json": json.dumps({"vcs_info": {"commit_id": installed}})})
+    project.write({"a.py": OLD, "requirements.txt": f"shapes @ git+https://example.invalid/b{revision}"})
+    result = project.run("migrate")
+    assert (project.read("a.py"), "whose version is not known" in result.out) == (expected, expected == OLD)
+
+
 @pytest.mark.usefixtures("small_library")
 def test_a_broken_file_casts_no_doubt_on_what_it_does_not_name(project):
     result = project.write({"a.py": OLD, "setup.cfg": "other"}).run("migrate")
@@ -141,6 +182,8 @@ def test_without_the_library(project, needs, expected, reported):
     "files",
     [
         {".python-version": "3.9.2\n"},
+        {"runtime.txt": "python-3.9.2\n"},
+        {"Dockerfile": "FROM python:3.9-slim AS build\n"},
         {"setup.py": "setup(python_requires='>=3.9.*')"},
         {"setup.cfg": "[options]\npython_requires = >=3.9"},
         {"environment.yml": "dependencies: [python=3.9]"},
@@ -173,9 +216,20 @@ def test_a_script_that_is_not_given_still_holds_what_it_imports(project):
 
 
 @pytest.mark.usefixtures("small_library")
-def test_a_notebook_is_held_to_what_it_installs(project):
-    for name, needs in {"old": "-q other 'shapes>=1.2,<2'", "new": "shapes==2.0 $more >/dev/null"}.items():
-        cells = [{"cell_type": "code", "source": source} for source in (f"%pip install {needs}", OLD)]
+@pytest.mark.parametrize(
+    "command",
+    [
+        "%pip install -q other 'shapes>=1.2,<2'",
+        "!pip install git+https://example.invalid/shapes@v1.2",
+        "!{sys.executable} -m pip install -r pins",
+        "%conda install -c a shapes=1.2",
+        "%%bash\nuv add shapes==1.2",
+    ],
+)
+def test_a_notebook_is_held_to_what_it_installs(project, command):
+    project.write({"pins": "shapes==1.2"})
+    for name, first in {"old": command, "new": "%pip install shapes==2.0 $more >/dev/null"}.items():
+        cells = [{"cell_type": "code", "source": source} for source in (first, OLD)]
         project.write({f"{name}.ipynb": json.dumps({"cells": cells, "metadata": {}, "nbformat": 4})})
     assert "old.ipynb allows shapes 1.2" in project.run("migrate").out
     assert ["calc_area" in project.read(name) for name in ("old.ipynb", "new.ipynb")] == [True, False]

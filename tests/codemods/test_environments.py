@@ -71,6 +71,26 @@ def test_an_active_environment_without_the_dependencies_gives_way(project, make_
     assert (project.findings(), project.run("check").err) == (FOUND, "")
 
 
+def test_the_projects_own_environment_counts_beside_an_active_one(project, environment, make_environment):
+    own = make_environment(LIBRARY, folder=project.root / ".venv")
+    assert project.write({"a.py": OLD}).findings() == FOUND
+    environment.install(LIBRARY)
+    (own.site / "shapes-2.0.dist-info").rename(own.site / "shapes-1.0.dist-info")
+    assert "because shapes 1.0 is installed for .venv/bin/python" in project.run("migrate").out
+    assert project.findings("--python", environment.python) == FOUND
+
+
+def test_what_condas_file_needs(project, environment):
+    project.write({"a.py": OLD, "environment.yml": "dependencies: [python, pip, __cuda, cmake, pytorch, pip: [b]]"})
+    assert "environment.yml requires b, cmake, torch, which" in project.run("check").err
+    (environment.folder / "conda-meta").mkdir()
+    for record in ("cmake-4.0-h0_0.json", "pytorch-2.0-py_0.json"):
+        (environment.folder / "conda-meta" / record).touch()
+    assert "environment.yml requires b, which" in project.run("check").err
+    environment.install(LIBRARY)
+    assert project.write({"requirements.txt": "shapes"}).run("check").err == ""
+
+
 @pytest.mark.usefixtures("inactive")
 @pytest.mark.parametrize("name", [".venv311", ".pixi/envs/dev"])
 def test_the_only_environment_counts_whatever_its_name(project, make_environment, name):

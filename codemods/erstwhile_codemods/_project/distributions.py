@@ -29,6 +29,11 @@ def find_distributions(environment: Environment) -> dict[str, Path]:
     return found
 
 
+def is_installed_from(metadata: Path, revision: str) -> bool:
+    """An installer records the address, the revision that was asked for, and the commit."""
+    return bool(re.search(rf'["/]{re.escape(revision)}(?:[0-9a-f]*"|[./])', read_text(metadata / "direct_url.json")))
+
+
 def version_of(metadata: Path) -> str | None:
     """An installer writes the version into the folder's name, which is far quicker to read than the metadata."""
     if metadata.suffix == ".dist-info" and (named := re.search(r"-(\d[\w.+!]*)$", metadata.stem)):

@@ -2,12 +2,15 @@
 
 from __future__ import annotations
 
+import contextlib
 import os
 import sys
 from collections.abc import Collection, Iterator
+from dataclasses import replace
 from pathlib import Path
 
 from .._errors import UsageError
+from .declared.conda import conda_packages
 from .distributions import find_distributions
 from .installation import interpreter_in, read_installation, venv_config
 from .interpreter import Environment
@@ -31,16 +34,22 @@ def find_environment(
     lacking: dict[Environment, int] = {}
     for interpreter in filter(None, map(interpreter_in, _candidates(root))):
         environment = read_installation(interpreter, checkout)
-        lacking[environment] = len(set(needs) - find_distributions(environment).keys()) if needs else 0
+        lacking[environment] = len(set(needs) - installed_names(environment)) if needs else 0
         if not lacking[environment]:
             break
     if lacking:
-        return min(lacking, key=lacking.__getitem__)
+        return _with_own(min(lacking, key=lacking.__getitem__), root)
     for interpreter in (*on_path("python3"), *on_path("python")):
         prefix = interpreter.parent.parent
         if not _is_a_tools(prefix) and (venv_config(prefix) or not (checkout and checkout in interpreter.parents)):
             return read_installation(interpreter, checkout)
     raise UsageError("found no Python environment: activate one, or name it with --python")
+
+
+def installed_names(environment: Environment) -> set[str]:
+    """Its distributions, and what conda has installed."""
+    records = (name for prefix in environment.interpreter.parents[:2] for name in names_in(prefix / "conda-meta"))
+    return find_distributions(environment).keys() | conda_packages(records)
 
 
 def local_environment(root: Path, folder: Path, names: Collection[str]) -> Environment | None:
@@ -75,12 +84,25 @@ def _candidates(root: Path) -> Iterator[Path]:
     active = [prefix for prefix in active if not _is_a_tools(prefix)]
     incidental += filter(_is_ambient, active)
     yield from (prefix for prefix in active if prefix not in incidental)
-    for folder in (*enclosing_folders(root), Path.cwd()):
+    yield from _kept_by(root, Path.cwd())
+    yield from (prefix for prefix in active if prefix in incidental)
+
+
+def _with_own(chosen: Environment, root: Path) -> Environment:
+    """An activated environment may be another project's, so the one that this project keeps counts beside it."""
+    kept = list(filter(None, map(interpreter_in, _kept_by(root))))
+    if kept and os.path.realpath(chosen.interpreter.parent) not in (os.path.realpath(each.parent) for each in kept):
+        with contextlib.suppress(UsageError):
+            return replace(chosen, own=read_installation(kept[0], checkout_of(root)))
+    return chosen
+
+
+def _kept_by(root: Path, *others: Path) -> Iterator[Path]:
+    for folder in (*enclosing_folders(root), *others):
         yield from filter(
             _is_environment, (folder / name for name in (os.getenv("UV_PROJECT_ENVIRONMENT"), *_LOCAL_NAMES) if name)
         )
     yield from _only_environment(root)
-    yield from (prefix for prefix in active if prefix in incidental)
 
 
 def _only_environment(root: Path) -> list[Path]:

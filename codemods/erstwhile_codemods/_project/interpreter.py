@@ -16,3 +16,4 @@ class Environment:
     import_paths: tuple[Path, ...]  # site-packages, PYTHONPATH and what editable installs add, in import order
     # Packages that an editable install's finder maps to a folder or file, whose own name may differ.
     mapped: tuple[tuple[str, Path], ...] = ()
+    own: Environment | None = None  # the one that the project keeps, if another was activated

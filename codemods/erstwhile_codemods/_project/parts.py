@@ -14,7 +14,7 @@ from .._errors import FileError
 from .._source.code_blocks import PAGE_SUFFIXES
 from .._source.document import NATIVE_SUFFIXES, Document
 from .declared.declaration import Declaration
-from .declared.reading import declarations_in, script_declaration
+from .declared.reading import declarations_in, script_declarations
 from .interpreter import Environment
 from .root import enclosing_folders
 from .site_folders import names_in
@@ -68,8 +68,8 @@ def divide(
     def of_file(path: Path) -> Scope:
         if (name := os.fspath(path)) not in scopes:
             outer = of_folder(name.rpartition(os.sep)[0] or os.sep)
-            own = None if name.lower().endswith(_WITHOUT_METADATA) else script_declaration(path)
-            scopes[name] = Scope(path, outer.environment, (own, *outer.declarations), outer) if own else outer
+            own = [] if name.lower().endswith(_WITHOUT_METADATA) else script_declarations(path)
+            scopes[name] = Scope(path, outer.environment, (*own, *outer.declarations), outer) if own else outer
         return scopes[name]
 
     given = set(map(of_file, files))

@@ -31,8 +31,9 @@ def discover(
     seen_packages: set[tuple[str, str]] = set()
     read = functools.cache(load_leniently)
     importable = {root, root / "src", *environment.import_paths}
+    environments = filter(None, (environment, environment.own))
     own = [(path, _spellings(path.parent, root), False) for path in in_project]
-    installed = [(path, [name], "." in name) for name, path in _on_import_path(environment)]
+    installed = [(path, [name], "." in name) for each in environments for name, path in _on_import_path(each)]
 
     def is_stale(path: Path, names: list[str]) -> bool:
         """A copy of an older release where nothing imports it, such as an unpacked archive."""

@@ -22,7 +22,8 @@ from erstwhile._manifest import (
 from erstwhile._packs import LIBRARIES
 
 from .._errors import UsageError
-from .._project.distributions import canonical, find_distributions, version_of
+from .._project.distributions import canonical, find_distributions, is_installed_from, version_of
+from .._project.environment import installed_names
 from .._project.interpreter import Environment
 from .._project.parts import Scope
 from .._project.settings import Settings
@@ -55,6 +56,7 @@ class RuleFinder:
         self._settings, self._root, self._project_manifests = settings, root, project_manifests
         self._targets = read_targets(settings.target)
         self._distributions = functools.cache(find_distributions)
+        self._installed_names = functools.cache(installed_names)
         self._entries = functools.cache(self._load)
         self._weighed: dict[tuple[Environment, tuple[Versions, ...]], list[Rule]] = {}
         self._packages: set[str] = set()
@@ -66,21 +68,26 @@ class RuleFinder:
         """Scopes whose environment and versions are the same get the very same list."""
         entries, packages = self._entries(scope.environment)
         declarations = list(dict.fromkeys(each for it in (scope, *importers) for each in it.declarations))
-        environments = list(dict.fromkeys(it.environment for it in (scope, *importers)))
+        chosen = [it.environment for it in (scope, *importers)]
+        environments = list(dict.fromkeys([*chosen, *(each.own for each in chosen if each.own)]))
         # The project's own code is whatever its files say, however old the metadata of its last install.
         own = {declaration.name for declaration in declarations}
-        bounds = Bounds(declarations, self.notices)
+        has_revision = functools.partial(self._has_revision, scope.environment)
+        bounds = Bounds(declarations, self.notices, has_revision)
         versions = {}
         for spelling, is_packed in packages.items():
             names = [canonical(spelling), *_PARTS.get(canonical(spelling), ())]
             oldest = self._oldest.get(names[0], "0")
             installed = [self._installed(each, [name for name in names if name not in own]) for each in environments]
+            if own_environment := scope.environment.own:
+                index = environments.index(own_environment)
+                installed[index] = _located(installed[index], own_environment)
             if target := self._targets.get(names[0]):
                 versions[spelling] = Versions(target, installed[0])
             elif any(declaration.name == names[0] for declaration in scope.declarations):
                 # A library's development tools may pin an earlier release of it, which says nothing of its own code.
                 its_own = [declaration for declaration in declarations if declaration.name == names[0]]
-                versions[spelling] = Bounds(its_own, self.notices).versions(
+                versions[spelling] = Bounds(its_own, self.notices, has_revision).versions(
                     names, installed, is_packed=is_packed, oldest=oldest
                 )
             else:
@@ -100,7 +107,7 @@ class RuleFinder:
         known = {it.name for scope in scopes for it in scope.declarations} | self._described | self._targets.keys()
         for scope in scopes:
             for declaration in scope.declarations:
-                absent = declaration.needs - known - self._distributions(scope.environment).keys()
+                absent = declaration.needs - known - self._installed_names(scope.environment)
                 if declaration.fault:
                     found.append(f"{shown_path(declaration.path)}: its versions cannot be read: {declaration.fault}")
                 elif absent and declaration.path.parent == scope.place:
@@ -147,6 +154,10 @@ class RuleFinder:
         self._oldest.update(pack.oldest)
         return pack
 
+    def _has_revision(self, environment: Environment, name: str, revision: str) -> bool:
+        metadata = self._distributions(environment).get(name)
+        return metadata is not None and is_installed_from(metadata, revision)
+
     def _installed(self, environment: Environment, names: Sequence[str]) -> Limit | None:
         if "python" in names:
             return installed_limit("python", environment.version)
@@ -158,6 +169,10 @@ class RuleFinder:
         distributions = self._distributions(environment)
         name = next((name for name in names if name in distributions), None)
         return installed_limit(name, version_of(distributions[name])) if name else None
+
+
+def _located(limit: Limit | None, environment: Environment) -> Limit | None:
+    return limit and replace(limit, wording=f"{limit.wording} for {shown_path(environment.interpreter)}")
 
 
 def _is_backported(entry: Entry, installed: Iterable[str]) -> bool:

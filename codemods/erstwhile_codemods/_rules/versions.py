@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import functools
 import itertools
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 
 from packaging.version import InvalidVersion, Version
@@ -97,10 +97,15 @@ def installed_limit(package: str, version: str | None) -> Limit | None:
 
 
 class Bounds:
-    """Reads the bounds in declarations. `notices` gets each one that is not understood."""
+    """Reads the bounds in declarations. `notices` gets each one that is not understood.
 
-    def __init__(self, declarations: Sequence[Declaration], notices: list[str]) -> None:
-        self._declarations, self._notices = declarations, notices
+    `has_revision` tells whether a package was installed from a revision, so that its version is known.
+    """
+
+    def __init__(
+        self, declarations: Sequence[Declaration], notices: list[str], has_revision: Callable[[str, str], bool]
+    ) -> None:
+        self._declarations, self._notices, self._has_revision = declarations, notices, has_revision
         self._oldest_python: Version | None = None
         if floor := self.versions(["python"], [], is_packed=False).floor:
             self._oldest_python = floor.version
@@ -114,7 +119,7 @@ class Bounds:
         """
         own, *others = installed or [None]
         floors, caps = list(filter(None, others)), list[Limit]()
-        is_known, doubt = own is not None, ""
+        is_known, doubt = any(installed), ""
         for declaration, name in itertools.product(self._declarations, names):
             if declaration.fault:
                 if name != "python" if declaration.words is None else name in declaration.words:
@@ -127,6 +132,9 @@ class Bounds:
                 self._notices.append(f"{file}: the bound on {name} is not understood: {str(error).splitlines()[0]}")
                 doubt = f"the bound on {name} in {file} is not understood"
                 continue
+            for revision in sorted({span.revision for span in found if span.revision and not span.floor}):
+                if not self._has_revision(name, revision):
+                    doubt = f"{shown_path(declaration.path)} takes {name} from {revision}, whose version is not known"
             is_known |= bool(found) and all(span.floor for span in found)
             floors += (_floor(declaration, name, span.floor) for span in found if span.floor)
             caps += (_cap(declaration, name, span.ceiling) for span in found if span.ceiling)

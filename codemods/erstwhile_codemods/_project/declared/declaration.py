@@ -24,6 +24,7 @@ class Declaration:
     name: str = ""  # of the project's own distribution
     fault: str = ""  # why the file cannot be read
     words: frozenset[str] | None = None  # in a file with a fault; None if any package may be meant
+    is_condas: bool = False  # then it may need more than Python's packages
 
 
 def package_of(line: str) -> str:

@@ -5,10 +5,12 @@ from __future__ import annotations
 import json
 import re
 from pathlib import Path
+from typing import Any
 
 from erstwhile._manifest import read_toml
 
 from ..._source.encoding import decode_text
+from .addresses import address_in
 from .declaration import Declaration, python_lines, table_at
 
 # The archives and their hashes are nine tenths of a lock, and tomllib is slow.
@@ -28,13 +30,20 @@ def read_lock(path: Path, data: bytes) -> Declaration:
         is_folder = {"editable", "virtual", "directory"} & {*package, *source, str(source.get("type"))}
         if "version" in package and not is_folder:
             pins.append([f"{package.get('name')}=={package['version']}"])
+        elif vcs := table_at(package, "vcs"):
+            source = {"git": vcs.get("url"), "rev": vcs.get("requested-revision") or vcs.get("commit-id")}
+            pins.append([f"{package.get('name')} @ {address_in(source)}"])
     return Declaration(path, optional=pins)
 
 
 def read_pipfile_lock(path: Path, data: bytes) -> Declaration:
     document = table_at(json.loads(data))
     packages = (pair for group in sorted(document.keys() - {"_meta"}) for pair in table_at(document, group).items())
-    return Declaration(path, optional=[[f"{name} {table_at(pin).get('version', '')}"] for name, pin in packages])
+    return Declaration(path, optional=[[f"{name} {_pin(table_at(pin))}"] for name, pin in packages])
+
+
+def _pin(table: dict[str, Any]) -> str:
+    return str(table.get("version") or (f"@ {address}" if (address := address_in(table)) else ""))
 
 
 def read_python_version(path: Path, data: bytes) -> Declaration:

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import json
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -12,15 +11,14 @@ from erstwhile._manifest import read_toml
 
 from ..distributions import canonical
 from . import tox
+from .addresses import address_in
 from .conda import in_pixi
 from .declaration import Declaration, always_needed, lines_in, package_of, python_lines, table_at
-from .pip import lines_of_files
+from .pip import each_alone, lines_of_files
 
 SCRIPT_MARK = b"# /// script"
 _SCRIPT_BLOCK = re.compile(rb"(?m)^# /// script[ \t]*\n((?:#.*\n|[ \t]*\n)*?)# ///[ \t]*$")
-PIP_MARK = b" install "
-_PIP_INSTALL = re.compile(r"(?m)^[ \t]*[!%][^#\n]*?\bpip3? +(?:-\S+ +)*install ([^#\n]*)")
-_BOUND = re.compile(r"""(?<![^\s"'])[A-Za-z][\w.-]*(?:\[[\w,-]*\])?(?:,? ?(?:[<>]=?|[=~!]=) ?\d[\w.*+]*)+""")
+_CAP = re.compile(r"^[^;]*(?:<|[=~]=|@)")
 _POETRY_CLAUSE = re.compile(r"([\^~<>!=]*)\s*([^\s,\^~<>!=][^\s,]*)")
 
 
@@ -43,6 +41,8 @@ def read_pyproject(path: Path, data: bytes) -> Declaration:
         # A group that another includes counts by itself.
         *(_without_tables(group) for group in table_at(document, "dependency-groups").values()),
         *_of_tools(tool, path),
+        # A build takes the newest release that it may, so a lower bound says nothing.
+        *([line] for line in lines_in(table_at(document, "build-system").get("requires", [])) if _CAP.search(line)),
         *([line] for line in sometimes),
     ]
     overrides = table_at(tool, "pdm", "resolution", "overrides")
@@ -69,7 +69,10 @@ def _constraints(tool: dict[str, Any]) -> list[str]:
 
 def _of_tools(tool: dict[str, Any], path: Path) -> Iterator[Any]:
     """The groups of requirements in the tables of tools."""
-    yield from table_at(tool, "pdm", "dev-dependencies").values()
+    for group in table_at(tool, "pdm", "dev-dependencies").values():
+        yield [line for lines in each_alone(lines_in(group), path.parent) for line in lines]
+    for name, sources in table_at(tool, "uv", "sources").items():
+        yield from ([f"{name} @ {address}"] for address in map(address_in, map(table_at, _as_list(sources))) if address)
     yield from (table_at(tool, "uv").get(f"{kind}-dependencies", []) for kind in ("dev", "override"))
     yield table_at(tool, "rye").get("dev-dependencies", [])
     yield table_at(tool, "flit", "metadata").get("requires", [])
@@ -79,17 +82,6 @@ def _of_tools(tool: dict[str, Any], path: Path) -> Iterator[Any]:
     yield from in_pixi(table_at(tool, "pixi"))
 
 
-def read_notebook(path: Path, data: bytes) -> Declaration:
-    """What its cells install. A notebook that cannot be read is the engine's to report."""
-    try:
-        sources = ["".join(cell["source"]) for cell in json.loads(data)["cells"] if cell["cell_type"] == "code"]
-    except (ValueError, LookupError, TypeError):
-        return Declaration(path)
-    commands = (found for source in sources for found in _PIP_INSTALL.findall(source.replace("\\\n", " ")))
-    bounds = (bound for command in commands for bound in _BOUND.findall(command))
-    return Declaration(path, optional=[[bound] for bound in bounds])
-
-
 def read_script(path: Path, code: bytes) -> Declaration:
     """`code` is UTF-8 with `\\n` line ends."""
     if not (block := _SCRIPT_BLOCK.search(code)):
@@ -97,7 +89,13 @@ def read_script(path: Path, code: bytes) -> Declaration:
             raise ValueError("its `# /// script` block has no end")
         return Declaration(path)
     table = read_toml(re.sub(rb"(?m)^#", b"", block[1]))
-    return Declaration(path, [*lines_in(table.get("dependencies", [])), *python_lines(table.get("requires-python"))])
+    tool = table_at(table, "tool")
+    required = [
+        *lines_in(table.get("dependencies", [])),
+        *_constraints(tool),
+        *python_lines(table.get("requires-python")),
+    ]
+    return Declaration(path, required, list(map(lines_in, _of_tools(tool, path))))
 
 
 def read_pipfile(path: Path, data: bytes) -> Declaration:
@@ -106,7 +104,8 @@ def read_pipfile(path: Path, data: bytes) -> Declaration:
     always, sometimes = _poetry(table_at(document, "packages"))
     for category in sorted(document.keys() - {"packages", "pipenv", "requires", "scripts", "source"}):
         sometimes += (line for lines in _poetry(table_at(document, category)) for line in lines)
-    python = python_lines(table_at(document, "requires").get("python_version"))
+    requires = table_at(document, "requires")
+    python = python_lines(requires.get("python_full_version") or requires.get("python_version"))
     return Declaration(path, [*always, *python], [[line] for line in sometimes], always_needed(always))
 
 
@@ -120,10 +119,16 @@ def _poetry(table: dict[str, Any]) -> tuple[list[str], list[str]]:
     sometimes: list[str] = []
     for name, value in table.items():
         choices = [each if isinstance(each, dict) else {"version": each} for each in _as_list(value)]
-        texts = [text for each in choices for text in re.split(r"\|\|?", str(each.get("version", "*")))]
+        texts = [text for each in choices for text in _alternatives(each)]
         is_sure = len(texts) == 1 and choices[0].keys() <= {"version", "extras", "source", "path", "develop", "git"}
-        (always if is_sure else sometimes).extend(f"{package_of(name)} {','.join(_clauses(text))}" for text in texts)
+        (always if is_sure else sometimes).extend(f"{package_of(name)} {text}" for text in texts)
     return always, sometimes
+
+
+def _alternatives(choice: dict[str, Any]) -> list[str]:
+    if address := address_in(choice):
+        return [f"@ {address}"]
+    return [",".join(_clauses(text)) for text in re.split(r"\|\|?", str(choice.get("version", "*")))]
 
 
 def _as_list(value: Any) -> list[Any]:

@@ -13,12 +13,14 @@ from ..._source.encoding import decode_text
 from ..distributions import canonical
 from . import tox
 from .declaration import Declaration, always_needed, ini_sections, lines_in, python_lines, table_at
-from .pip import lines_of_files, requirement_lines
+from .pip import each_alone, lines_of_files, requirement_lines
 
-_KEYS = ("name", "install_requires", "extras_require", "python_requires")
+_OTHER_LISTS = ("setup_requires", "tests_require")
+_KEYS = ("name", "install_requires", "extras_require", "python_requires", *_OTHER_LISTS)
 _COMPUTED = object()
 # Also the start of one that code completes, as in `"numpy>=" + OLDEST`.
 _BOUNDED = re.compile(r"(?m)^\s*([A-Za-z][\w.-]*(?:\[.*\])? ?(?:[<>]=?|[=~]=) ?(?:[\d%{].*)?)$")
+_ADDRESS = re.compile(r"[\w.-]+(?:\[.*\])? ?@ ?[\w+]+://.*")
 
 
 def read_setup_cfg(path: Path, data: bytes) -> Declaration:
@@ -33,10 +35,11 @@ def read_setup_cfg(path: Path, data: bytes) -> Declaration:
 
     options = sections.get("options", {})
     required = lines(options.get("install_requires", ""))
+    optional = [*sections.get("options.extras_require", {}).values(), *(options.get(key, "") for key in _OTHER_LISTS)]
     return Declaration(
         path,
         [*required, *python_lines(options.get("python_requires", "").partition("#")[0].strip())],
-        [*map(lines, sections.get("options.extras_require", {}).values()), *tox.in_sections(sections, path.parent)],
+        [*map(lines, optional), *tox.in_sections(sections, path.parent)],
         always_needed(required),
         canonical(sections.get("metadata", {}).get("name", "")),
     )
@@ -58,9 +61,11 @@ def read_setup_py(path: Path, data: bytes) -> Declaration:
     given = {key: value for key, value in given.items() if key not in computed and value is not None}
     required = lines(given.get("install_requires", []))
     optional = list(map(lines, table_at(given, "extras_require").values()))
+    optional += (lines(given[key]) for key in _OTHER_LISTS if given.get(key))
     strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    if computed & {"install_requires", "extras_require"}:
+    if computed - {"name", "python_requires"}:
         optional += ([line] for text in strings for line in _BOUNDED.findall(text))
+        optional += each_alone((text for text in strings if _ADDRESS.fullmatch(text)), path.parent)
         files = (text for text in strings if text.endswith((".txt", ".in")) and os.path.isfile(path.parent / text))
         optional += (lines_of_files([name], path.parent) for name in files)
     has_list = any(isinstance(node, ast.Assign | ast.BinOp) and _holds_list(node) for node in nodes)

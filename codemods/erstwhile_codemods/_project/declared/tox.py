@@ -11,7 +11,7 @@ from erstwhile._manifest import read_toml
 
 from ..._source.encoding import decode_text
 from .declaration import Declaration, ini_sections, table_at
-from .pip import UnreadIncludeError, requirement_lines
+from .pip import each_alone
 
 _FACTORS = re.compile(r"^\s*[\w{}.,!\s-]+:\s+")
 _ROOT = re.compile(r"\{(?:toxinidir|tox_root)\}")
@@ -39,9 +39,5 @@ def in_table(table: dict[str, Any], path: Path) -> list[list[str]]:
 
 def _each_alone(texts: Iterable[str], folder: Path) -> Iterator[list[str]]:
     """Lines under different factors do not hold together."""
-    for written in (line for text in texts for line in text.splitlines()):
-        line = _ROOT.sub(".", _FACTORS.sub("", written)).replace("{/}", "/")
-        try:
-            yield [found for found, _ in requirement_lines([line], folder, set())]
-        except UnreadIncludeError:
-            continue  # its name has a substitution, or it is made by a step of the run
+    lines = (line for text in texts for line in text.splitlines())
+    return each_alone((_ROOT.sub(".", _FACTORS.sub("", line)).replace("{/}", "/") for line in lines), folder)

@@ -1,0 +1,61 @@
+"""What commands install: in a notebook's cells, a Dockerfile, or the sessions of nox."""
+
+from __future__ import annotations
+
+import json
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from ..._source.encoding import decode_text
+from .conda import choices
+from .declaration import Declaration, python_lines
+from .pip import each_alone
+
+INSTALL_MARKS = (b" install ", b"uv add ")
+_COMMAND = re.compile(r"\b(?:(?:pip3?|(conda|mamba|micromamba)) +(?:-\S+ +)*install|uv add) ([^&|\n]*)")
+_ARGUMENT = re.compile(r"""(?<!\S)(-[rc] +)?(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+_PINNED = re.compile(r"[A-Za-z][\w.-]*(?:\[[\w,-]*\])? ?(?:[<>]=?|[=~!]?=|@) ?[\w${]|\S+://|\S+\.whl$")
+
+
+def read_notebook(path: Path, data: bytes) -> Declaration:
+    """A notebook that cannot be read is the engine's to report."""
+    try:
+        sources = ["".join(cell["source"]) for cell in json.loads(data)["cells"] if cell["cell_type"] == "code"]
+    except (ValueError, LookupError, TypeError):
+        return Declaration(path)
+    lines = (
+        line
+        for source in sources
+        for line in _lines(source)
+        if source.startswith(("%%bash", "%%sh")) or line.lstrip().startswith(("!", "%"))
+    )
+    return Declaration(path, optional=[group for line in lines for group in _installed_by(line, path.parent)])
+
+
+def read_dockerfile(path: Path, data: bytes) -> Declaration:
+    text = decode_text(data)
+    pythons = re.findall(r"(?im)^FROM\s+(?:\S+[\s/])?python:(3\.\d+)", text)
+    installed = (group for line in _lines(text) for group in _installed_by(line, path.parent))
+    return Declaration(path, optional=[*map(python_lines, pythons), *installed])
+
+
+def read_noxfile(path: Path, data: bytes) -> Declaration:
+    """It is never run, so each string that is a bound counts."""
+    bounds = re.findall(r"""["']([A-Za-z][\w.-]*(?:\[[\w,-]*\])? ?(?:[<>]=?|[=~]=) ?\d[^"'\n]*)""", decode_text(data))
+    return Declaration(path, optional=[[bound] for bound in bounds])
+
+
+def _lines(text: str) -> list[str]:
+    uncommented = (re.sub(r"(?:^|\s)#.*", "", line).rstrip() for line in text.splitlines())
+    return "\n".join(filter(None, uncommented)).replace("\\\n", " ").split("\n")
+
+
+def _installed_by(line: str, folder: Path) -> Iterator[list[str]]:
+    for conda, arguments in _COMMAND.findall(line):
+        for option, *spellings in _ARGUMENT.findall(arguments):
+            text = "".join(spellings).rstrip(";")
+            if conda:
+                yield from choices(text) if not option and _PINNED.match(text.rpartition("::")[2]) else ()
+            elif option or _PINNED.match(text):
+                yield from each_alone([option + text], folder)
