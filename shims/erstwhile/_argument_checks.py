@@ -25,9 +25,9 @@ class CheckedFunction:
         if old.co_freevars or old.co_flags & SUSPENDS:
             from ._generated_code import forwarding
 
-            self._unfinished = forwarding(function, "{finish}()(*args, **kwargs)", finish=self._finish)
+            self._unfinished = forwarding(function, "{finish}()(*args, **kwargs)", finish=self.finish)
         else:  # The same, for the usual function, without compiling.
-            constants: dict[object, object] = {"@finish": self._finish, "@leave": leave_traceback}
+            constants: dict[object, object] = {"@finish": self.finish, "@leave": leave_traceback}
             self._unfinished = adopt_code(_first_call.__code__, old, constants)
 
     @classmethod
@@ -50,7 +50,7 @@ class CheckedFunction:
         self.checks[key] = check
         self._ready, self.function.__code__ = None, self._unfinished
 
-    def _finish(self) -> FunctionType:
+    def finish(self) -> FunctionType:
         from ._generated_code import with_checks
 
         ready = self._ready = self._ready or with_checks(self._inner, list(self.checks.values()))

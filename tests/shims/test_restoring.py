@@ -46,6 +46,18 @@ WORKING = {
     "a keyword with a fallback": (
         "import configparser\ntry: configparser.ConfigParser().read_file(fp=[])\nexcept TypeError: print('none')"
     ),
+    "a dropped keyword with a fallback": (
+        "import bz2\ntry: bz2.BZ2File(os.devnull, buffering=1)\nexcept TypeError as error: print(error)"
+    ),
+    "a dropped keyword that is handed on": (
+        "import json\nclass Own(json.JSONDecoder):\n"
+        " def __init__(self, encoding): super().__init__(); print(encoding)\n"
+        "json.loads('1', cls=Own, encoding='ascii')"
+    ),
+    "what a function says of itself": (
+        "import bz2, inspect; init = bz2.BZ2File.__init__\n"
+        "print(inspect.signature(init), init.__code__.co_varnames[: init.__code__.co_argcount], init.__defaults__)"
+    ),
 }
 FAILING = {
     "plain": "collections.Set; getattr(collections, 'Set'); import dependency; os.errno",
@@ -66,6 +78,12 @@ FAILING = {
     "an old pickle": "import pickle; pickle.loads(b'ccollections\\nSet\\n.')",
     "star import": "from fractions import *\ndef f(): return gcd(4, -6)\nassert f() == -2",
     "a keyword": "import configparser\nconfigparser.ConfigParser().read_file(fp=[])",
+    "a dropped keyword": "import bz2; bz2.BZ2File(os.devnull, buffering=1).close()",
+    "a dropped keyword among any others": "import json; assert json.loads('[1]', encoding='ascii') == [1]",
+    "a test that asserts which error it has caught": (
+        "def f(): collections.Set; raise AttributeError('own')\n"
+        "try: f()\nexcept AttributeError as e: unittest.TestCase().assertEqual(str(e), 'own')"
+    ),
 }
 
 
@@ -88,3 +106,18 @@ def test_failing_code_gets_the_name(both, code):
     assert plain.returncode == 1
     assert restored.returncode == 0, restored.stderr
     assert "OldNameWarning" in restored.stderr
+
+
+def test_only_the_values_that_an_entry_covers_are_restored(write, python):
+    read = "def read_csv(path, *, on_bad_lines='error'): return on_bad_lines"
+    main = """
+        import pandas
+        for given in ({'squeeze': False}, {'squeeze': True}, {'squeeze': 0}, {'error_bad_lines': False},
+                      {'error_bad_lines': False, 'on_bad_lines': 'skip'}, {}):
+            def call(): return pandas.read_csv("a.csv", **given)
+            try: print(call())
+            except Exception as error: print(type(error).__name__)
+    """
+    write({"pandas/__init__.py": read, "main.py": main})
+    done = python("main.py", env={"PYTHONPATH": BOOT_FOLDER})
+    assert done.stdout.split() == ["error", "TypeError", "TypeError", "warn", "TypeError", "error"], done.stderr

@@ -119,6 +119,7 @@ class _Listing:
             each = self._all[index]
             word = each.argval if each.opcode in dis.hasname else ""
             reports |= word in _REPORTS
+            raises |= word.startswith("assert")  # A test's method, which does what the statement does.
             if each.opname in ("RAISE_VARARGS", "RERAISE") or word in _ENDINGS:
                 raises = True
             elif each.opname == "POP_EXCEPT":

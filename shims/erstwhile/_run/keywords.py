@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from functools import lru_cache
-from sys import _getframe
+from sys import _getframe, version_info
 from types import CodeType, ModuleType
 
 from .. import _callables, _namespace
@@ -15,6 +15,8 @@ from .._kinds import parameter
 from .._paths import own, peek
 from .._proxy import Intercepted
 from .._typing import Any
+
+_PYTHON = f"{version_info.major}.{version_info.minor}"
 
 
 class _Selective(_namespace.StoredAttribute):
@@ -39,7 +41,7 @@ class _Selective(_namespace.StoredAttribute):
 def restore(entry: Entry, installation: Installation) -> None:
     def attach(holder: Any, owner: Any) -> None:
         declared = _callables.Parameters.declared(owner)
-        if entry.new not in declared.keywords and not isinstance(owner, type) and not _has_lost(entry):
+        if entry.new not in declared.keywords and not isinstance(owner, type) and not has_lost(entry):
             return
         if isinstance(owner, type) or not isinstance(holder, ModuleType) or _callables.python_function(owner):
             parameter.attach(holder, owner, entry, installation)
@@ -53,9 +55,9 @@ def restore(entry: Entry, installation: Installation) -> None:
     installation.with_owner(entry, attach)
 
 
-def _has_lost(entry: Entry) -> bool:
+def has_lost(entry: Entry) -> bool:
     """Only its version tells whether a function that takes `**kwargs` has stopped reading the old keyword."""
-    version = peek(f"{entry.of.partition('.')[0]}.__version__")
+    version = _PYTHON if entry.package == "python" else peek(f"{entry.of.partition('.')[0]}.__version__")
     return bool(entry.removed) and isinstance(version, str) and release(version) >= release(entry.removed)
 
 

@@ -19,7 +19,7 @@ from .._notice import OldNameWarning
 from .._packs import LIBRARIES, modules_of
 from .._paths import MISSING, bind, inherited, resolve
 from .._typing import Any, Sequence
-from . import keywords, old_behaviour, removed_modules
+from . import arguments, keywords, old_behaviour, removed_modules
 from .restoration import Restoration
 
 
@@ -57,6 +57,8 @@ def _restore_pack(pack: str, hooks: ImportHooks) -> None:
     for entry in map(installation.chains.newest, entries):
         if entry.subject in old_behaviour.FUNCTIONS:
             installation.attempt(entry, _restore_function, entry, installation)
+        elif _is_about_argument(entry):
+            installation.attempt(entry, arguments.restore, entry, installation)
         elif entry.kind == "parameter":
             installation.attempt(entry, keywords.restore, entry, installation)
         elif entry.kind == "member":
@@ -75,7 +77,12 @@ def _is_restorable(entry: Entry) -> bool:
     exact = not entry.unsafe or entry.subject in old_behaviour.FUNCTIONS
     # The libraries' packs hold thousands of removals, and a shim for one could only raise another error.
     is_idle = entry.package in LIBRARIES and (entry.kind == "removal" or not entry.removed)
-    return exact and entry.has_shim and entry.kind != "value" and not is_idle
+    return exact and (_is_about_argument(entry) or (entry.has_shim and entry.kind != "value" and not is_idle))
+
+
+def _is_about_argument(entry: Entry) -> bool:
+    is_exact = not entry.unsafe and not entry.reused and bool(entry.removed)
+    return is_exact and bool(entry.drop or (entry.kind == "parameter" and entry.values))
 
 
 def _restore_function(entry: Entry, installation: Installation) -> None:
