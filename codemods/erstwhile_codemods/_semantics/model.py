@@ -42,7 +42,7 @@ class Model:
         self.lookups = NamedLookups(resolver)
         self.strings = StringFlow(resolver, index)
         self.escapes = EscapeFinder(resolver, libraries, index, self.references, self.lookups, self.strings)
-        self.offers = Offers(job.root, resolver, index, self.sources)
+        self.offers = Offers(job.root, resolver, index, self.sources, self.strings, self.escapes)
 
     def once(self, key: Hashable, compute: Callable[[], Result]) -> Result:
         """What many files ask is worked out for the first."""

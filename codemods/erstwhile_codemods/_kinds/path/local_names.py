@@ -6,6 +6,7 @@ import ast
 import re
 from dataclasses import dataclass
 
+from ..._dotted import top
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import Binding
 from ..._semantics.descent import Trail
@@ -75,12 +76,26 @@ def _local_name(scan: Scan, clause: Node, scope: Trail, name: str, route: Route,
     )
     # A module that imports a name and never uses it can only mean to pass it on.
     is_passed_on = not references and is_marked_as_unused(clause)
-    is_offered = is_global and not is_own_old_name and (is_passed_on or scan.model.offers.is_offered(program, name))
+    is_offered = is_global and not is_own_old_name
+    if is_offered and not is_passed_on:
+        library = top(route.old) if references and _is_for_own_use(scan, clause, top(route.old)) else ""
+        is_offered = scan.model.offers.is_offered(program, name, library)
     weighed = (scan.positions.weigh(each, route) for each in references if isinstance(each.syntax, ast.Name))
     obstacle = next((each for each in weighed if isinstance(each, Obstacle)), None)
     tie = f"{program.path} {program.key} {getattr(scope[-1], 'lineno', 0)} {name}"
     first = bindings[0].syntax if bindings else clause.syntax
     return LocalName(scope, tuple(references), is_pinned, is_offered, obstacle, tie, first)
+
+
+def _is_for_own_use(scan: Scan, clause: Node, library: str) -> bool:
+    """Whether a name comes straight from the library, into other code than the library's, with no sign of an export."""
+    module = scan.model.resolver.module_of(clause.program)
+    if (isinstance(module, External) and top(module.path) == library) or is_marked_as_unused(clause):
+        return False
+    match clause.parent, clause.syntax:
+        case ast.ImportFrom(str(origin), _, 0), ast.alias(name, asname):
+            return top(origin) == library and asname != name
+    return False
 
 
 def _is_searched(program: Program, scope: Trail) -> bool:
