@@ -15,6 +15,38 @@ FOUND = {
         'class InputError(Exception):\n    """The input is bad."""',
         ["Oops > InputError"],
     ),
+    "a method that takes an attribute's name": (
+        "class C:\n def __init__(self): self.on_end = None\n def onend(self, f): self.on_end = f",
+        "class C:\n def on_end(self, f): self._end = f",
+        ["C.onend > C.on_end"],
+    ),
+    "a value that spells its own name": (
+        "gilbrat = law(0.0, 5, name='gilbrat')",
+        "gibrat = law(0.0, 5, name='gibrat')",
+        ["gilbrat > gibrat"],
+    ),
+    "a keyword that a helper warns of": (
+        "def find(path, all=False): return walk(path)",
+        "def _deprecated(**given):\n if 'all' in given: warn('Drop `all`: use `every` instead', DeprecationWarning)\n"
+        "def find(path, every=False, **given):\n every = _deprecated(every=every, **given)\n return walk(path)",
+        ["find(all=) > find(every=)"],
+    ),
+    "a keyword that the old release advised": (
+        "def f(restart=None, restrt=None):\n if restrt is None: restrt = restart\n elif restart: raise ValueError\n"
+        " else: warn('`restrt` goes, in favour of `restart`', DeprecationWarning)\n return restrt + 1",
+        "def f(restart=None): return restart + 1",
+        ["f(restrt=) > f(restart=)"],
+    ),
+    "a keyword that another function proves": (
+        "def get(no_ack=False): return send(no_ack + 1)\ndef consume(no_ack=False): ...",
+        "def get(auto_ack=False): return send(auto_ack + 1)\ndef consume(auto_ack=False): ...",
+        ["get(no_ack=) > get(auto_ack=)", "consume(no_ack=) > consume(auto_ack=)"],
+    ),
+    "the library's own uses": (
+        f"def cost(items):\n{TOTAL}def stay(a):\n b = cost(a) + 1\n return cost(b)",
+        f"def bill(items):\n    check(items)\n{TOTAL}def stay(a):\n b = bill(a) + 1\n return bill(b)",
+        ["cost > bill"],
+    ),
     "alias": ("def a(x): return x", "def b(x): return [x]\na = b", ["a > b"]),
     "aliases in a tuple": (
         "lineEnd = f(1)\nlineStart = f(2)",

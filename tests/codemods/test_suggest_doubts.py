@@ -6,6 +6,27 @@ from .suggesting import TOTAL, WARN, suggest
 
 STEPS = "".join(f" p = step{n}(p, {n})\n" for n in range(20))
 DOUBTED = {
+    "uses that changed in more than the name": (
+        f"def cost(items):\n{TOTAL}def stay(a):\n b = cost(a) + 1\n return cost(b)",
+        f"def bill(items):\n    check(items)\n{TOTAL}def stay(a):\n b = bill(a)[0] + 1\n return bill(b)[0]",
+        "cost > bill",
+    ),
+    "an alias that is given settings": (
+        "class B: ...\nA = deprecated_class('A', B, {'kind': 'xml'})",
+        "class B: ...",
+        "A > B",
+    ),
+    "a keyword of another type": (
+        "def f(node: Node): return node.info + 1",
+        "def f(token: Token): return token.info + 1",
+        "f(node=) > f(token=)",
+    ),
+    "an advised keyword with another unit": (
+        "def f(ms=None, seconds=None):\n if ms:\n  warn('`ms` goes: use `seconds`', DeprecationWarning)\n"
+        "  seconds = ms / 1000\n return seconds",
+        "def f(seconds=None): return seconds",
+        "f(ms=) > f(seconds=)",
+    ),
     "wrapper that needs something private": (
         "def a(x): return 1",
         f"def b(x): return 2\ndef _fix(x): ...\ndef a(x):\n    {WARN}\n    return b(_fix(x))",
@@ -222,6 +243,14 @@ def test_comments_out(project, old, new, pair):
 
 
 LEFT = {
+    "a class that depends on the platform": (
+        {"__init__.py": "from .base import Loop", "base.py": "class Loop: ..."},
+        {
+            "__init__.py": "from .base import Loop\nif MAC: from .mac import MacLoop as Loop",
+            "base.py": "class Loop: ...",
+            "mac.py": "class MacLoop: ...",
+        },
+    ),
     "no change": ("def a(x): return x\nb = a", "def a(x): return x\nb = a"),
     "unrelated": (f"def cost(items):\n{TOTAL}", "def connect(host): return open(host).read()"),
     "private": (f"def _a(items):\n{TOTAL}", f"def _b(items):\n{TOTAL}"),

@@ -120,7 +120,9 @@ def _handed_over(api: Api, found: ApiObject, call: ast.Call) -> Forward | None:
     arguments = [*call.args, *(each.value for each in call.keywords)]
     named = (named_by(api, each, found) for each in sorted(arguments, key=lambda each: not dotted(each)))
     target = next((each for each in named if each and each is not found and "Warning" not in each.name), None)
-    return Forward(target, "an alias", deprecated=True) if target else None
+    adds = any(isinstance(each, ast.Dict | ast.Lambda) for each in arguments)
+    doubt = f"{last_name(call)} is given more than the new name" if adds else ""
+    return Forward(target, "an alias", deprecated=True, doubt=doubt) if target else None
 
 
 def _made_to_warn(api: Api, found: ApiObject, call: ast.Call) -> Forward | None:

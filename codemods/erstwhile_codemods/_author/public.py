@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import os
 from collections.abc import Iterator
 from functools import cached_property
 
@@ -105,6 +106,13 @@ class Surface:
         """Each word that the library's public modules read after a dot."""
         nodes = (node for module in self.modules if module.node for node in ast.walk(module.node))
         return {node.attr for node in nodes if isinstance(node, ast.Attribute) and isinstance(node.ctx, ast.Load)}
+
+    @cached_property
+    def texts(self) -> dict[str, bytes]:
+        """The source of each module, the private ones and the tests too."""
+        files = ((name, self.api.file_of(name)) for name in self.api.module_names())
+        readable = ((name, file) for name, file in files if file and file.suffix == ".py" and os.access(file, os.R_OK))
+        return {name: file.read_bytes() for name, file in readable}
 
     def _is_public(self, module: str) -> bool:
         return not any(part.startswith(("_", "test_")) or part in _NOT_API for part in module.split("."))

@@ -28,8 +28,11 @@ def compare(old: Surface, new: Surface) -> list[Proposal]:
     # A renamed function often uses other renamed names. Knowing those, its code compares equal.
     sure = [each for each in first if not each.doubt and each.kind != "call"]
     vocabulary = {spelling(last(each.old)): spelling(last(each.new)) for each in sure}
+    keywords = frozenset((each.old, each.new) for each in sure if each.kind == "parameter")
     found: dict[tuple[bool, str, str], Proposal] = {}
-    for each in sorted([*_proposals(Releases(old, new, vocabulary)), *sure], key=lambda each: bool(each.doubt)):
+    for each in sorted(
+        [*_proposals(Releases(old, new, vocabulary, keywords)), *sure], key=lambda each: bool(each.doubt)
+    ):
         found.setdefault(_key(each, each.old), each)
     return [_at_its_end(each, found) for each in found.values()]
 

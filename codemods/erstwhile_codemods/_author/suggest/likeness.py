@@ -151,6 +151,8 @@ def _tokens(root: ast.AST, names: Mapping[str, str], vocabulary: Vocabulary) -> 
                 # `self.size = size` and `f(size=size)` are often renamed along with the parameter.
                 own = names.get(name) or names.get(name.lstrip("_"), "")
                 yield own if own in ("own", MARK) else _word(name, vocabulary)
+            case ast.Constant(str(text)) if names.get(text) == "own":
+                yield "own"
             case ast.Constant(literal):
                 yield hex(literal) if isinstance(literal, int) and literal.bit_length() > 64 else repr(literal)
             case ast.AnnAssign(target, _, assigned):

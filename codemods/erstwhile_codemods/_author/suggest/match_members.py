@@ -20,7 +20,7 @@ def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> It
     old, new = releases.old.api, releases.new.api
     today = {name: each for owner in reversed(new.lineage(after)) for name, each in owner.members.items()}
     public = {each for name, each in today.items() if not name.startswith("_")}
-    appeared = [each for name, each in today.items() if each in public and not old.member(before, name)]
+    appeared = [each for name, each in today.items() if each in public and _is_new(old.member(before, name), each)]
 
     def counterpart(found: ApiObject) -> ApiObject | None:
         if old.owner(found) in old.lineage(before):
@@ -53,6 +53,11 @@ def match_members(releases: Releases, before: ApiObject, after: ApiObject) -> It
     yield from (
         Match(member, today[member.name]) for member in _of_lost_bases(releases, before, after) if member.name in today
     )
+
+
+def _is_new(was: ApiObject | None, member: ApiObject) -> bool:
+    """A method may take the name of what instances used to store."""
+    return not was or (was.on_instance and member.kind is Kind.FUNCTION)
 
 
 def _is_left_to_subclasses(releases: Releases, owner: ApiObject, name: str) -> bool:

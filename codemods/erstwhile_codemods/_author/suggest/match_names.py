@@ -107,6 +107,9 @@ class NameMatcher:
             return True
         name = last(paths[0])
         if kept.name != name == old.name and kept.kind is not Kind.IMPORT and self._is_new(kept):
+            module = self._new.api.module(parent(home))
+            if module and name in module.members and module.members[name].has_variants:
+                return True  # Which of them it is depends on the platform.
             match = match_forward(old, Forward(kept, "an alias", deprecated=False), "the new release imports it as")
         else:
             match = match_kept(self._releases, old, kept, self._is_new)

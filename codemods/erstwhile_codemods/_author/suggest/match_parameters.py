@@ -12,9 +12,9 @@ from ..syntax import Parameter, dotted, strings_in
 from .calls import moved_arguments
 from .likeness import names_alike, parameter_uses, spelling
 from .match_vanished import required
-from .parameter_likeness import weigh
+from .parameter_likeness import have_same_default, have_same_type, weigh, works_with
 from .proposals import Match, Proposal, Releases
-from .stated_keywords import stated_keywords
+from .stated_keywords import advised_keywords, stated_keywords
 
 
 def match_parameters(releases: Releases, match: Match, of: str, owner: str = "") -> Iterator[Proposal]:
@@ -58,6 +58,12 @@ def _stated(releases: Releases, match: Match, before: Function, after: Function,
     for name, stated in later.items():
         if name not in earlier and (name in old or (before.args.kwarg and name in strings_in(before))):
             yield Proposal("parameter", name, stated.new, f"the new release {stated.how}", stated.doubt, of)
+    for name, taker in sorted(advised_keywords(releases.old.api, match.old)) if old.keys() - new.keys() else ():
+        if name in old and name not in new and taker in new and name not in earlier and name not in later:
+            doubt = (
+                "" if _are_interchangeable(releases, before, name, taker) else "nothing shows that it takes the same"
+            )
+            yield Proposal("parameter", name, taker, f"it is gone, and the old release advised {taker}", doubt, of)
     respelt = {spelling(name): name for name in new if name not in old}
     for name in old:
         if (taker := match.keywords.get(name, name)) != name and taker in new:
@@ -66,6 +72,16 @@ def _stated(releases: Releases, match: Match, before: Function, after: Function,
             # In mathematics, `x` and `X` are two things.
             doubt = "both are parameters now" if name in new and name.lower() == successor.lower() else ""
             yield Proposal("parameter", name, successor, f"the new release has it respelt, as {successor}", doubt, of)
+
+
+def _are_interchangeable(releases: Releases, function: Function, old: str, new: str) -> bool:
+    """Whether a function only copies one to the other, or only passes both on to where they are known to be one."""
+    for statement in function.body:
+        assignments = (each for each in ast.walk(statement) if isinstance(each, ast.Assign))
+        copies = [{dotted(each.targets[0]), dotted(each.value)} for each in assignments]
+        if touching := [each for each in copies if old in each or new in each]:
+            return all(each == {old, new} for each in touching)
+    return (old, new) in releases.keywords and not any(works_with(function, each) for each in (old, new))
 
 
 def _alike(
@@ -90,6 +106,8 @@ def _alike(
             close = (each for each in ranked if each.score > score - 0.1 and taken.isdisjoint((each.old, each.new)))
             if any((each.old == name) != (each.new == successor) for each in close):
                 doubt = doubt or "another parameter fits about as well"
+            if doubt and (proof := _confirmation(releases, match, _keywords(old)[name], _keywords(new)[successor])):
+                evidence, doubt = f"{evidence}, and {proof}", ""
             if shifted and not names_alike(name, successor):
                 doubt = doubt or "other parameters moved, so its position says little"
             if required(old) != required(new) and not _keywords(old)[name].default:
@@ -98,6 +116,16 @@ def _alike(
                 evidence, doubt = f"it is gone, and {successor} is what the base class always called it", ""
             taken |= {name, successor}
             yield Proposal("parameter", name, successor, evidence, doubt, of)
+
+
+def _confirmation(releases: Releases, match: Match, old: Parameter, new: Parameter) -> str:
+    """What else shows that a parameter which has taken another's place is the same."""
+    if old.position != new.position or not have_same_default(old, new):
+        return ""
+    if (old.name, new.name) in advised_keywords(releases.new.api, match.new):
+        return "the new release's warning names the two"
+    is_known = (old.name, new.name) in releases.keywords
+    return "another function has the same rename" if is_known and have_same_type(old, new) else ""
 
 
 def _follows_base(releases: Releases, match: Match, old: str, new: str) -> bool:

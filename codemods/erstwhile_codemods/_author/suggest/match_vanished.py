@@ -6,7 +6,8 @@ import ast
 from collections import Counter
 from collections.abc import Callable, Iterator, Sequence, Set
 from dataclasses import dataclass
-from itertools import chain
+from functools import lru_cache
+from itertools import accumulate, chain
 
 from ..._semantics.annotations import last_name
 from ..api import Api
@@ -23,6 +24,7 @@ from .likeness import (
     usage,
 )
 from .match_constants import is_plain_enum
+from .own_uses import has_moved_uses
 from .proposals import Match, Releases, listed
 
 _CLEAR_LEAD = 0.1  # how far the best candidate must be ahead of the next
@@ -106,9 +108,12 @@ def match_vanished(
         weighed = (_weigh(releases, old, new, near(old, new)) for new in candidates)
         if ranked := sorted(filter(None, weighed), key=lambda each: -each.score):
             best.append((ranked[0], ranked[1:2]))
+    suitors: dict[ApiObject, list[_Candidate]] = {}
+    for candidate, _ in best:
+        suitors.setdefault(candidate.match.new, []).append(candidate)
     for candidate, runners_up in best:
         match = candidate.match
-        rivals = [other for other, _ in best if other.match.new is match.new and other is not candidate]
+        rivals = [other for other in suitors[match.new] if other is not candidate]
         if any(other.score > candidate.score + _CLEAR_LEAD for other in rivals):
             continue
         close = [each.match.new.name for each in runners_up if each.score > candidate.score - _CLEAR_LEAD]
@@ -117,6 +122,8 @@ def match_vanished(
             for other in rivals
             if other.score > candidate.score - _CLEAR_LEAD and not (other.identical and candidate.identical)
         ]
+        if match.doubt and close and spelling(match.old.name) != spelling(match.new.name):
+            continue  # A weak likeness that others have too is not worth a reader's time.
         doubt = match.doubt or (f"{close[0]} fits about as well" if close else "")
         if match.old in retired and not near(match.old, match.new) and not _is_as_kept(releases, match):
             doubt = doubt or "the name still works, and now has other code"
@@ -140,6 +147,10 @@ def _shortlists(
             having.setdefault(key, []).append(index)
     for old in vanished:
         shingles = releases.fingerprint(old).shingles
+        namesakes = [appeared[index] for index in having.get(spelling(old.name), ())]
+        if any(overlap(shingles, releases.fingerprint(each).shingles) >= 0.7 for each in namesakes):
+            yield old, namesakes  # No other could come near.
+            continue
         shared = Counter(chain.from_iterable(having.get(each, ()) for each in shingles))
         chosen = {index for index, count in shared.items() if 4 * count >= len(shingles) + sizes[index]}
         chosen.update(*(having.get(each, ()) for each in labels(old)))
@@ -180,13 +191,22 @@ def _weigh(releases: Releases, old: ApiObject, new: ApiObject, near: bool) -> _C
     if not (respelt or signs.distinctive or (near and (signs.alike or signs.placed or same_prose or signs.same_uses))):
         return None
     sure = signs.prove(old.kind) or (signs.identical and signs.placed and _is_enum_value(releases, old, new))
+    evidence = signs.in_words(old, new)
+    if not sure and near and likeness >= 0.5 and _is_used_instead(releases, old, new):
+        sure, evidence = True, f"{evidence}, and the library's own uses changed to it"
     sure = sure and not differ_in_numbers(old.name, new.name)
     sure = sure and (near or not _belongs_to_module(old))
     sure = sure and not (new.on_instance and old.value and not old.on_instance)  # users read it from the class
     doubt = signature_doubt(releases, old, new) if sure else "that does not prove that they are the same"
-    return _Candidate(
-        signs.score, Match(old, new, signs.in_words(old, new), doubt), signs.identical and signs.distinctive
-    )
+    return _Candidate(signs.score, Match(old, new, evidence, doubt), signs.identical and signs.distinctive)
+
+
+def _is_used_instead(releases: Releases, old: ApiObject, new: ApiObject) -> bool:
+    """A function that only warned, and a class without code, are replaced in just the same way by other things."""
+    has_work = old.kind is not Kind.ATTRIBUTE and all(releases.fingerprint(each).distinctive for each in (old, new))
+    if not has_work or "deprecat" in old.name.lower():
+        return False
+    return has_moved_uses(releases.old, releases.new, old.name, new.name)
 
 
 def _belongs_to_module(found: ApiObject) -> bool:
@@ -205,7 +225,7 @@ def _same_uses(releases: Releases, old: ApiObject, new: ApiObject) -> bool | Non
 
 
 def _uses(releases: Releases, api: Api, found: ApiObject) -> Set[object]:
-    scope = api.owner(found) or api.module(found.module)
+    scope = _scope(api, found)
     functions = scope.users.get(found.name, ()) if scope else ()
     statements = [each for node in functions if node is not found.node for each in node.body if each is not found.node]
     return usage(statements, {found.name: MARK}, releases.vocabulary)
@@ -230,20 +250,27 @@ def required(signature: Sequence[Parameter]) -> int:
 
 def _same_place(releases: Releases, old: ApiObject, new: ApiObject) -> bool:
     """Whether they stand between the same two unchanged neighbours."""
-    before, after = _siblings(releases.old.api, old), _siblings(releases.new.api, new)
-    if old.name not in before or new.name not in after:
-        return False
-    kept = set(before) & set(after)
-    places = []
-    for names, name in ((before, old.name), (after, new.name)):
-        order = [each for each in names if each in kept or each == name]
-        index = order.index(name)
-        places.append((order[:index][-1:], order[index + 1 :][:1]))
-    return places[0] == places[1]
+    scopes = _scope(releases.old.api, old), _scope(releases.new.api, new)
+    place = _places(*scopes).get(old.name)
+    return place is not None and place == _places(*scopes[::-1]).get(new.name)
 
 
-def _siblings(api: Api, found: ApiObject) -> list[str]:
-    scope = api.owner(found) or api.module(found.module)
+@lru_cache(maxsize=64)
+def _places(scope: ApiObject | None, other: ApiObject | None) -> dict[str, tuple[str, str]]:
+    """For each name in `scope`, the nearest before it and after it that `other` has too."""
+    names, kept = _names_in(scope), set(_names_in(other))
+    before, after = (
+        dict(zip(order, accumulate(order, lambda last, name: name if name in kept else last, initial=""), strict=False))
+        for order in (names, names[::-1])
+    )
+    return {name: (before[name], after[name]) for name in names}
+
+
+def _scope(api: Api, found: ApiObject) -> ApiObject | None:
+    return api.owner(found) or api.module(found.module)
+
+
+def _names_in(scope: ApiObject | None) -> list[str]:
     return [name for name, each in scope.members.items() if each.kind is not Kind.IMPORT] if scope else []
 
 
@@ -251,7 +278,7 @@ def _is_enum_value(releases: Releases, old: ApiObject, new: ApiObject) -> bool:
     """A member's value identifies it, unless most of its enum changed: then the numbers were only used again."""
     api = releases.new.api
     owner = api.owner(new)
-    before, after = set(_siblings(releases.old.api, old)), set(_siblings(api, new))
+    before, after = set(_names_in(_scope(releases.old.api, old))), set(_names_in(_scope(api, new)))
     steady = len(before - after) <= len(before & after) + 1
     return steady and isinstance(new.value, ast.Constant) and bool(owner and api.is_enum(owner))
 

@@ -29,8 +29,7 @@ def weigh(before: Function, after: Function, old: Parameter, new: Parameter, run
         names_alike(old.name, new.name),
         names_close(old.name, new.name),
     )
-    same_default = _text(old.default) == _text(new.default)
-    same_type = not (old.annotation and new.annotation) or _text(old.annotation) == _text(new.annotation)
+    same_default, same_type = have_same_default(old, new), have_same_type(old, new)
     described = _description(before, old.name)
     same_prose = len(described) >= 6 and described == _description(after, new.name)
     if not (likeness >= 0.5 or same_prose or (placed and (alike or (old.position is not None and same_default)))):
@@ -42,19 +41,27 @@ def weigh(before: Function, after: Function, old: Parameter, new: Parameter, run
         "the same description": same_prose,
         "a similar name": alike,
     }
-    worked_with = _works_with(before, old.name) and _works_with(after, new.name)
+    worked_with = works_with(before, old.name) and works_with(after, new.name)
     used_alike = worked_with and (runs[0] == runs[1] or (alike and likeness == 1))
     proved = same_prose or used_alike or (close and (likeness >= 0.5 or not any(runs)))
     still_accepted = after.args.kwarg and not before.args.kwarg and not worked_with
     still_accepted = still_accepted or any(old.name in strings_in(each) for each in after.decorator_list)
     sure = proved and (placed or new.position is None or same_prose) and same_default and not still_accepted
-    sure = sure and (same_type or likeness == 1 or same_prose)
+    sure = sure and (same_type or (alike and likeness == 1) or same_prose)
     doubt = "" if sure else "that does not prove that they mean the same" if same_default else "their defaults differ"
     score = likeness + 0.5 * (placed + same_prose) + 0.2 * (alike + same_default)
     return Pairing(score, old.name, new.name, f"it is gone, and {new.name} is new, with {listed(signs)}", doubt)
 
 
-def _works_with(function: Function, name: str) -> bool:
+def have_same_default(old: Parameter, new: Parameter) -> bool:
+    return _text(old.default) == _text(new.default)
+
+
+def have_same_type(old: Parameter, new: Parameter) -> bool:
+    return not (old.annotation and new.annotation) or _text(old.annotation) == _text(new.annotation)
+
+
+def works_with(function: Function, name: str) -> bool:
     """Whether the function does more than test that it is given, store it and pass it on."""
     for node in ast.walk(function):
         if not any(isinstance(each, ast.Name) and each.id == name for each in ast.iter_child_nodes(node)):

@@ -15,6 +15,7 @@ class Releases:
     old: Surface
     new: Surface
     vocabulary: Vocabulary = field(default_factory=dict)
+    keywords: frozenset[tuple[str, str]] = frozenset()  # the renames of parameters that are proved somewhere
     _prints: dict[ApiObject, Fingerprint] = field(default_factory=dict)
 
     def fingerprint(self, found: ApiObject) -> Fingerprint:

@@ -9,11 +9,15 @@ from itertools import pairwise
 from typing import NamedTuple
 
 from ..._semantics.annotations import last_name
-from ..forwarding import Function, mentions_deprecation
-from ..syntax import dotted, parameters_of, statements_of, strings_in
+from ..api import Api
+from ..forwarding import Function, mentions_deprecation, named_by
+from ..objects import ApiObject
+from ..syntax import docstring, dotted, parameters_of, statements_of, strings_in
 
 _RENAMES = re.compile(r"renam|alias|replac|synonym", re.IGNORECASE)
 _RETIRES = re.compile(r"deprecat|legacy|compat|old|moved|map", re.IGNORECASE)
+_ADVICE = re.compile(r"""(?:\buse|favou?r of|renamed to|replaced (?:by|with)) [`'"]+(?P<new>\w+)[`'"]""", re.IGNORECASE)
+_QUOTED = re.compile(r"""[`'"](\w+)[`'"]""")
 
 
 class Stated(NamedTuple):
@@ -33,6 +37,24 @@ def stated_keywords(function: Function) -> dict[str, Stated]:
             if says_so and new in names and old != new and old.isidentifier():
                 found[old] = Stated(new, f"maps it to {new} with the decorator {name}", doubt)
     return found
+
+
+def advised_keywords(api: Api, found: ApiObject) -> set[tuple[str, str]]:
+    """Each pair of words where a deprecation says to use the second for the first.
+
+    It stands in the function, in its docstring, or in a helper that gets its `**kwargs`.
+    """
+    texts = re.findall(r"\.\. deprecated::(.*(?:\n +\S.*)*)", docstring(found.node))
+    pending = [found]
+    for function in (each for each in pending if len(pending) < 8):
+        for node in ast.walk(function.node) if function.node else ():
+            if isinstance(node, ast.If) and _warns(node):
+                texts += (text for each in (*node.body, *node.orelse) for text in strings_in(each))
+            elif isinstance(node, ast.Call) and any(each.arg is None for each in node.keywords):
+                helper = named_by(api, node.func, function)
+                pending += [helper] if helper and helper not in pending and "deprecat" in helper.name.lower() else []
+    said = filter(None, (_ADVICE.search(" ".join(text.split())) for text in texts))
+    return {(old, each["new"]) for each in said for old in _QUOTED.findall(each.string[: each.start()])}
 
 
 def _pairs_in(decorator: ast.expr) -> Iterator[tuple[str, str, str]]:
