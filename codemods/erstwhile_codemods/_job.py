@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Collection, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
 
@@ -28,8 +28,9 @@ class Job:
     authored: Sequence[Path] = ()  # top-level packages that are the rules' library, whatever else is installed
     reports_missing: bool = False  # also report the names that no rule speaks of and the installed libraries lack
     audit: bool = False  # take no shortcut, and give a verdict for every occurrence of an old word
-    # Finds the files that C includes under other suffixes, by name. It tells which lie in the paths that were given.
-    others: Callable[[Collection[str]], Mapping[Path, bool]] = lambda _: {}
+    # Finds the files that C includes under other suffixes, and those of the build, by name.
+    # It tells which lie in the paths that were given.
+    others: Callable[[Callable[[str], bool]], Mapping[Path, bool]] = lambda _: {}
     selected: Sequence[Path] = ()  # the files of all the run's jobs
     choice: Choice = field(default_factory=Choice)
     asking: bool = False  # give each doubtful edit a preview

@@ -78,7 +78,7 @@ def set_up(
         writing=writing,
         sources=unsaved,
         audit=audit,
-        others=lambda names: {path: any(map(path.is_relative_to, named)) for path in walker.others(names)},
+        others=lambda wanted: {path: any(map(path.is_relative_to, named)) for path in walker.others(wanted)},
         selected=selection.files,
     )
     notices = dict.fromkeys([*selection.notices, *surprise(settings.python, environment, root), *finder.notices])

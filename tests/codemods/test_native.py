@@ -56,6 +56,16 @@ def test_other_bytes_are_kept(gfx, encoding):
     assert gfx.snapshot()["app.c"] == text.format("gfx_paint").encode(encoding)
 
 
+def test_a_macro_in_lower_case_may_paste_too(gfx):
+    gfx.write({"app.c": "#include <absent.h>\nint a = glue(gfx_, draw)(1) + f(gfx_, 1, draw);"})
+    assert gfx.findings(*FLAGS) == [("app.c", 2, "ERS206")]
+
+
+def test_no_comment_is_added_to_a_build_script(gfx):
+    before = gfx.write({"app.c": "", "Makefile": "A = gfx_draw \\\n b\n"}).snapshot()
+    assert (gfx.run("check", "--add-ignore", *FLAGS).code, gfx.snapshot()) == (1, before)
+
+
 @pytest.mark.parametrize("way", ["CPATH", "compile_commands.json", "a package"])
 def test_macros_from_outside_are_read(gfx, make_project, environment, monkeypatch, way):
     headers = {

@@ -112,7 +112,10 @@ class Ignores:
 def _comments_in(source: Source) -> Callable[[int], Comments]:
     if source.document.kind is not UnitKind.C:
         return suppressions_in(source)
+    from .._native.build_scripts import ScriptComments, is_build_script
     from .._native.c.suppressions import Suppressions
     from .._native.c.tokens import Tokens
 
+    if is_build_script(source.path.name):
+        return cache(lambda key: ScriptComments(source.document.code(key)))
     return cache(lambda key: Suppressions(Tokens(source.document.code(key))))

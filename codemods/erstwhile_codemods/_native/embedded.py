@@ -14,6 +14,7 @@ from .._semantics.program import Site
 from .._semantics.source import Source
 from .._uses import Obstacle, Splice, Use
 from .._words import has_word, with_escapes
+from .build_scripts import REASON
 from .c.includes import includes_in, name_in
 from .c.judge import Verdict
 from .c.project import Project
@@ -80,12 +81,14 @@ class Embedded:
 def looked_up(
     host: Source, symbols: Mapping[bytes, Sequence[Symbol]], cython_with: Callable[[set[bytes]], Sequence[Source]]
 ) -> Iterator[Verdict]:
-    """The names that Python gets from C: through ctypes, or from a library's .pxd."""
+    """The names that Python gets from C: through ctypes or from a library's .pxd, and those that setup.py spells."""
     if has_word(host.document.searchable, "ctypes"):
         obstacle = Obstacle(Code.PASSED_AS_DATA, "ctypes may look it up in the library, which would need the new name")
     elif has_word(host.document.searchable, CIMPORTS):
         obstacle = Obstacle(Code.NO_REWRITE, FOREIGN_PXD)
         symbols = {word: found for word, found in symbols.items() if not cython_with({word})}
+    elif host.path.name == "setup.py":
+        obstacle = Obstacle(Code.PASSED_AS_DATA, REASON)
     else:
         return
     program = host.main

@@ -9,9 +9,10 @@ from pathlib import Path
 from .._errors import FileError
 from .._job import Job
 from .._semantics.source import Source, Sources
-from .._source.document import is_c
+from .._source.document import is_c, is_native
 from .._source.edits import digest_of
 from .._words import words_of
+from .build_scripts import is_build_script
 from .c.includes import ending_of
 from .c.project import Project
 from .dialects import as_c, is_compiled_as_it_is
@@ -27,6 +28,7 @@ class Reader:
         self._cython: dict[Path, Source] = {}
         self._hosts: dict[Path, Source] = {}
         self._others: dict[Path, bool] = {}
+        self._scripts: dict[Path, Source] = {}
         self.dialects: dict[Path, Source] = {}  # the templates and SWIG's files
 
     def is_c(self, path: Path) -> bool:
@@ -59,7 +61,7 @@ class Reader:
     def included(self, names: Collection[str]) -> list[Path]:
         """The files for includes with other suffixes. They are C from now on."""
         ends = tuple(map(ending_of, names))
-        alike = self._job.others({end.rpartition("/")[2] for end in ends}) if ends else {}
+        alike = self._job.others({end.rpartition("/")[2] for end in ends}.__contains__) if ends else {}
         found = {path: is_given for path, is_given in alike.items() if path.as_posix().endswith(ends)}
         self._others |= found
         self._sources.included_by_c.update(found)
@@ -74,6 +76,15 @@ class Reader:
             if not includers or min(includers) in given:
                 given.add(path)
         return given
+
+    def build_scripts(self) -> list[Source]:
+        """Those under the paths given. They go with the job of the first native file."""
+        if next(filter(is_native, self._job.selected), None) in self._job.files:
+            for path in (path for path, is_given in self._job.others(is_build_script).items() if is_given):
+                self._sources.included_by_c.add(path)
+                with suppress(FileError):
+                    self._scripts[path] = self._sources.open(path)
+        return list(self._scripts.values())
 
     def hosts(self, paths: Sequence[Path]) -> list[Source]:
         """Those of some files of Python or Cython that can be read."""
@@ -96,7 +107,12 @@ class Reader:
 
     def digest(self, path: Path, project: Project) -> bytes:
         """Of a file as it was judged; empty if it has changed since."""
-        if source := self._cython.get(path) or self.dialects.get(path) or self._hosts.get(path):
+        if (
+            source := self._cython.get(path)
+            or self.dialects.get(path)
+            or self._hosts.get(path)
+            or self._scripts.get(path)
+        ):
             return digest_of(source.document.data)
         try:
             document = self._sources.read(path)

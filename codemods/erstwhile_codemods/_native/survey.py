@@ -18,6 +18,7 @@ from .._text import shown_path
 from .._uses import Cleared, Use
 from .._words import with_escapes, words_of
 from .build import Build
+from .build_scripts import spelt_by_build
 from .c.judge import WRAPPERS, Judge, Verdict
 from .c.project import Project
 from .c.suppressions import Suppressions
@@ -51,6 +52,10 @@ def survey_native(job: Job, rules: Sequence[Rule], sources: Sources, hosts: Sequ
     for host in opened:
         with suppress(FileError):
             found += [(host.path, verdict) for verdict in looked_up(host, symbols, reader.cython_with)]
+    for script in reader.build_scripts():
+        given.add(script.path)
+        with suppress(FileError):
+            found += [(script.path, verdict) for verdict in spelt_by_build(script.document.code(0), symbols)]
     for path, verdict in {(path, it.start, it.word): (path, it) for path, it in found}.values():
         result.outcomes.setdefault(path, []).append((verdict.word.decode(), verdict.start, verdict.outcome))
     result.unreadable |= project.unreadable

@@ -122,12 +122,12 @@ class FileWalker:
             for folder in self._folders(os.fspath(self._root), [], into_packages=False)
         }
 
-    def others(self, names: Collection[str]) -> list[Path]:
-        """The project's files of these names that their suffix does not select."""
+    def others(self, is_wanted: Callable[[str], bool]) -> list[Path]:
+        """The project's files with a wanted name that their suffix does not select."""
         found = self._chosen(
             os.fspath(self._root),
             [],
-            lambda entry: entry.name in names and entry.is_file(follow_symlinks=False) and not _holds_python(entry),
+            lambda entry: is_wanted(entry.name) and entry.is_file(follow_symlinks=False) and not _holds_python(entry),
         )
         return sorted(map(Path, found))
 

@@ -91,7 +91,7 @@ class Comments(ABC):
         """Those on which a comment counts for a place, beside its own."""
 
     @abstractmethod
-    def _new_comment(self, spot: int, text: str) -> Edit: ...
+    def _new_comment(self, spot: int, text: str) -> Edit | None: ...
 
     def _line(self, offset: int) -> int:
         return self._lines.position(offset)[0]

@@ -47,6 +47,7 @@ _LATER_RELEASES = 12
 class Side(enum.Enum):
     CURRENT = "current"
     UNCLEAR = "unclear"  # of a test that may be about the library's version
+    BLIND = "blind"  # meant for an old library, but its test cannot see the new name
     OLD = "old"
 
 
@@ -56,6 +57,7 @@ class _Reading(enum.Enum):
     PAST = "past"  # the library's version is past the bound
     ALL_PAST = "all past"  # and so is any other version
     GUESSED = "guessed"  # the bound is the release that it looks like
+    LITERAL = "literal"  # as the first, and only a macro is defined
 
 
 @dataclass(frozen=True, slots=True)
@@ -67,6 +69,7 @@ class Rename:
     new: bytes
     gone: str  # the first version without the old name; else the first with the new one
     new_names: Collection[bytes]  # all that the library has by then
+    is_macro: Callable[[bytes], bool]
 
 
 def prefixes_of(package: str, *names: bytes) -> set[bytes]:
@@ -89,7 +92,7 @@ class Conditions:
 
     def side(self, branch: Branch | None) -> Side:
         sides = {self._own_side(each) for each in branch.chain()} if branch else set()
-        return Side.OLD if Side.OLD in sides else Side.UNCLEAR if Side.UNCLEAR in sides else Side.CURRENT
+        return next((side for side in (Side.OLD, Side.BLIND, Side.UNCLEAR) if side in sides), Side.CURRENT)
 
     def chooses(self, branch: Branch) -> bool:
         """Whether a conditional chooses between the old name and what took its place, so that its test must stay."""
@@ -119,10 +122,12 @@ class Conditions:
         runs = compiled(_Reading.PAST)
         may_run = compiled(_Reading.ALL_PAST) if foreign else runs
         live = runs | compiled(_Reading.GUESSED) if len(runs) < len(group) else runs
+        blind = compiled(_Reading.LITERAL) - live if any(word in self._rename.new_names for word in words) else set()
         for branch in group:
             is_alternative = has_new and hints and not self._spells_new(branch.start, branch.end)
             is_unclear = branch not in runs or branch not in may_run or (is_alternative and len(runs) > 1)
             self._sides[branch] = Side.OLD if branch not in live else Side.UNCLEAR if is_unclear else Side.CURRENT
+        self._sides |= dict.fromkeys(blind, Side.BLIND)
 
     def _compiled(self, group: list[Branch], tests_old: bool, has_new: bool, reading: _Reading) -> set[Branch]:
         """The branches that some new version may compile."""
@@ -153,6 +158,10 @@ class Conditions:
         head = start.partition(b"_")[0]
         is_librarys = head in self._prefixes or head.startswith(self._rename.package.lower().encode())
         return is_librarys and bool(_VERSION.search(word) or _AT_LEAST.search(word))
+
+    def is_unseen(self, word: bytes) -> bool:
+        """A new name that may be a function, a type or an enumerator."""
+        return word in self._rename.new_names and not self._rename.is_macro(word)
 
     def is_old(self, word: bytes) -> bool:
         return word == self._rename.old
@@ -234,6 +243,8 @@ class _Test:
     def _is_defined(self, word: bytes) -> bool | None:
         if self.conditions.is_old(word):
             return False if self.tests_old else None
+        if self.reading is _Reading.LITERAL and self.conditions.is_unseen(word):
+            return False
         return True if self.conditions.is_new(word) or self.conditions.is_version(word) else None
 
     def _is_version(self, word: bytes) -> bool:

@@ -32,8 +32,8 @@ def parameters_of(rest: bytes) -> tuple[list[bytes], bool]:
     return names, listed.endswith(b"...")
 
 
-def definitions_outside(names: Iterable[str], folders: Sequence[str]) -> Iterator[Definition]:
-    """Those of some headers and of all that they include, in any branch."""
+def headers_outside(names: Iterable[str], folders: Sequence[str]) -> Iterator[tuple[Path, bytes]]:
+    """Some headers and all that they include, in any branch."""
     listed: dict[str, list[str]] = {}
     for folder in folders:
         for entry in _entries(folder):
@@ -51,7 +51,7 @@ def definitions_outside(names: Iterable[str], folders: Sequence[str]) -> Iterato
             code = read_bytes(Path(path)).replace(b"\r", b"")
         except FileError:
             continue
-        yield from definitions_in(code)
+        yield Path(path), code
         pending += (found for written in includes_in(code) for found in places_of(written, path))
 
 
@@ -74,6 +74,7 @@ class Definitions(dict[bytes, list[bytes]]):
 
     def __init__(self, own: Sequence[Definition], outside: Sequence[Definition]) -> None:
         self.own = {name for name, _ in own}
+        self.foreign = {name for name, _ in outside}
         self.outside = b" ".join(rest for _, rest in outside)  # the text of their bodies
         for name, rest in dict.fromkeys((*own, *outside)):
             self.setdefault(name, []).append(rest)

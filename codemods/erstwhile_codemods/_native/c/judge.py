@@ -30,6 +30,10 @@ _READ_STRINGS = (b"asm", b"__asm", b"__asm__", b"_Pragma", b"__pragma")
 WRAPPERS = (b"__wrap_", b"__real_")  # the linker's `--wrap` puts them before a name
 _LONGEST_QUALIFIER = 32  # tokens
 _FALLBACK = Cleared("it is in a fallback for older versions")
+_BLIND = Obstacle(
+    Code.VERSION_GAP,
+    "its `#if` sees only macros, and no header shows that the new name is one, so new versions may compile this too",
+)
 
 
 @dataclass(frozen=True, slots=True)
@@ -128,6 +132,8 @@ class Judge:
         result = self._global(file, token, symbol) if symbol.is_global else self._scoped(file, token, symbol)
         if isinstance(result, Cleared):
             return result
+        if side is Side.BLIND:
+            return _BLIND
         obstacle = self._position(file, token, keyword)
         if side is Side.UNCLEAR:
             obstacle = Obstacle(Code.VERSION_GAP, "it may be the old side of a test for the library's version")
@@ -241,7 +247,7 @@ class Judge:
         if (key := (file.path, symbol)) not in self._conditions:
             package, gone = symbol.entry.package, symbol.entry.removed or symbol.entry.since
             new_names = {*self._new_names(package, gone), *([symbol.new_word] if symbol.is_global else ())} - {b""}
-            rename = Rename(package, symbol.word, symbol.new_word, gone, new_names)
+            rename = Rename(package, symbol.word, symbol.new_word, gone, new_names, self._project.is_macro)
             self._conditions[key] = Conditions(rename, [token.offset for token in file.spellings(symbol.new_word)])
         return self._conditions[key]
 

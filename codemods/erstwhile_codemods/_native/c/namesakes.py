@@ -310,7 +310,8 @@ class Namesakes:
             each
             for each in self._project.declared(word)
             if each.facts.reach is Reach.FILE
-            and self._conditions(each.file).side(each.file.tokens.branch_at(each.token.offset)) is not Side.OLD
+            and self._conditions(each.file).side(each.file.tokens.branch_at(each.token.offset))
+            not in (Side.OLD, Side.BLIND)
         ]
 
     def _is_alias(self, old: Declared) -> bool:

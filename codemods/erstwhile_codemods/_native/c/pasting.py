@@ -18,6 +18,7 @@ from ..._words import occurrences, split_words
 from .definitions import Definitions, parameters_of
 from .expansion import Expansion, TooLong, Word
 from .tokens import DEEPEST
+from .vocabulary import is_name
 
 # A large project has words enough to spell any name, if they may be cut anywhere.
 _MOST_CUTS = 2  # of a name, other than at its seams. A piece of one character counts as a cut too
@@ -103,8 +104,8 @@ class Pasting:
             end = name.end()
             while bracket := _OPENS.match(code, end):
                 end = closers.get(bracket.end() - 1, len(code))
-            is_macro = name[0] in self._definitions or (end > name.end() and self._definitions.is_unknown(name[0]))
-            if is_macro:
+            may_be_macro = name[0] in self._definitions or (end > name.end() and is_name(name[0]))
+            if may_be_macro:
                 yield start, end
 
     def _made_in_body(self, name: bytes) -> set[bytes]:
@@ -142,11 +143,11 @@ class Pasting:
             yield from (word for word in alike if _prefix(word) == _prefix(words[0]))
 
     def _joined_by_unknown(self, result: Sequence[Word]) -> Iterator[bytes]:
-        """`CAT(gfx_, draw)`, where the header with that macro was not found."""
+        """`CAT(gfx_, draw)` in any letter case, where the header with that macro was not found."""
         begun: list[bytes] | None = None
         texts = [word.text for word in result]
         for text, after in zip(texts, [*texts[1:], b""], strict=False):
-            if after == b"(" and self._definitions.is_unknown(text):
+            if after == b"(" and is_name(text):
                 begun = begun or []
             elif begun is not None and text not in b"(,)":
                 longer = [start + text for start in begun]
