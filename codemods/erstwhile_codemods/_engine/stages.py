@@ -136,7 +136,8 @@ class Stages:
 
     def _context(self, uses: Sequence[tuple[Path, Use]]) -> list[tuple[Path, Use]]:
         """What the rest of the project holds that these uses may be tied to. None of it is edited."""
-        routes = {use.route.rules[0]: use.route for _, use in uses if _depends_on_others(use)}
+        editable = (use for _, use in uses if use.edits or use.guess)
+        routes = {use.route.rules[0]: use.route for use in editable if _depends_on_others(use)}
         found: list[tuple[Path, Use]] = []
         given = set(self._model.job.files)
         for word, searches in self._searches.items():

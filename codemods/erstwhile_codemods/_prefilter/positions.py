@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
-from .._source.syntax.blocks import comments_and_docstrings, end_of_brackets
+from .._source.syntax.blocks import Texts, end_of_brackets
 from .._words import occurrences
 
 Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
@@ -24,7 +24,8 @@ _GOES_ON = re.compile(rb"""[:\\] *(?:#.*)?$|\"\"\"|\'\'\'|>>> *@""", re.M)
 _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
 STARTS_LINE_BACKWARDS = re.compile(rb" *+(?:\n *+(?:[^\n]*# *+(?=\n))?)++(?:[^\s.\\#][^\n#]*+)\n")
 _FROM = re.compile(rb"from(?<![\w.]from)(?=[ \t\f.\\])(?:[\w.\x80-\xff \t\f]|\\\n)*+\Z")
-_STARTS_BODY_BACKWARDS = re.compile(rb"\s*+(?::|\Z)")
+_STARTS_BODY_BACKWARDS = re.compile(rb"[rR]?[ \t]*+(?:\n\s*+:|\s*+\Z)")
+_FORMATTED = re.compile(rb"""(?:(?<=[fFtT])|(?<=[fFtT][rR]))["']""")
 _ENDS_STATEMENT = re.compile(rb"[ \t]*+(?:\Z|\n\s*+(?:[\w@#]|\Z))")
 _QUOTES = b"\"'"
 _STATEMENT_WORDS = rb"(?:and|as|async|else|for|from|if|import|in|is|not|or)\b"
@@ -83,19 +84,26 @@ def may_be_code(text: bytes, start: int, end: int) -> bool:
     """In code, only a keyword can follow a name and a space. A docstring holds code only in its examples."""
     if _PROSE.match(text, end):
         return False
-    return not _is_within(_text_spans(text), start) or may_be_example(text, start, end)
+    span = _texts(text).around(start)
+    return not (span and _opens_prose(text, span[0])) or may_be_example(text, start, end)
+
+
+def may_be_run(text: bytes, start: int, end: int) -> bool:
+    """As code, which a quoted annotation is not."""
+    if _PROSE.match(text, end):
+        return False
+    span = _texts(text).around(start)
+    return not span or bool(_FORMATTED.match(text, span[0])) or may_be_example(text, start, end)
 
 
 def is_prose(text: bytes, start: int, end: int) -> bool:
     """In a comment, or outside the examples of a string that is surely a statement by itself."""
-    starts, ends = _text_spans(text)
-    index = bisect_right(starts, start) - 1
-    if index < 0 or start >= ends[index]:
+    if not (span := _texts(text).around(start)) or not _opens_prose(text, first := span[0]):
         return False
-    if text.startswith(b"#", first := starts[index]):
+    if text.startswith(b"#", first):
         return True
     is_first = _STARTS_BODY_BACKWARDS.match(text[max(first - FAR, 0) : first][::-1])
-    return bool(is_first and _ENDS_STATEMENT.match(text, ends[index])) and not may_be_example(text, start, end)
+    return bool(is_first and _ENDS_STATEMENT.match(text, span[1])) and not may_be_example(text, start, end)
 
 
 def may_be_example(text: bytes, start: int, end: int) -> bool:
@@ -140,7 +148,7 @@ def may_end_string(text: bytes, start: int, end: int) -> bool:
 
 def may_follow_dot(text: bytes, start: int, end: int) -> bool:
     """At the start of a line, the dot may stand above, before a comment."""
-    return _before(text, start) in b".\n"
+    return (before := _before(text, start)) == b"." or (before == b"\n" and not _surely_starts_path(text, start))
 
 
 def may_start_string(text: bytes, start: int, end: int) -> bool:
@@ -152,7 +160,7 @@ def may_follow_colon(text: bytes, start: int, end: int) -> bool:
     return text.endswith(b":", 0, start) and bool(_MODULE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
 
 
-def surely_starts_path(text: bytes, start: int) -> bool:
+def _surely_starts_path(text: bytes, start: int) -> bool:
     """The first word of a line, with no dot at the end of the line above."""
     return bool(STARTS_LINE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
 
@@ -193,7 +201,7 @@ def may_be_uncalled(text: bytes, start: int, end: int) -> bool:
 
 def may_be_stored(text: bytes, start: int, end: int) -> bool:
     """As the target of an assignment, a loop or a `with`, alone or among others."""
-    return bool(_STORED.match(text, end)) and may_be_code(text, start, end)
+    return bool(_STORED.match(text, end)) and may_be_run(text, start, end)
 
 
 def may_be_base(text: bytes, start: int, end: int) -> bool:
@@ -218,6 +226,13 @@ def may_be_given_mapping(text: bytes, start: int, end: int) -> bool:
     return text.startswith(b"(", end) and may_be_more_than_called(text, start, end)
 
 
+def _opens_prose(text: bytes, at: int) -> bool:
+    """A comment, or a plain string in triple quotes that starts a line."""
+    if text.startswith((b'"""', b"'''"), at):
+        return _before(text, at - text.endswith((b"r", b"R"), 0, at)) == b"\n"
+    return text.startswith(b"#", at)
+
+
 def _before(text: bytes, start: int) -> bytes:
     """The last byte on the line that is no space; else a line end."""
     while start and text[start - 1] in b" \t\f":
@@ -230,10 +245,7 @@ def _is_within(spans: _Spans, at: int) -> bool:
     return index >= 0 and at < spans[1][index]
 
 
-@lru_cache(KEPT_TEXTS)
-def _text_spans(text: bytes) -> _Spans:
-    spans = list(comments_and_docstrings(text))
-    return [start for start, _ in spans], [end for _, end in spans]
+_texts = lru_cache(KEPT_TEXTS)(Texts)
 
 
 @lru_cache(maxsize=64)

@@ -5,17 +5,25 @@ from __future__ import annotations
 import ast
 import enum
 from dataclasses import dataclass, field
-from functools import cache, cached_property
+from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
 
 from .. import _dotted as dotted
-from .._prefilter.positions import may_be_a_value, may_be_code, may_end_string
+from .._prefilter.positions import (
+    is_prose,
+    may_be_a_value,
+    may_be_code,
+    may_be_given_to,
+    may_end_string,
+    may_start_string,
+)
+from .._words import words_of
 from .annotations import is_in_annotation, last_name, last_word
 from .bindings import FUNCTIONS, parameters
 from .dynamic_imports import IMPORTERS, module_argument
 from .libraries import Libraries
 from .meanings import Definition, External, paths
-from .named_lookups import NamedLookups
+from .named_lookups import WRITING_WORDS, NamedLookups
 from .program import Node
 from .references import References, assigned_names, whole_value
 from .resolver import Resolver
@@ -151,10 +159,19 @@ class EscapeFinder:
     def _may_escape(self, node: Node) -> bool:
         return not isinstance(node.parent, ast.Attribute) or node.parent.attr in _GIVE_ACCESS
 
+    def _may_name_module(self, path: str, found: Escapes, text: bytes, start: int, end: int) -> bool:
+        if not may_end_string(text, start, end) or is_prose(text, start, end):
+            return False
+        if may_be_given_to(WRITING_WORDS, text, start) or may_be_given_to(_importing_words(text), text, start):
+            return True
+        spelt = dotted.parent(path).encode() + b"." * ("." in path)
+        is_whole = text.endswith(spelt, 0, start) and may_start_string(text, start - len(spelt), end)
+        return is_whole and not found.passed and self.imports_by_name
+
     def _add_names_in_strings(self, path: str, found: Escapes, index: WordIndex) -> None:
         """A module that a string names may be imported by it. A mock that is patched in stands for the module."""
         for word in self._libraries.spellings(External(path)):
-            for site in index.sites(word, may_end_string):
+            for site in index.sites(word, partial(self._may_name_module, path, found)):
                 if isinstance(site.syntax, ast.JoinedStr):
                     may_import = last_word(getattr(site.parent, "func", None)) in IMPORTERS
                 elif not site.string or module_argument(site.parent) is site.syntax:
@@ -170,6 +187,11 @@ class EscapeFinder:
                     # What a loose string is stored in is no evidence that this holds the module.
                     is_used = self._lookups.is_patched(site) or "import" in last_name(site.parent).lower()
                     found.holders |= self.holders(site) if is_used else set()
+
+
+@lru_cache(maxsize=1)
+def _importing_words(text: bytes) -> tuple[str, ...]:
+    return tuple(word.decode() for word in words_of(text) if b"import" in word.lower() or word == b"LazyLoader")
 
 
 def _is_only_given_names(value: Node) -> bool:

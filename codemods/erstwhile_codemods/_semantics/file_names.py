@@ -19,7 +19,6 @@ from .._prefilter.positions import (
     may_be_method,
     may_follow_dot,
     shows,
-    surely_starts_path,
 )
 from .._words import words_of
 from .dynamic_imports import IMPORTERS
@@ -92,7 +91,7 @@ class FileNames:
     def may_resolve(self, start: int, end: int) -> bool:
         """False where the path that ends at a word starts with a value that the resolver does not follow."""
         text = self._text
-        if not may_follow_dot(text, start, end) or surely_starts_path(text, start):
+        if not may_follow_dot(text, start, end):
             word = text[start:end].decode()
             return self.imports_of(word) != set() or self._is_function(word)
         before = path_before(text, start)

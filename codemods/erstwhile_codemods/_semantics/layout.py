@@ -38,11 +38,11 @@ class Layout:
         # Without links, as ty names them.
         self._installed = [real(path) for path in (library, *environment.import_paths) if path]
         self._mapped = {name: real(path) for name, path in environment.mapped}
-        self._listing = cache(_listing)
+        self._listing, self._compiled_in = cache(_listing), cache(self._find_compiled)
         # Path arithmetic is slow, and the same few questions come up for every name.
         self.source_file, self._root_of = cache(self._source_file), cache(self._find_root)
         self.library_path, self.is_foreign = cache(self._library_path), cache(self._is_installed_file)
-        self._in_project: dict[tuple[str, str], Path | None] = {}
+        self._own_module, self._kept_library = cache(self._find_own_module), cache(self._find_kept_library)
         self._locations: dict[str, Path | None] = {}
         self.authored = authored
 
@@ -56,10 +56,13 @@ class Layout:
 
     def exists(self, location: Path) -> bool:
         """Whether a module of any sort is there: source, compiled, or a namespace package."""
-        if self.source_file(location) or self._listing(location):
+        folder, name = location.parent, location.name
+        if name in self._listing(folder) and self._listing(location):
             return True
-        prefix = f"{location.name}."
-        return any(name.startswith(prefix) and name.endswith(_COMPILED) for name in self._listing(location.parent))
+        return name in self._compiled_in(folder) or not self._listing(folder).isdisjoint((f"{name}.py", f"{name}.pyi"))
+
+    def _find_compiled(self, folder: Path) -> set[str]:
+        return {name.partition(".")[0] for name in self._listing(folder) if name.endswith(_COMPILED)}
 
     def import_root(self, file: Path) -> Path:
         """The folder above the file's top-level package."""
@@ -83,11 +86,11 @@ class Layout:
 
     def own_module(self, name: str, importer: Path) -> Path | None:
         """The project's own module that `import name` gives in a file; None for a library, even one kept here."""
-        key = (name, os.path.dirname(importer))
-        if key not in self._in_project:
-            found = self._search_project(name, importer)
-            self._in_project[key] = None if found is None or self._is_library(found) else found
-        return self._in_project[key]
+        return None if self.is_foreign(importer) else self._own_module(name, self.import_root(importer))
+
+    def _find_own_module(self, name: str, nearest: Path) -> Path | None:
+        found = self._search_project(name, nearest)
+        return None if found is None or self._is_library(found) else found
 
     def _library_path(self, location: Path) -> str | None:
         """The dotted path of a module that belongs to a library, installed or kept in the project."""
@@ -135,7 +138,8 @@ class Layout:
 
     def _is_installed_file(self, file: Path) -> bool:
         """Whether a file is the environment's and not the project's."""
-        return any(file.is_relative_to(folder) for folder in self._foreign_folders) or bool(typeshed_of(file))
+        folders = tuple(os.path.join(folder, "") for folder in self._foreign_folders)
+        return os.path.join(file, "").startswith(folders) or bool(typeshed_of(file))
 
     @cached_property
     def _foreign_folders(self) -> list[Path]:
@@ -146,10 +150,10 @@ class Layout:
 
         return list(filter(is_foreign, self._installed))
 
-    def _search_project(self, name: str, importer: Path) -> Path | None:
-        if self.is_foreign(importer) or name in sys.builtin_module_names:
+    def _search_project(self, name: str, nearest: Path) -> Path | None:
+        """`nearest` is the importer's import root."""
+        if name in sys.builtin_module_names:
             return None
-        nearest = self.import_root(importer)
         for folder in (nearest, *self._source_roots):
             if self.source_file(folder / name):
                 return folder / name
@@ -192,12 +196,12 @@ class Layout:
             return False
         return not any(self.exists(folder / location.name) for folder in self._foreign_folders)
 
-    def _kept_library(self, name: str) -> Path | None:
+    def _find_kept_library(self, name: str) -> Path | None:
         if authored := next((path for path in self.authored if path.name == name), None):
             return authored
         if name not in self._libraries:
             return None
-        found = self._search_project(name, self._root / "_")
+        found = self._search_project(name, self.import_root(self._root / "_"))
         return found if found and self._is_library(found) else None
 
 

@@ -16,6 +16,7 @@ from .program import Node, Program
 from .resolver import Resolver
 
 WRITING_WORDS = ("delattr", "patch", "setattr", "spy")  # each call that writes by name has one of these
+NAME_TAKERS = ("__dict__", "getattr", "getattr_static", "hasattr", "vars", *WRITING_WORDS)  # and each that reads
 _DOTTED = re.compile(r"\.*[^\W\d]\w*(?:[.:][^\W\d]\w*)*")
 _NAME_IS_WRITTEN = re.compile(rb"""\(\s*[\w.]+,\s*(["'])\w+\1[,)]""")
 _PATCHERS = ("unittest.mock", "mock", "mock.mock", "asynctest", "asynctest.mock")

@@ -13,6 +13,7 @@ from .._prefilter.positions import (
     is_keyword,
     may_be_given_to,
     may_be_imported,
+    may_be_run,
     may_follow_dot,
     may_start_string,
 )
@@ -52,7 +53,7 @@ class References:
             return any(self._libraries.identity(meaning) == key for meaning in meanings)
 
         def may_refer(text: bytes, start: int, end: int) -> bool:
-            if may_start_string(text, start, end):
+            if may_start_string(text, start, end) or not may_be_run(text, start, end):
                 return may_be_given_to(_TAKE_NAMES, text, start)
             if is_keyword(text, start, end):
                 return False

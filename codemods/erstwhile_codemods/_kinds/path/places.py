@@ -13,6 +13,7 @@ from ..._semantics.file_names import names_in
 from ..._semantics.imports import Imported
 from ..._semantics.meanings import NOTHING, UNKNOWN, External, Meanings, externals
 from ..._semantics.model import Model
+from ..._semantics.named_lookups import NAME_TAKERS
 from ..._words import STAR_IMPORT
 from ..shared.imported_names import possible_meanings
 from ..shared.scan import Scan
@@ -53,10 +54,9 @@ class PathPlaces:
                 if before not in self._answers:
                     self._answers[before] = any(map(self._may_be_old_attribute, before.readings))
                 return self._answers[before]
-            if not positions.surely_starts_path(text, start):
-                return True
+            return True
         if positions.may_start_string(text, start, end):
-            return self._takes_names or positions.may_be_given_to(strings.TAKE_NAMES, text, start)
+            return self._takes_names or positions.may_be_given_to(NAME_TAKERS, text, start)
         if positions.may_be_keyword(text, start, end):
             is_in_pattern = not about.is_everyday and scan.holds("match") and scan.holds("case")
             return is_in_pattern or (scan.holds("multiple") and positions.may_be_given_to(("multiple",), text, start))

@@ -17,7 +17,7 @@ from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.dynamic_imports import IMPORTERS
 from ..._semantics.imports import clauses_of, is_in_dunder_all
 from ..._semantics.meanings import NOTHING, External, Meanings, OwnModule, bound, externals, paths
-from ..._semantics.named_lookups import NamedAttribute, dotted_words
+from ..._semantics.named_lookups import NAME_TAKERS, NamedAttribute, dotted_words
 from ..._semantics.offers import is_key_of_data
 from ..._semantics.program import Node, Program, Site
 from ..._source.document import Document
@@ -30,8 +30,6 @@ from .expressions import path_tie, root_name, store
 from .old_paths import OldPath, old_path, route_of, suspected_route
 from .writes import as_write
 
-# Code that has none of these words takes no name from a string.
-TAKE_NAMES = (*("__dict__", "delattr", "getattr", "getattr_static", "hasattr", "patch", "setattr", "spy", "vars"),)
 _SPENT = Cleared("the string is used up where it stands")
 
 
@@ -104,7 +102,7 @@ def _is_compared_with_a_name(string: Site) -> bool:
 def is_searched_here(scan: Scan, module: str) -> bool:
     """Whether the file may look a computed name up in a module."""
     model = scan.model
-    if not scan.holds(*TAKE_NAMES) or not is_near(scan, dotted.top(module)):
+    if not scan.holds(*NAME_TAKERS) or not is_near(scan, dotted.top(module)):
         return False
     receivers = partial(model.lookups.searched, scan.source.main)
     searched = scan.once(is_searched_here, lambda: NOTHING.union(*map(model.resolver.meanings, receivers())))

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 
-from ..._prefilter.positions import may_be_stored
+from ..._prefilter.positions import both, may_be_stored, may_follow_dot
 from ..._semantics.meanings import Definition, Meaning
 from ..._semantics.model import Model
 from ..._semantics.program import Node
@@ -32,7 +32,7 @@ def _of_attribute(model: Model, holder: Definition, name: str) -> list[Meaning]:
         return []
     stores: list[Node] = [
         site
-        for site in model.index.sites(name, may_be_stored)
+        for site in model.index.sites(name, both(may_follow_dot, may_be_stored))
         if isinstance(site.syntax, ast.Attribute) and isinstance(site.syntax.ctx, ast.Store)
         if classes.class_of_self(site.down(site.syntax.value)) in (None, *relatives)
     ]

@@ -10,13 +10,24 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from ... import _dotted as dotted
-from ..._prefilter.positions import may_be_code, may_be_given_mapping, may_be_more_than_called, may_end_string
+from ..._prefilter.positions import (
+    both,
+    is_prose,
+    may_be_code,
+    may_be_given_mapping,
+    may_be_given_to,
+    may_be_more_than_called,
+    may_be_run,
+    may_end_string,
+    may_follow_dot,
+    may_start_string,
+)
 from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import class_derived_from, enclosing_class
 from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition, External
-from ..._semantics.named_lookups import dotted_words
+from ..._semantics.named_lookups import NAME_TAKERS, dotted_words
 from ..._semantics.program import Node, Site
 from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Span
@@ -121,7 +132,7 @@ class _Search:
         self.found.names.update(names)
 
     def _attributes(self, word: str) -> Iterator[Node]:
-        for site in self._index.sites(word, self._wanted):
+        for site in self._index.sites(word, both(may_follow_dot, both(self._wanted, may_be_run))):
             if isinstance(site.syntax, ast.Attribute) and isinstance(site.syntax.ctx, ast.Load):
                 if not self._is_plain_call(site):
                     yield site
@@ -187,7 +198,16 @@ class _Search:
     def _in_strings(self, names: list[str]) -> None:
         """A mock that is patched in stands for the function, and a table of names may lead to it."""
         model, module = self._model, dotted.parent(self._callee.called_path)
-        sites = (site for word in names for site in self._index.sites(word, may_end_string))
+        is_searched = self._callee.owner or model.escapes.of_module(module).searched
+
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            if not may_end_string(text, start, end):
+                return False
+            if text.endswith((b".", b":"), 0, start):
+                return not is_prose(text, start, end)
+            return may_start_string(text, start, end) and bool(is_searched or may_be_given_to(NAME_TAKERS, text, start))
+
+        sites = (site for word in names for site in self._index.sites(word, is_wanted))
         for site in (site for site in sites if site.string and site.string.endswith(site.word)):
             attribute = model.lookups.attribute(site) if site.string == site.word else None
             if attribute and not attribute.writes:
@@ -197,8 +217,7 @@ class _Search:
             elif attribute or model.lookups.is_patched(site) or self._is_called_by_name(site):
                 self._open(site, PROVED, is_data=False)
             elif site.string == site.word and not model.strings.is_spent(site):
-                is_searched = model.lookups.searched(site.program) if self._callee.owner else None
-                if is_searched or (not self._callee.owner and model.escapes.of_module(module).searched):
+                if is_searched and (not self._callee.owner or model.lookups.searched(site.program)):
                     self._open(site, PROVED, is_data=False)
 
     def _is_called_by_name(self, string: Site) -> bool:

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
-import contextlib
 import re
+from bisect import bisect_right
 from collections.abc import Iterator
 from functools import cache
 
@@ -30,9 +30,8 @@ _HEADER = re.compile(
 _RUN = rb"""(?:[^"'#\\\n]++|%%b|%b)*+""" % _NO_CODE
 _UP_TO_HEADER = re.compile(_RUN % (rb"\n(?![ \t]*+%b)" % _KEYWORD), re.S)
 
-_DOCSTRING = rb"""\n[ \t]*+[rR]?(?=\"\"\"|\'\'\')"""
-_UP_TO_TEXT = re.compile(rb"""(?:[^"'#\\\n]++|(?!%b)\n|\\.|%b)*+""" % (_DOCSTRING, _STRING), re.S)
-_TEXT = re.compile(rb"\#[^\n]*+|%b(?:%b)" % (_DOCSTRING, _STRING), re.S)
+_UP_TO_PLACE = re.compile(rb"""(?:[^"'#\\]++|%b|\#[^\n]*+\n|\\.)*+""" % _STRING, re.S)
+_TEXT = re.compile(rb"\#[^\n]*+|%b" % _STRING, re.S)
 
 
 def definitions(code: bytes, at: int, end: int) -> Iterator[tuple[int, bytes, int, int]]:
@@ -46,14 +45,32 @@ def definitions(code: bytes, at: int, end: int) -> Iterator[tuple[int, bytes, in
         at = _skip(_UP_TO_HEADER, code, at, end) + 1
 
 
-def comments_and_docstrings(code: bytes) -> Iterator[tuple[int, int]]:
-    """The spans of comments, and of plain triple-quoted strings that start a line."""
-    at = 0
-    with contextlib.suppress(SyntaxError, RecursionError):
-        while (at := _skip(_UP_TO_TEXT, code, at, len(code), b"\n#")) < len(code):
-            found = _TEXT.match(code, at)
-            yield from [found.span()] if found else ()
-            at = found.end() if found else at + 1
+class Texts:
+    """The comments and strings of some code. It is lexed on from the nearest place that was asked about before."""
+
+    def __init__(self, code: bytes) -> None:
+        self._code, self._starts, self._ends = code, [0], [0]  # an empty span stands in code
+
+    def around(self, at: int) -> tuple[int, int] | None:
+        """The span from the `#` or the opening quote. None in code, and after a string that never ends."""
+        index = bisect_right(self._starts, at) - 1
+        start, end = self._starts[index], self._ends[index]
+        if at >= end and at != start:
+            start, end = self._lexed(end, at)
+            self._starts.insert(index + 1, start)
+            self._ends.insert(index + 1, end)
+        return (start, end) if at < end and self._code[start] in b"#\"'" else None
+
+    def _lexed(self, start: int, at: int) -> tuple[int, int]:
+        code = self._code
+        while (run := _UP_TO_PLACE.match(code, start, at)) and (opening := run.end()) < at:
+            try:
+                start = found.end() if (found := _TEXT.match(code, opening)) else _end_of_literal(code, start, opening)
+            except (SyntaxError, RecursionError, StopIteration):
+                return at, len(code)
+            if start > at:
+                return opening, start
+        return at, at
 
 
 def end_of_brackets(code: bytes, at: int) -> int:
@@ -73,13 +90,16 @@ def _block(indent: bytes) -> re.Pattern[bytes]:
     return re.compile(_RUN % (rb"\n(?:[ \t\f]*+(?:\#[^\n]*+)?\n)*+(?=%b[ \t]|[ \t]*+[)\]}])" % indent), re.S)
 
 
-def _skip(run: re.Pattern[bytes], code: bytes, at: int, end: int, stops: bytes = b"\n") -> int:
+def _skip(run: re.Pattern[bytes], code: bytes, at: int, end: int) -> int:
     """Up to the byte at which a pattern stops. Raises SyntaxError at a string that never ends."""
-    while (found := run.match(code, at, end)) and (at := found.end()) < end and code[at] not in stops:
+    while (found := run.match(code, at, end)) and (at := found.end()) < end and code[at] != ord("\n"):
         if code[at] == ord("\\"):
             return end
-        start = at
-        while start > found.start() and code[start - 1 : start].isalpha():
-            start -= 1
-        at = next(literals(code, start)).end
+        at = _end_of_literal(code, found.start(), at)
     return min(at, end)
+
+
+def _end_of_literal(code: bytes, earliest: int, quote: int) -> int:
+    while quote > earliest and code[quote - 1 : quote].isalpha():
+        quote -= 1
+    return next(literals(code, quote)).end
