@@ -26,6 +26,7 @@ from .string_flow import StringFlow
 from .word_index import WordIndex
 
 _NAMESPACE = re.compile(r"modules|vars|globals|locals|__dict__")
+_LOAD_FILES = ("SourceFileLoader", "import_file", "import_path", "load_source", "run_path", "spec_from_file_location")
 _SEE_NAMES = ("eval", "exec", "globals", "locals", "vars")
 
 
@@ -119,17 +120,19 @@ class Offers:
         for site in self._index.sites(longest_word(location_of(program.path).name), anywhere):
             if isinstance(site.syntax, ast.Name | ast.Attribute) and not isinstance(site.parent, ast.Attribute):
                 is_module = self._resolver.module_of(program) in self._resolver.meanings(site)
-                if is_module and not self._goes_to(site, library):
+                if is_module and not self._is_spent(site, library):
                     return True
-            elif (site.string or "").endswith(program.path.name):
+            elif (site.string or "").endswith(program.path.name) and (self._loads_files or not library):
                 if not self._strings.is_spent(site, in_libraries=False):
                     return True
         return False
 
-    def _goes_to(self, argument: Site, library: str) -> bool:
+    def _is_spent(self, argument: Site, library: str) -> bool:
         """A library does not ask others for its own names: `include(urls)` takes no `url` from `urls`."""
         if not isinstance(call := argument.parent, ast.Call):
             return False
+        if last_word(call.func) == "reload" and isinstance(argument.up().parent, ast.Expr):
+            return True
         meanings = self._resolver.meanings(argument.up().down(call.func))
         return set(map(top, paths(meanings))) == {library} and self._strings.keeps_to_itself(argument.up())
 
@@ -210,6 +213,10 @@ class Offers:
         except FileError:
             return True
         return path in self._sources.broken or bool(re.search(rb"%%run .*\b%b\b" % re.escape(stem).encode(), text))
+
+    @cached_property
+    def _loads_files(self) -> bool:
+        return any(self._index.files_with(word) for word in _LOAD_FILES)
 
     @cached_property
     def _entry_points(self) -> bytes:
