@@ -72,6 +72,11 @@ USES = [
     "m.extend([], level=1)",
     "m.extend(\n    [],  # (\n    level = 1,\n)",
     "def g():\n    '''\n    >>> m.append([])\n    '''",
+    "def g():\n    '''\n    >>> print(\n    ...     m.append([]))\n    '''",
+    "def g():\n    '''\n    >>> (m.\n    ...     append([]))\n    '''",
+    "print('#', \"it's\", r'\\'', m.extend([], level=1))",
+    "print('''a\nb''' if'' else f'''it's {len('a') or m.extend([], level=1)}''')",
+    "print(f'{c[\"a\"]}'.join(m.append([])))",
 ]
 
 

@@ -10,7 +10,15 @@ from typing import NamedTuple
 
 from .._source.syntax.blocks import end_of_brackets
 from .._words import occurrences
-from .positions import FAR, STARTS_LINE_BACKWARDS, may_be_code, may_be_defined, may_be_imported, may_be_parameter
+from .positions import (
+    FAR,
+    STARTS_LINE_BACKWARDS,
+    is_in_text,
+    may_be_code,
+    may_be_defined,
+    may_be_imported,
+    may_be_parameter,
+)
 
 _NAMES_BACKWARDS = re.compile(rb"(?:\.\w++)*+")
 # Before the path comes no dot, on its own line or at the end of the line above.
@@ -45,7 +53,7 @@ class Start(enum.Enum):
 
     NAME = enum.auto()
     QUOTE = enum.auto()
-    RESULT = enum.auto()  # of a call or a subscript
+    RESULT = enum.auto()  # of a call or a subscript, or else a string
     UNKNOWN = enum.auto()
 
 
@@ -72,6 +80,8 @@ def path_before(text: bytes, start: int) -> PathBefore:
     names = tuple(backwards[:size][::-1].decode().split(".")[:-1])
     if size and _NO_DOT_BACKWARDS.match(backwards, size):
         return PathBefore(Start.NAME, names)
+    if backwards.startswith((b'."', b".'"), size) and not is_in_text(text, start):
+        return PathBefore(Start.RESULT, names)
     if found := _RESULT_BACKWARDS.match(backwards, size):
         function = found[1][::-1].decode()
         if not keyword.iskeyword(function):

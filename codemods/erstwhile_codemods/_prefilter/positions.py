@@ -22,7 +22,8 @@ _LONGEST_EXAMPLE = 20_000  # bytes
 _BLANK_LINE = re.compile(rb"\n[ \t]*\n")
 _GOES_ON = re.compile(rb"""[:\\] *(?:#.*)?$|\"\"\"|\'\'\'|>>> *@""", re.M)
 _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
-STARTS_LINE_BACKWARDS = re.compile(rb" *+(?:\n *+(?:[^\n]*# *+(?=\n))?)++(?:[^\s.\\#][^\n#]*+)\n")
+# The line may start with an example's `...`.
+STARTS_LINE_BACKWARDS = re.compile(rb"(?: ++\.\.\.)? *+(?:\n *+(?:[^\n]*# *+(?=\n))?)++(?:[^\s.\\#][^\n#]*+)\n")
 _FROM = re.compile(rb"from(?<![\w.]from)(?=[ \t\f.\\])(?:[\w.\x80-\xff \t\f]|\\\n)*+\Z")
 _STARTS_BODY_BACKWARDS = re.compile(rb"[rR]?[ \t]*+(?:\n\s*+:|\s*+\Z)")
 _FORMATTED = re.compile(rb"""(?:(?<=[fFtT])|(?<=[fFtT][rR]))["']""")
@@ -96,6 +97,11 @@ def may_be_run(text: bytes, start: int, end: int) -> bool:
     return not span or bool(_FORMATTED.match(text, span[0])) or may_be_example(text, start, end)
 
 
+def is_in_text(text: bytes, start: int) -> bool:
+    """In a comment or a string of any kind."""
+    return bool(_texts(text).around(start))
+
+
 def is_prose(text: bytes, start: int, end: int) -> bool:
     """In a comment, or outside the examples of a string that is surely a statement by itself."""
     if not (span := _texts(text).around(start)) or not _opens_prose(text, first := span[0]):
@@ -148,7 +154,9 @@ def may_end_string(text: bytes, start: int, end: int) -> bool:
 
 def may_follow_dot(text: bytes, start: int, end: int) -> bool:
     """At the start of a line, the dot may stand above, before a comment."""
-    return (before := _before(text, start)) == b"." or (before == b"\n" and not _surely_starts_path(text, start))
+    if text.endswith(b".", 0, start):
+        return True
+    return _before(text, start) in b".\n" and not STARTS_LINE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1])
 
 
 def may_start_string(text: bytes, start: int, end: int) -> bool:
@@ -158,11 +166,6 @@ def may_start_string(text: bytes, start: int, end: int) -> bool:
 def may_follow_colon(text: bytes, start: int, end: int) -> bool:
     """As in `"module:name"`."""
     return text.endswith(b":", 0, start) and bool(_MODULE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
-
-
-def _surely_starts_path(text: bytes, start: int) -> bool:
-    """The first word of a line, with no dot at the end of the line above."""
-    return bool(STARTS_LINE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1]))
 
 
 def may_be_whole_string(text: bytes, start: int, end: int) -> bool:

@@ -111,9 +111,7 @@ class PathPlaces:
                 return True
             last = before.names[-1] if before.names else before.function
             is_variable = before.start is not Start.RESULT and len(before.names) == 1 and last != "self"
-            if last in escapes.holders or (
-                (is_variable or not last.isidentifier()) and self._scan.holds(*escapes.holders)
-            ):
+            if last in escapes.holders or ((is_variable or last in (")", "]")) and self._scan.holds(*escapes.holders)):
                 return True
         return False
 
