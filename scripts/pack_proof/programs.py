@@ -31,6 +31,8 @@ class Trial:
 
 def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
     samples = evidence.samples_for(entry)
+    if entry.is_data:
+        return _of_data(entry, samples)
     if entry.position is not None and not entry.parameter:
         function, names = _find(entry.function), Template.of(entry).parameter_names
         keywords = f"[accepts({function}, name) for name in {names[entry.position :]!r}]"
@@ -70,6 +72,16 @@ def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
     return Trial(old, new, "", f"relation({old}, {new})", outlines, _pairs(samples, old, new))
 
 
+def _of_data(entry: Entry, samples: Sequence[str]) -> Trial:
+    """A sample gets the spelling under test as `name`, and each of the entry's `values` as `value`."""
+    pairs = tuple(
+        (f"name, value = {entry.old!r}, {old}\n{sample}", f"name, value = {entry.new!r}, {new}\n{sample}")
+        for sample in samples or ["no_sample"]
+        for old, new in entry.values or [("None", "None")]
+    )
+    return Trial(pairs[0][0]) if entry.is_removal else Trial(*pairs[0], samples=pairs)
+
+
 def _of_argument(entry: Entry, pack: Sequence[Entry], samples: Sequence[str]) -> Trial:
     function = _find(entry.of, entry.of_module)
     # `of` is today's name: the old keyword may have belonged to the function's former one.
@@ -81,7 +93,8 @@ def _of_argument(entry: Entry, pack: Sequence[Entry], samples: Sequence[str]) ->
         places = () if entry.values else (f"place({old}, {entry.old!r})", f"place({function}, {entry.new!r})")
         return Trial(f"accepts({old}, {entry.old!r})", f"accepts({function}, {entry.new!r})", outlines=places)
     # One sample serves several values of a parameter: `old` stands for the one under test.
-    pairs = _pairs([f"old = {entry.old!r}\n{sample}" for sample in samples], old, _adapted(entry, function))
+    names = f"old, parameter = {entry.old!r}, {entry.parameter!r}"
+    pairs = _pairs([f"{names}\n{sample}" for sample in samples], old, _adapted(entry, function))
     if entry.kind == "removal":
         return Trial(pairs[0][0], samples=pairs if entry.drop else ())
     return Trial(*pairs[0], samples=pairs)

@@ -7,6 +7,7 @@ from ._typing import NamedTuple
 FILE_NAME = "renames.toml"
 KINDS = ("module", "name", "member", "parameter", "value", "call", "removal", "symbol")  # in order of application
 MANUAL = "manual"
+ANY_FUNCTION = ".*"  # ends an `of` that stands for all the functions of a package, or methods of a class
 MISSING = "missing"  # the kind that findings give a name which is gone and has no entry
 #: The module beside a manifest that holds its entries as Python, and the version of that module's layout.
 COMPILED_NAME, COMPILED_FORMAT = "_erstwhile_renames", 1
@@ -45,6 +46,10 @@ class Entry(NamedTuple):
     literal: bool = False
     star: bool = False
     header: str = ""
+    setting: str = ""
+    through: tuple[str, ...] = ()
+    made_by: tuple[str, ...] = ()
+    near: tuple[str, ...] = ()
 
     @property
     def subject(self) -> str:
@@ -69,8 +74,15 @@ class Entry(NamedTuple):
         return self.quiet and self.ambiguous
 
     @property
+    def is_data(self) -> bool:
+        """Whether the old name is a key, a setting or a string that no one function or attribute stands for."""
+        return bool(self.setting or self.made_by) or self.of.endswith(ANY_FUNCTION)
+
+    @property
     def is_form(self) -> bool:
-        """Whether it is about one way to call a function, and is found by that function's name."""
+        """Whether it is data, or about one way to call a function."""
+        if self.is_data:
+            return True
         if self.parameter:
             return self.part or self.literal or self.needs_evidence or self.kind == "removal"
         return bool(self.when) or self.position is not None
@@ -117,6 +129,8 @@ class Entry(NamedTuple):
     def _spell(self, name: str) -> str:
         if self.kind == "symbol":
             return name and f"{self.of}::{name}"
+        if self.setting == "key":
+            return f"{self.of}[{name!r}]"
         if self.parameter:
             return f"{self.of}({self.parameter}={name!r})"
         if self.kind == "parameter" or self.keyword:

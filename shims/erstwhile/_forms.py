@@ -3,19 +3,32 @@
 from __future__ import annotations
 
 import ast
+import re
 from typing import Any
 
 TYPES = ("list", "tuple", "dict", "str")
-_TESTS = {"any", "absent", *TYPES, *(f"not {name}" for name in TYPES)}
+_TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
 LIKE = "like "
-_NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of", "star": "when"}
+_NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of", "star": "when", "setting": "of", "near": "of"}
+_SETTINGS = ("key", "global", "attribute")
+_LISTS = {
+    "through": (r"\w+\(\w+(, (\*\*)?\w+)?\)", "search(model, grid)"),
+    "made_by": (r"\w+(\(\))?(\.\w+\(\)|\[\])*", "run().fetch()[]"),
+    "near": (r"\w+", "Canvas"),
+}
 
 
 def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
     """The fields that an entry holds in another shape than the manifest. Raises `ValueError` with the cause."""
     for key, other in _NEEDS.items():
-        if key in item and other not in item:
+        if key in item and other not in item and not (key == "when" and "setting" in item):
             raise ValueError(f"`{key}` needs `{other}`")
+    if "near" in item and (other_keys := item.keys() & {"keyword", "parameter", "position", "when", "setting"}):
+        raise ValueError(f"`near` is for a member, and does not go with `{min(other_keys)}`")
+    if "setting" in item:
+        _check_setting(item)
+    elif kind == "member" and item.keys() & {"values", "through"}:
+        raise ValueError("in a `member`, `values` and `through` need `setting`")
     if kind == "removal" and "parameter" in item and item.keys() & {"keyword", "parameters"}:
         raise ValueError("`parameter` removes one string, and goes with neither `keyword` nor `parameters`")
     if "position" in item and ("when" in item or not item.keys() & {"parameter", "parameters"}):
@@ -24,7 +37,7 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
         if item.get("part"):
             raise ValueError("`literal` replaces a whole string and `part` a part of one; give only one")
         _check_literal("new", item["new"])
-    fields: dict[str, Any] = {}
+    fields: dict[str, Any] = {key: read_list(item, key) for key in _LISTS if key in item}
     if "when" in item:
         fields["when"] = _pairs(item, "when")
         for _, test in fields["when"]:
@@ -41,6 +54,23 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
             _check_literal("drop", text)
         fields["drop"] = tuple(drop)
     return fields
+
+
+def read_list(item: dict[str, Any], key: str) -> tuple[str, ...]:
+    """For a key of `_LISTS`."""
+    found, (pattern, example) = item[key], _LISTS[key]
+    if not isinstance(found, list) or not all(isinstance(it, str) and re.fullmatch(pattern, it) for it in found):
+        raise ValueError(f'`{key}` must be a list of strings such as "{example}"')
+    return tuple(found)
+
+
+def _check_setting(item: dict[str, Any]) -> None:
+    if item["setting"] not in _SETTINGS:
+        raise ValueError(f"`setting` must be one of {', '.join(_SETTINGS)}, not {item['setting']!r}")
+    if other := item.keys() & {"keyword", "parameter", "parameters", "made_by"}:
+        raise ValueError(f"`setting` does not go with `{min(other)}`")
+    if "when" in item and dict(_pairs(item, "when")).keys() != {"value"}:
+        raise ValueError("the `when` of a setting tests only `value`")
 
 
 def is_plain_literal(test: str) -> bool:

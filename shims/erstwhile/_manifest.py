@@ -7,9 +7,9 @@ import re
 import sys
 from typing import Any
 
+from ._entry import ANY_FUNCTION, MANUAL
 from ._entry import FILE_NAME as FILE_NAME
 from ._entry import KINDS as KINDS
-from ._entry import MANUAL
 from ._entry import Entry as Entry
 from ._entry import Manifest as Manifest
 from ._shorthand import expand
@@ -34,16 +34,18 @@ _CATEGORIES = ("DeprecationWarning", "FutureWarning", "PendingDeprecationWarning
 _KEYS = {
     "name": (("old", "new", "since"), ("distinct",)),
     "module": (("old", "new", "since"), ()),
-    "member": (("of", "old", "new", "since"), ("distinct",)),
-    "parameter": (("of", "old", "new", "since"), ("values",)),
-    "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal")),
-    "call": (("old", "new", "since"), ("of", "parameters", "when")),
+    "member": (("of", "old", "new", "since"), ("distinct", "setting", "values", "through", "made_by", "near")),
+    "parameter": (("of", "old", "new", "since"), ("values", "through")),
+    "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through")),
+    "call": (("old", "new", "since"), ("of", "parameters", "when", "near")),
     "removal": (
         ("old", "advice", "since"),
-        ("of", "keyword", "drop", "parameter", "position", "parameters", "when", "star"),
+        ("of", "keyword", "drop", "parameter", "position", "parameters", "when", "star", "setting", "through", "near"),
     ),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
+_COMPOUND = {"when", "values", "drop", "through", "made_by", "near"}  # `read_form` checks these
+_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting"}
 _TYPES = {
     "ambiguous": bool,
     "distinct": bool,
@@ -118,11 +120,12 @@ def parse(data: bytes, path: str) -> Manifest:
         return Manifest(path, "", (), (f"{path}: not valid TOML: {error}",))
 
     header = {"package": package, "category": table.get("category", ""), "quiet": table.get("quiet", False)}
+    header["through"] = tuple(table.get("through", ()))
     problems = []
     entries: dict[str, Entry] = {}
     labels: dict[str, str] = {}
     for kind, items in table.items():
-        if kind in ("format", "package", "category", "quiet", "oldest"):
+        if kind in ("format", "package", "category", "quiet", "oldest", "through"):
             continue
         if kind not in _KEYS:
             problems.append(f"{path}: unknown key `{kind}`; the kinds of entry are {', '.join(_KEYS)}")
@@ -162,6 +165,13 @@ def _check_header(table: dict[str, Any]) -> str:
     oldest = table.get("oldest", {})
     if not isinstance(oldest, dict) or not all(isinstance(it, str) and VERSION.match(it) for it in oldest.values()):
         raise ManifestError('`oldest` must be a table of versions, such as { shapes = "1.0" }')
+    if "through" in table:
+        from ._forms import read_list
+
+        try:
+            read_list(table, "through")
+        except ValueError as error:
+            raise ManifestError(str(error)) from None
     _check_category(table)
     return package
 
@@ -179,9 +189,7 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
         if key == "alias":
             if type(value) is not bool and value != MANUAL:
                 raise ManifestError(f'`alias` must be true, false or "{MANUAL}"')
-        elif key in ("when", "values", "drop"):
-            continue  # `read_form` checks these
-        elif type(value) is not (expected := _TYPES.get(key, str)):
+        elif key not in _COMPOUND and type(value) is not (expected := _TYPES.get(key, str)):
             raise ManifestError(f"`{key}` must be {_TYPE_NAMES[expected]}")
     for key in required:
         if key not in item:
@@ -202,7 +210,7 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
         raise ManifestError("`keyword` removes one argument and `parameters` one form of call; give only one")
 
     fields: dict[str, Any] = header | item
-    if item.keys() & {"when", "values", "drop", "literal", "position", "parameter", "star"}:
+    if item.keys() & _OF_FORMS:
         from ._forms import read_form
 
         fields |= read_form(kind, item)
@@ -211,9 +219,11 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
         return Entry(kind, **fields)
     names = {"value": ("parameter",), "call": ("old",), "removal": ("old",)}.get(kind, ("old", "new"))
     names = ("parameter",) if "parameter" in item else names
-    if "of" in item:
+    if kind == "value" and item["of"].endswith(ANY_FUNCTION):
+        _split_path({"of": item["of"].removesuffix(ANY_FUNCTION)}, "of", least=1)
+    elif "of" in item:
         _split_path(fields, "of", least=2)
-        for key in names:
+        for key in names if item.get("setting") != "key" else ():
             if not _is_identifier(item[key]):
                 raise ManifestError(f"`{key}` must be a plain name, not {item[key]!r}")
     else:
@@ -222,13 +232,13 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
             _split_path(fields, key, least=1 if may_be_module else 2)
     entry = Entry(kind, **fields)
     if kind == "call" or entry.parameters is not None:
-        from ._template import Template
+        from ._template import RECEIVER, Template
 
         try:
             known = Template.of(entry).parameter_names
         except ValueError as error:
             raise ManifestError(str(error)) from None
-        for name in dict(entry.when).keys() - known:
+        for name in dict(entry.when).keys() - {*known, *[RECEIVER] * bool(entry.of)}:
             raise ManifestError(f"`when` names `{name}`, which is not among the `parameters`")
         if entry.position is not None and entry.position >= len(known):
             raise ManifestError("`position` is past the last of the `parameters`")
@@ -273,7 +283,7 @@ def cycles_in(entries: dict[str, Entry]) -> list[list[str]]:
             visited.add(subject)
             trail.append(subject)
             entry = entries[subject]
-            subject = "" if entry.kind == "call" else entry.replacement
+            subject = "" if entry.kind == "call" or entry.setting else entry.replacement
         if subject in trail:
             cycles.append(trail[trail.index(subject) :])
     return cycles

@@ -77,7 +77,13 @@ def test_a_removal_gives_its_advice(project):
     [
         (
             "tostring",
-            ["numpy.ndarray.tostring", "numpy.generic.tostring", "PIL.Image.Image.tostring", "array.array.tostring"],
+            [
+                "numpy.ndarray.tostring",
+                "numpy.generic.tostring",
+                "numpy.lib.user_array.container.tostring",
+                "PIL.Image.Image.tostring",
+                "array.array.tostring",
+            ],
         ),
         ("Thread.setDaemon()", ["threading.Thread.setDaemon(daemonic)"]),
         ("numpy:float_", ["numpy.float_"]),

@@ -80,7 +80,7 @@ def _by_word(finders: Sequence[Finder], rules: Sequence[Rule]) -> dict[str, Sear
     found: dict[str, dict[Finder, list[Rule]]] = {}
     for finder in finders:
         for rule in rules:
-            if word := finder.word_of(rule.entry):
+            for word in finder.words_of(rule.entry):
                 found.setdefault(word, {}).setdefault(finder, []).append(rule)
     return {word: list(by_finder.items()) for word, by_finder in found.items()}
 

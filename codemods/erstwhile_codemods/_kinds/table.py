@@ -3,6 +3,11 @@
 from __future__ import annotations
 
 from .call_form.finder import CallFormFinder
+from .data.former_mappings import FormerMappingFinder
+from .data.near import NearFinder
+from .data.relayed import RelayedFinder
+from .data.settings import SettingFinder
+from .data.shared_values import SharedValueFinder
 from .member.finder import MemberFinder
 from .parameter.finder import ParameterFinder
 from .path.finder import PathFinder
@@ -12,7 +17,12 @@ from .value import ValueFinder
 FINDERS: tuple[Finder, ...] = (
     PathFinder(),  # `name` and `module`; `call` and `removal` of a function
     MemberFinder(),  # `member`; `call` and `removal` of a method
+    NearFinder(),  # those of them with `near`
     ParameterFinder(),  # `parameter`; `removal` of a keyword
     ValueFinder(),  # `value`
     CallFormFinder(),  # an entry of any kind that is about one form of call
+    SettingFinder(),  # `member` and `removal` with `setting`
+    RelayedFinder(),  # a keyword or a value with `through`
+    SharedValueFinder(),  # `value` of any function
+    FormerMappingFinder(),  # `member` with `made_by`
 )

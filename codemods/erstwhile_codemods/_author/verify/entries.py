@@ -28,7 +28,7 @@ def check_names(api: Api, manifest: Manifest) -> Iterator[Fault]:
     retired = {
         entry.subject for entry in manifest.entries if entry.kind in ("call", "removal") and not entry.removes_form
     }
-    for entry in manifest.entries:
+    for entry in (each for each in manifest.entries if not each.is_data):
         newest = chains.newest(entry)
         if entry.of and not (owner := presence_of(api, entry.of)).present:
             if not any(is_within(entry.of, path) for path in retired):

@@ -30,6 +30,7 @@ from ..shared.owners import Member, is_accessor
 from ..shared.scan import Scan, suspicion, use_at
 from ..shared.spreads import Keyword, spread_keywords, written_keywords
 from ..shared.templates import template_use
+from ..shared.variables import sharing
 from .places import FormPlaces, Signs
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
@@ -37,7 +38,7 @@ _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
 
 class CallFormFinder(Finder):
     def word_of(self, entry: Entry) -> str | None:
-        return dotted.last(entry.function) if entry.is_form else None
+        return dotted.last(entry.function) if entry.is_form and not entry.is_data else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         if not _may_concern(scan, rules):
@@ -86,8 +87,12 @@ def _roundabout_use(scan: Scan, site: Site, rule: Rule, keyword: Keyword) -> Ite
     if not (entry.needs_evidence and not leads_to(model, site, library_of(entry))) and (reach := callee.named_by(site)):
         route = model.rulebook.word_route(rule) if entry.parameter else Route(entry.old, entry.old, (rule,))
         reason = f"it may be called with the `{keyword.name}` of line {getattr(keyword.key.syntax, 'lineno', 1)}"
-        use = reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
-        yield on_evidence(use, is_evident=not entry.needs_evidence or bool(entry.parameter))
+        uses = [suspicion(site, route, Code.PASSED_AS_DATA, reason)]
+        is_spread = getattr(site.parent, "func", None) is site.syntax and not reach.obstacle
+        if entry.parameter and is_spread and route.is_plain and not sharing(model, keyword.value, site.up()):
+            uses = list(_respelt(keyword.value, keyword.value, route))
+        for use in map(reach.receiver.attached_to, uses):
+            yield on_evidence(use, is_evident=not entry.needs_evidence or bool(entry.parameter))
 
 
 def _may_fit(scan: Scan, call: Node, rule: Rule) -> bool:
@@ -124,7 +129,9 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     else:
         found = [use] if isinstance(use := template_use(scan, site, route), Use) else []
     # What is made from a table may be an array, whose `sum(0)` is right as it is.
-    is_evident = not is_everyday or bool(entry.parameter or entry.when)
+    # Nor does a lone argument tell `table.delete(condition)` from `session.delete(row)`.
+    has_more = vars(call.syntax)["args"][1:] or vars(call.syntax)["keywords"]
+    is_evident = not is_everyday or bool(entry.parameter) or any(has_more or test != "any" for _, test in entry.when)
     for use in found:
         yield on_evidence(_reached(use, reach, call), is_evident=is_evident)
 
@@ -177,17 +184,25 @@ def _places(entry: Entry, string: Node) -> list[int]:
 
 
 def _string_uses(scan: Scan, call: Node, route: Route) -> Iterator[Use]:
-    entry, program = route.first, call.program
-    for string, argument in _strings(scan, call, entry):
-        assert isinstance(string.syntax, ast.Constant)
-        content = program.content_start(string.syntax) if string == argument else None
-        for index in _places(entry, string):
-            if route.is_removal or content is None:
-                reason = "the string is not written out here: change it where it is made"
-                obstacle = Obstacle(Code.REMOVED, "") if route.is_removal else Obstacle(Code.NO_REWRITE, reason)
-                yield Use(program.key, *argument.span, route, obstacle=obstacle)
-                continue
-            start = content + len(str(string.syntax.value)[:index].encode())
-            span = string.span if entry.literal else (start, start + len(entry.old.encode()))
-            edits = (Splice(program.key, *span, (route.new,)),) if route.is_plain else ()
-            yield Use(program.key, *span, route, edits)
+    """A variable's string is rewritten where nothing else reads it."""
+    for string, argument in _strings(scan, call, route.first):
+        is_stored = string != argument and argument.syntax not in string.trail and string.program is call.program
+        is_own = is_stored and route.is_plain and not sharing(scan.model, string, call)
+        yield from _respelt(string, string if is_own else argument, route)
+
+
+def _respelt(string: Node, shown: Node, route: Route) -> Iterator[Use]:
+    """Only a report, at `shown`, unless that is the string itself."""
+    entry, program = route.first, shown.program
+    assert isinstance(string.syntax, ast.Constant)
+    content = program.content_start(string.syntax) if string == shown else None
+    for index in _places(entry, string):
+        if route.is_removal or content is None:
+            reason = "the string is not written out here: change it where it is made"
+            obstacle = Obstacle(Code.REMOVED, "") if route.is_removal else Obstacle(Code.NO_REWRITE, reason)
+            yield Use(program.key, *shown.span, route, obstacle=obstacle)
+            continue
+        start = content + len(str(string.syntax.value)[:index].encode())
+        span = string.span if entry.literal else (start, start + len(entry.old.encode()))
+        edits = (Splice(program.key, *span, (route.new,)),) if route.is_plain else ()
+        yield Use(program.key, *span, route, edits)

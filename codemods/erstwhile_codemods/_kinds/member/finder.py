@@ -57,7 +57,7 @@ from .strings import has_fields, on_stand_in, outcomes_by_name
 
 class MemberFinder(Finder):
     def word_of(self, entry: Entry) -> str | None:
-        return entry.old if names_member(entry) else None
+        return entry.old if names_member(entry) and not entry.near else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         if all(rule.entry.needs_evidence for rule in rules):

@@ -7,6 +7,7 @@ from fnmatch import fnmatchcase
 
 from erstwhile._forms import LIKE, is_plain_literal
 from erstwhile._manifest import Entry
+from erstwhile._template import RECEIVER
 
 from ..._rewrite.arguments import Refused, bind
 from ..._rules.rule import Rule
@@ -39,7 +40,9 @@ def fits(model: Model, entry: Entry, call: Node) -> bool:
     if not bound:
         return False
     for name, test in entry.when:
-        if (given := bound.given.get(name)) is not None:
+        if name == RECEIVER and isinstance(method := call.syntax.func, ast.Attribute):
+            holds = passes(model, call.down(method, method.value), test)
+        elif (given := bound.given.get(name)) is not None:
             holds = passes(model, _argument(call, given), test)
         elif bound.collected.get(name):
             holds = test == "any"
@@ -55,6 +58,8 @@ def passes(model: Model, argument: Node, test: str) -> bool:
         return is_literal(argument.syntax, test)
     if test.startswith(LIKE):
         return _is_like(model, argument, test.removeprefix(LIKE))
+    if test == "not None":
+        return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")
     return _is_a(model, argument, kind) == (kind == test) if kind in _DISPLAYS else test == "any"
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from pathlib import Path
 
 from erstwhile._manifest import Entry
@@ -18,9 +18,13 @@ from .scan import Scan
 
 
 class Finder(ABC):
-    @abstractmethod
     def word_of(self, entry: Entry) -> str | None:
         """The word that old code must spell to use an entry; None if the entry is another finder's."""
+        return None
+
+    def words_of(self, entry: Entry) -> Collection[str]:
+        """For a finder whose entries are spelt in several ways."""
+        return [word] if (word := self.word_of(entry)) else []
 
     @abstractmethod
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:

@@ -26,15 +26,19 @@ def written_keywords(call: Node) -> Iterator[Keyword]:
 def spread_keywords(model: Model, call: Node) -> Iterator[Keyword]:
     """What `**options` may hold: by a display, by `dict`, or by what is stored in that variable or attribute."""
     for spread in (each for each in getattr(call.syntax, "keywords", ()) if not each.arg):
-        mapping = call.down(spread, spread.value)
-        yield from _entries(mapping)
-        if not (word := last_word(mapping.syntax)):
-            continue
-        home = model.resolver.home(mapping, word)
-        for mention in call.program.sites(word, wanted=may_be_code):
-            is_local = isinstance(mention.syntax, ast.Name) and isinstance(mapping.syntax, ast.Name)
-            if last_word(mention.syntax) == word and (not is_local or model.resolver.home(mention, word) == home):
-                yield from _stored_in(mention)
+        yield from keywords_in(model, call.down(spread, spread.value))
+
+
+def keywords_in(model: Model, mapping: Node) -> Iterator[Keyword]:
+    """The keys of a mapping, or of each one in a list."""
+    yield from _entries(mapping)
+    if not (word := last_word(mapping.syntax)):
+        return
+    home = model.resolver.home(mapping, word)
+    for mention in mapping.program.sites(word, wanted=may_be_code):
+        is_local = isinstance(mention.syntax, ast.Name) and isinstance(mapping.syntax, ast.Name)
+        if last_word(mention.syntax) == word and (not is_local or model.resolver.home(mention, word) == home):
+            yield from _stored_in(mention)
 
 
 def _stored_in(mention: Node) -> Iterator[Keyword]:
@@ -58,6 +62,8 @@ def _entries(mapping: Node) -> Iterator[Keyword]:
                     yield Keyword(key.value, mapping.down(key), mapping.down(value))
         case ast.Call(ast.Name("dict")):
             yield from _given(mapping)
+        case ast.List(items) | ast.Tuple(items):
+            yield from (each for item in mapping.children(items) for each in _entries(item))
         case ast.BinOp(first, ast.BitOr(), second) | ast.IfExp(_, first, second):
             yield from (each for part in mapping.children((first, second)) for each in _entries(part))
 

@@ -134,7 +134,10 @@ def _arguments(call: bytes) -> object:
         syntax = getattr(parse(b"(%b\n)" % call).body[0], "value", None)
     except FileError:
         return call
-    return ([*map(ast.dump, syntax.args)], {*map(ast.dump, syntax.keywords)}) if isinstance(syntax, ast.Call) else call
+    if not isinstance(syntax, ast.Call):
+        return call
+    earlier_calls = sum(isinstance(each, ast.Call) for each in ast.walk(syntax.func))  # `f().g(a)` is not `f(a)`
+    return earlier_calls, [*map(ast.dump, syntax.args)], {*map(ast.dump, syntax.keywords)}
 
 
 def _is_bracketed(node: Node) -> bool:

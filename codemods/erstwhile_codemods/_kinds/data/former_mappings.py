@@ -1,0 +1,119 @@
+"""Objects that were mappings, and now hold one as an attribute: `row["a"]` and `dict(row)` spell no old word.
+
+So they are found from the calls that make them, which an entry's `made_by` lists.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+
+from erstwhile._manifest import Entry
+
+from ..._prefilter.positions import Filter, may_be_code, nowhere
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._uses import Cleared, Outcome, Splice, Use
+from ..shared.conditions import passes
+from ..shared.evidence import is_near, leads_to, library_of, on_evidence
+from ..shared.finder import Finder
+from ..shared.owners import Member
+from ..shared.scan import Scan
+from ..shared.variables import readers
+
+_ITEM = "[]"
+_DEEPEST = 12
+_SIGN = re.compile(rb"[\w)\]]\[\s*+[^\d\s:-]|dict\b|\*\*")
+_WORD = re.compile(r"\w+")
+
+
+class FormerMappingFinder(Finder):
+    def words_of(self, entry: Entry) -> Collection[str]:
+        return {_WORD.findall(way)[0] for way in entry.made_by}
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        is_possible = _SIGN.search(scan.source.document.searchable)
+        return may_be_code if is_possible and any(is_near(scan, library_of(it.entry)) for it in rules) else nowhere
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        for rule in rules:
+            entry, model = rule.entry, scan.model
+            starts = [site] if isinstance(site.syntax, ast.Name | ast.Attribute) else []
+            for value in (it for start in starts for it in _made(model, start, site.word, entry.made_by, 0)):
+                if is_near(scan, library_of(entry)) and _is_used_as_mapping(model, value, entry):
+                    yield from _use(model, site, value, model.rulebook.word_route(rule))
+        yield Cleared("nothing else that it makes is used as a mapping")
+
+
+def _made(model: Model, value: Node, way: str, ways: Sequence[str], depth: int) -> Iterator[Node]:
+    """The expressions that a value leads to by one of the ways. `way` is how it was come to itself."""
+    if depth > _DEEPEST or not any(each.startswith(way) for each in ways):
+        return
+    if way in ways:
+        yield value
+    for onward, step in _onward(model, value, is_name=way.isidentifier()):
+        yield from _made(model, onward, way + step, ways, depth + 1)
+
+
+def _onward(model: Model, value: Node, *, is_name: bool) -> Iterator[tuple[Node, str]]:
+    holder, syntax = value.up(), value.syntax
+    match holder.syntax:
+        case ast.Call(function) if function is syntax:
+            yield holder, "()"
+        case ast.arg():
+            yield from ((each, "") for each in readers(model, holder))
+        case ast.AnnAssign(ast.Name() as target, annotation) if annotation is syntax or not is_name:
+            yield from ((each, "") for each in readers(model, holder.down(target)))
+        case _ if is_name:
+            return
+        case ast.Attribute(_, name):
+            yield holder, f".{name}"
+        case ast.Await() | ast.Call(ast.Name("list" | "tuple" | "iter")):
+            yield holder, ""
+        case ast.Subscript(sequence, index) if sequence is syntax:
+            yield holder, "" if isinstance(index, ast.Slice) else _ITEM
+        case ast.Call(ast.Name("next")):
+            yield holder, _ITEM
+        case ast.Assign([ast.Name() as target]) | ast.NamedExpr(target):
+            yield from ((each, "") for each in readers(model, holder.down(target)))
+        case (
+            ast.For(ast.Name() as target) | ast.AsyncFor(ast.Name() as target) | ast.comprehension(ast.Name() as target)
+        ):
+            if vars(holder.syntax)["iter"] is syntax:
+                yield from ((each, _ITEM) for each in readers(model, holder.down(target)))
+        case ast.Call(ast.Name("enumerate")):
+            match holder.parent:
+                case ast.For(ast.Tuple([_, item]) as pair) | ast.comprehension(ast.Tuple([_, item]) as pair):
+                    yield from ((each, _ITEM) for each in readers(model, holder.up().down(pair, item)))
+        case ast.Return() if giver := holder.enclosing(*FUNCTIONS):
+            names = value.program.sites(vars(giver.syntax)["name"], wanted=may_be_code)
+            yield from ((each.up(), "") for each in names if getattr(each.parent, "func", None) is each.syntax)
+
+
+def _is_used_as_mapping(model: Model, value: Node, entry: Entry) -> bool:
+    match value.parent:
+        case ast.Subscript(mapping, key, ast.Load()) if mapping is value.syntax:
+            index = value.up().down(key)
+            is_column = isinstance(key, ast.Attribute) and leads_to(model, index, library_of(entry))
+            return is_column or passes(model, index, "str")
+        case ast.Call(ast.Name("dict"), [mapping]) | ast.keyword(None, mapping):
+            return mapping is value.syntax
+        case ast.Dict(keys, values):
+            return any(key is None and each is value.syntax for key, each in zip(keys, values, strict=True))
+    return False
+
+
+def _use(model: Model, maker: Site, value: Node, route: Route) -> Iterator[Use]:
+    """Where the type is not known, the call must be the library's by its receiver or by its first argument."""
+    entry, (start, end) = route.first, value.span
+    if isinstance(value.syntax, ast.Await):
+        return
+    if receiver := Member(model, entry.of, entry.old).on(value):
+        edits = (Splice(value.program.key, end, end, (f".{route.new}",)),) if route.is_plain else ()
+        signs = [maker, *maker.up().children(getattr(maker.parent, "args", [])[:1])]
+        is_evident = any(leads_to(model, each, library_of(entry)) for each in signs)
+        yield on_evidence(receiver.attached_to(Use(value.program.key, start, end, route, edits)), is_evident=is_evident)

@@ -1,0 +1,181 @@
+"""A class's keywords and strings that are given to another function, as to `set_params` or in a grid to search."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from erstwhile._manifest import Entry
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._prefilter.positions import Filter, may_be_code
+from ..._rewrite.argument_edits import in_quotes_of
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route, names_keyword
+from ..._semantics.annotations import last_word
+from ..._semantics.meanings import Definition, paths
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..shared.callees import Callee
+from ..shared.conditions import assigned_values
+from ..shared.finder import Finder
+from ..shared.scan import Scan
+from ..shared.spreads import Keyword, keywords_in, spread_keywords, written_keywords
+from ..shared.variables import sharing
+from .relays import Relay, relays_at, relays_in
+
+_STEP = "__"  # joins the name of a part to that of its parameter
+_DEEPEST = 4
+
+
+class RelayedFinder(Finder):
+    def words_of(self, entry: Entry) -> Collection[str]:
+        is_classes = dotted.last(entry.of)[:1].isupper() and (entry.parameter or names_keyword(entry))
+        return {relay.word for relay in relays_in(entry.through) if relay.parameters[1:]} if is_classes else ()
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        return may_be_code
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        call = site.up()
+        by_name = scan.model.once((RelayedFinder, site.word), lambda: _by_name(rules))
+        relays = {
+            relay
+            for entry in {rule.entry.through: rule.entry for rule in rules}.values()
+            for relay in relays_at(call, entry)
+        }
+        for relay in relays if getattr(site.parent, "func", None) is site.syntax else ():
+            given = _given(scan.model, call, relay)
+            for keyword in given if given is not None else _candidates(scan.model, call, relay):
+                made = _maker(scan.model, relay.argument(call, 0))
+                for index, name in enumerate(names := keyword.name.split(_STEP)):
+                    for rule in by_name.get(name, ()):
+                        if index == len(names) - 1 or not rule.entry.parameter:
+                            yield from _uses(scan, site, keyword, index, rule, made, is_given=given is not None)
+                    made = made and _part(scan.model, made, name)
+        yield Cleared("it is given no other old keyword or string")
+
+
+def _by_name(rules: Sequence[Rule]) -> dict[str, list[Rule]]:
+    found: dict[str, list[Rule]] = {}
+    for rule in rules:
+        found.setdefault(rule.entry.parameter or rule.entry.old, []).append(rule)
+    return found
+
+
+def _given(model: Model, call: Node, relay: Relay) -> list[Keyword] | None:
+    """None if they are made elsewhere."""
+    if relay.takes_keywords:
+        return [*written_keywords(call), *spread_keywords(model, call)]
+    grid = relay.argument(call, 1)
+    return list(keywords_in(model, grid)) or None if grid else []
+
+
+def _candidates(model: Model, call: Node, relay: Relay) -> Iterator[Keyword]:
+    """For a grid that is imported, its keys; else those of each mapping of lists in the file."""
+    grid = relay.argument(call, 1)
+    assert grid
+    imported = [
+        it.node for it in model.resolver.meanings(grid) if isinstance(it, Definition) and it.path != grid.program.path
+    ]
+    for mapping in imported or call.program.top.find((ast.Dict, ast.Call)):
+        if imported or isinstance(mapping.syntax, ast.Dict | ast.Call):
+            yield from (it for it in keywords_in(model, mapping) if isinstance(it.value.syntax, ast.List | ast.Tuple))
+
+
+def _maker(model: Model, value: Node | None, depth: int = 0) -> Node | None:
+    """The call of a class, or of a library's function, that made an object."""
+    if not value or depth > _DEEPEST:
+        return None
+    if len(values := assigned_values(model, value)) == 1:
+        return _maker(model, values[0], depth + 1)
+    if not isinstance(value.syntax, ast.Call):
+        return None
+    function = value.down(value.syntax.func)
+    return value if model.classes.named_class(function) or paths(model.resolver.meanings(function)) else None
+
+
+def _part(model: Model, made: Node, name: str) -> Node | None:
+    """It is given by that keyword, in a tuple after that string, or is of a class with that name in lower case."""
+    assert isinstance(made.syntax, ast.Call)
+    for keyword in written_keywords(made):
+        if keyword.name == name:
+            return _maker(model, keyword.value)
+    for argument in (*made.children(made.syntax.args), *(each.value for each in written_keywords(made))):
+        for item in _items(model, argument):
+            if (
+                isinstance(pair := item.syntax, ast.Tuple)
+                and pair.elts[1:]
+                and getattr(pair.elts[0], "value", 0) == name
+            ):
+                return _maker(model, item.down(pair.elts[1]))
+            if (part := _maker(model, item)) and last_word(vars(part.syntax)["func"]).lower() == name:
+                return part
+    return None
+
+
+def _items(model: Model, value: Node) -> list[Node]:
+    values = assigned_values(model, value) or [value]
+    return [item for each in values for item in each.children(getattr(each.syntax, "elts", ())) or [each]]
+
+
+def _uses(
+    scan: Scan, site: Site, keyword: Keyword, index: int, rule: Rule, made: Node | None, *, is_given: bool
+) -> Iterator[Use]:
+    entry, model, call = rule.entry, scan.model, site.up()
+    route = model.rulebook.word_route(rule)
+    if entry.parameter:
+        strings = (it for it in _items(model, keyword.value) if getattr(it.syntax, "value", None) == entry.old)
+        found = [(it, _string_use(it, route)) for it in strings]
+    else:
+        found = [(keyword.key, _key_use(keyword, index, route))]
+    if not found:
+        return
+    reach = made and Callee(model, entry.of, entry.old, entry.new).reached_by(made)
+    is_other = made and model.classes.named_class(made.down(vars(made.syntax)["func"]))
+    if not reach and (is_other or not _is_in_use(scan, entry)):
+        return
+    for place, use in found:
+        if place.program is not site.program:
+            use = replace(use, unit=site.program.key, start=site.start, end=site.end)
+        if not (reach and is_given) or reach.obstacle or reach.receiver.doubt or place.program is not site.program:
+            reason = f"`{site.word}` may give `{keyword.name}` to a `{dotted.last(entry.of)}`"
+            yield replace(use, edits=(), obstacle=Obstacle(Code.PASSED_AS_DATA, reason), is_suspicion=True)
+        else:
+            yield replace(use, obstacle=use.obstacle or sharing(model, place, call))
+
+
+def _is_in_use(scan: Scan, entry: Entry) -> bool:
+    """A parameter and its string together are rare. An everyday keyword alone needs its class in the same file."""
+    word = dotted.last(entry.of)
+    return scan.holds(word) or (
+        bool(entry.parameter or not entry.ambiguous) and bool(scan.model.index.files_with(word))
+    )
+
+
+def _string_use(string: Node, route: Route) -> Use:
+    use = Use(string.program.key, *string.span, route)
+    if not route.is_plain:
+        return replace(use, obstacle=Obstacle(Code.REMOVED, "") if route.is_removal else None)
+    text = in_quotes_of(string, route.new if route.last.entry.literal else repr(route.new))
+    return replace(use, edits=(Splice(use.unit, *string.span, (text,)),))
+
+
+def _key_use(keyword: Keyword, index: int, route: Route) -> Use:
+    key, program = keyword.key, keyword.key.program
+    first = program.content_start(key.syntax) if isinstance(key.syntax, ast.Constant) else key.span[0]
+    start = (first or key.span[0]) + sum(len(f"{each}{_STEP}".encode()) for each in keyword.name.split(_STEP)[:index])
+    use = Use(program.key, start, start + len(route.old.encode()), route)
+    if not route.is_plain:
+        return replace(use, obstacle=Obstacle(Code.REMOVED, "") if route.is_removal else None)
+    if first is None or route.last.entry.values:
+        return replace(use, obstacle=Obstacle(Code.NO_REWRITE, "more than the name has to change"))
+    # The results of a search are looked up by the same key, also behind a prefix.
+    if sum(program.code.count(f"{keyword.name}{quote}".encode()) for quote in "'\"") > isinstance(
+        key.syntax, ast.Constant
+    ):
+        return replace(use, obstacle=Obstacle(Code.NO_REWRITE, f"other strings in the file spell `{keyword.name}` too"))
+    return replace(use, edits=(Splice(use.unit, use.start, use.end, (route.new,)),))

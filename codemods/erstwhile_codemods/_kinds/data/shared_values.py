@@ -1,0 +1,103 @@
+"""Strings that every function of a package, or every method of a class, took for one parameter."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+
+from erstwhile._entry import ANY_FUNCTION
+from erstwhile._manifest import Entry
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._prefilter.positions import Filter, may_be_whole_string, nowhere
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.classes import own_parameter
+from ..._semantics.meanings import Definition, paths
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._uses import Cleared, Outcome, Use
+from ..._words import longest_word
+from ..shared.evidence import library_of, on_evidence
+from ..shared.finder import Finder
+from ..shared.owners import PROVED, Member, Receiver
+from ..shared.scan import Scan, respelt_string, suspicion, use_at
+from ..shared.variables import destinations, sharing
+
+
+class SharedValueFinder(Finder):
+    def word_of(self, entry: Entry) -> str | None:
+        return longest_word(entry.old) if entry.of.endswith(ANY_FUNCTION) else None
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        return may_be_whole_string if any(_may_concern(scan, rule.entry) for rule in rules) else nowhere
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        for rule in rules:
+            if site.string == rule.entry.old and _may_concern(scan, rule.entry) and not _is_label(site):
+                for place in destinations(scan.model, site):
+                    yield from _uses(scan, site, place, scan.model.rulebook.word_route(rule))
+        yield Cleared("the string is not given for that parameter")
+
+
+def _may_concern(scan: Scan, entry: Entry) -> bool:
+    return not entry.ambiguous or scan.holds(library_of(entry))
+
+
+def _is_label(string: Node) -> bool:
+    """The name of a field, as in `[("name", "type")]`, or a key."""
+    match string.parent, string.up().up().syntax:
+        case ast.Tuple([first, _, *_]), ast.List():
+            return first is string.syntax
+        case ast.Dict(keys), _:
+            return string.syntax in keys
+    return False
+
+
+def _uses(scan: Scan, site: Site, place: Node, route: Route) -> Iterator[Use]:
+    entry, model = route.first, scan.model
+    keyword = place.parent if isinstance(place.parent, ast.keyword) else None
+    call = place.up().up() if keyword else place.up()
+    if not isinstance(call.syntax, ast.Call) or call.syntax.func is place.syntax:
+        return
+    path, receiver = _called(model, call.down(call.syntax.func), entry.of.removesuffix(ANY_FUNCTION))
+    name = keyword.arg if keyword else _parameter_at(model, path, place) if receiver else None
+    if receiver and name == entry.parameter and not site.enclosing(ast.Dict):
+        use = use_at(site, route, respelt_string(site, route.new) if route.is_plain else ())
+        use = receiver.attached_to(replace(use, obstacle=use.obstacle or sharing(model, site, call)))
+        yield on_evidence(use, is_evident=False) if entry.ambiguous and receiver.doubt else use
+    elif not entry.ambiguous and (name == entry.parameter or (receiver is PROVED and (not name or place == site))):
+        yield suspicion(
+            site, route, Code.PASSED_AS_DATA, f"it may be given to `{library_of(entry)}` as a `{entry.parameter}`"
+        )
+
+
+def _called(model: Model, function: Node, holder: str) -> tuple[str, Receiver | None]:
+    """The function's path, and how sure it is to be in the package or class."""
+    if model.libraries.owner_of(path := f"{holder}.{getattr(function.syntax, 'attr', '_')}"):
+        is_method = isinstance(function.syntax, ast.Attribute)
+        member = Member(model, holder, dotted.last(path))
+        return path, member.on(function.down(vars(function.syntax)["value"])) if is_method else None
+    meanings = model.resolver.meanings(function)
+    found = paths(meanings)
+    is_inside = len(found) == len(meanings) == 1 and dotted.is_within(min(found), holder)
+    return (model.libraries.newest(min(found)), PROVED) if is_inside else ("", None)
+
+
+def _parameter_at(model: Model, path: str, argument: Node) -> str | None:
+    """By the installed function's signature, or by the first of its overloads that has so many."""
+    arguments = vars(argument.parent)["args"]
+    index, origin = arguments.index(argument.syntax), model.libraries.origin(path)
+    if not isinstance(origin, Definition) or any(isinstance(each, ast.Starred) for each in arguments[:index]):
+        return None
+    home = model.resolver.home(origin.node, origin.name)
+    forms = origin.node.bindings("__new__") if origin.is_class else home.bindings(origin.name) if home else []
+    for form in forms:
+        if isinstance(form.syntax, FUNCTIONS):
+            names = [each.arg for each in (*form.syntax.args.posonlyargs, *form.syntax.args.args)]
+            if found := names[index + bool(origin.is_class or own_parameter(form)) :]:
+                return found[0]
+    return None

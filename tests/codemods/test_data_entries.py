@@ -1,0 +1,224 @@
+"""Old names that are spelt as data: settings, relayed arguments, strings of any function, and former mappings."""
+
+# ruff: noqa: E501 (an inline table cannot be wrapped)
+
+import re
+
+import pytest
+
+LIBRARY = {
+    "kit/__init__.py": """
+        options = {}
+        untyped = eval("lambda function: function")
+
+
+        def configure(group, **keywords): ...
+        def using(options): ...
+        def zeros(size, kind=None): ...
+        def label(text): ...
+        def search(model, grid): ...
+        def chain(*steps): ...
+
+
+        class Array:
+            def cast(self, kind): ...
+
+
+        class Case:
+            stores = []
+
+            @property
+            def parts(self):
+                return []
+
+
+        class Model: ...
+
+
+        class Learner:
+            def tune(self, **parameters): ...
+
+
+        class Forest(Learner):
+            def __init__(self, base=None, loss="squared", share=None): ...
+
+
+        class Line(Learner):
+            def __init__(self, loss="mse"): ...
+
+
+        class Steps(Learner):
+            def __init__(self, steps): ...
+
+
+        class Row(tuple):
+            fields = {"a": 1}
+
+
+        class Result:
+            def first(self) -> Row:
+                return Row()
+
+            def rows(self) -> list[Row]:
+                return [Row()]
+
+            def dicts(self) -> list[dict]:
+                return []
+
+
+        class Link:
+            def query(self, text) -> Result:
+                return Result()
+
+
+        class Group: ...
+
+
+        @untyped
+        def load(): ...
+    """,
+    "kit/renames.toml": """
+        format = 1
+        package = "kit"
+        quiet = true
+        through = ["tune(self, **parameters)", "search(model, grid)"]
+        member = [
+          { of = "kit.options", setting = "key", old = "text.points", new = "text.size", through = ["configure(group, **keywords)", "using(options)"], since = "1.0" },
+          { of = "kit.options", setting = "key", old = "text.plain", new = "font.style", values = { True = "'normal'" }, through = ["configure(group, **keywords)"], since = "1.0" },
+          { of = "kit.Case", setting = "attribute", old = "many_stores", new = "stores", values = { True = "'all'" }, since = "1.0" },
+          { of = "kit.Case", setting = "attribute", old = "checks", new = "checks", values = { False = "[]" }, since = "1.0" },
+          { of = "kit.Row", old = "__getitem__", new = "fields", made_by = ["Row", "query().first()", "query().rows()[]"], since = "1.0", ambiguous = true },
+        ]
+        parameter = [{ of = "kit.Forest", old = "seed_model", new = "base", since = "1.0", ambiguous = true }]
+        value = [
+          { of = "kit.Forest", parameter = "loss", old = "mse", new = "squared", since = "1.0", ambiguous = true },
+          { of = "kit.Forest", parameter = "share", old = "auto", new = "1.0", literal = true, since = "1.0", ambiguous = true },
+          { of = ["kit.*", "kit.Array.*"], parameter = "kind", old = "real_", new = "real64", since = "1.0" },
+          { of = ["kit.*", "kit.Array.*"], parameter = "kind", old = "Whole", new = "whole", since = "1.0", ambiguous = true },
+        ]
+        removal = [
+          { of = "kit.options", setting = "key", old = "text.header", when = { value = "list" }, since = "1.0", advice = "Join it." },
+          { of = "kit.settings", setting = "global", old = "USE_LOCALES", since = "1.0", advice = "Drop it." },
+          { of = "kit.Model.Meta", setting = "attribute", old = "keyed_together", since = "1.0", advice = "Use keys." },
+          { of = "kit.Case", setting = "attribute", old = "parts", when = { value = "any" }, since = "1.0", ambiguous = true, advice = "It is read-only." },
+          { of = "kit.Forest", old = "presort", keyword = true, since = "1.0", ambiguous = true, advice = "Drop it." },
+          { of = "kit.Group", old = "join", near = ["Group", "shared"], since = "1.0", removed = "1.0", ambiguous = true, advice = "Share them." },
+        ]
+    """,
+}
+HEAD = "import kit\n"
+
+
+@pytest.fixture(autouse=True)
+def library(environment):
+    environment.install(LIBRARY, name="kit")
+
+
+def migrated(project, code, *flags):
+    project.write({"main.py": f"{HEAD}{code}\n"})
+    fast, plain = (project.findings(*audit) for audit in ([], ["--audit"]))
+    assert fast == plain
+    left = [finding["code"] for finding in project.run("migrate", "--output-format", "json", *flags).json["findings"]]
+    return project.read("main.py").removeprefix(HEAD).rstrip("\n"), left
+
+
+@pytest.mark.parametrize(
+    "marked",
+    [
+        'kit.options["«text.points|text.size»"] = 9',
+        'kit.options.update({"«text.points|text.size»": 9})',
+        'style = {"«text.points|text.size»": 9}\nkit.using(options=style)',
+        'kit.options["«text.plain|font.style»"] = «True|"normal"»',
+        'kit.configure("text", «points|size»=9)',
+        'class Own(kit.Case):\n    «many_stores|stores» = «True|"all"»',
+        "class Own(kit.Case):\n    checks = «False|[]»",
+        'kit.Forest().tune(loss="«mse|squared»", «seed_model|base»=None)',
+        'kit.search(kit.Forest(), {"loss": ["«mse|squared»", "huber"], "share": («"auto"|1.0», 2)})',
+        'losses = ["«mse|squared»"]\ngrid = [dict(loss=losses)]\nprint(grid)\nkit.search(grid=grid, model=kit.Forest())',
+        'both = kit.Steps([("a", kit.Line()), ("b", kit.Forest())])\nboth.tune(a__loss="mse", b__loss="«mse|squared»")',
+        'kit.search(kit.chain(kit.Forest()), {"forest__«seed_model|base»__depth": [1]})',
+        'kit.zeros(2, kind="«real_|real64»"), kit.zeros(2, "«Whole|whole»"), kit.Array().cast("«Whole|whole»")',
+        'fields = [("real_", "«real_|real64»")]\nkit.zeros(2, fields)',
+        'row = kit.Link().query("").first()\nprint(row«|.fields»["a"], dict(row«|.fields»), {**row«|.fields»})',
+        'def rows():\n    return kit.Link().query("").rows()\nfor _, row in enumerate(rows()):\n    row«|.fields»["a"]',
+        'def show(row: kit.Row):\n    return row«|.fields»["a"]',
+    ],
+)
+def test_data_is_rewritten_once_and_runs(project, environment, marked):
+    old, new = (re.sub(r"«(.*?)\|(.*?)»", side, marked) for side in (r"\1", r"\2"))
+    assert migrated(project, old) == (new, [])
+    assert environment.execute("main.py", cwd=project.root).err == ""
+    assert migrated(project, new) == (new, [])
+
+
+@pytest.mark.parametrize(
+    "code",
+    [
+        'kit.options["text.header"] = "a"\nkit.configure("line", points=9)\nkit.label("text", points=9)',
+        "class Other:\n    many_stores = True\n    class Meta:\n        keyed_together = 1",
+        "class Own(kit.Case):\n    checks = []\nprint(kit.Case().parts[0])",
+        "def run():\n    USE_LOCALES = 1",
+        'kit.search(kit.Line(), {"loss": ["mse"]}), kit.Forest',
+        'def fit(model):\n    kit.search(model, {"presort": [True]})',
+        'kit.label("Whole"), kit.load().cast("Whole")',
+        'result = kit.Link().query("")\nprint(result.first()[0], dict(result.rows()), result.dicts()[0]["a"])',
+        'def read(link):\n    return link.query("").first()["a"]',
+        "kit.load().join(1)",
+    ],
+)
+def test_a_lookalike_is_left_in_silence(project, code):
+    assert migrated(project, code, "--unsafe-fixes") == (code, [])
+
+
+@pytest.mark.parametrize(
+    ("code", "finding"),
+    [
+        ('kit.options["text.header"] = ["a"]', "ERS207"),
+        ('own = {"text.points": 9}', "ERS203"),
+        ('kit.using({"text.points": 9, "text.size": 8})', "ERS202"),
+        ('kit.options["text.plain"] = input()', "ERS206"),
+        ('kit.configure("text", plain=True)', "ERS206"),
+        ("USE_LOCALES = True", "ERS207"),
+        ("kit.load(USE_LOCALES=True)", "ERS207"),
+        ("class Own(kit.Model):\n    class Meta:\n        keyed_together = []", "ERS207"),
+        ("class Own(kit.Case):\n    many_stores = True\n    stores = []", "ERS202"),
+        ("kit.Case().many_stores", "ERS206"),
+        ("kit.Case().parts = []", "ERS207"),
+        ("del kit.Case().parts[0]", "ERS207"),
+        ("kit.Forest().tune(presort=True)", "ERS207"),
+        ('def fit(model):\n    kit.search(model, {"loss": ["mse"]})\nfit(kit.Forest())', "ERS203"),
+        ('def fit(grid):\n    kit.search(kit.Forest(), grid)\nfit({"loss": ["mse"]})', "ERS203"),
+        ('grid = {"loss": ["mse"]}\nkit.search(kit.Forest(), grid)\nkit.search(kit.Line(), grid)', "ERS101"),
+        ('kit.search(kit.Forest(), {"seed_model": [1]})["best_seed_model"]', "ERS206"),
+        ('kit.load().cast(kind="real_")', "ERS102"),
+        ('kit.label("real_")', "ERS203"),
+        ('def read(link):\n    return link.query(kit.label("")).first()["a"]', "ERS102"),
+        ("kit.load().shared().join(1)", "ERS201"),
+    ],
+)
+def test_what_is_not_certain_is_reported(project, code, finding):
+    assert migrated(project, code) == (code, [finding])
+
+
+def test_a_grid_from_another_module_is_reported_where_it_is_searched(project):
+    project.write({"grids.py": 'GRID = {"loss": ["mse"]}\n'})
+    code = "from grids import GRID\nkit.search(kit.Forest(), GRID)"
+    assert migrated(project, code, "--unsafe-fixes") == (code, ["ERS203"])
+
+
+@pytest.mark.parametrize(
+    ("keys", "cause"),
+    [
+        ('setting = "file"', "`setting` must be one of key, global, attribute"),
+        ('values = { 1 = "2" }', "`values` and `through` need `setting`"),
+        ('setting = "key", through = ["rc"]', "`through` must be a list of strings such as"),
+        ('made_by = "run()"', "`made_by` must be a list of strings such as"),
+        ('setting = "key", near = ["a"]', "`near` is for a member"),
+    ],
+)
+def test_a_faulty_entry_is_refused_with_its_cause(project, keys, cause):
+    entry = f'member = [{{ of = "a.B", old = "c", new = "d", since = "1", {keys} }}]'
+    project.write({"faulty.toml": f'format = 1\npackage = "a"\n{entry}\n'})
+    result = project.run("check", "--manifest", "faulty.toml")
+    assert result.code == 2
+    assert cause in result.err
