@@ -122,7 +122,7 @@ def _lost_in_objects(old: Surface, new: Surface) -> Iterator[Loss]:
         for number, successor in successors.items()
     }
     for number, successor in successors.items():
-        paths = [*old.paths[number], *new.paths[successor]]
+        paths = [*old.paths[number], *new.paths[successor], *filter(None, [old.objects[number].get("home")])]
         yield from _lost_keywords(old, number, new, successor, paths)
         if "members" not in new.objects[successor]:
             continue
@@ -153,6 +153,15 @@ def without_entry(losses: Sequence[Loss], entries: Sequence[Entry]) -> list[Loss
             words = [part.partition("=")[0].strip() for part in entry.parameters.split(",")]
             subjects.update(f"{entry.subject}({word}=)" for word in words)
     modules = tuple(f"{entry.old}." for entry in entries if entry.kind in ("module", "removal") and not entry.of)
+    # An entry may reach a class by a path that the listing leaves out.
+    members = {_last_two(entry.subject) for entry in entries if entry.of and not entry.is_form}
     return [
-        loss for loss in losses if subjects.isdisjoint(loss.spellings) and not loss.spellings[0].startswith(modules)
+        loss
+        for loss in losses
+        if subjects.isdisjoint(loss.spellings) and not loss.spellings[0].startswith(modules)
+        if loss.kind != "member" or members.isdisjoint(map(_last_two, loss.spellings))
     ]
+
+
+def _last_two(path: str) -> tuple[str, ...]:
+    return tuple(path.split(".")[-2:])

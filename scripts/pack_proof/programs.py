@@ -163,8 +163,10 @@ def _as_function(entry: Entry) -> str:
             call.keywords = [word for word in call.keywords if word not in passed]
             call.keywords.append(ast.keyword(None, ast.Call(ast.Name("given"), [], passed)))
     body = ast.unparse(_FindPaths(template).visit(template.expression))
-    if template.target:
-        body = f"setattr({RECEIVER}, {template.target.attr!r}, {body})"
+    if isinstance(target := template.target, ast.Subscript):
+        body = f"{ast.unparse(target.value)}.__setitem__({ast.unparse(target.slice)}, {body})"
+    elif target:
+        body = f"setattr({RECEIVER}, {target.attr!r}, {body})"
     if entry.parameters is None:
         return f"lambda {RECEIVER}: {body}" if entry.of else body
     parameters = [RECEIVER] if entry.of else []

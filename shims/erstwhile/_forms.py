@@ -8,8 +8,17 @@ from typing import Any
 
 TYPES = ("list", "tuple", "dict", "str")
 _TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
-LIKE = "like "
-_NEEDS = {"when": "parameters", "drop": "keyword", "parameter": "of", "star": "when", "setting": "of", "near": "of"}
+LIKE, UNLIKE = "like ", "not like "
+RESULT = "return"  # in `when`: no parameter can have this name
+_NEEDS = {
+    "receiver": "ambiguous",
+    "when": "parameters",
+    "drop": "keyword",
+    "parameter": "of",
+    "star": "when",
+    "setting": "of",
+    "near": "of",
+}
 _SETTINGS = ("key", "global", "attribute")
 _LISTS = {
     "through": (r"\w+\(\w+(, (\*\*)?\w+)?\)", "search(model, grid)"),
@@ -40,7 +49,9 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
     fields: dict[str, Any] = {key: read_list(item, key) for key in _LISTS if key in item}
     if "when" in item:
         fields["when"] = _pairs(item, "when")
-        for _, test in fields["when"]:
+        for name, test in fields["when"]:
+            if name == RESULT and not test.startswith((LIKE, UNLIKE)):
+                raise ValueError(f"the test of `{RESULT}` must start with `like` or `not like`")
             if is_plain_literal(test):
                 _check_literal("when", test)
     if "values" in item:
@@ -75,7 +86,7 @@ def _check_setting(item: dict[str, Any]) -> None:
 
 def is_plain_literal(test: str) -> bool:
     """For a test in `when`."""
-    return test not in _TESTS and not test.startswith(LIKE)
+    return test not in _TESTS and not test.startswith((LIKE, UNLIKE))
 
 
 def _pairs(item: dict[str, Any], key: str) -> tuple[tuple[str, str], ...]:

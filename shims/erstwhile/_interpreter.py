@@ -57,9 +57,13 @@ class OldCall:
     def run(self, args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:
         scope = self._scope(args, kwargs)
         value = _evaluate(self._template.expression, scope)
-        if self._template.target is None:
-            return value
-        setattr(scope[RECEIVER], self._template.target.attr, value)
+        match self._template.target:
+            case None:
+                return value
+            case ast.Subscript(holder, key):
+                _evaluate(holder, scope)[_evaluate(key, scope)] = value
+            case ast.Attribute(_, name):
+                setattr(scope[RECEIVER], name, value)
         return None
 
     def run_as(self, function: Callable[..., Any], args: tuple[Any, ...], kwargs: dict[str, Any]) -> Any:

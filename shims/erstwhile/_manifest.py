@@ -34,18 +34,34 @@ _CATEGORIES = ("DeprecationWarning", "FutureWarning", "PendingDeprecationWarning
 _KEYS = {
     "name": (("old", "new", "since"), ("distinct",)),
     "module": (("old", "new", "since"), ()),
-    "member": (("of", "old", "new", "since"), ("distinct", "setting", "values", "through", "made_by", "near")),
+    "member": (
+        ("of", "old", "new", "since"),
+        ("distinct", "setting", "values", "through", "made_by", "near", "receiver"),
+    ),
     "parameter": (("of", "old", "new", "since"), ("values", "through")),
     "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through")),
-    "call": (("old", "new", "since"), ("of", "parameters", "when", "near")),
+    "call": (("old", "new", "since"), ("of", "parameters", "when", "near", "receiver")),
     "removal": (
         ("old", "advice", "since"),
-        ("of", "keyword", "drop", "parameter", "position", "parameters", "when", "star", "setting", "through", "near"),
+        (
+            "of",
+            "keyword",
+            "drop",
+            "parameter",
+            "position",
+            "parameters",
+            "when",
+            "star",
+            "setting",
+            "through",
+            "near",
+            "receiver",
+        ),
     ),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
 _COMPOUND = {"when", "values", "drop", "through", "made_by", "near"}  # `read_form` checks these
-_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting"}
+_OF_FORMS = {"receiver", *_COMPOUND, "literal", "position", "parameter", "star", "setting"}
 _TYPES = {
     "ambiguous": bool,
     "distinct": bool,
@@ -238,7 +254,7 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
             known = Template.of(entry).parameter_names
         except ValueError as error:
             raise ManifestError(str(error)) from None
-        for name in dict(entry.when).keys() - {*known, *[RECEIVER] * bool(entry.of)}:
+        for name in dict(entry.when).keys() - {*known, "return", *[RECEIVER] * bool(entry.of)}:
             raise ManifestError(f"`when` names `{name}`, which is not among the `parameters`")
         if entry.position is not None and entry.position >= len(known):
             raise ManifestError("`position` is past the last of the `parameters`")

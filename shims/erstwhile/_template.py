@@ -16,14 +16,14 @@ _ALLOWED = (
 
 
 class Template(NamedTuple):
-    """`signature` is None where the old name is a constant. `target` is set for `self.attribute = expression`.
+    """`signature` is None where the old name is a constant. `target` is set for an assignment.
 
     A name in the expression or in a default is a parameter, `self` (with `of`), a builtin, or starts a dotted path.
     """
 
     signature: ast.arguments | None
     expression: ast.expr
-    target: ast.Attribute | None
+    target: ast.Attribute | ast.Subscript | None
 
     @classmethod
     def of(cls, entry: Entry) -> Template:
@@ -34,12 +34,17 @@ class Template(NamedTuple):
         match _statements(entry.new, "`new` is not a Python expression"):
             case [ast.Expr(expression)]:
                 template = cls(signature, expression, None)
-            case [ast.Assign([ast.Attribute(ast.Name("self")) as target], expression)] if entry.of and signature:
+            case [
+                ast.Assign(
+                    [ast.Attribute(ast.Name("self")) | ast.Subscript(ast.Attribute(ast.Name("self"))) as target],
+                    expression,
+                )
+            ] if entry.of and signature:
                 template = cls(signature, expression, target)
             case _:
                 raise ValueError("`new` must be one expression or, for a method, `self.attribute = expression`")
         defaults = [*signature.defaults, *filter(None, signature.kw_defaults)] if signature else []
-        for part in (expression, *defaults):
+        for part in filter(None, (expression, template.target, *defaults)):
             for node in ast.walk(part):
                 if not isinstance(node, _ALLOWED):
                     raise ValueError(f"`{ast.unparse(part)}` may hold only names, literals, calls and operators")

@@ -42,6 +42,8 @@ LIBRARY = {
 
             def size(self): ...
 
+            notes = {}
+
 
         @untyped
         def load(): ...
@@ -69,10 +71,13 @@ LIBRARY = {
           { of = ["tables.Table", "tables.Column"], old = "iterpairs", new = "pairs", since = "1.0" },
           { of = "tables.Table", old = "rows", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
           { of = "tables.Table", old = "size", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
+          { of = "tables.Column", old = "fit", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true, receiver = "*.first | *.last" },
           { of = "tables.Chart", old = "forward", new = "size", since = "1.0", removed = "1.0", ambiguous = true },
         ]
         name = [{ old = "tables.scan", new = "tables.read", since = "1.0" }]
         parameter = [
+          { of = "tables.join", old = "reindex", new = "renumber", since = "1.0" },
+          { of = "tables.join", old = "fresh_labels", new = "renumber", since = "1.0" },
           { of = "tables.read", old = "strict_lines", new = "on_error", values = { True = "'raise'", False = "'warn'" }, since = "1.0" },
         ]
         value = [
@@ -80,6 +85,8 @@ LIBRARY = {
           { of = "tables.read", parameter = "penalty", old = "none", new = "None", literal = true, since = "1.0" },
         ]
         call = [
+          { old = "tables.select", parameters = "*columns", when = { return = "like _, _ = f() | _ = g(f())" }, new = "tables.select(*columns)[:2]", since = "1.0" },
+          { of = "tables.Chart", old = "set_note", parameters = "row, column, text", new = "self.notes[row, column] = text", since = "1.0" },
           { old = "tables.select", parameters = "columns, /", when = { columns = "list" }, new = "tables.select(*columns)", since = "1.0" },
           { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { self = "like *.own", item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
@@ -89,6 +96,7 @@ LIBRARY = {
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", when = { other = "list" }, new = "tables.join([self, *other], renumber=renumber)", since = "1.0", ambiguous = true },
         ]
         removal = [
+          { old = "tables.part", parameters = "place", when = { place = "not like Place(*" }, since = "1.0", advice = "Give a Place." },
           { of = "tables.read", old = ["verbose", "chatty"], keyword = true, drop = true, since = "1.0", advice = "Drop it." },
           { of = "tables.read", old = "mode", keyword = true, drop = true, since = "1.0", ambiguous = true, advice = "Drop it." },
           { of = "tables.read", old = "flatten", keyword = true, drop = ["False"], since = "1.0", advice = "Flatten the result." },
@@ -127,6 +135,8 @@ def migrated(project, code, *flags):
         ('given = {"step": "2H"}\ntables.read("a", **given)', 'given = {"step": "2h"}\ntables.read("a", **given)'),
         ("table.pairs(1)", "table.pairs().count(1)"),
         ('tables.scan("a", mode=1)', 'tables.read("a")'),
+        ('tables.Chart().set_note(1, 2, "a")', 'tables.Chart().notes[1, 2] = "a"'),
+        ("one, two = tables.select(1, 2, 3)", "one, two = tables.select(1, 2, 3)[:2]"),
         ('table.fill(how="forward", limit=2)', "table.forward(limit=2)"),
         ("table = table.append(table, renumber=True)", "table = tables.join([table, table], renumber=True)"),
         ("both = table.append([table, table])", "both = tables.join([table, table, table])"),
@@ -156,6 +166,9 @@ def test_an_old_form_is_rewritten_once_and_runs(project, environment, old, new):
         "tables.select(table)",
         "tables.load().size",
         "tables.load().pairs(1)",
+        "tables.load().fit",
+        "one, *rest = tables.select(1, 2, 3)",
+        "tables.part(place=Place())",
         "parts = map(str, [1])\nif input():\n    parts = [1]\ntables.join(parts)",
         'table.drop("a", axis=1)',
         'tables.read("H", step="1THU")',
@@ -177,6 +190,8 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ('tables.read("a", on_error="ignore")', "ERS207"),
         ("table.fill(how=input())", "ERS207"),
         ("tables.load().rows", "ERS102"),
+        ("tables.part(0)", "ERS207"),
+        ("def count(data):\n    column = data.first\n    return column.fit()", "ERS102"),
         ("tables.part().size", "ERS102"),
         ("own = tables.load().own\nown.pairs(1)", "ERS102"),
         ("tables.Chart().fit().forward", "ERS102"),
@@ -189,9 +204,26 @@ def test_what_is_not_certain_is_reported(project, code, finding):
     assert migrated(project, code) == (code, [finding])
 
 
+def test_two_keywords_that_become_one_are_left(project):
+    code = "tables.join([], reindex=True, fresh_labels=False)"
+    assert migrated(project, code, "--unsafe-fixes") == (code, ["ERS202", "ERS202"])
+
+
+def test_a_module_that_moves_to_the_top_brings_the_submodules_that_are_used(project, environment):
+    manifest = 'format = 1\npackage = "host"\nmodule = [{ old = "host.kit", new = "kit", since = "1.0" }]'
+    environment.install({"host/__init__.py": "", "host/renames.toml": manifest}, name="host")
+    environment.install({"kit/__init__.py": "size = 1", "kit/saw.py": "teeth = 2"}, name="kit")
+    new = "import kit\nimport kit.saw\nprint(kit.size, kit.saw.teeth)"
+    assert migrated(project, "from host import kit\nprint(kit.size, kit.saw.teeth)") == (new, [])
+
+
 @pytest.mark.parametrize(
     ("entry", "cause"),
     [
+        (
+            'member = [{ of = "a.B", old = "c", new = "d", receiver = "*.e", since = "1" }]',
+            "`receiver` needs `ambiguous`",
+        ),
         ('call = [{ old = "a.f", new = "a.g()", when = { x = "list" }, since = "1" }]', "`when` needs `parameters`"),
         ('call = [{ old = "a.f", parameters = "y", new = "y", when = { x = "1" }, since = "1" }]', "names `x`"),
         ('call = [{ old = "a.f", parameters = "x", new = "x", when = { x = "f()" }, since = "1" }]', "Python literal"),

@@ -110,6 +110,7 @@ def test_names_made_at_run_time_get_the_benefit_of_the_doubt(environment, missin
     ("source", "found"),
     [
         ("def __getattr__(name): ...", ["lib.made"]),
+        ("def fill(table): table.made = 1", ["lib.made"]),
         ("__path__.append('elsewhere')", []),
         ("import sys\nsys.modules['lib.' + NAME] = sys", []),
         ("import sys\nsys.meta_path.append(Finder())", []),

@@ -13,6 +13,7 @@ def fading(): return "still here"
 def draw(shape, smooth=None): return shape
 class Job:
     name = "job"
+    tags = {}
     def __init__(self, queue, priority): self.made = queue, priority
     def move(self, x, y): return x, y
     def pause(self): return "paused"
@@ -32,6 +33,7 @@ def changed(library):
         ("call", "lib.Job", "lib.Job(queue, 0)", {"parameters": "queue"}),
         ("call", "getName", "self.name", {**job, "parameters": ""}),
         ("call", "setName", "self.name = name", {**job, "parameters": "name"}),
+        ("call", "setTag", "self.tags[key, 0] = text", {**job, "parameters": "key, text"}),
         ("call", "loud", "self.name.upper()", job),
         ("call", "move", "self.move(point[0], point[1])", {**job, "parameters": "point"}),
         ("removal", "lib.fading", "Do without."),
@@ -71,6 +73,7 @@ CASES = {
         "job = lib.Job(1, 2)\nassert job.setName('x') is None\nassert job.getName() == 'x'\nassert job.loud == 'X'",
         [2, 3, 4],
     ),
+    "method becomes item": ("lib.Job(1, 2).setTag('a', 'b')\nassert lib.Job.tags == {('a', 0): 'b'}", [1]),
     "still exists": (
         "assert lib.fading() == 'still here'\nassert lib.Job(1, 2).pause() == 'paused'\n"
         "lib.draw(1, smooth=2)\nimport lib.ancient",

@@ -138,7 +138,9 @@ class Verdicts:
         if not (is_packs and isinstance(member, Definition)):
             return False
         is_librarys = dotted.top(model.libraries.identity(member)) == dotted.top(question.owner)
-        return is_librarys and not any(each.defines(question.member) for each in lineage(member))
+        # Where only an argument changed, its siblings have the method too, as `NaT` has `floor`.
+        is_about_argument = all(it.entry.of != question.owner for it in model.rulebook.members.get(question.member, ()))
+        return is_librarys and (is_about_argument or not any(each.defines(question.member) for each in lineage(member)))
 
     def _verdict_with_peers(self, member: Member, question: Question) -> Verdict:
         peers = (self._verdict(member, replace(question, owner=peer)) for peer in question.peers)
@@ -203,7 +205,7 @@ class Verdicts:
             return Answer(
                 Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {place_of(step.node)}"
             )
-        if not members or (found.is_known and self._is_like(found, seen, other)):
+        if not members or (found.is_known and self._is_like(found, seen, other)) or self._is_go_between(found, step):
             return None
         is_receiver = step.direct and not step.inside and (not step.called or found.text.startswith("<class "))
         judge = self._verdict_with_peers if verdict is Verdict.OWNER else self._verdict
@@ -212,6 +214,16 @@ class Verdicts:
         if all(member is Form.UNKNOWN for member in members):
             return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {place_of(step.node)}")
         return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {place_of(step.node)}")
+
+    def _is_go_between(self, found: Type, step: Step) -> bool:
+        """A descriptor or a proxy by which a pack's library hands out what it declares, such as `flask.request`."""
+        model, lineage = self._workspace.model, self._types.relations.lineage
+        if model.rulebook.packed.isdisjoint(step.node.program.path.parts) or any(
+            map(model.classes.is_own, found.classes)
+        ):
+            return False
+        ancestors = [each for cls in found.classes for each in lineage(cls)]
+        return any(each.defines("__get__") or each.name.endswith("Proxy") for each in ancestors)
 
     def _may_stand_in(self, member: Member, question: Question, verdict: Verdict) -> bool:
         if not isinstance(member, Definition) or self._verdict(member, question) is verdict:

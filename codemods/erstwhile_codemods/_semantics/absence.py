@@ -13,7 +13,7 @@ from .._errors import FileError
 from .bindings import STAR
 from .imports import exports_of
 from .library_words import bytes_of, sources_in
-from .made_names import hooks_imports, makes_modules, makes_names, sets_name
+from .made_names import hooks_imports, makes_modules, makes_names, sets_module, sets_name
 from .meanings import NOTHING, UNKNOWN, External, Meanings, only
 from .model import Model
 from .program import Program
@@ -125,7 +125,9 @@ class Absence:
                 return True
         own = {*index.files_with(word), *index.files_with(top)}
         texts = [*self._texts(top), *map(self._text_of, own)]
-        return any(sets_name(text, module, word) or (as_module and hooks_imports(text, top)) for text in texts)
+        if as_module:  # no attribute satisfies an import of a module
+            return any(sets_module(text, module) or hooks_imports(text, top) for text in texts)
+        return any(sets_name(text, module, word) for text in texts)
 
     def _programs(self, module: str) -> list[Program] | None:
         """The source, which is what runs, and the stub, which may know more. None if they cannot be read."""

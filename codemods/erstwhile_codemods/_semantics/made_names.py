@@ -92,6 +92,11 @@ def sets_name(text: bytes, module: str, word: str) -> bool:
         written = rb"""setattr\(\s*[\w.]*\b(?:%b),\s*+(?!["'])|vars\([\w.]*\b(?:%b)\)[.\[]|\b(?:%b)\.__dict__[.\[]"""
         if re.search(written % (names, names, names), text):
             return True
+    return sets_module(text, module)
+
+
+def sets_module(text: bytes, module: str) -> bool:
+    """Whether some code may replace a module or a package above it, or register one below it."""
     packages = b"|".join(re.escape(each.encode()) for each in dotted.prefixes(module))
     replaced = rb"""modules(?:\[|\.setdefault\()f?["'](?:%b)(?:["']\] *=[^=]|["'],|\.["'{%%])""" % packages
     fetched = rb"""modules\[["']%b["']\]""" % re.escape(module.encode())

@@ -32,7 +32,7 @@ from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..path.comments import EXPECTED, paths_in_output
-from ..shared.conditions import form_of
+from ..shared.conditions import form_of, is_like
 from ..shared.evidence import (
     NO_EVIDENCE,
     as_member,
@@ -118,9 +118,12 @@ class MemberFinder(Finder):
         if not isinstance(site.syntax, ast.Attribute) or (is_builtins_call(site) and not is_accessor(member.owner)):
             return NO_EVIDENCE
         receiver, is_evident = site.down(site.syntax.value), has_telling_form(site, route)
-        if not is_evident and not leads_to(scan.model, receiver, library):
+        is_typical = bool(route.first.receiver) and is_like(scan.model, receiver, route.first.receiver)
+        if not (is_evident or is_typical or leads_to(scan.model, receiver, library)):
             return NO_EVIDENCE
         found = _attribute(scan, site, route, member.on(receiver))
+        if is_typical and isinstance(found, Use):
+            return replace(on_evidence(found, is_evident=True), needs_proof=False)
         is_evident |= is_accessor(member.owner) or (route.is_plain and isinstance(site.parent, ast.Subscript))
         is_evident = is_evident or bool((made := class_made(scan.model, receiver)) and member.on_class(made))
         return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found

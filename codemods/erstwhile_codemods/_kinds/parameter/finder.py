@@ -326,6 +326,9 @@ def _keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Re
     if form and site.word in template_of(form.entry).parameter_names:
         return Cleared("another entry speaks for this form of call")
     use = _keyword_use(site, call, route, reach)
+    if twin := _merged_with(scan, site, call, entry):
+        reason = f"the call gives both `{site.word}` and `{twin}`, which become one keyword"
+        return replace(use, edits=(), obstacle=Obstacle(Code.CLASH, reason))
     if not (entry.values or entry.drop) or reach.obstacle or (use.obstacle and not route.is_removal):
         return use
     value = site.syntax.value if isinstance(site.syntax, ast.keyword) and site.parent is call.syntax else None
@@ -344,6 +347,12 @@ def _keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Re
     has_effects = any(isinstance(each, ast.Call | ast.NamedExpr | ast.Await | ast.Yield) for each in ast.walk(value))
     caveat = Obstacle(Code.BEHAVES_DIFFERENTLY, "the argument would no longer be evaluated") if has_effects else None
     return replace(use, edits=edits, obstacle=caveat)
+
+
+def _merged_with(scan: Scan, site: Site, call: Node, entry: Entry) -> str:
+    others = {each.arg for each in vars(call.syntax)["keywords"]} - {site.word}
+    entries = (rule.entry for word in sorted(others - {None}) for rule in scan.model.rulebook.keywords.get(word, ()))
+    return next((each.old for each in entries if entry.new and (each.of, each.new) == (entry.of, entry.new)), "")
 
 
 def _follows_dropped(scan: Scan, site: Site, entry: Entry) -> bool:

@@ -80,13 +80,23 @@ class Clause:
                 return use_at(self.site, self.route, obstacle)
         if keeps_name and (self.alias.asname or imported.local == self.name or self.keeps_module_name()):
             if self.alias.asname != self.alias.name or not is_librarys_old_name(self.scan, self.node, self.name):
-                return use_at(self.site, self.route, self._becomes(self._under_old_name(imported)))
+                becomes = self._becomes(self._under_old_name(imported), *self._submodules())
+                return use_at(self.site, self.route, becomes)
         local = self.local_name()
         edits = None if local.must_stay else self._respelling(local, imported, path, rest)
         outcome = edits or self.keeping(local, imported, path, rest)
         return replace(
             use_at(self.site, self.route, outcome), ties=frozenset({local.tie}), anchors=frozenset({local.tie})
         )
+
+    def _submodules(self) -> list[Imported]:
+        """Those that the file reaches as attributes, where the new package does not import them itself."""
+        libraries = self.scan.model.libraries
+        if not self.route.is_module or self.name != self.target:
+            return []
+        holders = (user.parent for user in self.local_name().references)
+        used = sorted({f"{self.target}.{each.attr}" for each in holders if isinstance(each, ast.Attribute)})
+        return [Imported(it) for it in used if libraries.is_module(it) and not libraries.comes_with(self.target, it)]
 
     def _is_kept_by_library(self) -> bool:
         if self.route.first.has_shim or not is_librarys_old_name(self.scan, self.node, self.name):

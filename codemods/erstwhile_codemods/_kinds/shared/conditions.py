@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 from fnmatch import fnmatchcase
 
-from erstwhile._forms import LIKE, is_plain_literal
+from erstwhile._forms import LIKE, RESULT, UNLIKE, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -40,7 +40,9 @@ def fits(model: Model, entry: Entry, call: Node) -> bool:
     if not bound:
         return False
     for name, test in entry.when:
-        if name == RECEIVER and isinstance(method := call.syntax.func, ast.Attribute):
+        if name == RESULT:
+            holds = _matches(_as_used(call), test.partition(LIKE)[2]) != test.startswith(UNLIKE)
+        elif name == RECEIVER and isinstance(method := call.syntax.func, ast.Attribute):
             holds = passes(model, call.down(method, method.value), test)
         elif (given := bound.given.get(name)) is not None:
             holds = passes(model, _argument(call, given), test)
@@ -56,8 +58,8 @@ def fits(model: Model, entry: Entry, call: Node) -> bool:
 def passes(model: Model, argument: Node, test: str) -> bool:
     if is_plain_literal(test):
         return is_literal(argument.syntax, test)
-    if test.startswith(LIKE):
-        return _is_like(model, argument, test.removeprefix(LIKE))
+    if test.startswith((LIKE, UNLIKE)):
+        return is_like(model, argument, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
     if test == "not None":
         return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")
@@ -84,15 +86,32 @@ def _argument(call: Node, value: ast.expr) -> Node:
     return call.down(*keywords, value)
 
 
-def _is_like(model: Model, value: Node, patterns: str) -> bool:
+def is_like(model: Model, value: Node, patterns: str) -> bool:
     """By the text of an expression, or of all that sets its variable: a value, or a loop's `for … in …`."""
     found = model.resolver.lookup(value, value.text).bindings if isinstance(value.syntax, ast.Name) else ()
     texts = [ast.unparse(each.syntax) for each in assigned_values(model, value)] or [
         f"for {ast.unparse(loop.target)} in {ast.unparse(loop.iter)}" if isinstance(loop, ast.For) else value.text
         for loop in (binding.statement[-1] for _, binding in found)
     ]
-    choices = patterns.replace("[", "[[]").split(" | ")
-    return all(any(fnmatchcase(text, each) for each in choices) for text in texts or [ast.unparse(value.syntax)])
+    return all(_matches(text, patterns) for text in texts or [ast.unparse(value.syntax)])
+
+
+def _matches(text: str, patterns: str) -> bool:
+    return any(fnmatchcase(text, each) for each in patterns.replace("[", "[[]").split(" | "))
+
+
+def _as_used(node: Node, text: str = "f()") -> str:
+    """What becomes of a call's result, as in `f().rows[0]` or `_, _ = g(f())`."""
+    match node.parent:
+        case ast.Attribute(_, name):
+            return _as_used(node.up(), f"{text}.{name}")
+        case ast.Subscript(holder, key) if holder is node.syntax:
+            return _as_used(node.up(), f"{text}[{ast.unparse(key)}]")
+        case ast.Call(_, [only], []) if only is node.syntax:
+            return _as_used(node.up(), f"g({text})")
+        case ast.Assign([ast.Tuple(parts) | ast.List(parts)]) if not any(isinstance(it, ast.Starred) for it in parts):
+            return f"{', '.join('_' * len(parts))} = {text}"
+    return text
 
 
 def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:

@@ -154,6 +154,8 @@ def class_made(model: Model, value: Node, depth: int = 0) -> Meaning:
     """The class in `Model(…).fit(x)`, where `fit` returns `self`. A decorator hides that from ty."""
     if len(values := assigned_values(model, value)) == 1 and depth < _MOST_HOPS:
         return class_made(model, values[0], depth + 1)
+    if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Mult | ast.MatMult):
+        return class_made(model, value.down(value.syntax.left), depth)
     if not isinstance(value.syntax, ast.Call):
         return None
     function = value.down(value.syntax.func)

@@ -77,7 +77,9 @@ class Member:
             is_bare = self._verdict(lineage) is Verdict.OTHER and not any(map(self._defines, lineage))
             return None if is_bare else self.on_class(only(meanings))
         ties = frozenset({_ANYWHERE})
-        for library in sorted(self._libraries_behind(receiver) - {dotted.top(self.owner)}):
+        # Beside the owner's own library, one that is not installed is a dead fallback, as in `import Image`.
+        behind = self._libraries_behind(receiver)
+        for library in () if dotted.top(self.owner) in behind else sorted(behind):
             if not self.model.layout.is_installed(library):
                 return Receiver(Answer(Verdict.MIXED, f"it comes from `{library}`, which is not installed"), ties)
         if constructed := constructed_classes(self.model, receiver):  # so it is of none of their subclasses
