@@ -187,7 +187,7 @@ def _past_floor(rule: Rule, versions: Versions) -> Rule:
     entry = rule.entry
     if not (rule.hold and rule.gone and entry.package in LIBRARIES):
         return rule
-    if not (freed := replace(versions, floor=None, cap=None).weigh(entry)) or freed.hold:
+    if not (freed := replace(versions, floor=None, cap=None, guess=None).weigh(entry)) or freed.hold:
         return rule
     caveat = f"{entry.unsafe} It needs {entry.package} {entry.since}, and {rule.hold.bound}.".strip()
     return replace(freed, entry=entry._replace(unsafe=caveat))
