@@ -1,4 +1,6 @@
-"""Blocks of Python in Markdown and reST. In each page, `NEW` is an old name that changes, and `OLD` one that stays."""
+"""Blocks of Python in pages and docstrings. In each, `NEW` is an old name that changes, and `OLD` one that stays."""
+
+import json
 
 import pytest
 
@@ -6,6 +8,7 @@ pytestmark = pytest.mark.usefixtures("small_library")
 
 MD = "```python\nimport shapes\n```\n\n"
 RST = ".. code-block:: python\n\n   import shapes\n\n"
+AFTER = "Use `shapes.area`.\n"
 CALL = "```python\nOLD(1, 2)\n```\n"
 
 
@@ -15,7 +18,9 @@ def sides(page):
 
 
 def migrated(project, name, before):
-    result = project.write({name: before.encode()}).run("migrate")
+    project.write({name: before.encode()})
+    assert project.findings() == project.findings("--audit")
+    result = project.run("migrate")
     assert result.code == 0, result.out
     return project.read(name)
 
@@ -49,10 +54,11 @@ def migrated(project, name, before):
         ("a.md", MD + "```ipython\nIn [9]: if 1:\n   ...:     NEW\n   ...:\nOLD(1)\nIn [10]: %time NEW\n```\n"),
         *((name, MD + "```python\nNEW\n```\n") for name in ("a.markdown", "a.mdx", "a.qmd")),
         # Old code that is shown on purpose.
-        ("a.md", "Before:\n\n```python\nimport shapes\nOLD\n```\n\nAfter:\n\n```python\nNEW\n```\n"),
-        ("a.md", f"{MD}**Old way (1.x)**\n{CALL}### Before 2.0\n{CALL}"),
-        ("a.md", f"{MD}So, instead of\n\n{CALL}<!-- erstwhile: ignore -->\n{CALL}"),
-        ("a.md", f"{MD}Before version 2.0, you wrote:\n{CALL}This no longer works:\n{CALL}"),
+        ("a.md", "Before:\n\n```python\nimport shapes\nOLD\n```\n\nAfter:\n\n```python\nshapes.area, NEW\n```\n"),
+        ("a.md", MD + "Before:\n```python\nshapes.sketch()\n```\nAfter:\n```python\ndraw()\n```\n"),
+        ("a.md", f"{MD}**Old way (1.x)**\n{CALL}### Before 2.0\n{CALL}{AFTER}"),
+        ("a.md", f"{MD}{AFTER}So, instead of\n\n{CALL}<!-- erstwhile: ignore -->\n{CALL}"),
+        ("a.md", f"{MD}Before version 2.0, you wrote:\n{CALL}This no longer works:\n{CALL}{AFTER}"),
         ("a.md", MD + '```python title="Before"\nOLD\n```\n```python\n# old\nOLD\n# new\nshapes.area\n```\n'),
         ("a.md", MD + "Before you draw, measure the old canvas:\n\n```python\n# old canvases are wide\nNEW\n```\n"),
         (
@@ -62,7 +68,8 @@ def migrated(project, name, before):
         ("a.md", f"{MD}{CALL}<!-- erstwhile: ignore-file -->\n"),
         (
             "a.rst",
-            RST + "Previously::\n\n   OLD(1)\n\nNow::\n\n   NEW(1)\n\n.. code:: python\n   :caption: Old\n\n   OLD\n",
+            RST
+            + "Previously::\n\n   OLD(1)\n\nNow::\n\n   area(1)\n\n.. code:: python\n   :caption: Old\n\n   OLD\n",
         ),
         ("a.rst", RST + "Changelog\n=========\n\n1.0\n---\n\n::\n\n   OLD(1)\n\nUse\n===\n\n::\n\n   NEW(1)\n"),
         ("a.md", MD + "<!-- erstwhile: ignore[ERS001] -->\n\n```pycon\n>>> OLD\n>>> OLD(\n```\n\n>>> NEW\n"),
@@ -72,8 +79,22 @@ def migrated(project, name, before):
         ("CHANGELOG.md", MD + CALL),
         ("docs/whats_new/v1.0.md", MD + CALL),
         ("docs/upgrading-to-2.md", MD + CALL),
+        ("a.txt", "Words.\n" * 50_000 + ">>> import shapes\n>>> NEW\n"),
+        # Docstrings.
+        ("a.py", 'import shapes\ndef f():\n    """Use::\n\n        x = NEW("a")\n\n    But not OLD(1).\n    """\n'),
+        (
+            "a.py",
+            'r"""A.\n\n.. code-block:: python\n\n   import shapes\n\n.. note::\n\n   OLD(1)\n\n::\n\n  NEW(1)\n"""',
+        ),
+        (
+            "a.py",
+            'class A:\n    """\n    ```python\n    import shapes\n    NEW\n    ```\n    >>> NEW\n    """\n',
+        ),
+        ("a.py", 'import shapes\n"""Instead of::\n\n    OLD(1)\n\nwrite::\n\n    shapes.area(1)\n"""\n'),
+        ("a.py", 'import shapes\nf(\n    """\n    ```python\n    x = OLD(1)\n    ```\n    """\n)\n'),
         ("docs/exchanges.md", MD + CALL.replace("OLD", "NEW")),
     ],
+    ids=lambda value: value[:40],
 )
 def test_what_is_migrated(project, name, page, line_end):
     before, after = sides(page.replace("\n", line_end))
@@ -99,6 +120,42 @@ def test_lines_come_and_go_with_their_margin(project, head, margin, tail, before
         return head + "".join(f"{margin}{line}".rstrip() + "\n" for line in code.split("\n")) + tail
 
     assert migrated(project, "a.md" if tail else "a.rst", page(before)) == page(after)
+
+
+def test_a_label_that_may_be_about_something_else_is_a_finding(project):
+    page = f"{MD}Replace this:\n```python\nshapes.calc_area(1, 2)\n```\nwith your own sizes.\n"
+    assert (project.write({"a.md": page}).run("migrate").code, project.findings()) == (1, [("a.md", 7, "ERS206")])
+    project.run("migrate", "--interactive", stdin=b"y\n")
+    assert project.read("a.md") == page.replace("calc_area", "area")
+
+
+def notebook(*cells):
+    listed = [{"cell_type": kind, "metadata": {}, "source": text.splitlines(True)} for kind, text in cells]
+    return json.dumps({"cells": listed, "metadata": {}, "nbformat": 4}, indent=1)
+
+
+def test_the_blocks_of_a_markdown_cell(project):
+    prose = 'OLD """\\\n```python\nNEW("\\n")\n```\n\n```python\nfrom collections import Mapping, deque\n```'
+    before, after = sides(prose)
+    after = after.replace("Mapping, deque", "deque\nfrom collections.abc import Mapping")
+    cells = [("code", "import shapes"), ("markdown", "```python\nshapes = 1\n```")]
+    assert migrated(project, "a.ipynb", notebook(*cells, ("markdown", before), ("code", "shapes.calc_area"))) == (
+        notebook(*cells, ("markdown", after), ("code", "shapes.area"))
+    )
+
+
+def test_a_finding_in_a_markdown_cell_is_placed_and_can_be_suppressed(project):
+    project.write(
+        {"a.ipynb": notebook(("code", "import shapes"), ("markdown", '"A"\n```python\nshapes.sketch()\n```'))}
+    )
+    (found,) = project.run("check", "--output-format", "json").json["findings"]
+    assert (found["cell"], found["line"], found["column"]) == (2, 3, 8)
+    assert (project.run("check", "--add-ignore").code, project.findings()) == (0, [])
+
+
+def test_a_sketch_in_a_docstring_is_a_warning(project):
+    result = project.write({"a.py": 'import shapes\n"""\n```py\nshapes.calc_area(<w>)\n```\n"""'}).run("check")
+    assert (result.code, result.err.startswith("warning: a.py:4:1: this code may use")) == (0, True)
 
 
 def test_a_block_that_does_not_parse_is_a_warning_and_keeps_its_names_bound(project):

@@ -31,14 +31,12 @@ class Ignores:
 
     def added(self, decisions: Sequence[Decision]) -> tuple[list[Edit], set[Use]]:
         """The comments, and the uses that get one. Each names the code that the use has whatever its partners do."""
-        wanted: dict[int, list[Decision]] = {}
+        wanted: dict[tuple[int, int], list[Decision]] = {}
         for decision in decisions:
-            # An example's comment follows its string, whose value the program may depend on.
-            unit, start = decision.use.unit, decision.use.start
-            wanted.setdefault(self._spot(unit - 1 if unit else start), []).append(decision)
+            wanted.setdefault(self._unit_and_spot(decision.use), []).append(decision)
         edits, served = [], set()
-        for spot, found in wanted.items():
-            edit = self._comments(0).edit_at(spot, {decision.own_code for decision in found})
+        for (unit, spot), found in wanted.items():
+            edit = self._comments(unit).edit_at(spot, {decision.own_code for decision in found})
             if edit and self._document.accepts(edit):
                 edits.append(edit)
                 served |= {decision.use for decision in found}
@@ -82,6 +80,13 @@ class Ignores:
     @property
     def _is_c(self) -> bool:
         return self._document.kind is UnitKind.C
+
+    def _unit_and_spot(self, use: Use) -> tuple[int, int]:
+        """An example's comment follows its string, whose value the program may depend on. A Markdown cell is none."""
+        spot = self._spot(use.unit - 1 if use.unit else use.start)
+        if use.unit and not self._document.accepts(Edit(0, spot, spot, " ")):
+            return use.unit, self._comments(use.unit).spot_for(use.start)
+        return 0, spot
 
     def _spot(self, offset: int) -> int:
         spot = self._comments(0).spot_for(offset)

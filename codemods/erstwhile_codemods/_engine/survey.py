@@ -18,15 +18,19 @@ from .._rules.rulebook import Route
 from .._semantics.model import Model
 from .._semantics.program import Site
 from .._semantics.source import Source
-from .._source.doctests import PROMPT
+from .._source.chunks import Contrast
+from .._source.doctests import may_have_examples
 from .._source.edits import UnitKind
 from .._source.ignore_comments import has_ignore
 from .._uses import Cleared, Obstacle, Outcome, Use
-from .._words import occurrences
+from .._words import occurrences, words_of
 from .audit import Occurrence
 from .guesses import with_guess
 
 Searches = Sequence[tuple[Finder, Sequence[Rule]]]  # for one word
+_MAY_BE_SHOWN = Obstacle(
+    Code.NO_REWRITE, "its label may mark this block as old code, but the new name is not shown near it", is_risk=True
+)
 
 
 @dataclass(slots=True)
@@ -65,7 +69,7 @@ def _search(scan: Scan, word: str, searches: Searches, found: Survey) -> None:
             given.setdefault((site.program.key, site.start), []).extend(outcomes)
             found.uses += [each for each in outcomes if isinstance(each, Use)]
         source.check_bodies(word, wanted)
-    if is_shown and (source.document.kind is not UnitKind.MODULE or PROMPT in source.document.searchable):
+    if is_shown and (source.document.kind is not UnitKind.MODULE or may_have_examples(source.document.searchable)):
         found.problems += _unparsed_pieces(scan, word, searches)
     if scan.model.job.audit:
         for program in source.programs(word):
@@ -90,12 +94,25 @@ def _weighed(scan: Scan, outcome: Outcome) -> Outcome:
     use = with_guess(source.document, use, in_string=isinstance(node.syntax, ast.Constant))
     if not all(map(source.document.accepts, edits_of(source, use.edits or use.guess, tidy=False))):
         verdict = replace(verdict or Obstacle(Code.NO_REWRITE, "the new text cannot be written here"), is_risk=False)
+    comments, contrast = scan.suppressions(program), source.document.contrast_at(use.unit, use.start)
+    suppressed = comments.at(use.start)
+    if contrast and not _shows_successor(contrast, use.route):
+        suppressed = frozenset(code for comment in comments.covering(use.start) for code in comment.codes)
+        verdict = verdict or _MAY_BE_SHOWN
     if verdict:
         # A question shows one reason, so an edit with two against it is not offered.
         guess = use.edits if verdict.is_risk and not use.obstacle else ()
         use = replace(use, edits=(), guess=guess, obstacle=verdict if use.edits else use.obstacle)
-    suppressed = scan.suppressions(program).at(use.start)
     return replace(use, suppressed=suppressed) if suppressed else use
+
+
+def _shows_successor(contrast: Contrast, route: Route) -> bool:
+    """Only that proves a block to be about this rename: "Replace this:" may be about anything else in it."""
+    entry = route.entry
+    old, new = words_of(f"{entry.of} {entry.old}".encode()), words_of(entry.new.encode())
+    if fresh := new - old:
+        return not fresh.isdisjoint(words_of(contrast.near))
+    return bool(contrast.following) and dotted.last(entry.old).encode() not in words_of(contrast.following)
 
 
 def _unparsed_pieces(scan: Scan, word: str, searches: Searches) -> Iterator[Problem]:

@@ -8,6 +8,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
 
+from .._source.code_blocks import meets_block
 from .._source.syntax.blocks import Texts, end_of_brackets
 from .._words import occurrences
 
@@ -113,7 +114,9 @@ def is_prose(text: bytes, start: int, end: int) -> bool:
 
 
 def may_be_example(text: bytes, start: int, end: int) -> bool:
-    """On a line with a prompt, or below an example that is not complete: people leave the `...` out."""
+    """On a line with a prompt, or below an example that is not complete: people leave the `...` out. Or in a block."""
+    if meets_block(text, start, end):
+        return True
     prompt = text.rfind(b">>>", max(start - _LONGEST_EXAMPLE, 0), start)
     if prompt < 0 or _BLANK_LINE.search(text, prompt, start):
         return False

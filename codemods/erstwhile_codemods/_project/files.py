@@ -30,7 +30,7 @@ _ENVIRONMENT_MARKS = ("pyvenv.cfg", "conda-meta")
 _BUILD_FOLDERS = frozenset(("build", "builddir", "target", "wheelhouse"))
 _BUILD_MARKS = ("CACHEDIR.TAG", "CMakeCache.txt", "meson-info", ".dist-info")
 _PROMPT = re.compile(rb">>> +[A-Za-z_]")
-_LONGEST_PREFACE = 1 << 18  # bytes of a text file before its first doctest
+_PIECE = 1 << 18  # bytes of a text file that are searched at a time
 _CODE = (".py", ".pyi", ".pyw", ".ipynb")
 
 
@@ -266,7 +266,9 @@ def _holds_python(entry: os.DirEntry[str]) -> bool:
 def _has_doctests(path: str) -> bool:
     try:
         with open(path, "rb") as file:
-            return bool(_PROMPT.search(file.read(_LONGEST_PREFACE).replace(b"\0", b"")))  # it may be UTF-16
+            # Each piece goes on to a line's end, so that no prompt is cut. The text may be UTF-16.
+            pieces = iter(lambda: file.read(_PIECE) + file.readline(_PIECE), b"")
+            return any(b">" in piece and _PROMPT.search(piece.replace(b"\0", b"")) for piece in pieces)
     except OSError:
         return False
 

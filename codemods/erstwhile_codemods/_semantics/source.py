@@ -9,6 +9,7 @@ from weakref import WeakValueDictionary
 
 from .._errors import FileError
 from .._prefilter.positions import Filter, anywhere, both, may_be_example, shows
+from .._source.doctests import may_have_examples
 from .._source.document import Document, read_bytes
 from .._source.edits import Place, UnitKind
 from .._words import has_word
@@ -43,7 +44,7 @@ class Source:
     def programs(self, word: str, wanted: Filter | None = None) -> list[Program]:
         """The file's own program, and the doctests that hold a word."""
         code = self.main.code
-        if b">>>" not in code:
+        if not may_have_examples(code):
             return [self.main]
         # Finding the strings takes a pass over the whole file.
         if self._shortcuts and not shows(code, word, both(may_be_example, wanted or anywhere)):

@@ -7,12 +7,20 @@ from bisect import bisect_right
 from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
+from typing import NamedTuple
 
 from .edits import Patch
 from .layers import Layer
 
 # After a chunk's own line end comes a blank line, so that "after this one" and "before the next" are two offsets.
 _SEPARATOR = b"\n\n"
+
+
+class Contrast(NamedTuple):
+    """What stands around a block that a label calls old, as "Before:" does."""
+
+    near: bytes  # the block, the blocks next to it, and the text between
+    following: bytes  # the next block
 
 
 @dataclass(frozen=True, slots=True)
@@ -25,6 +33,7 @@ class Chunk:
     resets_names: bool = False  # `%reset`
     sees_names: bool = True  # false for a script that a cell writes
     is_kept: bool = False  # a page shows it as old code
+    contrast: Contrast | None = None  # if only a label says so
     is_block: bool = False  # of a page; unlike an example, no tool runs it
 
     @property

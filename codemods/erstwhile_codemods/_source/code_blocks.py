@@ -3,7 +3,9 @@
 from __future__ import annotations
 
 import re
+from bisect import bisect_left
 from collections.abc import Iterator
+from functools import lru_cache
 from pathlib import Path
 from typing import NamedTuple
 
@@ -30,6 +32,8 @@ _PYTHON_DIRECTIVES = (b"testcode", b"testsetup", b"testcleanup", b"doctest", b"j
 _QUOTING_DIRECTIVES = (*_CODE_DIRECTIVES, b"raw", b"parsed-literal", b"testoutput")
 _LANGUAGE = re.compile(_PYTHON, re.IGNORECASE)
 _LIST_MARK = re.compile(rb"[ \t]*(?:[-*+] +|(?:\d+|#)[.)] +)?")
+_MAY_OPEN = re.compile(rb"::[ \t]*+(?:%b|default)?[ \t]*+\n" % _PYTHON, re.IGNORECASE)
+_PYTHON_FENCES = [re.compile(rb"(%b+)(?=%b)" % (mark, _INFO.pattern), re.IGNORECASE) for mark in (b"```", b"~~~")]
 
 
 class Block(NamedTuple):
@@ -47,6 +51,50 @@ def is_markdown(path: Path) -> bool:
 def blocks_in(path: Path, text: bytes) -> Iterator[Block]:
     if path.suffix.lower() in PAGE_SUFFIXES:
         yield from _fenced(text) if is_markdown(path) else _indented(text)
+
+
+def blocks_in_docstring(text: bytes, column: int) -> list[Block]:
+    """It may be written in either language. `column` is where its quotes start."""
+    fenced = list(_fenced(text))
+    indented = (
+        it for it in _indented(text, column) if not any(each.opening <= it.opening < each.end for each in fenced)
+    )
+    return sorted([*fenced, *indented])
+
+
+@lru_cache(maxsize=64)
+def rough_blocks(code: bytes) -> list[tuple[int, int]]:
+    """Spans of a module, in order and apart, outside of which its docstrings have no block."""
+    spans = []
+    for found in _MAY_OPEN.finditer(code):
+        line = code[code.rfind(b"\n", 0, found.start()) + 1 : found.end() - 1]
+        directive = _DIRECTIVE.match(line)
+        if not directive or (directive[2] or b"").lower() in (*_CODE_DIRECTIVES, *_PYTHON_DIRECTIVES):
+            spans.append((found.start(), _body(code, found.end() - 1, len(line) - len(line.lstrip())).end()))
+    for found in (found for fence in _PYTHON_FENCES for found in fence.finditer(code)):
+        end = code.find(found[1], found.end())
+        spans.append((found.start(), len(code) if end < 0 else end))
+    merged: list[tuple[int, int]] = []
+    for start, end in sorted(spans):
+        if merged and start <= merged[-1][1]:
+            start, end = merged[-1][0], max(merged.pop()[1], end)
+        merged.append((start, end))
+    return merged
+
+
+def meets_block(code: bytes, start: int, end: int) -> bool:
+    """Whether a span of a module may hold a part of a docstring's block."""
+    spans = rough_blocks(code)
+    index = bisect_left(spans, (end,))
+    return bool(index) and start < spans[index - 1][1]
+
+
+def _body(text: bytes, position: int, indent: int) -> re.Match[bytes]:
+    """What is indented below the line that ends at a position. The group has the lines before the first blank one."""
+    pattern = rb"((?:\n[ \t]+\S.*)*+)(?:\n[ \t]*$|\n(?: {%d}[ \t]| *\t).*)*+" % indent
+    found = re.compile(pattern, re.M).match(text, position)
+    assert found
+    return found
 
 
 def _fenced(text: bytes) -> Iterator[Block]:
@@ -80,7 +128,7 @@ def _fences(text: bytes) -> Iterator[tuple[int, bytes, bytes]]:
             yield start, found[0], text[found.end() : position]
 
 
-def _indented(text: bytes) -> Iterator[Block]:
+def _indented(text: bytes, first_column: int = 0) -> Iterator[Block]:
     position, highlight = 0, b""
     while (found := text.find(b"::", position)) >= 0:
         opening, position = text.rfind(b"\n", 0, found) + 1, line_end(text, found)
@@ -96,10 +144,7 @@ def _indented(text: bytes) -> Iterator[Block]:
             language, indent = highlight, len(next(_LIST_MARK.finditer(line))[0])
         else:
             continue
-        body = re.compile(rb"((?:\n[ \t]+\S.*)*+)(?:\n[ \t]*$|\n(?: {%d}[ \t]| *\t).*)*+" % indent, re.M).match(
-            text, position
-        )
-        assert body
+        body = _body(text, position, indent if opening else indent + first_column)
         # A directive's options, or more of the paragraph, come before the first blank line.
         start, end = min(body.end(1) + 1, len(text)), min(body.end() + 1, len(text))
         if body[1] and not directive:

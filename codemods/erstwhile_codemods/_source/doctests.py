@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from .chunks import Chunk, Skipped
+from .code_blocks import rough_blocks
 from .edits import Patch
 from .layers import Derived, Layer, Piece, line_end
 from .syntax.parse import parses
@@ -23,6 +24,11 @@ _INDENT_BELOW = re.compile(rb"\n\n*([ \t]*)")
 _LONGEST_GUESS = 60
 
 Line = re.Match[bytes]
+
+
+def may_have_examples(code: bytes) -> bool:
+    """Whether a module's strings may hold code, behind a prompt or in a block."""
+    return PROMPT in code or bool(rough_blocks(code))
 
 
 def prompted_text(text: bytes) -> bytes:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import stat
 from collections.abc import Callable, Iterator, Sequence
 from functools import cache, cached_property
@@ -11,8 +12,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .._errors import FileError
-from .chunks import Chunk, JoinedChunks, Lifetimes, Skipped
-from .code_blocks import PAGE_SUFFIXES
+from .chunks import Chunk, Contrast, JoinedChunks, Lifetimes, Skipped
+from .code_blocks import PAGE_SUFFIXES, meets_block, rough_blocks
 from .doctests import PROMPT, example_chunks
 from .edits import Change, Edit, Patch, Place, Unit, UnitKind, digest_of
 from .encoding import Decoded, is_utf8
@@ -38,11 +39,14 @@ SUFFIXES = (".py", ".pyi", ".pyw", ".ipynb", *PAGE_SUFFIXES, *NATIVE_SUFFIXES)
 PROSE = -1  # the key of all of a page's text, where its comments are
 
 _MEBIBYTE = 1 << 20
+_LINE_ABOVE = 400  # bytes
 _LARGEST_FILE = 512 * _MEBIBYTE
 _LARGEST_PROGRAM = 32 * _MEBIBYTE  # its tree takes about a hundred times as much memory
 
 _Strings = list[tuple[list[lexer.Literal], bytes]]  # joined literals, and their source
 
+# After a docstring comes a new line, with nothing that would go on with an expression.
+_AFTER_DOCSTRING = re.compile(rb"(?:[ \t]*+(?:#.*)?(?:\n|\Z))++[ \t]*+(?:[\w@\"'(\[]|\Z)")
 _KINDS = {".ipynb": UnitKind.NOTEBOOK, **dict.fromkeys((*PAGE_SUFFIXES, ".txt"), UnitKind.DOCTEST)}
 _KINDS |= dict.fromkeys(_PLAIN_C, UnitKind.C) | dict.fromkeys(_PLAIN_CYTHON, UnitKind.CYTHON)
 _PYTHON_ENCODED = (UnitKind.MODULE, UnitKind.CYTHON)
@@ -81,6 +85,7 @@ class Document:
         self._doctests: dict[int, JoinedChunks] = {}
         self._fields: dict[int, Fields] = {}
         self._cell_lines: dict[int, Lines] = {}
+        self._sketches: set[Place] = set()
 
     @classmethod
     def read(cls, path: Path) -> Document:
@@ -130,13 +135,10 @@ class Document:
 
     def skipped(self, key: int) -> list[tuple[bytes, Place]]:
         """The cells, examples and magics that may be Python but do not parse, and are not in the unit's code."""
-        return [
-            (
-                _plain(each.chunk.text[each.start : each.end]),
-                self._chunk_place(key, each.chunk, each.start, each.end),
-            )
-            for each in self._skipped(key)
-        ]
+        pieces = self._skipped(key)
+        places = [self._chunk_place(key, each.chunk, each.start, each.end) for each in pieces]
+        self._sketches.update(at for each, at in zip(pieces, places, strict=True) if each.chunk.is_block)
+        return [(_plain(each.chunk.text[each.start : each.end]), at) for each, at in zip(pieces, places, strict=True)]
 
     def lifetimes(self, key: int) -> Lifetimes | None:
         """None where all that a unit binds stays bound."""
@@ -147,8 +149,12 @@ class Document:
         """Whether a page shows the code at an offset on purpose, with its old names."""
         return (chunk := self._chunk_at(key, offset)) is not None and chunk.is_kept
 
+    def contrast_at(self, key: int, offset: int) -> Contrast | None:
+        """For code that is kept only since a label calls it old."""
+        return chunk.contrast if (chunk := self._chunk_at(key, offset)) else None
+
     def is_sketch(self, place: Place) -> bool:
-        """Whether what `skipped` has there is a page's block, and no example that some tool runs."""
+        """Whether what `skipped` has there is a block of code, and no example that some tool runs."""
         return place in self._sketches
 
     def block_at(self, key: int, offset: int) -> bytes:
@@ -198,12 +204,6 @@ class Document:
         return Lines(self._decoded.text)
 
     @cached_property
-    def _sketches(self) -> set[Place]:
-        return {
-            place for each, (_, place) in zip(self._skipped(0), self.skipped(0), strict=True) if each.chunk.is_block
-        }
-
-    @cached_property
     def _cells(self) -> list[CellSource]:
         from .notebook import code_cells
 
@@ -222,8 +222,12 @@ class Document:
         if self.kind is not UnitKind.NOTEBOOK:
             return None
         from .magics import cell_chunk
+        from .notebook import AsDocstring
 
-        cells = [cell_chunk(cell, cell.number) for cell in self._cells]
+        cells = [
+            (Chunk((AsDocstring(cell.text), cell), cell.number), []) if cell.is_prose else cell_chunk(cell, cell.number)
+            for cell in self._cells
+        ]
         return JoinedChunks([chunk for chunk, _ in cells if chunk], [each for _, skipped in cells for each in skipped])
 
     def _program(self, key: int) -> JoinedChunks | None:
@@ -252,8 +256,25 @@ class Document:
         key = run[0].start + 1
         if key not in self._doctests:
             value = StringValue(self.code(0), run)
-            self._doctests[key] = JoinedChunks(*example_chunks(value.text, value))
+            if (column := self._column_of_blocks(run)) is None:
+                self._doctests[key] = JoinedChunks(*example_chunks(value.text, value))
+            else:
+                from .pages import docstring_program
+
+                self._doctests[key] = docstring_program(value, column)
         return key
+
+    def _column_of_blocks(self, run: list[lexer.Literal]) -> int | None:
+        """Where a docstring that may have blocks of code starts on its line. Any other string may be data."""
+        code, first = self.code(0), run[0]
+        if len(first.quote) == 1 or first.formatted or not meets_block(code, first.start, first.end):
+            return None
+        margin = code[code.rfind(b"\n", 0, first.start) + 1 : first.start]
+        above = code[max(first.start - len(margin) - _LINE_ABOVE, 0) : first.start].rstrip()
+        goes_on = (
+            above.endswith(tuple(bytes([mark]) for mark in b"([{,+%=\\")) and b"#" not in above.rpartition(b"\n")[2]
+        )
+        return None if margin.strip() or goes_on or not _AFTER_DOCSTRING.match(code, first.end) else len(margin)
 
     @cached_property
     def _prompted_strings(self) -> _Strings:
@@ -263,12 +284,13 @@ class Document:
         if self.kind is UnitKind.DOCTEST:
             return
         code = self.code(0)
-        last = code.rfind(PROMPT)
+        last = max([code.rfind(PROMPT), *(start for start, _ in rough_blocks(code)[-1:])])
         try:
             for run in lexer.joined_literals(code) if last >= 0 else ():
                 if run[0].start > last:
                     return
-                if code.find(PROMPT, run[0].start, run[-1].end) >= 0 and b"b" not in run[0].prefix:
+                has_prompt = code.find(PROMPT, run[0].start, run[-1].end) >= 0
+                if (has_prompt or self._column_of_blocks(run) is not None) and b"b" not in run[0].prefix:
                     yield run, code[run[0].start : run[-1].end]
         except (SyntaxError, RecursionError):
             self.main()  # raises the parser's own error

@@ -1,4 +1,4 @@
-"""The code cells of a Jupyter notebook, with their places in its JSON."""
+"""The cells with code in a Jupyter notebook, with their places in its JSON."""
 
 from __future__ import annotations
 
@@ -6,9 +6,11 @@ import json
 import re
 from collections.abc import Iterator
 from functools import cached_property
+from itertools import pairwise
 from typing import Any
 
 from .._errors import FileError
+from .doctests import may_have_examples
 from .edits import Patch
 from .layers import Derived, Lines, Piece
 
@@ -22,6 +24,7 @@ class CellSource:
     """A cell's source, which the JSON holds as one string or as a list of lines."""
 
     def __init__(self, notebook: bytes, start: int, end: int, number: int) -> None:
+        self.is_prose = False
         self._notebook, self._start, self._end, self.number = notebook, start, end, number
         self._json = notebook[start:end]
 
@@ -73,8 +76,24 @@ class CellSource:
         return b'%b"%b"' % (escape, gap)
 
 
+class AsDocstring(Derived):
+    """A Markdown cell as a string that is a statement, so that its examples see the notebook's names and bind none."""
+
+    def __init__(self, text: bytes) -> None:
+        cuts = [0, *(mark.start() for mark in re.finditer(rb'["\\]', text)), len(text)]
+        pieces = [Piece(b'"""', 0, 0, copied=False)]
+        for start, end in pairwise(cuts):
+            pieces += [Piece(text[start:end], start, end), Piece(b"\\" if end < len(text) else b'"""', end, end, False)]
+        super().__init__(pieces)
+
+    def lift(self, patch: Patch) -> Patch | None:
+        if min(patch.start, len(self.text) - patch.end) < len(b'"""'):
+            return None
+        return Patch(*self.span(patch.start, patch.end), patch.data.replace(b"\\\\", b"\\"))
+
+
 def code_cells(notebook: bytes) -> list[CellSource]:
-    """Empty for a notebook in another language."""
+    """With the Markdown cells that may show code. Empty for a notebook in another language."""
     reader = _Reader(notebook)
     try:
         return reader.read()
@@ -128,6 +147,9 @@ class _Reader:
                 if not all(isinstance(line, str) for line in (value if isinstance(value, list) else [value])):
                     raise FileError("is not a valid notebook: the cell's source is not text", cell=self._count)
                 source = CellSource(self._notebook, start, self._position, self._count)
+        if source and kind == "markdown":
+            source.is_prose = True
+            return source if may_have_examples(source.searchable()) else None
         return source if kind == "code" and language in (None, "python") else None
 
     def _keys(self) -> Iterator[str]:

@@ -3,10 +3,11 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from .chunks import Contrast
 from .code_blocks import Block
 from .history import HISTORY
 from .ignore_comments import IGNORE
@@ -74,11 +75,22 @@ class OldExamples:
         is_in_block = index < len(self._blocks) and self._blocks[index].opening <= offset
         return self._is_all_marked or (is_in_block and self._marked[index])
 
-    def holds(self, block: Block, code: bytes) -> bool:
-        text = self._text
+    def holds(self, block: Block) -> bool:
+        """Whether a comment keeps a block, or it stands in a section about history."""
         section = bisect_right(self._sections, (block.opening, True))
-        if self.is_marked(block.opening) or (section and self._sections[section - 1][1]):
-            return True
+        return self.is_marked(block.opening) or bool(section and self._sections[section - 1][1])
+
+    def contrast(self, block: Block, code: bytes) -> Contrast | None:
+        """None unless the block's lead-in, its title or a comment in it calls it old."""
+        if not self._is_labelled(block, code):
+            return None
+        index = bisect_left(self._blocks, block)
+        near, following = self._blocks[max(index - 1, 0) : index + 2], self._blocks[index + 1 : index + 2]
+        around = self._text[max(near[0].opening - _REACH, 0) : near[-1].end + _REACH]
+        return Contrast(around, b"".join(self._text[each.start : each.end] for each in following))
+
+    def _is_labelled(self, block: Block, code: bytes) -> bool:
+        text = self._text
         head = text[block.opening : block.start].decode(errors="replace")
         lead_end = line_end(text, block.opening) if head.partition("\n")[0].rstrip().endswith("::") else block.opening
         lead_end = block.opening if head.lstrip().startswith(".. ") else lead_end

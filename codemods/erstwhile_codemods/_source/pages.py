@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 
 from .chunks import Chunk, JoinedChunks, Skipped
-from .code_blocks import Block, blocks_in, is_markdown
+from .code_blocks import Block, blocks_in, blocks_in_docstring, is_markdown
 from .doctests import PROMPT, example_chunks, prompted_text
 from .edits import Patch
 from .history import is_history
@@ -31,23 +31,38 @@ def page_text(path: Path, text: bytes) -> bytes:
 
 
 def page_program(path: Path, text: bytes) -> JoinedChunks:
-    chunks, skipped = example_chunks(text)
-    blocks = _blocks(path, text)
+    return _program(text, _blocks(path, text), is_markdown(path))
+
+
+def docstring_program(value: Layer, column: int) -> JoinedChunks:
+    return _program(value.text, blocks_in_docstring(value.text, column), b"```" in value.text, value)
+
+
+def _program(text: bytes, blocks: Sequence[Block], is_markdown: bool, *outer: Layer) -> JoinedChunks:
+    """`outer` leads from the text to the string literal that holds it."""
+    chunks, skipped = example_chunks(text, *outer)
+
+    def origin(chunk: Chunk) -> int:
+        return _origin(chunk.layers[: len(chunk.layers) - len(outer)])
+
     if not blocks and not has_ignore(text):
         return JoinedChunks(chunks, skipped)
     from .old_examples import OldExamples
 
-    old = OldExamples(text, blocks, is_markdown(path))
+    old = OldExamples(text, blocks, is_markdown)
     # A tool runs the examples, so nothing but a comment keeps their old names.
-    chunks = [replace(chunk, is_kept=old.is_marked(_origin(chunk))) for chunk in chunks]
-    skipped = [each for each in skipped if not old.is_marked(_origin(each.chunk))]
+    chunks = [replace(chunk, is_kept=old.is_marked(origin(chunk))) for chunk in chunks]
+    skipped = [each for each in skipped if not old.is_marked(origin(each.chunk))]
     for block in blocks:
         code = _Code(text, block)
-        is_old = old.holds(block, code.text)
-        for chunk, unread in _read(code, block.is_declared):
-            chunks += [replace(chunk, is_kept=is_old)] if chunk else []
-            skipped += [] if is_old else unread
-    return JoinedChunks(sorted(chunks, key=_origin), skipped)
+        contrast = None if (is_kept := old.holds(block)) else old.contrast(block, code.text)
+        is_kept |= contrast is not None
+        for chunk, unread in _read(code, block.is_declared, *outer):
+            if chunk and outer and PROMPT in text:
+                chunk = replace(chunk, leaves_names=False)  # doctest runs the examples without it
+            chunks += [replace(chunk, is_kept=is_kept, contrast=contrast)] if chunk else []
+            skipped += [] if is_kept else unread
+    return JoinedChunks(sorted(chunks, key=origin), skipped)
 
 
 def marks_in(path: Path, text: bytes) -> list[Mark]:
@@ -55,20 +70,20 @@ def marks_in(path: Path, text: bytes) -> list[Mark]:
     from .old_examples import OldExamples
 
     blocks = _blocks(path, text)
-    unread = [_origin(each.chunk) for each in example_chunks(text)[1]]
+    unread = [_origin(each.chunk.layers) for each in example_chunks(text)[1]]
     unread += [it.start for it in blocks if any(parts for _, parts in _read(_Code(text, it), it.is_declared))]
     marks = OldExamples(text, blocks, is_markdown(path)).marks()
     return [mark for mark in marks if not any(offset in mark.kept for offset in unread)]
 
 
-def _read(code: _Code, is_declared: bool) -> Iterator[tuple[Chunk | None, list[Skipped]]]:
+def _read(code: _Code, is_declared: bool, *outer: Layer) -> Iterator[tuple[Chunk | None, list[Skipped]]]:
     """A block, or each input of a session with IPython, and its parts that do not parse."""
     from .magics import cell_chunk, session_cells
 
     cells = session_cells(code.text)
 
     def in_page(chunk: Chunk) -> Chunk:
-        return replace(chunk, layers=(*chunk.layers, code) if cells else chunk.layers, is_block=True)
+        return replace(chunk, layers=(*chunk.layers, *([code] if cells else ()), *outer), is_block=True)
 
     sources: Sequence[Layer] = cells or ([] if _is_session(code.text) else [code])
     for source in sources:
@@ -95,9 +110,9 @@ def _is_evidently_code(code: bytes) -> bool:
     return any(isinstance(node, doings) for node in ast.walk(parse(code)))
 
 
-def _origin(chunk: Chunk) -> int:
+def _origin(layers: Sequence[Layer]) -> int:
     offset = 0
-    for layer in chunk.layers:
+    for layer in layers:
         offset = layer.span(offset, offset)[0]
     return offset
 

@@ -190,4 +190,8 @@ def suppressions_in(source: Source) -> Callable[[int], Suppressions]:
     def of_main() -> Suppressions:
         return Suppressions(source.main, is_kept=partial(source.document.is_kept, 0))
 
-    return cache(lambda key: Suppressions(source.program(key), of_main()) if key else of_main())
+    return cache(
+        lambda key: (
+            Suppressions(source.program(key), of_main(), partial(source.document.is_kept, key)) if key else of_main()
+        )
+    )
