@@ -71,3 +71,25 @@ def redirect_class_patches(mock: ModuleType, new_name: Callable[[object], str]) 
             raise
 
     mock._patch.get_original = redirecting
+
+
+def redirect_monkeypatch(module: ModuleType, old_names: set[str], new_name: Callable[[object], str]) -> None:
+    """The same for pytest's `monkeypatch.setattr`, which takes a holder and a name, or one dotted string."""
+    original = module.MonkeyPatch.setattr
+
+    @transparent
+    def setattr(self: object, target: Any, name: Any, *others: object, **options: object) -> None:
+        try:
+            if isinstance(target, str) and not others and "value" not in options:
+                path, _, last = target.rpartition(".")
+                if path and last in old_names:
+                    target, name, others = module.resolve(path), last, (name,)
+            if issubclass(type(target), type) and isinstance(name, str):
+                name = new_name(inherited(target, name)) or name
+            original(self, target, name, *others, **options)
+        except BaseException:
+            leave_traceback()
+            raise
+
+    setattr.__doc__, vars(setattr)["__wrapped__"] = original.__doc__, original
+    module.MonkeyPatch.setattr = setattr

@@ -129,6 +129,16 @@ USES = {
         """,
         [2, 2, 3, 3],
     ),
+    "monkeypatch on a class": (
+        """
+        for target in (lib.Box, "put"), (lib.Crate, "put"), ("lib.Box.put",):
+            with pytest.MonkeyPatch.context() as patch:
+                patch.setattr(*target, lambda self, x: 9)
+                assert lib.Crate().use_add(1) in (9, 109)
+            assert lib.Crate().use_add(1) == 102
+        """,
+        [3, 3, 3],
+    ),
     "monkeypatch": (
         """
         box = lib.Box()

@@ -105,8 +105,16 @@ def _adapt_mock(mock: ModuleType) -> None:
     redirect_class_patches(mock, _patched_name)
 
 
+def _adapt_pytest(monkeypatch: ModuleType) -> None:
+    from .._patching import redirect_monkeypatch
+
+    redirect_monkeypatch(monkeypatch, _old_names, _patched_name)
+
+
+_old_names: set[str] = set()
 for _name in MOCKS:
     when_imported(_name, _adapt_mock)
+when_imported("_pytest.monkeypatch", _adapt_pytest)
 
 
 class _EnumMembers(dict[str, Any]):
@@ -171,6 +179,7 @@ def _attach(owner: Any, entry: Entry, installation: Installation) -> None:
             setters.rename_in_hooks(cls, entry.old, Alias, inherited_too=False)
 
     give_alias(owner)
+    _old_names.add(entry.old)
     if own(owner, "_is_protocol") is not True:
         _listing.hide(owner, entry.old, Alias)
     if entry.new in getattr(owner, "_member_map_", ()):
