@@ -38,7 +38,7 @@ def migrated(project, name, before):
         ("a.md", MD + "> ```python\n> if 1:\n>\n>     NEW\n> ```\n\n!!! note\n\n\t```python\n\tNEW\n\t```\n"),
         ("a.md", MD + "````markdown\n```python\nOLD\n```\n````\nUse ```python OLD``` so.\n```python\nNEW\n```\n"),
         ("a.md", MD + "````{note}\n```python\nNEW\n```\n````\n```{code-cell} ipython3\n:tags: [a]\n\n%time NEW\n```\n"),
-        ("a.md", MD + "```python\n>>> NEW(1, 2)\nOLD\n```\n```python\n!pip install x\nNEW\n```\n"),
+        ("a.md", MD + "```python\n>>> NEW(1, 2)\ncalc_area\n```\n```python\n!pip install x\nNEW\n```\n"),
         (
             "a.md",
             "```pycon\n>>> import shapes\n```\n```python\ndef f():\n    '''\n    >>> NEW\n    '''\n    NEW\n```\n",
@@ -68,8 +68,7 @@ def migrated(project, name, before):
         ("a.md", f"{MD}{CALL}<!-- erstwhile: ignore-file -->\n"),
         (
             "a.rst",
-            RST
-            + "Previously::\n\n   OLD(1)\n\nNow::\n\n   area(1)\n\n.. code:: python\n   :caption: Old\n\n   OLD\n",
+            RST + "Previously::\n\n   OLD(1)\n\nNow::\n\n   area(1)\n\n.. code:: python\n   :caption: Old\n\n   OLD\n",
         ),
         ("a.rst", RST + "Changelog\n=========\n\n1.0\n---\n\n::\n\n   OLD(1)\n\nUse\n===\n\n::\n\n   NEW(1)\n"),
         ("a.md", MD + "<!-- erstwhile: ignore[ERS001] -->\n\n```pycon\n>>> OLD\n>>> OLD(\n```\n\n>>> NEW\n"),
@@ -79,6 +78,9 @@ def migrated(project, name, before):
         ("CHANGELOG.md", MD + CALL),
         ("docs/whats_new/v1.0.md", MD + CALL),
         ("docs/upgrading-to-2.md", MD + CALL),
+        ("a.md", MD + "```\nNEW(1, 2)\n```\n```\n$ tool OLD(1)\n```\nThen:\n\n    x = NEW\n\n    y = 1\n\nOLD(1)\n"),
+        ("a.md", MD + "!!! note\n\n    Before:\n\n    ```python\n    OLD\n    ```\n```sh\n\n    OLD(1)\n```\n" + AFTER),
+        ("a.py", 'import shapes\n"""\n```\nNEW("a")\n```\nOLD(1)\n```\nNEW(1)\n```\n"""\n'),
         ("a.txt", "Words.\n" * 50_000 + ">>> import shapes\n>>> NEW\n"),
         # Docstrings.
         ("a.py", 'import shapes\ndef f():\n    """Use::\n\n        x = NEW("a")\n\n    But not OLD(1).\n    """\n'),
@@ -127,6 +129,11 @@ def test_a_label_that_may_be_about_something_else_is_a_finding(project):
     assert (project.write({"a.md": page}).run("migrate").code, project.findings()) == (1, [("a.md", 7, "ERS206")])
     project.run("migrate", "--interactive", stdin=b"y\n")
     assert project.read("a.md") == page.replace("calc_area", "area")
+
+
+def test_an_old_path_in_what_a_pages_example_expects(project):
+    project.write({"a.txt": ">>> import shapes\n>>> name()\n'shapes.calc_area'\n\nshapes.calc_area\n"})
+    assert project.findings() == project.findings("--audit") == [("a.txt", 2, "ERS206")]
 
 
 def notebook(*cells):

@@ -109,6 +109,17 @@ def test_the_next_commands_lead_from_one_file_to_the_end(project):
     assert (result.code, commands[1:]) == (0, ["migrate use.py --with-related", "check --add-ignore"])
 
 
+@pytest.mark.usefixtures("small_library")
+def test_the_hooks_take_any_text_file_and_read_those_with_code(project):
+    files = dict.fromkeys(["NOTES", "a.txt", "a.json"], OLD) | {
+        "b.qmd": f"```{{python}}\n{OLD}```",
+        "c": f"#!python\n{OLD}",
+    }
+    result = project.write(files).run("migrate", "--force-exclude", "--with-related", *files)
+    assert (result.err, [name for name in files if project.read(name) != files[name]]) == ("", ["b.qmd", "c"])
+    assert project.run("check", "--force-exclude", "--with-related", "NOTES").code == 0
+
+
 def test_the_hooks_give_the_same_however_the_files_are_split(make_project):
     hooks = (Path(__file__).parents[2] / ".pre-commit-hooks.yaml").read_text("utf-8")
     check, migrate = (shlex.split(entry) for entry in re.findall("entry: erstwhile (.*)", hooks))

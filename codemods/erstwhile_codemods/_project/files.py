@@ -80,9 +80,17 @@ class FileWalker:
         self._notices: list[str] = []
 
     def select(
-        self, paths: Sequence[Path], *, force_exclude: bool = False, unsaved: Collection[Path] = ()
+        self,
+        paths: Sequence[Path],
+        *,
+        force_exclude: bool = False,
+        is_unsorted: bool = False,
+        unsaved: Collection[Path] = (),
     ) -> Selection:
-        """The files at and below `paths`. What is named is never left out, unless `force_exclude` is set."""
+        """The files at and below `paths`. What is named is never left out, unless `force_exclude` is set.
+
+        A hook's list `is_unsorted`: it has files of any kind, and they are chosen as a folder's are.
+        """
         files: list[str] = []
         links: list[str] = []
         problems: list[Problem] = []
@@ -97,6 +105,8 @@ class FileWalker:
             elif not os.path.isfile(path):
                 cause = "it is not a regular file" if os.path.exists(path) else "there is no such file or folder"
                 problems.append(Problem(path, f"cannot be read: {cause}"))
+            elif is_unsorted and not _holds_python(path):
+                continue
             elif path.name.lower().endswith(SUFFIXES) or _may_hold_python(path):
                 (links if os.path.islink(path) else files).append(os.fspath(path))
             else:
@@ -253,17 +263,17 @@ def _is_build_tree(path: str, names: Collection[str]) -> bool:
     return os.path.basename(path) in _BUILD_FOLDERS or any(name.endswith(_BUILD_MARKS) for name in names)
 
 
-def _holds_python(entry: os.DirEntry[str]) -> bool:
+def _holds_python(entry: os.DirEntry[str] | Path) -> bool:
     name = entry.name.lower()
     is_known, is_text = name.endswith(SUFFIXES), name.endswith(".txt")
     if not (is_known or is_text or "." not in name):
         return False
     if not (os.path.isfile(entry) if entry.is_symlink() else entry.is_file()):
         return False
-    return is_known or (_has_doctests(entry.path) if is_text else _runs_python(_first_line(entry.path)))
+    return is_known or (_has_doctests(entry) if is_text else _runs_python(_first_line(entry)))
 
 
-def _has_doctests(path: str) -> bool:
+def _has_doctests(path: os.PathLike[str]) -> bool:
     try:
         with open(path, "rb") as file:
             # Each piece goes on to a line's end, so that no prompt is cut. The text may be UTF-16.
@@ -273,7 +283,7 @@ def _has_doctests(path: str) -> bool:
         return False
 
 
-def _first_line(path: str | Path) -> bytes:
+def _first_line(path: os.PathLike[str]) -> bytes:
     try:
         with open(path, "rb") as file:
             return file.readline(200).removeprefix(codecs.BOM_UTF8)

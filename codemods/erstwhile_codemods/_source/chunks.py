@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import math
 from bisect import bisect_right
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 from typing import NamedTuple
@@ -34,6 +34,7 @@ class Chunk:
     sees_names: bool = True  # false for a script that a cell writes
     is_kept: bool = False  # a page shows it as old code
     contrast: Contrast | None = None  # if only a label says so
+    output: bytes = b""  # what an example expects
     is_block: bool = False  # of a page; unlike an example, no tool runs it
 
     @property
@@ -91,6 +92,11 @@ class JoinedChunks:
             return None
         chunk, offset, length = self._chunk_at(start)
         return chunk, min(start - offset, length), min(end - offset, length)
+
+    def outputs(self) -> Iterator[tuple[int, int, bytes]]:
+        """The span of each example that expects an output, with that output."""
+        spans = zip(self._chunks, pairwise(self._starts), strict=True)
+        return ((start, end - len(_SEPARATOR), chunk.output) for chunk, (start, end) in spans if chunk.output)
 
     def lift(self, patch: Patch) -> Patch | None:
         """The same edit, made to the text that the chunks come from."""

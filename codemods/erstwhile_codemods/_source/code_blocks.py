@@ -33,6 +33,8 @@ _QUOTING_DIRECTIVES = (*_CODE_DIRECTIVES, b"raw", b"parsed-literal", b"testoutpu
 _LANGUAGE = re.compile(_PYTHON, re.IGNORECASE)
 _LIST_MARK = re.compile(rb"[ \t]*(?:[-*+] +|(?:\d+|#)[.)] +)?")
 _MAY_OPEN = re.compile(rb"::[ \t]*+(?:%b|default)?[ \t]*+\n" % _PYTHON, re.IGNORECASE)
+_BARE_FENCES = re.compile(rb"```(?=[ \t]*+\n((?:[^`\"']++|(?!```|\"\"\"|''').)*+)```)", re.DOTALL)
+_INDENTED_RUN = re.compile(rb"(?<=\n\n)(?:(?: {4}|\t).*+(?:\n(?:[ \t]*+\n)*+|\Z))++")
 _PYTHON_FENCES = [re.compile(rb"(%b+)(?=%b)" % (mark, _INFO.pattern), re.IGNORECASE) for mark in (b"```", b"~~~")]
 
 
@@ -41,7 +43,7 @@ class Block(NamedTuple):
     start: int
     end: int  # after a line end, or at the end of the text
     quotes: int = 0  # how many `>` start each line
-    is_declared: bool = True  # false for a literal block of reST that names no language
+    is_declared: bool = True  # false if it names no language
 
 
 def is_markdown(path: Path) -> bool:
@@ -50,12 +52,12 @@ def is_markdown(path: Path) -> bool:
 
 def blocks_in(path: Path, text: bytes) -> Iterator[Block]:
     if path.suffix.lower() in PAGE_SUFFIXES:
-        yield from _fenced(text) if is_markdown(path) else _indented(text)
+        yield from _in_markdown(text) if is_markdown(path) else _indented(text)
 
 
 def blocks_in_docstring(text: bytes, column: int) -> list[Block]:
     """It may be written in either language. `column` is where its quotes start."""
-    fenced = list(_fenced(text))
+    fenced = [block for block, may_be_python in _fenced(text) if may_be_python]
     indented = (
         it for it in _indented(text, column) if not any(each.opening <= it.opening < each.end for each in fenced)
     )
@@ -74,6 +76,7 @@ def rough_blocks(code: bytes) -> list[tuple[int, int]]:
     for found in (found for fence in _PYTHON_FENCES for found in fence.finditer(code)):
         end = code.find(found[1], found.end())
         spans.append((found.start(), len(code) if end < 0 else end))
+    spans += (found.span(1) for found in _BARE_FENCES.finditer(code))
     merged: list[tuple[int, int]] = []
     for start, end in sorted(spans):
         if merged and start <= merged[-1][1]:
@@ -97,7 +100,17 @@ def _body(text: bytes, position: int, indent: int) -> re.Match[bytes]:
     return found
 
 
-def _fenced(text: bytes) -> Iterator[Block]:
+def _in_markdown(text: bytes) -> Iterator[Block]:
+    """An indented block has no line that opens it."""
+    done = 0
+    for block, may_be_python in [*_fenced(text), (Block(len(text), len(text), len(text)), False)]:
+        for run in _INDENTED_RUN.finditer(text, done, block.opening):
+            yield Block(run.start(), *run.span(), is_declared=False)
+        yield from [block] * may_be_python
+        done = block.end
+
+
+def _fenced(text: bytes) -> Iterator[tuple[Block, bool]]:
     fences, containers = _fences(text), list[bytes]()
     for opening, fence, info in fences:
         if b"`" in info and fence.startswith(b"`"):
@@ -111,11 +124,9 @@ def _fenced(text: bytes) -> Iterator[Block]:
             continue
         closings = (at for at, other, rest in fences if other.startswith(fence) and not rest.strip())
         start, end = min(line_end(text, opening) + 1, len(text)), next(closings, len(text))
-        if is_python:
-            options = _OPTIONS.match(text, start, end)
-            yield Block(
-                opening, options.end() if options else start, end, text.count(b">", opening, text.index(fence, opening))
-            )
+        options = _OPTIONS.match(text, start, end) if is_python else None
+        quotes = text.count(b">", opening, text.index(fence, opening))
+        yield Block(opening, options.end() if options else start, end, quotes, is_python), is_python or not info.strip()
 
 
 def _fences(text: bytes) -> Iterator[tuple[int, bytes, bytes]]:

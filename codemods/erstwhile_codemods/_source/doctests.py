@@ -18,6 +18,7 @@ _PARAGRAPH = re.compile(rb"^%b*+>>>(?=%b|[A-Za-z_]|$).*(?:\n[ \t]*\S.*)*" % (_SP
 _LINE = re.compile(rb"(%b*+)(?:(>>>|\.\.\.)(?:%b|$|(?<=>)(?=[A-Za-z_])))?(.*)" % (_SPACE, _SPACE), re.M)
 _CONTINUES = re.compile(rb"[ \t]+[^\s#]|(?:else|elif|except|finally)\b")
 _NO_OUTPUT = re.compile(rb"[ \t]*(?:>>>|```|~~~|$)", re.M)
+_OUTPUT = re.compile(rb"(?:\n(?!%b|[ \t]*(?:'''|\"\"\")).*)++" % _NO_OUTPUT.pattern, re.M)
 _SKIP = re.compile(rb"#\s*doctest:.*\+SKIP")
 _INDENT_BELOW = re.compile(rb"\n\n*([ \t]*)")
 # How far an example that does not parse is followed, in lines, in search of its end.
@@ -50,7 +51,7 @@ def example_chunks(text: bytes, *outer: Layer) -> tuple[list[Chunk], list[Skippe
     chunks, skipped = [], []
     for paragraph in _PARAGRAPH.finditer(text) if PROMPT in text else ():
         for example, sound in _split(text, list(_lines(text, *paragraph.span())), in_string=bool(outer)):
-            chunk = Chunk((example, *outer), leaves_names=not _SKIP.search(example.text))
+            chunk = Chunk((example, *outer), leaves_names=not _SKIP.search(example.text), output=example.output)
             if sound:
                 chunks.append(chunk)
             else:
@@ -120,6 +121,11 @@ class _Example(Derived):
             )
             written += b"\n" + line
         return Patch(start, end, data)
+
+    @property
+    def output(self) -> bytes:
+        found = _OUTPUT.match(self._source, self._lines[-1].end())
+        return found[0] if found else b""
 
     def _has_output(self) -> bool:
         below = self._lines[-1].end() + 1

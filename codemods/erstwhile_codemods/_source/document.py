@@ -145,6 +145,10 @@ class Document:
         program = self._program(key)
         return program.lifetimes if program else None
 
+    def outputs(self) -> Iterator[tuple[int, int, bytes]]:
+        """For a page: the span of each example in its code, with the output that it expects."""
+        return self._own_program.outputs() if self._own_program else iter(())
+
     def is_kept(self, key: int, offset: int) -> bool:
         """Whether a page shows the code at an offset on purpose, with its old names."""
         return (chunk := self._chunk_at(key, offset)) is not None and chunk.is_kept

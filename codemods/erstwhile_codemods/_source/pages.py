@@ -31,7 +31,7 @@ def page_text(path: Path, text: bytes) -> bytes:
 
 
 def page_program(path: Path, text: bytes) -> JoinedChunks:
-    return _program(text, _blocks(path, text), is_markdown(path))
+    return _program(text, _without_prose(text, _blocks(path, text)), is_markdown(path))
 
 
 def docstring_program(value: Layer, column: int) -> JoinedChunks:
@@ -69,7 +69,7 @@ def marks_in(path: Path, text: bytes) -> list[Mark]:
     """Without those over code that does not parse, of which nothing is known."""
     from .old_examples import OldExamples
 
-    blocks = _blocks(path, text)
+    blocks = _without_prose(text, _blocks(path, text))
     unread = [_origin(each.chunk.layers) for each in example_chunks(text)[1]]
     unread += [it.start for it in blocks if any(parts for _, parts in _read(_Code(text, it), it.is_declared))]
     marks = OldExamples(text, blocks, is_markdown(path)).marks()
@@ -97,6 +97,11 @@ def _read(code: _Code, is_declared: bool, *outer: Layer) -> Iterator[tuple[Chunk
 def _blocks(path: Path, text: bytes) -> Sequence[Block]:
     blocks = list(blocks_in(path, text))
     return blocks if blocks and not is_history(path) else ()
+
+
+def _without_prose(text: bytes, blocks: Sequence[Block]) -> list[Block]:
+    """In Markdown, the text of a list or a note is indented too."""
+    return [it for it in blocks if it.opening < it.start or any(_read(_Code(text, it), it.is_declared))]
 
 
 def _is_session(code: bytes) -> bool:

@@ -28,6 +28,9 @@ def uses(scan: Scan, word: str) -> Iterator[Use]:
             yield from _use(scan, span, meanings, [first, *rest], word, "it stands in a type comment")
     for span, words in paths_in_output(scan, word):
         yield from _use(scan, span, frozenset({External(".".join(words), len(words))}), words, word, EXPECTED.reason)
+    for span, words in scan.once(_below_examples, lambda: _below_examples(scan)).get(word, ()):
+        reason = f"the output that this example expects has `{'.'.join(words)}`"
+        yield from _use(scan, span, frozenset({External(".".join(words), len(words))}), words, word, reason)
 
 
 def paths_in_output(scan: Scan, word: str) -> Iterator[tuple[tuple[int, int], list[str]]]:
@@ -57,6 +60,15 @@ def _in_output(scan: Scan) -> _Paths:
     # An output spells a path in full.
     code = document.code(0) if document.kind is UnitKind.MODULE and scan.holds(*scan.model.rulebook.libraries) else b""
     return _paths(code, expected_output(code))
+
+
+def _below_examples(scan: Scan) -> _Paths:
+    """A page's outputs are no part of its code, so each path is placed at its example."""
+    found: _Paths = {}
+    for start, end, output in scan.source.document.outputs() if scan.source.document.kind is UnitKind.DOCTEST else ():
+        for word, paths in _paths(output, iter([(0, len(output))])).items():
+            found.setdefault(word, []).append(((start, end), paths[0][1]))
+    return found
 
 
 def _paths(code: bytes, spans: Iterator[tuple[int, int]]) -> _Paths:
