@@ -41,7 +41,9 @@ class Part(NamedTuple):
 
 def project_declarations(root: Path) -> tuple[Declaration, ...]:
     """The root's, and those of a workspace or a repository around it."""
-    return tuple(each for folder in enclosing_folders(root) for each in declarations_in(folder, names_in(folder)))
+    return tuple(
+        each for folder in enclosing_folders(root) for each in declarations_in(folder, names_in(folder), is_root=True)
+    )
 
 
 def divide(

@@ -34,7 +34,7 @@ def read_notebook(path: Path, data: bytes) -> Declaration:
 
 
 def read_dockerfile(path: Path, data: bytes) -> Declaration:
-    text = decode_text(data)
+    text = re.sub(r'", *"', " ", decode_text(data)).replace('"]', "")  # a command may be a list
     pythons = re.findall(r"(?im)^FROM\s+(?:\S+[\s/])?python:(3\.\d+)", text)
     installed = (group for line in _lines(text) for group in _installed_by(line, path.parent))
     return Declaration(path, optional=[*map(python_lines, pythons), *installed])
@@ -54,7 +54,7 @@ def _lines(text: str) -> list[str]:
 def _installed_by(line: str, folder: Path) -> Iterator[list[str]]:
     for conda, arguments in _COMMAND.findall(line):
         for option, *spellings in _ARGUMENT.findall(arguments):
-            text = "".join(spellings).rstrip(";")
+            text = re.sub(r"\\(?=[<>])", "", "".join(spellings)).rstrip(";")
             if conda:
                 yield from choices(text) if not option and _PINNED.match(text.rpartition("::")[2]) else ()
             elif option or _PINNED.match(text):

@@ -31,7 +31,7 @@ _MAIN_FILES = ("environment", "env", "conda")
 def is_environment(head: str) -> bool:
     """By the first lines of a YAML file. Other tools have a key `dependencies` too, but beside other keys."""
     keys = set(re.findall(r"(?m)^(\w[\w-]*) *:", head))
-    return keys <= _KEYS and bool(re.search(r"(?m)^dependencies *:(?:\s|#.*)*+[-\[]", head))
+    return keys <= _KEYS and bool(re.search(r"(?m)^channels *:|^dependencies *:(?:\s|#.*)*+[-\[]", head))
 
 
 def read_environment(path: Path, data: bytes) -> Declaration:

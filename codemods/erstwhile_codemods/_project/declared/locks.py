@@ -30,6 +30,8 @@ def read_lock(path: Path, data: bytes) -> Declaration:
         is_folder = {"editable", "virtual", "directory"} & {*package, *source, str(source.get("type"))}
         if "version" in package and not is_folder:
             pins.append([f"{package.get('name')}=={package['version']}"])
+        elif address := address_in(table_at(package, "archive")):
+            pins.append([f"{package.get('name')} @ {address}"])
         elif vcs := table_at(package, "vcs"):
             source = {"git": vcs.get("url"), "rev": vcs.get("requested-revision") or vcs.get("commit-id")}
             pins.append([f"{package.get('name')} @ {address_in(source)}"])

@@ -33,7 +33,9 @@ def read_pyproject(path: Path, data: bytes) -> Declaration:
 
     always, sometimes = _poetry(table_at(poetry, "dependencies"))
     always += lines_in(project.get("dependencies", []))
-    always += in_files(table_at(dynamic, "dependencies").get("file", from_hatch.get("files", [])))
+    always += in_files(
+        table_at(dynamic, "dependencies").get("file", from_hatch.get("files", from_hatch.get("filename", [])))
+    )
     groups = [
         *table_at(project, "optional-dependencies").values(),
         *(in_files(table_at(each).get("file", [])) for each in table_at(dynamic, "optional-dependencies").values()),
@@ -76,10 +78,21 @@ def _of_tools(tool: dict[str, Any], path: Path) -> Iterator[Any]:
     yield from (table_at(tool, "uv").get(f"{kind}-dependencies", []) for kind in ("dev", "override"))
     yield table_at(tool, "rye").get("dev-dependencies", [])
     yield table_at(tool, "flit", "metadata").get("requires", [])
+    yield from table_at(tool, "flit", "metadata", "requires-extra").values()
     for environment in map(table_at, table_at(tool, "hatch", "envs").values()):
         yield from (environment.get(key, []) for key in ("dependencies", "extra-dependencies"))
+        yield from ([line] for line in _overriding(table_at(environment, "overrides")))
     yield from tox.in_table(table_at(tool, "tox"), path)
     yield from in_pixi(table_at(tool, "pixi"))
+
+
+def _overriding(table: dict[str, Any]) -> Iterator[Any]:
+    """The dependencies that Hatch adds for a platform or a matrix, each with or without a condition."""
+    for key, value in table.items():
+        if key.endswith("dependencies"):
+            yield from (each.get("value") if isinstance(each, dict) else each for each in _as_list(value))
+        elif isinstance(value, dict):
+            yield from _overriding(value)
 
 
 def read_script(path: Path, code: bytes) -> Declaration:
@@ -126,7 +139,7 @@ def _poetry(table: dict[str, Any]) -> tuple[list[str], list[str]]:
 
 
 def _alternatives(choice: dict[str, Any]) -> list[str]:
-    if address := address_in(choice):
+    if "version" not in choice and (address := address_in(choice)):
         return [f"@ {address}"]
     return [",".join(_clauses(text)) for text in re.split(r"\|\|?", str(choice.get("version", "*")))]
 

@@ -9,7 +9,7 @@ from dataclasses import replace
 from pathlib import Path
 
 from ..._errors import FileError
-from ..._source.document import Document, read_bytes
+from ..._source.document import SUFFIXES, Document, read_bytes
 from ..._source.encoding import decode_text
 from ..distributions import canonical
 from ..site_folders import names_in
@@ -49,7 +49,7 @@ _ENDINGS = (
 )  # fmt: skip
 # Their files are about the code around them. In the first, each file is a list, whatever its name.
 _FOLDERS = (
-    "requirements", "binder", ".binder", "ci", ".ci", "docker", ".devcontainer", "devtools", "deps", "reqs",
+    "requirements", "binder", ".binder", "ci", ".ci", ".github", "docker", ".devcontainer", "devtools", "deps", "reqs",
     "conda", "conda-envs", "envs", "environments",
 )  # fmt: skip
 _HEAD = 4096  # bytes, by which a file of any name is told
@@ -64,9 +64,12 @@ _LISTS: dict[str, _Reader] = {
 }
 
 
-def declarations_in(folder: Path, names: Collection[str]) -> list[Declaration]:
+def declarations_in(folder: Path, names: Collection[str], *, is_root: bool = False) -> list[Declaration]:
     """`names` is the folder's listing. Files that say nothing are left out."""
-    found = [each for path, reader in sorted(_files(folder, names)) if _says_something(each := _read(path, reader))]
+    files = dict(_files(folder, names))
+    if is_root or "pyproject.toml" in names or ("setup.py" in names and "__init__.py" not in names):
+        files = dict(each for name in names for each in _without_code(folder / name)) | files
+    found = [each for path, reader in sorted(files.items()) if _says_something(each := _read(path, reader))]
     # Where pip has a list too, conda's is only one way to set the project up.
     has_own = any(each.needs and not each.is_condas and each.path.parent == folder for each in found)
     return [replace(each, needs=frozenset()) if has_own and each.is_condas else each for each in found]
@@ -98,6 +101,15 @@ def _files(folder: Path, names: Collection[str], *, are_lists: bool = False) -> 
         elif lower.endswith(_ENDINGS) or "file" in lower:
             if os.path.isfile(path := folder / name) and (reader := _reader(path, are_lists)):
                 yield path, reader
+
+
+def _without_code(folder: Path) -> Iterator[tuple[Path, _Reader]]:
+    """A folder such as `deploy` has no code of its own for its files to be about."""
+    names = [] if os.path.islink(folder) else names_in(folder)
+    wanted = [name for name in names if name.endswith((".yml", ".yaml")) or _KNOWN.fullmatch(name)]
+    if wanted and not any(name.lower().endswith(SUFFIXES) and not name.lower().startswith("readme") for name in names):
+        if _PROJECT_MARKS.isdisjoint(names) and not any(os.path.isdir(folder / name) for name in names):
+            yield from _files(folder, wanted)
 
 
 def _reader(path: Path, is_list: bool) -> _Reader | None:

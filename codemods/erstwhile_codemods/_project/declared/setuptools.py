@@ -3,12 +3,16 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 import os
 import re
 import warnings
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
+from ..._errors import FileError
+from ..._source.document import read_bytes
 from ..._source.encoding import decode_text
 from ..distributions import canonical
 from . import tox
@@ -19,7 +23,7 @@ _OTHER_LISTS = ("setup_requires", "tests_require")
 _KEYS = ("name", "install_requires", "extras_require", "python_requires", *_OTHER_LISTS)
 _COMPUTED = object()
 # Also the start of one that code completes, as in `"numpy>=" + OLDEST`.
-_BOUNDED = re.compile(r"(?m)^\s*([A-Za-z][\w.-]*(?:\[.*\])? ?(?:[<>]=?|[=~]=) ?(?:[\d%{].*)?)$")
+_BOUNDED = re.compile(r"(?m)^\s*([A-Za-z][\w.-]*(?:\[.*\])? ?(?:[<>]=?|[=~!]=) ?(?:[\d%{].*)?)$")
 _ADDRESS = re.compile(r"[\w.-]+(?:\[.*\])? ?@ ?[\w+]+://.*")
 
 
@@ -46,15 +50,16 @@ def read_setup_cfg(path: Path, data: bytes) -> Declaration:
 
 
 def read_setup_py(path: Path, data: bytes) -> Declaration:
-    """Where code builds the lists, each string in the file that looks like a bound or names a list may count."""
+    """Where code builds the lists, each string here or in its imports that looks like a bound or a list counts."""
     if b"_require" not in data and os.path.exists(path.with_name("__init__.py")):
         return Declaration(path)  # one of a package's modules
-    with warnings.catch_warnings(action="ignore"):
-        nodes = list(ast.walk(ast.parse(data)))
+    nodes = _nodes(data)
     given = _arguments(nodes)
 
     def lines(value: Any) -> list[str]:
-        listed = value.splitlines() if isinstance(value, str) else lines_in(value)
+        listed = (
+            value.splitlines() if isinstance(value, str) else lines_in([*value] if isinstance(value, set) else value)
+        )
         return [line for line, _ in requirement_lines(listed, path.parent, set())]
 
     computed = {key for key, value in given.items() if value is _COMPUTED}
@@ -62,11 +67,15 @@ def read_setup_py(path: Path, data: bytes) -> Declaration:
     required = lines(given.get("install_requires", []))
     optional = list(map(lines, table_at(given, "extras_require").values()))
     optional += (lines(given[key]) for key in _OTHER_LISTS if given.get(key))
-    strings = [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
-    if computed - {"name", "python_requires"}:
+    strings = _strings(nodes)
+    is_spread = "install_requires" not in given and any(isinstance(it, ast.keyword) and not it.arg for it in nodes)
+    if is_spread or computed - {"name", "python_requires"}:
+        strings += _imported_strings(nodes, path.parent)
         optional += ([line] for text in strings for line in _BOUNDED.findall(text))
         optional += each_alone((text for text in strings if _ADDRESS.fullmatch(text)), path.parent)
-        files = (text for text in strings if text.endswith((".txt", ".in")) and os.path.isfile(path.parent / text))
+        folders = ["", *(text for text in strings if text.strip("./") and os.path.isdir(path.parent / text))]
+        names = (os.path.join(folder, it) for it in strings if it.endswith((".txt", ".in")) for folder in folders)
+        files = (name for name in dict.fromkeys(names) if os.path.isfile(path.parent / name))
         optional += (lines_of_files([name], path.parent) for name in files)
     has_list = any(isinstance(node, ast.Assign | ast.BinOp) and _holds_list(node) for node in nodes)
     if "install_requires" in computed and not (optional or has_list or "requirements" in "".join(strings).lower()):
@@ -75,6 +84,27 @@ def read_setup_py(path: Path, data: bytes) -> Declaration:
     return Declaration(
         path, required + python, optional, always_needed(required), canonical(str(given.get("name", "")))
     )
+
+
+def _nodes(data: bytes) -> list[ast.AST]:
+    with warnings.catch_warnings(action="ignore"):
+        return list(ast.walk(ast.parse(data)))
+
+
+def _strings(nodes: list[ast.AST]) -> list[str]:
+    return [node.value for node in nodes if isinstance(node, ast.Constant) and isinstance(node.value, str)]
+
+
+def _imported_strings(nodes: list[ast.AST], folder: Path) -> Iterator[str]:
+    """Of the project's own modules, one of which may hold the lists."""
+    for node in nodes:
+        if isinstance(node, ast.Import | ast.ImportFrom):
+            start = getattr(node, "module", None) or ""
+            for name in {start, *(f"{start}.{alias.name}" for alias in node.names)}:
+                stem = folder / name.strip(".").replace(".", "/")
+                module = stem / "__init__.py" if os.path.isdir(stem) else Path(f"{stem}.py")
+                with contextlib.suppress(FileError, SyntaxError):
+                    yield from _strings(_nodes(read_bytes(module)))
 
 
 def _holds_list(node: ast.AST) -> bool:
