@@ -255,3 +255,29 @@ def test_a_value_by_position_is_reported_though_its_entry_gives_none(project, en
 def test_doctests_in_a_text_file_are_found_however_it_is_saved(project, encoding):
     project.write({"guide.txt": "Use it:\r\n\r\n>>> import shapes\r\n>>> shapes.calc_area(2, 3)\r\n".encode(encoding)})
     assert "guide.txt:4:" in project.run("check").out
+
+
+@pytest.mark.parametrize(
+    "taker",
+    [
+        "from two.views import calc_area\n",
+        "from two.views import *\ncalc_area(1, 2)\n",
+        "from two import views\nviews.calc_area(1, 2)\n",
+        "from unittest import mock\nmock.patch('two.views.calc_area')\n",
+        "from two import views\ndef run(module): module.calc_area(1, 2)\nrun(views)\n",
+    ],
+)
+def test_of_modules_with_one_name_only_the_one_that_is_asked_keeps_the_old_name(project, taker):
+    apps, code = ("one", "two", "three"), "from shapes import calc_area\ncalc_area(1, 2)\n"
+    project.write({f"{app}/{name}": text for app in apps for name, text in (("__init__.py", ""), ("views.py", code))})
+    project.write({"main.py": taker}).run("migrate")
+    assert ["calc_area" in (project.root / app / "views.py").read_text() for app in apps] == [False, True, False]
+
+
+def test_of_classes_with_one_name_each_has_its_own_subclasses(project):
+    files = {}
+    for app, bases in (("one", ""), ("two", ", shapes.Canvas"), ("three", "")):
+        files[f"{app}.py"] = "class Mixin:\n    def draw_line(self, n): ...\n"
+        files[f"use_{app}.py"] = f"import shapes\nfrom {app} import Mixin as Base\nclass Sub(Base{bases}): ...\n"
+    project.write(files).run("migrate")
+    assert [name for name in files if "def line" in (project.root / name).read_text()] == ["two.py"]

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import os
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cache, cached_property
 from pathlib import Path
 
@@ -18,7 +18,7 @@ from .bindings import STAR, parameters
 from .escapes import EscapeFinder
 from .imports import exports_of
 from .layout import location_of
-from .meanings import UNKNOWN, Meaning, Meanings, paths
+from .meanings import UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, paths
 from .program import Node, Program, Site
 from .resolver import Resolver
 from .source import Sources
@@ -28,6 +28,10 @@ from .word_index import WordIndex
 _NAMESPACE = re.compile(r"modules|vars|globals|locals|__dict__")
 _LOAD_FILES = ("SourceFileLoader", "import_file", "import_path", "load_source", "run_path", "spec_from_file_location")
 _SEE_NAMES = ("eval", "exec", "globals", "locals", "vars")
+_ANY = "*"
+
+_Giver = Meaning | str  # a module; or each of its name in a package of this name, or in `_ANY`
+_Files = dict[_Giver, list[Path]]
 
 
 def is_key_of_data(string: Site) -> bool:
@@ -55,6 +59,9 @@ class Offers:
         self._root, self._resolver, self._index, self._sources = root, resolver, index, sources
         self._strings, self._escapes = strings, escapes
         self._is_taken_from_unknown = cache(self._find_unknown_taker)
+        # Many modules may share a name, as `views` does, so each search serves all of them.
+        self._taken, self._stored = cache(self._find_taken), cache(self._find_stored)
+        self._starred, self._handed_on = cache(self._find_starred), cache(self._find_handed_on)
 
     def is_offered(self, program: Program, name: str, library: str = "") -> bool:
         """By import, as an attribute, or in a string.
@@ -71,61 +78,88 @@ class Offers:
 
     def namesakes(self, program: Program, name: str) -> Iterator[Meanings]:
         """What other files bind under a name that a module would get: by a store into it, or beside a star import."""
-        index, resolver, module = self._index, self._resolver, self._resolver.module_of(program)
-        stem = location_of(program.path).name
-        for other in (each for each in index.files_with(stem) if each != program.path and index.holds(each, name)):
-            for site in index.sites(name, both(may_follow_dot, may_be_stored), [other]):
-                if isinstance(syntax := site.syntax, ast.Attribute) and isinstance(syntax.ctx, ast.Store):
-                    yield from [UNKNOWN] if module in resolver.meanings(site.down(syntax.value)) else ()
+        if self._reaches(self._stored(location_of(program.path).name, name), program):
+            yield UNKNOWN
         for site in self._star_imports(program, name):
-            if index.holds(site.program.path, name):
-                yield resolver.named(site, name) - UNKNOWN
+            if self._index.holds(site.program.path, name):
+                yield self._resolver.named(site, name) - UNKNOWN
+
+    def _find_stored(self, stem: str, name: str) -> _Files:
+        index = self._index
+        files = [each for each in index.files_with(stem) if index.holds(each, name)]
+        return _by_giver(
+            (giver, site.program.path)
+            for site in index.sites(name, both(may_follow_dot, may_be_stored), files)
+            if isinstance(syntax := site.syntax, ast.Attribute) and isinstance(syntax.ctx, ast.Store)
+            for giver in self._resolver.meanings(site.down(syntax.value))
+            if isinstance(giver, OwnModule | External)
+        )
+
+    def _reaches(self, files: _Files, program: Program) -> list[Path]:
+        """The other files that may mean a module."""
+        givers = (_ANY, location_of(program.path).parent.name, self._resolver.module_of(program))
+        return [path for giver in givers for path in files.get(giver, ()) if path != program.path]
 
     def _star_imports(self, program: Program, name: str) -> Iterator[Site]:
         """Those that bring a module's name, also at second hand."""
-        index, pending = self._index, [program]
+        pending = [program]
         for giver in pending:
             exports, stem = exports_of(giver), location_of(giver.path).name
             is_given = name in exports.names or not exports.is_complete
-            files = [each for each in index.files_with(stem) if is_given and index.holds(each, STAR_IMPORT)]
-            for site in index.sites(stem, may_be_imported, files):
-                if site.program.path != giver.path and self._imports(site, giver, STAR):
+            files = self._reaches(self._starred(stem), giver) if is_given else []
+            for site in self._index.sites(stem, may_be_imported, files):
+                if not {_ANY, self._resolver.module_of(giver)}.isdisjoint(self._imported_from(site, STAR)):
                     yield site
                     pending += [] if site.program in pending else [site.program]
 
+    def _find_starred(self, stem: str) -> _Files:
+        index = self._index
+        files = [each for each in index.files_with(STAR_IMPORT) if index.holds(each, stem)]
+        sites = index.sites(stem, may_be_imported, files)
+        return _by_giver((giver, site.program.path) for site in sites for giver in self._imported_from(site, STAR))
+
     def _is_taken(self, program: Program, name: str, library: str) -> bool:
-        location, index = location_of(program.path), self._index
+        location = location_of(program.path)
         stem, is_inner = location.name, location.with_name("__init__.py").is_file
         if f"{stem}:{name}".encode() in self._entry_points:
             return True
         if program.path.stem == "__init__" and not (library and is_inner()):
             return True  # to code outside the project too
-        for other in (each for each in index.files_with(stem) if each != program.path):
-            if index.holds(other, name):
+        if self._reaches(self._taken(stem, name, library), program):
+            return True
+        if not self._is_taken_from_unknown(name):
+            return False
+        handed_on = self._handed_on(longest_word(stem), program.path.name, library)
+        return _ANY in handed_on or self._resolver.module_of(program) in handed_on
+
+    def _find_taken(self, stem: str, name: str, library: str) -> _Files:
+        index, found = self._index, list[tuple[_Giver, Path]]()
+        for other in index.files_with(stem):
+            if has_name := index.holds(other, name):
                 is_reached = self._is_after_dot_or_quote(other, name)
-                for site in index.sites(stem, may_be_code_or_path, [other]):
-                    if self._imports(site, program, name) or (is_reached and self._takes(site, program, name, library)):
-                        return True
-            if (index.holds(other, name) or index.holds(other, STAR_IMPORT)) and self._is_unread(other, stem):
-                return True
-        return self._is_taken_from_unknown(name) and self._is_handed_on(program, library)
+                for site in index.sites(stem, may_be_code_or_path if is_reached else may_be_imported, [other]):
+                    found += ((giver, other) for giver in self._imported_from(site, name))
+                    found += ((giver, other) for giver in self._taken_from(site, name, library)) if is_reached else ()
+            if (has_name or index.holds(other, STAR_IMPORT)) and self._is_unread(other, stem):
+                found.append((_ANY, other))
+        return _by_giver(found)
 
     def _find_unknown_taker(self, name: str) -> bool:
         sites = self._index.sites(name, may_follow_dot)
         taken = (each for each in sites if isinstance(each.syntax, ast.Attribute) and each.text != f"self.{name}")
         return any(None in self._resolver.meanings(each) for each in taken)
 
-    def _is_handed_on(self, program: Program, library: str) -> bool:
-        """Whether a module is used as a value, or loaded by the name of its file."""
-        for site in self._index.sites(longest_word(location_of(program.path).name), anywhere):
+    def _find_handed_on(self, word: str, file_name: str, library: str) -> set[_Giver]:
+        """The modules that are used as a value, or loaded by the name of their file."""
+        found = set[_Giver]()
+        for site in self._index.sites(word, anywhere):
             if isinstance(site.syntax, ast.Name | ast.Attribute) and not isinstance(site.parent, ast.Attribute):
-                is_module = self._resolver.module_of(program) in self._resolver.meanings(site)
-                if is_module and not self._is_spent(site, library):
-                    return True
-            elif (site.string or "").endswith(program.path.name) and (self._loads_files or not library):
+                modules = [each for each in self._resolver.meanings(site) if isinstance(each, OwnModule | External)]
+                found.update(modules if modules and not self._is_spent(site, library) else ())
+            elif (site.string or "").endswith(file_name) and (self._loads_files or not library):
                 if not self._strings.is_spent(site, in_libraries=False):
-                    return True
-        return False
+                    return {_ANY}
+        return found
 
     def _is_spent(self, argument: Site, library: str) -> bool:
         """A library does not ask others for its own names: `include(urls)` takes no `url` from `urls`."""
@@ -144,38 +178,41 @@ class Offers:
             return True
         return bool(re.search(rb"""(?:\.\s*|[:"'])%b\b""" % re.escape(name).encode(), text))
 
-    def _imports(self, site: Site, program: Program, name: str) -> bool:
+    def _imported_from(self, site: Site, name: str) -> list[_Giver]:
         if not isinstance(statement := site.syntax, ast.ImportFrom) or all(it.name != name for it in statement.names):
-            return False
-        origin = self._resolver.module(statement.module or "", site.program.path, statement.level)
-        return self._may_be(origin, self._resolver.module_of(program))
+            return []
+        return self._givers([self._resolver.module(statement.module or "", site.program.path, statement.level)])
 
-    def _takes(self, site: Site, program: Program, name: str, library: str) -> bool:
-        """`site` spells the module's name, in a file that has the wanted name after a dot or a quote."""
-        resolver, module = self._resolver, self._resolver.module_of(program)
+    def _taken_from(self, site: Site, name: str, library: str) -> list[_Giver]:
+        """`site` spells a module's name, in a file that has the wanted name after a dot or a quote."""
+        resolver = self._resolver
         match site.syntax:
             case ast.alias(imported) if isinstance(site.parent, ast.Import):
-                is_held = self._may_be(resolver.module(imported, site.program.path), module)
+                held = self._givers([resolver.module(imported, site.program.path)])
             case ast.alias():
-                is_held = any(self._may_be(each, module) for each in resolver.of_import(site))
+                held = self._givers(resolver.of_import(site))
             case ast.Attribute() if getattr(site.parent, "attr", "") == name:
-                return any(self._may_be(each, module) for each in resolver.meanings(site))
+                return self._givers(resolver.meanings(site))
             case ast.Attribute():  # `site.urls` is rarely the module `urls`
-                is_held = module in resolver.meanings(site)
+                held = [each for each in resolver.meanings(site) if isinstance(each, OwnModule | External)]
+            case ast.JoinedStr():
+                return [_ANY]
             case _:
-                return isinstance(site.syntax, ast.JoinedStr) or self._names(site, program, name, library)
-        return is_held and any(self._takers(site.program.path, name))
+                return list(self._named_by(site, name, library))
+        return held if held and any(self._takers(site.program.path, name)) else []
 
-    def _names(self, string: Site, program: Program, name: str, library: str) -> bool:
-        """In a dotted string, its own package comes before it, and the name or nothing after."""
-        package, word, wanted = map(re.escape, (location_of(program.path).parent.name, string.word, name))
-        found = re.search(
-            rf"(?:^|(?<!\w)\.|\b{package}\.|%s\.){word}(?:([.:])(?:{wanted}\b|[%{{]|$)|$)", string.string or ""
-        )
-        if not found or is_key_of_data(string):
-            return False
+    def _named_by(self, string: Site, name: str, library: str) -> Iterator[_Giver]:
+        """In a dotted string, a module's own package comes before it, and the name or nothing after."""
+        word, wanted = map(re.escape, (string.word, name))
+        pattern = rf"(?:^|(?<!\w)\.|%s\.|\b(?P<package>\w+)\.){word}(?=(?P<on>[.:])(?:{wanted}\b|[%{{]|$)|$)"
+        for found in re.finditer(pattern, string.string or "") if not is_key_of_data(string) else ():
+            if found["on"] or self._may_be_asked(string, name, library):
+                yield found["package"] or _ANY
+
+    def _may_be_asked(self, string: Site, name: str, library: str) -> bool:
+        """Whether its file may ask the module that a string names for the name."""
         takers = list(self._takers(string.program.path, name))
-        if found[1] or (takers and not library) or any(map(self._is_more_than_read, takers)):
+        if (takers and not library) or any(map(self._is_more_than_read, takers)):
             return True
         return bool(takers) and not self._reach(string).isdisjoint(each.statement.syntax for each in takers)
 
@@ -202,9 +239,10 @@ class Offers:
             pending += (site for site in sites if isinstance(getattr(site.syntax, "ctx", None), ast.Load))
         return {node.statement.syntax for node in pending}
 
-    def _may_be(self, meaning: Meaning, module: Meaning) -> bool:
+    def _givers(self, meanings: Iterable[Meaning]) -> list[_Giver]:
         """An import that leads nowhere may rely on a path that is set up at run time."""
-        return meaning == module or not self._resolver.exists(meaning)
+        exists = self._resolver.exists
+        return [each if exists(each) else _ANY for each in meanings if not isinstance(each, Definition)]
 
     def _is_unread(self, path: Path, stem: str) -> bool:
         """Whether a file may take the name in a way that has no tree: by `%run`, or because it does not parse."""
@@ -222,6 +260,13 @@ class Offers:
     def _entry_points(self) -> bytes:
         files = (self._root / name for name in ("pyproject.toml", "setup.cfg"))
         return b"\n".join(file.read_bytes() for file in files if os.access(file, os.R_OK) and file.is_file())
+
+
+def _by_giver(pairs: Iterable[tuple[_Giver, Path]]) -> _Files:
+    found: _Files = {}
+    for giver, path in dict.fromkeys(pairs):
+        found.setdefault(giver, []).append(path)
+    return found
 
 
 def _words_set(statement: ast.AST) -> Iterator[str]:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Collection, Iterator
+from functools import cache
 from pathlib import Path
 
 from .. import _dotted as dotted
@@ -22,7 +23,7 @@ from .dynamic_imports import IMPORTERS
 from .file_names import names_in
 from .imports import Imported
 from .libraries import Libraries
-from .meanings import Definition, External, Meaning, Meanings
+from .meanings import NOTHING, Definition, External, Meaning, Meanings
 from .program import Node, Site
 from .resolver import Resolver
 from .scopes import enclosing_scopes
@@ -34,6 +35,8 @@ _TAKE_NAMES = ("getattr", "modules", *sorted(IMPORTERS))
 class References:
     def __init__(self, resolver: Resolver, libraries: Libraries, index: WordIndex) -> None:
         self._resolver, self._libraries, self._index = resolver, libraries, index
+        self._first_of: dict[str, str] = {}  # the definition for which a word was first searched
+        self._files = cache(self._files_by_identity)
 
     def to(
         self,
@@ -67,6 +70,9 @@ class References:
         pending: list[tuple[str, Path | None]] = [(name, None) for name in names]
         for word, only_in in pending:
             among = [only_in] if only_in else None
+            is_plain = not (needs_no_import or only_in) and index in (None, self._index)
+            if is_plain and isinstance(target, Definition) and self._first_of.setdefault(word, key) != key:
+                among = self._files(word, wanted).get(key, [])
             for site in (index or self._index).sites(word, both(wanted, may_refer), among):
                 aliases: Collection[str] = ()
                 if isinstance(alias := site.syntax, ast.alias):
@@ -87,6 +93,20 @@ class References:
                         pending.append(search)
                         shared.update(() if only_here else [name])
                         names += [] if name in names else [name]
+
+    def _files_by_identity(self, word: str, wanted: Filter) -> dict[str, list[Path]]:
+        """Where many definitions share a name, this one pass spares each of them a search of the project."""
+        found: dict[tuple[str, Path], None] = {}
+        for site in self._index.sites(word, wanted):
+            if isinstance(site.syntax, ast.alias):
+                meanings = self._resolver.of_import(site) if site.syntax.asname else NOTHING
+            else:
+                meanings = self._resolver.meanings(reference) if (reference := _expression_at(site)) else NOTHING
+            found |= {(self._libraries.identity(each), site.program.path): None for each in meanings}
+        files: dict[str, list[Path]] = {}
+        for key, path in found:
+            files.setdefault(key, []).append(path)
+        return files
 
     def _needs_no_import(self, target: Meaning) -> bool:
         """Whether it may be a builtin, or a variable of the project's."""

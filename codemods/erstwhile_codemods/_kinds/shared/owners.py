@@ -183,7 +183,7 @@ class Member:
         own = (each for each in classes.lineage(definition) if classes.is_own(each.definition))
         if _FAKE.search(definition.name) or any(self._defines(each, "__getattr__") for each in own):
             return True
-        return self.model.once((_is_patched_in, self.owner, definition.key), lambda: _is_patched_in(self, definition))
+        return _is_patched_in(self, definition)
 
     @property
     def _is_ambiguous(self) -> bool:
@@ -261,13 +261,13 @@ class Member:
 
 def _is_patched_in(member: Member, definition: Definition) -> bool:
     """Whether a class is named in a function, or a statement outside one, that puts something in the owner's place."""
-    model = member.model
-    targets = model.index.sites(dotted.last(member.owner), may_be_replaced, model.index.files_with(definition.name))
-    return any(
-        site.program.sites(definition.name, (site.enclosing(*FUNCTIONS) or site.statement).syntax)
-        for site in targets
-        if replaces(model, site)
-    )
+    model, word = member.model, dotted.last(member.owner)
+
+    def search() -> list[Node]:
+        targets = (site for site in model.index.sites(word, may_be_replaced) if replaces(model, site))
+        return [site.enclosing(*FUNCTIONS) or site.statement for site in targets]
+
+    return any(each.program.sites(definition.name, each.syntax) for each in model.once((replaces, word), search))
 
 
 def class_behind(model: Model, receiver: Node) -> Definition | None:

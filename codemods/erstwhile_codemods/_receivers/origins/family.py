@@ -3,11 +3,13 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from functools import partial
+from itertools import chain, groupby, islice
 from pathlib import Path
 
 from ..._prefilter.positions import (
+    Filter,
     both,
     may_be_code,
     may_be_code_or_path,
@@ -64,14 +66,26 @@ class Family:
 
     def set_by_computed_name(self, classes: Sequence[Definition]) -> Node | None:
         """A `setattr(x, name, …)` or its like on what is known to be one of the classes, in a file that names one."""
-        index, descends = self._model.index, self._relations.descends
-        paths = [path for cls in classes if self._model.classes.is_own(cls) for path in index.files_with(cls.name)]
-        for word in ("setattr", "__dict__"):
-            for program in dict.fromkeys(site.program for site in index.sites(word, may_be_code, paths)):
-                for receiver in filter(is_written, self._model.lookups.searched(program)):
-                    if any(descends(cls, classes) for cls in self._types.type_of(receiver).classes):
-                        return receiver
+        model, descends = self._model, self._relations.descends
+        for name in (cls.name for cls in classes if model.classes.is_own(cls)):
+            for receiver in model.once((Family._written_beside, name), partial(self._written_beside, name)):
+                if any(descends(cls, classes) for cls in self._types.type_of(receiver).classes):
+                    return receiver
         return None
+
+    def _written_beside(self, name: str) -> list[Node]:
+        index, searched = self._model.index, self._model.lookups.searched
+        sites = (
+            site
+            for word in ("setattr", "__dict__")
+            for site in index.sites(word, may_be_code, [it for it in index.files_with(name) if index.holds(it, word)])
+        )
+        return [
+            it
+            for program in dict.fromkeys(site.program for site in sites)
+            for it in searched(program)
+            if is_written(it)
+        ]
 
     def unseen_override(self, classes: Sequence[Definition], name: str) -> Node | None:
         """Where `name` is defined in a class that `type()` or a factory may derive from one of these."""
@@ -115,7 +129,7 @@ class Family:
                 return False
             return not self._model.classes.class_of_self(site.down(site.syntax.value))
 
-        for site in _few(filter(is_outside, self._model.index.sites(name, is_wanted))):
+        for site in self._few((Family.outside_uses, stores), name, is_wanted, is_outside):
             if self._may_be(site.down(vars(site.syntax)["value"]), classes):
                 yield site
 
@@ -126,19 +140,31 @@ class Family:
 
     def imported_uses(self, name: str) -> list[Node]:
         """The mentions of a name in the files that import it."""
-        clauses = (
-            site for site in self._model.index.sites(name, may_be_imported) if isinstance(site.syntax, ast.alias)
-        )
-        return [use for program in dict.fromkeys(site.program for site in _few(clauses)) for use in program.names(name)]
+        clauses = self._few(Family.imported_uses, name, may_be_imported, lambda it: isinstance(it.syntax, ast.alias))
+        return [use for program in dict.fromkeys(site.program for site in clauses) for use in program.names(name)]
 
     def _set_by_name(self, classes: Sequence[Definition], name: str) -> Iterator[Node]:
         def is_wanted(text: bytes, start: int, end: int) -> bool:
             return may_be_whole_string(text, start, end) and may_be_given_to(WRITING_WORDS, text, start)
 
-        strings = (site for site in self._model.index.sites(name, is_wanted) if site.string == name)
-        for site in _few(each for each in strings if (found := self._model.lookups.attribute(each)) and found.writes):
+        def is_store(site: Site) -> bool:
+            return site.string == name and getattr(self._model.lookups.attribute(site), "writes", False)
+
+        for site in self._few(Family.set_by_name, name, is_wanted, is_store):
             if (found := self._model.lookups.attribute(site)) and self._may_be(found.receiver, classes):
                 yield found.call
+
+    def _few(self, purpose: Hashable, name: str, wanted: Filter, counts: Callable[[Site], bool]) -> list[Site]:
+        """The sites that count. Their files are remembered, since every class with such a name asks again."""
+        index = self._model.index
+
+        def search() -> list[Path]:
+            paths = (site.program.path for site in index.sites(name, wanted) if counts(site))
+            return [path for path, _ in islice(groupby(paths), _MOST_FILES + 1)]
+
+        if len(paths := self._model.once((purpose, name), search)) > _MOST_FILES:
+            raise TooCommon
+        return list(filter(counts, index.sites(name, wanted, paths)))
 
     def _has_given_base(self, cls: Definition) -> bool:
         """A base that is no class by name, such as a parameter or the result of a call."""
@@ -152,13 +178,3 @@ class Family:
         return not found.is_known or any(
             descends(cls, classes) or any(descends(own, [cls]) for own in classes) for cls in found.classes
         )
-
-
-def _few(sites: Iterable[Site]) -> list[Site]:
-    found, paths = [], set[Path]()
-    for site in sites:
-        found.append(site)
-        paths.add(site.program.path)
-        if len(paths) > _MOST_FILES:
-            raise TooCommon
-    return found
