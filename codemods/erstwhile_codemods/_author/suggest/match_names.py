@@ -5,6 +5,7 @@ from __future__ import annotations
 import dataclasses
 import re
 from collections.abc import Iterator
+from functools import cache
 
 from ..._dotted import is_within, last, parent, prefixes, top
 from ..forwarding import Forward, warns
@@ -27,6 +28,7 @@ class NameMatcher:
     def __init__(self, releases: Releases, moves: Moves) -> None:
         self._releases, self._moves = releases, moves
         self._old, self._new = releases.old, releases.new
+        self._homes = cache(self._find_homes)
         self._copies = bundled_copies(releases)
         self._was_served, self._served = (
             {
@@ -175,10 +177,13 @@ class NameMatcher:
                 yield found
 
     def _near(self, old: ApiObject, new: ApiObject) -> bool:
-        if self._new.api.owner(new):
-            return False
-        before = {parent(self._today(path)) for path in (old.path, self._old.path(old))}
-        return bool(before & {parent(path) for path in (new.path, self._new.path(new))})
+        return not self._homes(old, True).isdisjoint(self._homes(new, False))
+
+    def _find_homes(self, found: ApiObject, is_old: bool) -> set[str]:
+        """The modules of the new release in which users would look for it."""
+        if is_old:
+            return {parent(self._today(path)) for path in (found.path, self._old.path(found))}
+        return set() if self._new.api.owner(found) else {parent(found.path), parent(self._new.path(found))}
 
     def _record(self, match: Match, paths: list[str]) -> bool:
         """Whether the match leads to a public name."""

@@ -28,6 +28,7 @@ from .own_uses import has_moved_uses
 from .proposals import Match, Releases, listed
 
 _CLEAR_LEAD = 0.1  # how far the best candidate must be ahead of the next
+_COMMON = 50  # a value that is like this many others says nothing
 
 
 @dataclass(frozen=True, slots=True)
@@ -153,6 +154,8 @@ def _shortlists(
             continue
         shared = Counter(chain.from_iterable(having.get(each, ()) for each in shingles))
         chosen = {index for index, count in shared.items() if 4 * count >= len(shingles) + sizes[index]}
+        if old.kind is Kind.ATTRIBUTE and len(chosen) > _COMMON:
+            chosen.clear()
         chosen.update(*(having.get(each, ()) for each in labels(old)))
         yield old, [appeared[index] for index in sorted(chosen)]
 
