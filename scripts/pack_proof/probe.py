@@ -19,6 +19,8 @@ def find(path: str, module: str = "") -> Any:
     reached = module or path.partition(".")[0]
     found = importlib.import_module(reached)
     for name in path[len(reached) :].split(".")[1:]:
+        if not hasattr(found, name):
+            found = sys.modules.get(reached, found)  # a function may hide the module that it is named after
         reached += "." + name
         found = getattr(found, name) if hasattr(found, name) else importlib.import_module(reached)
     return found

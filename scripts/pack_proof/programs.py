@@ -43,7 +43,7 @@ def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
         owner = evidence.receivers.get(entry.of) or _find(entry.of, entry.of_module)
         has_old, old = f"{owner}.{entry.old}", _member(entry.old, entry.kind == "call" and entry.parameters is None)
     else:
-        has_old = old = _former(entry.old, pack)
+        has_old = old = _former(entry.old, entry.old_module, pack)
     if entry.kind == "removal" and entry.parameters is not None and not samples:
         # The name stays, so it is the old form of call that later releases must refuse.
         signature = Template.of(entry).signature
@@ -116,12 +116,12 @@ def _find(path: str, module: str = "") -> str:
     return f"find({path!r}, {module!r})"
 
 
-def _former(path: str, pack: Sequence[Entry]) -> str:
+def _former(path: str, module: str, pack: Sequence[Entry]) -> str:
     """A name in a moved module is spelt with the new path, even if it went before the module moved."""
     for moved in pack:
         if moved.kind == "module" and not moved.unsafe and moved.removed and path.startswith(f"{moved.new}."):
             return f"find_either({path!r}, {moved.old + path.removeprefix(moved.new)!r})"
-    return _find(path)
+    return _find(path, module)
 
 
 def _member(name: str, is_attribute: bool = False) -> str:
