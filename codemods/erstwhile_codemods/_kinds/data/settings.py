@@ -125,6 +125,8 @@ def _global(scan: Scan, site: Site, route: Route) -> Outcome:
             is_setting = True
         case ast.Attribute(receiver):
             is_setting = last_word(receiver) == dotted.last(route.first.of)
+        case ast.Constant() if isinstance(site.parent, ast.Subscript):
+            is_setting = last_word(site.parent.value) == dotted.last(route.first.of)
         case _:
             is_setting = isinstance(site.syntax, ast.keyword) or site.syntax in getattr(site.parent, "keys", ())
     reason = "the project may read the setting itself"
