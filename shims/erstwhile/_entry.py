@@ -39,7 +39,7 @@ class Entry(NamedTuple):
     category: str = ""
     distinct: bool = False
     quiet: bool = False
-    receiver: str = ""
+    receiver: tuple[str, ...] = ()
     when: tuple[tuple[str, str], ...] = ()
     values: tuple[tuple[str, str], ...] = ()
     drop: bool | tuple[str, ...] = False

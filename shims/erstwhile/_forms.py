@@ -24,6 +24,7 @@ _LISTS = {
     "through": (r"\w+\(\w+(, (\*\*)?\w+)?\)", "search(model, grid)"),
     "made_by": (r"\w+(\(\))?(\.\w+\(\)|\[\])*", "run().fetch()[]"),
     "near": (r"\w+", "Canvas"),
+    "receiver": (r"\w+", "index"),
 }
 
 

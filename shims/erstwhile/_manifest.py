@@ -60,8 +60,8 @@ _KEYS = {
     ),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
-_COMPOUND = {"when", "values", "drop", "through", "made_by", "near"}  # `read_form` checks these
-_OF_FORMS = {"receiver", *_COMPOUND, "literal", "position", "parameter", "star", "setting"}
+_COMPOUND = {"when", "values", "drop", "through", "made_by", "near", "receiver"}  # `read_form` checks these
+_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting"}
 _TYPES = {
     "ambiguous": bool,
     "distinct": bool,

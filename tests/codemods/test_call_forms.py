@@ -71,7 +71,7 @@ LIBRARY = {
           { of = ["tables.Table", "tables.Column"], old = "iterpairs", new = "pairs", since = "1.0" },
           { of = "tables.Table", old = "rows", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
           { of = "tables.Table", old = "size", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
-          { of = "tables.Column", old = "fit", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true, receiver = "*.first | *.last" },
+          { of = "tables.Column", old = "fit", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true, receiver = ["first", "last"] },
           { of = "tables.Chart", old = "forward", new = "size", since = "1.0", removed = "1.0", ambiguous = true },
         ]
         name = [{ old = "tables.scan", new = "tables.read", since = "1.0" }]
@@ -221,7 +221,7 @@ def test_a_module_that_moves_to_the_top_brings_the_submodules_that_are_used(proj
     ("entry", "cause"),
     [
         (
-            'member = [{ of = "a.B", old = "c", new = "d", receiver = "*.e", since = "1" }]',
+            'member = [{ of = "a.B", old = "c", new = "d", receiver = ["e"], since = "1" }]',
             "`receiver` needs `ambiguous`",
         ),
         ('call = [{ old = "a.f", new = "a.g()", when = { x = "list" }, since = "1" }]', "`when` needs `parameters`"),

@@ -10,11 +10,10 @@ from erstwhile._manifest import Entry
 
 from ..._prefilter.positions import Filter, anywhere, nowhere
 from ..._rules.rule import Rule
-from ..._semantics.annotations import last_name
 from ..._semantics.program import Site
 from ..._uses import Cleared, Outcome, Use
 from ..member.finder import MemberFinder
-from ..shared.conditions import assigned_values
+from ..shared.evidence import ends_in
 from ..shared.finder import Finder
 from ..shared.scan import Scan
 
@@ -39,7 +38,6 @@ class NearFinder(Finder):
         word = rule.entry.old
         for site in scan.source.sites(word, self._members.places(scan, word, [rule])):
             receivers = site.children([site.syntax.value] if isinstance(site.syntax, ast.Attribute) else [])
-            values = [value for each in receivers for value in assigned_values(scan.model, each) or [each]]
-            is_evident = bool(values) and all(last_name(each.syntax) in rule.entry.near for each in values)
+            is_evident = any(ends_in(scan.model, each, rule.entry.near) for each in receivers)
             uses = (each for each in self._members.outcomes(scan, site, [rule]) if isinstance(each, Use))
             yield from (replace(use, is_evident=use.is_evident or is_evident) for use in uses)

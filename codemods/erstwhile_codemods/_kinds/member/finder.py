@@ -32,11 +32,12 @@ from ..._semantics.program import Site
 from ..._semantics.scopes import enclosing_scopes
 from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..path.comments import EXPECTED, paths_in_output
-from ..shared.conditions import form_of, is_like
+from ..shared.conditions import form_of
 from ..shared.evidence import (
     NO_EVIDENCE,
     as_member,
     class_made,
+    ends_in,
     has_telling_form,
     is_builtins_call,
     is_near,
@@ -118,7 +119,7 @@ class MemberFinder(Finder):
         if not isinstance(site.syntax, ast.Attribute) or (is_builtins_call(site) and not is_accessor(member.owner)):
             return NO_EVIDENCE
         receiver, is_evident = site.down(site.syntax.value), has_telling_form(site, route)
-        is_typical = bool(route.first.receiver) and is_like(scan.model, receiver, route.first.receiver)
+        is_typical = ends_in(scan.model, receiver, route.first.receiver)
         if not (is_evident or is_typical or leads_to(scan.model, receiver, library)):
             return NO_EVIDENCE
         found = _attribute(scan, site, route, member.on(receiver))

@@ -59,7 +59,7 @@ def passes(model: Model, argument: Node, test: str) -> bool:
     if is_plain_literal(test):
         return is_literal(argument.syntax, test)
     if test.startswith((LIKE, UNLIKE)):
-        return is_like(model, argument, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
+        return _is_like(model, argument, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
     if test == "not None":
         return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")
@@ -86,7 +86,7 @@ def _argument(call: Node, value: ast.expr) -> Node:
     return call.down(*keywords, value)
 
 
-def is_like(model: Model, value: Node, patterns: str) -> bool:
+def _is_like(model: Model, value: Node, patterns: str) -> bool:
     """By the text of an expression, or of all that sets its variable: a value, or a loop's `for … in …`."""
     found = model.resolver.lookup(value, value.text).bindings if isinstance(value.syntax, ast.Name) else ()
     texts = [ast.unparse(each.syntax) for each in assigned_values(model, value)] or [

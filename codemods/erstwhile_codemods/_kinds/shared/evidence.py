@@ -35,6 +35,7 @@ from ..._prefilter.positions import (
 from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS, STAR, Binding, parameters
 from ..._semantics.file_names import names_in
 from ..._semantics.imports import Imported
@@ -49,6 +50,7 @@ from .owners import class_behind, is_accessor
 from .scan import Scan
 
 NO_EVIDENCE = Cleared("it is an everyday word, and nothing here leads to the library")
+_OF_LISTS = {name for name in vars(list) if not name.startswith("_")}
 _DEEPEST = 30
 _MOST_HOPS = 3  # of re-exports
 _INPLACE = b"inplace"
@@ -106,7 +108,7 @@ def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         return (
             both(may_be_subscripted, may_follow_dot) if any(rule.entry.kind == "member" for rule in rules) else nowhere
         )
-    is_builtin, is_renamed = word in vars(list), any(rule.entry.kind == "member" for rule in rules)
+    is_builtin, is_renamed = word in _OF_LISTS, any(rule.entry.kind == "member" for rule in rules)
     accessors = [f"{dotted.last(rule.entry.of)}.".encode() for rule in rules if is_accessor(rule.entry.of)]
 
     def is_wanted(text: bytes, start: int, end: int) -> bool:
@@ -132,7 +134,7 @@ def _is_whole_statement(text: bytes, start: int, end: int) -> bool:
 
 def is_builtins_call(site: Site) -> bool:
     """`rows.append(row)` as a statement: a namesake that gives a new object would have no effect."""
-    if site.word not in vars(list) or not isinstance(site.parent, ast.Call) or _INPLACE.decode() in site.up().text:
+    if site.word not in _OF_LISTS or not isinstance(site.parent, ast.Call) or _INPLACE.decode() in site.up().text:
         return False
     return isinstance(site.trail[-3], ast.Expr)
 
@@ -147,7 +149,12 @@ def has_telling_form(site: Site, route: Route) -> bool:
     if {each.arg for each in call.keywords} & set(template_of(route.last.entry).parameter_names):
         return True
     targets = [ast.unparse(each) for each in getattr(site.trail[-3], "targets", ())]
-    return site.word in vars(list) and [f"{target}.{site.word}" for target in targets] == [ast.unparse(call.func)]
+    return site.word in _OF_LISTS and [f"{target}.{site.word}" for target in targets] == [ast.unparse(call.func)]
+
+
+def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
+    """Whether the last name of an expression, or of all that sets its variable, is one of these."""
+    return bool(words) and all(last_name(each.syntax) in words for each in assigned_values(model, value) or [value])
 
 
 def class_made(model: Model, value: Node, depth: int = 0) -> Meaning:
