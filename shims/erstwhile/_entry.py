@@ -51,6 +51,7 @@ class Entry(NamedTuple):
     through: tuple[str, ...] = ()
     made_by: tuple[str, ...] = ()
     near: tuple[str, ...] = ()
+    lacks: str = ""
 
     @property
     def subject(self) -> str:

@@ -69,6 +69,7 @@ LIBRARY = {
         quiet = true
         member = [
           { of = ["tables.Table", "tables.Column"], old = "iterpairs", new = "pairs", since = "1.0" },
+          { of = "tables.Column.text", old = "words", new = "split", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "rows", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
           { of = "tables.Table", old = "size", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true },
           { of = "tables.Column", old = "fit", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true, receiver = ["first", "last"] },
@@ -91,6 +92,7 @@ LIBRARY = {
           { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { self = "like *.own", item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
+          { of = "tables.Table", old = "glue", parameters = "other, keep_order=...", new = "tables.join([self, other])", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "fill", parameters = "*, how, limit=...", when = { how = "'forward'" }, new = "self.forward(limit=limit)", since = "1.0" },
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", new = "tables.join([self, other], renumber=renumber)", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", when = { other = "list" }, new = "tables.join([self, *other], renumber=renumber)", since = "1.0", ambiguous = true },
@@ -98,6 +100,7 @@ LIBRARY = {
         removal = [
           { old = "tables.part", parameters = "place", when = { place = "not like Place(*" }, since = "1.0", advice = "Give a Place." },
           { of = "tables.read", old = ["verbose", "chatty"], keyword = true, drop = true, since = "1.0", advice = "Drop it." },
+          { old = "tables.join", parameters = "parts, *, renumber", when = { renumber = "False" }, since = "1.0", advice = "Leave it out." },
           { of = "tables.read", old = "mode", keyword = true, drop = true, since = "1.0", ambiguous = true, advice = "Drop it." },
           { of = "tables.read", old = "flatten", keyword = true, drop = ["False"], since = "1.0", advice = "Flatten the result." },
           { of = "tables.read", parameter = "on_error", old = "ignore", since = "1.0", advice = "Catch the error." },
@@ -164,6 +167,7 @@ def test_an_old_form_is_rewritten_once_and_runs(project, environment, old, new):
     "code",
     [
         "tables.select(table)",
+        "wanted = [1]\nfor each in wanted:\n    tables.select(each)\n    tables.select(wanted[0])",
         "tables.load().size",
         "tables.load().pairs(1)",
         "tables.load().fit",
@@ -173,6 +177,8 @@ def test_an_old_form_is_rewritten_once_and_runs(project, environment, old, new):
         'table.drop("a", axis=1)',
         'tables.read("H", step="1THU")',
         "def collect(rows, row):\n    rows.append(row)",
+        'for name, step in [("H", "D")]:\n    tables.read(name, step=step)',
+        'options = {"every": "D", "name": "H"}\ntables.read("a", step=options["every"])',
         'def cut(line, other):\n    return line.split(" ", 1), other.drop("a", 1)',
     ],
 )
@@ -197,6 +203,26 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ("tables.Chart().fit().forward", "ERS102"),
         ("Base = tables.load()\nclass Own(Base): ...\nOwn.table.rows", "ERS102"),
         ('tables.read("a", verbose=input())', "ERS101"),
+        ('def hourly(step="H"):\n    return tables.read("a", step=step)', "ERS206"),
+        ('def every(step):\n    return tables.read("a", step=step)\nevery("15T")', "ERS206"),
+        ('for name, step in [("day", "D"), ("hour", "H")]:\n    tables.read(name, step=step)', "ERS206"),
+        ('class Job:\n    step = "H"\n    def run(self):\n        tables.read("a", step=self.step)', "ERS206"),
+        ('options = {"every": "H"}\ntables.read("a", step=options["every"])', "ERS206"),
+        ('tables.read("a", step="H" if input() else "D")', "ERS206"),
+        ('tables.read("a", step="%dT" % 5)', "ERS206"),
+        ('tables.load().drop("a", 1)', "ERS102"),
+        ("def pick(wanted):\n    return tables.select(wanted)\npick([1])", "ERS203"),
+        ("def cut(part):\n    return part.text.words", "ERS102"),
+        ('def options():\n    return {"mode": 1}\ntables.read("a", **options())', "ERS203"),
+        ('for options in [{"mode": 1}, {}]:\n    tables.read("a", **options)', "ERS203"),
+        ('for read, options in [(tables.read, {"mode": 1})]:\n    read("a", **options)', "ERS203"),
+        ("def load(cached=False):\n    return tables.join([], renumber=cached)", "ERS203"),
+        ('tables.read("a", step=input() + "T")', "ERS206"),
+        ("def grow(rows, row):\n    both = rows.append(row)", "ERS102"),
+        ("def load():\n    return tables.load(), 1\nfirst, _ = load()\nfirst.rows", "ERS102"),
+        ("found = []\nfound.append(tables.load())\nfound[0].rows", "ERS102"),
+        ("{name: tables.load() for name in 'ab'}['a'].rows", "ERS102"),
+        ("def show(job):\n    return job.table.fill(1).rows", "ERS102"),
         ("def grow(rows, row):\n    return rows.append(row, renumber=True)", "ERS102"),
     ],
 )
@@ -215,6 +241,17 @@ def test_a_module_that_moves_to_the_top_brings_the_submodules_that_are_used(proj
     environment.install({"kit/__init__.py": "size = 1", "kit/saw.py": "teeth = 2"}, name="kit")
     new = "import kit\nimport kit.saw\nprint(kit.size, kit.saw.teeth)"
     assert migrated(project, "from host import kit\nprint(kit.size, kit.saw.teeth)") == (new, [])
+
+
+def test_a_constant_of_another_file_is_followed(project):
+    project.write({"settings.py": 'STEP = "5T"\n'})
+    code = 'import settings\ntables.read("a", step=settings.STEP)'
+    assert migrated(project, code) == (code, ["ERS206"])
+
+
+def test_a_rare_keyword_is_evidence_in_a_file_that_lacks_the_library(project):
+    project.write({"helpers.py": "def widen(rows, row):\n    return rows.glue(row, keep_order=True), row.glue(rows)\n"})
+    assert migrated(project, "") == ("", ["ERS102"])
 
 
 @pytest.mark.parametrize(

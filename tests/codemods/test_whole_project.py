@@ -281,3 +281,53 @@ def test_of_classes_with_one_name_each_has_its_own_subclasses(project):
         files[f"use_{app}.py"] = f"import shapes\nfrom {app} import Mixin as Base\nclass Sub(Base{bases}): ...\n"
     project.write(files).run("migrate")
     assert [name for name in files if "def line" in (project.root / name).read_text()] == ["two.py"]
+
+
+@pytest.mark.parametrize("others", [0, 70])
+def test_a_relay_is_reported_when_only_its_own_file_is_checked(project, environment, others):
+    manifest = 'format = 1\npackage = "shapes"\n'
+    manifest += 'parameter = [{ of = "shapes.render", old = "colour", new = "color", since = "2.0" }]\n'
+    environment.install({"shapes/__init__.py": "def render(color): ...\n", "shapes/renames.toml": manifest})
+    relay = "import shapes\ndef show(options):\n    shapes.render(**options)\n"
+    project.write({"settings.py": 'OPTIONS = {"colour": "red"}\n', "app/relay.py": relay})
+    project.write({f"app/other_{number}.py": "" for number in range(others)})
+    findings = project.run("check", "app", "--output-format", "json").json["findings"]
+    assert [(each["path"], each["line"], each["code"]) for each in findings] == [("app/relay.py", 3, "ERS203")]
+
+
+@pytest.mark.parametrize(("fake", "findings"), [("mock_json", ["ERS001"]), ("mock_schema", ["ERS201", "ERS205"])])
+def test_the_fake_of_a_module_holds_no_member_back(project, environment, fake, findings):
+    manifest = 'format = 1\npackage = "shapes"\n'
+    manifest += 'member = [{ of = "shapes.Schema", old = "dumps", new = "to_text", since = "2.0" }]\n'
+    environment.install({"shapes/__init__.py": "class Schema:\n    to_text = str\n", "shapes/renames.toml": manifest})
+    code = f"import shapes\nclass {fake}:\n    def dumps(self): ...\nprint({fake})\nshapes.Schema().dumps()\n"
+    project.write({"main.py": code})
+    assert [each["code"] for each in project.run("check", "--output-format", "json").json["findings"]] == findings
+
+
+def test_a_keyword_stays_where_the_base_class_reads_its_subclasses_signatures(project, environment):
+    manifest = 'format = 1\npackage = "shapes"\n'
+    manifest += 'parameter = [{ of = "shapes.Pen", old = "colour", new = "color", since = "2.0" }]\n'
+    library = """
+        import inspect
+        class Pen:
+            def __init__(self, color):
+                self.color = color
+            def settings(self):
+                return [getattr(self, name) for name in inspect.signature(self.__init__).parameters]
+    """
+    environment.install({"shapes/__init__.py": library, "shapes/renames.toml": manifest})
+    code = """
+        import shapes
+        class Marker(shapes.Pen):
+            def __init__(self, colour):
+                super().__init__(colour=colour)
+    """
+    project.write({"main.py": code})
+    assert [each["code"] for each in project.run("check", "--output-format", "json").json["findings"]] == ["ERS206"]
+
+
+def test_a_name_may_come_by_another_packages_star(project, environment):
+    environment.install({"plots/__init__.py": "from numpy import *\n"}, "plots")
+    project.write({"main.py": "from plots import *\nprint(NaN)\n"})
+    assert [each["old"] for each in project.run("check", "--output-format", "json").json["findings"]] == ["numpy.NaN"]

@@ -113,6 +113,7 @@ class Decider:
                 fitting = [use for use in rivals if use.edits or not use.route.is_template] or rivals
                 chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or fitting
                 use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
+                use = replace(use, is_unlikely=any(each.is_unlikely for each in chosen))
                 if use.is_suspicion:
                     use = replace(use, anchors=frozenset().union(*(each.anchors for each in rivals)))
                     use = replace(use, ties=use.ties | use.anchors)
@@ -191,6 +192,8 @@ class Decider:
             word = use.receiver.member if isinstance(use.receiver, Question) else word
         if (entry.ambiguous and not (use.is_evident or answer.is_likely)) or (use.route.is_removal and not use.edits):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have `{word}` too")
+        if use.is_unlikely and not self.was_seen(path, use):
+            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and the argument may be meant for another `{word}`")
         if self.has_lookalike(owner, word):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project may have its own `{word}`")
         return None if self.was_seen(path, use) else Obstacle(Code.UNKNOWN_RECEIVER, reason)

@@ -30,6 +30,7 @@ from .decide import Decider, Decision
 from .finish import Rewritten, problem_of, rewrite
 from .groups import connected
 from .guesses import with_guess
+from .outside import outside_origins
 from .parallel import in_order
 from .recorded import Recorded
 from .survey import Searches, Survey, survey
@@ -122,7 +123,10 @@ class Stages:
     def _relays(self, files: Iterable[_Waiting]) -> dict[Path, list[Use]]:
         """A traceback or a warning leads to the file that hands an old name on, so that file gets a finding too."""
         model, origins = self._model, dict[Route, list[Path]]()
-        for path, use in ((file.path, use) for file in files for use in file.survey.uses):
+        outside = outside_origins(model, self._searches)
+        uses = [(file.path, use) for file in files for use in file.survey.uses]
+        uses += [(path, use) for path, word in outside for use in self._uses_outside(path, word)]
+        for path, use in uses:
             if use.is_relayed and not use.suppressed:
                 origins.setdefault(use.route, []).append(path)
         found: dict[Path, list[Use]] = {}

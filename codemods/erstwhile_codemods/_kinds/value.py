@@ -17,6 +17,7 @@ from .._semantics.classes import own_parameter
 from .._semantics.meanings import Definition
 from .._semantics.program import Node, Site
 from .._semantics.references import whole_value
+from .._semantics.string_flow import is_listed
 from .._uses import Cleared, Obstacle, Outcome
 from .._words import longest_word
 from .shared.callees import Callee, Reach
@@ -33,11 +34,13 @@ class ValueFinder(Finder):
         return longest_word(entry.old) if entry.kind == "value" and not entry.is_form else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return may_be_whole_string if all(rule.entry.old == word for rule in rules) else anywhere
+        may_be_listed = scan.holds("split") and not all(rule.entry.ambiguous for rule in rules)
+        return may_be_whole_string if all(rule.entry.old == word for rule in rules) and not may_be_listed else anywhere
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         for route in map(scan.model.rulebook.word_route, rules):
-            yield from _outcomes(scan, site, route) if site.string == route.old else [Cleared("it is not that string")]
+            is_meant = site.string == route.old or (not route.first.ambiguous and is_listed(site, route.old))
+            yield from _outcomes(scan, site, route) if is_meant else [Cleared("it is not that string")]
 
 
 def _outcomes(scan: Scan, site: Site, route: Route) -> Iterator[Outcome]:

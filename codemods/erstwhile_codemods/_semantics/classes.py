@@ -15,7 +15,7 @@ from .._prefilter.positions import (
     may_be_stored,
     may_follow_dot,
 )
-from .annotations import last_word
+from .annotations import last_name, last_word
 from .bindings import DEFINITIONS, FUNCTIONS, parameters
 from .libraries import Libraries
 from .meanings import Definition, External, Meaning, only
@@ -28,6 +28,8 @@ from .word_index import WordIndex
 
 _KEPT = 256  # answers; each holds on to syntax trees
 OBJECT = External("builtins.object")
+
+_MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 
 
 @dataclass(frozen=True, slots=True)
@@ -257,3 +259,8 @@ def _is_only_a_receiver(reference: Node) -> bool:
     if call.func is reference.syntax:
         return isinstance(reference.trail[-3], ast.Attribute)
     return last_word(call.func) in ("super", "isinstance", "issubclass")
+
+
+def has_fields(definition: Definition) -> bool:
+    decorators = getattr(definition.node.syntax, "decorator_list", ())
+    return any(last_name(each) in _MAKES_FIELDS for each in decorators)

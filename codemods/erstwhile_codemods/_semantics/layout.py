@@ -123,6 +123,11 @@ class Layout:
         """Whether the project has a top-level module of this name, wherever it lies."""
         return name in self._top_level_modules
 
+    def copies_of(self, name: str) -> list[Path]:
+        """The project's top-level modules that have the name of an installed library."""
+        installed = self.locate(name)
+        return sorted(self._top_level_modules.get(name, ())) if installed and self.is_foreign(installed) else []
+
     def is_registered(self, name: str) -> bool:
         """Whether a module exists only since the project stores something under its name in `sys.modules`."""
         return name not in self._libraries and not self.is_installed(name) and name in self._registered

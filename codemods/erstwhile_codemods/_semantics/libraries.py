@@ -58,7 +58,18 @@ class Libraries:
                 if isinstance(origin, str) and origin != prefix and self.is_module(origin):
                     rest = dotted.below(meaning.path, prefix)
                     return External(f"{origin}.{rest}", min(meaning.spelt, dotted.depth(rest)))
-        return meaning
+        return self._behind_a_star(meaning.path) or meaning
+
+    def _behind_a_star(self, path: str) -> External | None:
+        """An old name that another package passed on with all the others, as `pylab` does NumPy's."""
+        module, word = dotted.parent(path), dotted.last(path)
+        olds = {rule.entry.old for rule in self._rulebook.paths.get(word, ()) if not rule.entry.ambiguous}
+        if not olds or dotted.top(path) in map(dotted.top, olds) or self._layout.is_standard(path):
+            return None
+        program = self._resolver.program_of(External(module)) if module else None
+        if not program or word in program.top.table or not self._layout.is_foreign(program.path):
+            return None
+        return External(origin, 1) if isinstance(origin := self.origin(path), str) and origin in olds else None
 
     def _origin(self, path: str, hops: int = 0) -> Definition | str:
         """The definition that a path leads to through re-exports, or the last path on the way if there is none."""

@@ -43,6 +43,8 @@ class NamedLookups:
 
     def attribute(self, name: Node) -> NamedAttribute | None:
         """The attribute that a string names, or a keyword of `patch.multiple`."""
+        if found := self._in_patched_namespace(name):
+            return found
         call, argument = _call_of(name)
         if not call or not isinstance(call.syntax, ast.Call):
             return None
@@ -58,6 +60,16 @@ class NamedLookups:
         if not is_name or not targets or (isinstance(targets[0], ast.Constant) and called & {"pytest.setattr"}):
             return None
         return NamedAttribute(call.down(targets[0]), call, writes=not called & _READERS)
+
+    def _in_patched_namespace(self, name: Node) -> NamedAttribute | None:
+        """A keyword or a key of `patch.dict(vars(receiver), …)`."""
+        call = name.up().up() if name.syntax in getattr(name.parent, "keys", ()) else name.up()
+        match call.syntax:
+            case ast.Call(ast.Attribute(_, "dict"), [ast.Attribute(receiver, "__dict__") as names, *_]) | ast.Call(
+                ast.Attribute(_, "dict"), [ast.Call(ast.Name("vars"), [receiver]) as names, *_]
+            ) if self._called(call) & _PATH_WRITERS:
+                return NamedAttribute(call.down(names, receiver), call, writes=True)
+        return None
 
     def name_asked_of(self, receiver: Node) -> Node | None:
         """The name in a call that looks an attribute of `receiver` up, as `getattr(receiver, name)` does."""

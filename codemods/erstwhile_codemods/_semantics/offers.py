@@ -11,11 +11,19 @@ from pathlib import Path
 
 from .._dotted import top
 from .._errors import FileError
-from .._prefilter.positions import anywhere, both, may_be_code_or_path, may_be_imported, may_be_stored, may_follow_dot
+from .._prefilter.positions import (
+    anywhere,
+    both,
+    may_be_code_or_path,
+    may_be_given_to,
+    may_be_imported,
+    may_be_stored,
+    may_follow_dot,
+)
 from .._words import STAR_IMPORT, longest_word
 from .annotations import last_word
 from .bindings import STAR, parameters
-from .escapes import EscapeFinder
+from .escapes import EscapeFinder, Role
 from .imports import exports_of
 from .layout import location_of
 from .meanings import UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, paths
@@ -59,6 +67,7 @@ class Offers:
         self._root, self._resolver, self._index, self._sources = root, resolver, index, sources
         self._strings, self._escapes = strings, escapes
         self._is_taken_from_unknown = cache(self._find_unknown_taker)
+        self._searched = cache(self._find_searched)
         # Many modules may share a name, as `views` does, so each search serves all of them.
         self._taken, self._stored = cache(self._find_taken), cache(self._find_stored)
         self._starred, self._handed_on = cache(self._find_starred), cache(self._find_handed_on)
@@ -127,6 +136,8 @@ class Offers:
             return True  # to code outside the project too
         if self._reaches(self._taken(stem, name, library), program):
             return True
+        if self._resolver.module_of(program) in self._searched(stem):
+            return True
         if not self._is_taken_from_unknown(name):
             return False
         handed_on = self._handed_on(longest_word(stem), program.path.name, library)
@@ -143,6 +154,16 @@ class Offers:
             if (has_name or index.holds(other, STAR_IMPORT)) and self._is_unread(other, stem):
                 found.append((_ANY, other))
         return _by_giver(found)
+
+    def _find_searched(self, stem: str) -> set[Meaning]:
+        """`getattr(module, name)` makes a table of all that a module binds."""
+
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            return text.startswith(b",", end) and may_be_given_to(("getattr",), text, start)
+
+        files = (path for path in self._index.files_with(stem) if self._index.holds(path, "getattr"))
+        values = (it for it in self._index.sites(stem, is_wanted, files) if isinstance(it.syntax, ast.expr))
+        return {each for it in values if self._escapes.role(it) is Role.SEARCHED for each in self._resolver.meanings(it)}
 
     def _find_unknown_taker(self, name: str) -> bool:
         sites = self._index.sites(name, may_follow_dot)

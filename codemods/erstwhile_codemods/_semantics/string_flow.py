@@ -3,23 +3,29 @@
 from __future__ import annotations
 
 import ast
+import re
 from functools import cache
 
 from .. import _dotted as dotted
 from .._prefilter.positions import may_be_defined
-from .annotations import last_word
+from .annotations import last_name, last_word
 from .bindings import FUNCTIONS
 from .imports import is_in_dunder_all
 from .meanings import External, paths
-from .program import Node
+from .program import Node, Site
 from .references import whole_value
 from .resolver import Resolver
 from .word_index import WordIndex
 
 _DISPLAYS = (ast.List, ast.Set, ast.Tuple)
-_NAMESPACES = ("__dict__", "__members__", "globals", "locals", "modules", "vars")
+_NAMESPACES = frozenset(
+    "__dict__ __getstate__ __members__ dir getmembers globals locals modules signature vars".split()  # noqa: SIM905
+)
+ATTRIBUTE_HOOKS = ("__delattr__", "__getattr__", "__getattribute__", "__setattr__")
+_COPIES = ("copy", "deepcopy", "dict", "items", "keys", "list", "set", "sorted")
+_MOST_VARIABLES = 3  # through which a namespace is followed
 _DEFAULTS = ("choices", "const", "default", "fallback")
-_READS_ITEM = frozenset({"get", "pop"})
+_ASKS = frozenset({"endswith", "get", "pop", "startswith"})
 # These keep what they are given, or may give it back.
 _COLLECTS = frozenset(
     "add append appendleft choice extend get getenv insert pop put put_nowait set set_result setdefault update".split()  # noqa: SIM905
@@ -52,13 +58,19 @@ class StringFlow:
         match (holder := value.up()).syntax:
             case ast.Compare(left, _, [right]):
                 other = right if value.syntax is left else left
-                return not _is_namespace(other) and not self._is_looked_up(holder, other)
+                return not self._has_names(holder.down(other)) and not self._is_looked_up(holder, other)
             case ast.Subscript(container, index, context) if index is value.syntax:
-                return isinstance(context, ast.Load) and not _is_namespace(container)
-            case ast.Assert() | ast.FormattedValue() | ast.MatchMapping() | ast.MatchValue() | ast.keyword("dtype"):
+                return isinstance(context, ast.Load) and not self._has_names(holder.down(container))
+            case ast.MatchMapping() | ast.MatchValue() if choice := holder.enclosing(ast.Match):
+                return not self._has_names(choice.down(vars(choice.syntax)["subject"]))
+            case ast.Assert() | ast.FormattedValue():
                 return True
-            case ast.Call(ast.Attribute(container, method), [key, *_]) if key is value.syntax and method in _READS_ITEM:
-                return not _is_namespace(container)
+            case ast.keyword("dtype"):
+                return not isinstance(string.parent, ast.Tuple)  # a field's type may be an old value
+            case ast.Call(ast.Attribute(_, method)) if method in ATTRIBUTE_HOOKS:
+                return False
+            case ast.Call(ast.Attribute(held, method) as called, [key, *_]) if key is value.syntax and method in _ASKS:
+                return not self._has_names(holder.down(called, held))
             case ast.Call(ast.Attribute(_, "parametrize"), [names, *_]) if names is value.syntax:
                 return True  # it names the test's own parameter
             case ast.Call():
@@ -87,19 +99,48 @@ class StringFlow:
             for site in self._index.sites(word, may_be_defined)
         )
 
+    def _has_names(self, value: Node, steps: int = _MOST_VARIABLES) -> bool:
+        """Whether a value is a namespace, a copy of one, or one of the names in it."""
+        if last_name(value.syntax) in _NAMESPACES:
+            return True
+        match value.syntax:
+            case ast.Attribute(inner, "parameters"):
+                return self._has_names(value.down(inner), steps)
+            case ast.Call(function, arguments) if last_word(function) in _COPIES:
+                copied = value.children(arguments[:1]) or value.down(function).children([vars(function).get("value")])
+                return any(self._has_names(each, steps) for each in copied)
+            case ast.ListComp(_, loops) | ast.SetComp(_, loops) | ast.DictComp(_, _, loops):
+                return self._has_names(value.down(loops[0], loops[0].iter), steps)
+            case ast.Name(name) if steps:
+                found = self._resolver.lookup(value, name).bindings
+                return any(self._binds_names(Node(program, each.trail), steps - 1) for program, each in found)
+        return False
+
+    def _binds_names(self, target: Node, steps: int) -> bool:
+        if isinstance(target.syntax, ast.arg):
+            return getattr(target.trail[-3], "name", "") in ATTRIBUTE_HOOKS
+        holder = target.outer(ast.stmt, ast.comprehension) or target
+        sources = holder.children(getattr(holder.syntax, field, None) for field in ("value", "iter"))
+        return any(self._has_names(each, steps) for each in sources)
+
     def _is_looked_up(self, comparison: Node, other: ast.expr) -> bool:
-        """`if name in ("old",): getattr(library, name)`."""
+        """`if name in ("old",): getattr(library, name)`, or a filter of the keys that go into a new mapping."""
+        kept = comparison.enclosing(ast.DictComp)
+        if kept and isinstance(other, ast.Name) and other.id == last_word(vars(kept.syntax)["key"]):
+            return True
         function = comparison.enclosing(*FUNCTIONS)
         within = function.syntax if function else comparison.trail[1]
         uses = comparison.program.names(other.id, within) if isinstance(other, ast.Name) else ()
         return any(last_word(getattr(use.parent, "func", None)).endswith("attr") for use in uses)
 
 
-def _is_namespace(container: ast.expr) -> bool:
-    return last_word(getattr(container, "func", container)) in (*_NAMESPACES, "dir")
-
-
 def _is_dead_end(path: str, in_libraries: bool) -> bool:
     if dotted.top(path) == "builtins":
         return dotted.top(dotted.below(path, "builtins")) not in _BUILTINS_THAT_HAND_ON
     return in_libraries and dotted.top(path) not in _HANDS_ON and dotted.last(path) not in _COLLECTS
+
+
+def is_listed(word: Site, whole: str = "") -> bool:
+    """Whether a word, or its `whole` item, is listed in a string that is split, as in `"old other".split()`."""
+    is_split = last_word(word.parent) == "split" or last_name(word.parent) == "namedtuple"
+    return is_split and (whole or word.word) in re.split(r"[\s,]+", word.string or "")

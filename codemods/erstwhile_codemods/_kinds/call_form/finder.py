@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 
 from erstwhile._manifest import Entry
 
@@ -19,16 +20,18 @@ from ..._semantics.bindings import STAR
 from ..._semantics.classes import enclosing_class
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._semantics.value_flow import strings_behind
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
-from ..shared.conditions import assigned_values, form_of, passes
+from ..shared.conditions import form_of, passes, telling_value
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, is_accessor
 from ..shared.scan import Scan, suspicion, use_at
 from ..shared.spreads import Keyword, spread_keywords, written_keywords
+from ..shared.telling_forms import is_given_a_label
 from ..shared.templates import template_use
 from ..shared.variables import sharing
 from .places import FormPlaces, Signs
@@ -56,6 +59,8 @@ class CallFormFinder(Finder):
                         yield from _uses(scan, name, rule)
                     elif given and (telling := _telling_keyword(scan.model, rule.entry, given)):
                         yield from _roundabout_use(scan, name, rule, telling)
+                    elif is_called and (found := telling_value(scan.model, rule.entry, name.up())):
+                        yield from _roundabout_use(scan, name, rule, Keyword(found[0], found[1], found[1]))
         yield _ANOTHER_FORM
 
 
@@ -132,6 +137,7 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     # Nor does a lone argument tell `table.delete(condition)` from `session.delete(row)`.
     has_more = vars(call.syntax)["args"][1:] or vars(call.syntax)["keywords"]
     is_evident = not is_everyday or bool(entry.parameter) or any(has_more or test != "any" for _, test in entry.when)
+    is_evident = is_evident or is_given_a_label(site)
     for use in found:
         yield on_evidence(_reached(use, reach, call), is_evident=is_evident)
 
@@ -170,16 +176,15 @@ def _strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, Node]
         arguments += call.children(syntax.args[entry.position :][:1])
     arguments = [item for each in arguments for item in each.children(getattr(each.syntax, "elts", ())) or [each]]
     for argument in arguments:
-        for value in assigned_values(scan.model, argument) or [argument]:
-            parts = value.children(value.syntax.values) if isinstance(value.syntax, ast.JoinedStr) else [value]
-            if entry.part or parts == [value]:
-                yield from ((part, argument) for part in parts if isinstance(getattr(part.syntax, "value", 0), str))
+        for string in scan.once((strings_behind, argument), partial(strings_behind, scan.model, argument)):
+            if entry.part or not isinstance(string.parent, ast.JoinedStr | ast.BinOp):
+                yield string, argument
 
 
 def _places(entry: Entry, string: Node) -> list[int]:
     text = str(getattr(string.syntax, "value", ""))
     if entry.part:
-        return [word.start() for word in re.finditer("[A-Za-z]+", text) if word[0] == entry.old]
+        return [word.start() for word in re.finditer("%[a-z]|[A-Za-z]+", text) if word[0] == entry.old]
     return [0] if text == entry.old else []
 
 

@@ -11,6 +11,7 @@ from erstwhile._manifest import Entry
 from ..._prefilter.positions import FAR, is_prose, may_be_imported
 from ..._rules.rule import Rule
 from ..._semantics.model import Model
+from ..._semantics.value_flow import CONSTANT
 from ..._source.syntax.blocks import end_of_brackets
 from ..shared.new_paths import template_of
 from ..shared.scan import Scan
@@ -18,6 +19,7 @@ from ..shared.scan import Scan
 _CALLED = re.compile(rb"[\s\\]*(?=\()")
 _RENAMED = re.compile(rb"\s+as\s")
 _HANDED_OVER = re.compile(rb"\s*,")
+_WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))%b(?![A-Za-z])"  # of letters; the `d` of `%d` is none
 _NEVER = rb"(?!)"
 
 
@@ -31,14 +33,13 @@ class Signs:
         others = [it for it in entries if not (it.parameter or (it.when and model.rulebook.has_template(it.subject)))]
         keywords = {*filter(None, map(_needed_keyword, entries)), *(entry.parameter for entry in strings)}
         keywords.update(name for entry in entries for name, _ in entry.when)
-        words = _any({rb"(?<![A-Za-z])%b(?![A-Za-z])" % re.escape(entry.old.encode()) for entry in strings}).pattern
+        words = _any(
+            {rb"(?<![A-Za-z](?<!%%[a-z]))%b(?![A-Za-z])" % re.escape(entry.old.encode()) for entry in strings}
+        ).pattern
         self.needs_keyword = all(_needed_keyword(entry) for entry in entries)
         self.of_form = _any({_sign_of(entry) for entry in others})
         self.of_parameter = _any({_sign_of(entry) for entry in strings})
         self.of_string = re.compile(rb"""["'][^\n]*?(?:%b)""" % words)
-        self.of_variable = re.compile(
-            rb"""[\n:;][ \t]*+\w[^\n=(]*+(?:= *+\w++ *+)*=[\s(]*+\w?["'][^\n]*?(?:%b)""" % words
-        )
         self.of_keyword = _any({rb"""%b(?:\s*=|["'])""" % name.encode() for name in keywords})
 
 
@@ -62,15 +63,15 @@ class FormPlaces:
         arguments = text[called.end() : stop]
         if signs.of_form.search(arguments) or (b"**" in arguments and self._has_keyword):
             return True
-        return bool(signs.of_parameter.search(arguments) and (signs.of_string.search(arguments) or self._has_variable))
+        return bool(signs.of_parameter.search(arguments) and (self._has_string or CONSTANT.search(arguments)))
 
     @cached_property
     def _has_keyword(self) -> bool:
         return bool(self._signs.of_keyword.search(self._text))
 
     @cached_property
-    def _has_variable(self) -> bool:
-        return bool(self._signs.of_variable.search(self._text))
+    def _has_string(self) -> bool:
+        return bool(self._signs.of_string.search(self._text))
 
 
 def _any(patterns: set[bytes]) -> re.Pattern[bytes]:

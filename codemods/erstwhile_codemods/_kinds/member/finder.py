@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
@@ -20,11 +21,12 @@ from ..._prefilter.positions import (
     may_be_stored,
     may_follow_dot,
 )
+from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route, names_member
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.classes import enclosing_class
+from ..._semantics.classes import enclosing_class, has_fields
 from ..._semantics.escapes import Role
 from ..._semantics.meanings import Definition, External, only
 from ..._semantics.model import Model
@@ -38,7 +40,6 @@ from ..shared.evidence import (
     as_member,
     class_made,
     ends_in,
-    has_telling_form,
     is_builtins_call,
     is_near,
     leads_to,
@@ -50,10 +51,14 @@ from ..shared.imported_names import possible_meanings
 from ..shared.mocks import is_expected_call
 from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
+from ..shared.telling_forms import has_telling_chain, has_telling_form, is_given_rare_keyword
 from ..shared.templates import template_use
 from . import name_clashes
+from .namespaces import as_parameter
 from .stores import ELSEWHERE, tied
-from .strings import has_fields, on_stand_in, outcomes_by_name
+from .strings import on_stand_in, outcomes_by_name
+
+_KEYS_BY_NAME = re.compile(r"\.__name__\] *=[^=]")
 
 
 class MemberFinder(Finder):
@@ -89,6 +94,8 @@ class MemberFinder(Finder):
                     yield tied(scan, site, word_use(site, route, (respelt(site, route.new),)), found)
                 case ast.keyword() | ast.Constant() | ast.JoinedStr():
                     yield from outcomes_by_name(scan, site, route, member)
+                case ast.arg() if not route.first.ambiguous and route.is_plain:
+                    yield from as_parameter(scan, site, route, member)
                 case _:
                     yield self._in_class_body(scan, site, route, member)
 
@@ -110,7 +117,8 @@ class MemberFinder(Finder):
         """A use needs a receiver that leads to the library, or a form of call that the word's namesakes lack."""
         library = library_of(route.first)
         # `graph.node[1]` is worth a look even where the library's class comes from further away.
-        if not (is_near(scan, library) or (route.first.kind == "member" and isinstance(site.parent, ast.Subscript))):
+        is_subscripted = route.first.kind == "member" and isinstance(site.parent, ast.Subscript)
+        if not (is_near(scan, library) or is_subscripted or is_given_rare_keyword(site, route)):
             return NO_EVIDENCE
         if isinstance(site.syntax, FUNCTIONS) and route.is_plain:
             owner = enclosing_class(site)
@@ -118,14 +126,16 @@ class MemberFinder(Finder):
             return self._in_class_body(scan, site, route, member) if is_override else NO_EVIDENCE
         if not isinstance(site.syntax, ast.Attribute) or (is_builtins_call(site) and not is_accessor(member.owner)):
             return NO_EVIDENCE
-        receiver, is_evident = site.down(site.syntax.value), has_telling_form(site, route)
+        receiver = site.down(site.syntax.value)
+        is_evident = has_telling_form(site, route) or has_telling_chain(scan.model, site.syntax.value, member.owner)
+        is_evident |= is_accessor(member.owner)
         is_typical = ends_in(scan.model, receiver, route.first.receiver)
         if not (is_evident or is_typical or leads_to(scan.model, receiver, library)):
             return NO_EVIDENCE
         found = _attribute(scan, site, route, member.on(receiver))
         if is_typical and isinstance(found, Use):
             return replace(on_evidence(found, is_evident=True), needs_proof=False)
-        is_evident |= is_accessor(member.owner) or (route.is_plain and isinstance(site.parent, ast.Subscript))
+        is_evident |= route.is_plain and isinstance(site.parent, ast.Subscript)
         is_evident = is_evident or bool((made := class_made(scan.model, receiver)) and member.on_class(made))
         return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
 
@@ -177,7 +187,23 @@ def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) 
             found = use_at(site, route, Obstacle(Code.CLASH, f"`{route.new}` would call itself"))
     if isinstance(found, Cleared):
         return found
-    return tied(scan, site, replace(found, witness=site.program.position(site.end)), receiver, writes=writes)
+    found = replace(found, witness=site.program.position(site.end))
+    if isinstance(receiver.doubt, Question) and _looks_like_a_function(scan.model, site, route):
+        found = replace(found, is_unlikely=True)
+    return tied(scan, site, found, receiver, writes=writes)
+
+
+def _looks_like_a_function(model: Model, site: Site, route: Route) -> bool:
+    """`etree.tostring(tree)` is given its subject, where a pack's method needs no argument."""
+    library = library_of(route.first)
+    match site.parent:
+        case ast.Call(function, [first, *_]) if function is site.syntax and not isinstance(first, ast.Constant):
+            if not route.is_plain or library not in model.rulebook.packed or not model.layout.is_installed(library):
+                return False
+            lineage = (each.definition for each in model.classes.lineage(External(route.first.of)) if each.definition)
+            methods = [method.syntax for each in lineage for method in each.node.bindings(route.new)]
+            return all(name_clashes.is_method(each) and name_clashes.needs_no_argument(each) for each in methods)
+    return False
 
 
 def _is_borrowed(scan: Scan, site: Site, route: Route) -> bool:
@@ -200,6 +226,8 @@ def _clash(scan: Scan, site: Site, route: Route, owner: Definition, member: Memb
     if isinstance(site.parent, ast.AnnAssign) and has_fields(owner) and not _inherits_field(scan.model, member):
         if _is_used_as_data(scan.model, owner):
             return Obstacle(Code.NO_REWRITE, "it is a field of the class, and so a key in the data made from it")
+    if _is_registered_by_name(scan.model, site):
+        return Obstacle(Code.NO_REWRITE, "its decorator files it under its name")
     if scan.model.classes.member_definitions(owner, route.new):
         return Obstacle(Code.CLASH, f"the class has both `{site.word}` and `{route.new}`")
     for other in site.program.sites(route.new, within=owner.node.syntax):
@@ -212,6 +240,16 @@ def _clash(scan: Scan, site: Site, route: Route, owner: Definition, member: Memb
         ):
             return Obstacle(Code.CLASH, f"the override uses `{route.new}`, and would then call itself")
     return name_clashes.clashing_relative(scan.model, owner, site, route.new)
+
+
+def _is_registered_by_name(model: Model, method: Site) -> bool:
+    for decorator in method.children(getattr(method.syntax, "decorator_list", ())):
+        named = decorator.down(decorator.syntax.func) if isinstance(decorator.syntax, ast.Call) else decorator
+        if isinstance(found := only(model.resolver.meanings(named)), Definition) and _KEYS_BY_NAME.search(
+            found.node.text
+        ):
+            return True
+    return False
 
 
 def _inherits_field(model: Model, member: Member) -> bool:

@@ -102,6 +102,10 @@ def is_method(syntax: ast.AST | None) -> bool:
     return not any(last_word(each).endswith(("property", "setter", "deleter")) for each in syntax.decorator_list)
 
 
+def needs_no_argument(method: ast.AST) -> bool:
+    return isinstance(method, FUNCTIONS) and _arity(method)[0] <= 0 and not method.args.vararg
+
+
 def _can_stand_in(ours: ast.AST, theirs: ast.AST) -> bool:
     """Whether two methods can take the same number of arguments."""
     if not (isinstance(ours, FUNCTIONS) and isinstance(theirs, FUNCTIONS) and is_method(ours) and is_method(theirs)):

@@ -8,27 +8,30 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from textwrap import dedent
 
+from ... import _dotted as dotted
 from ..._findings import Code
 from ..._receivers.questions import Answer, Verdict
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name, last_word
-from ..._semantics.classes import enclosing_class
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.classes import enclosing_class, has_fields
 from ..._semantics.meanings import Definition, External, Meaning, only, paths
 from ..._semantics.named_lookups import dotted_words, is_written
 from ..._semantics.program import Node, Site
+from ..._semantics.string_flow import ATTRIBUTE_HOOKS, is_listed
 from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome
-from ..path.strings import path_in_string
+from ..path.strings import assembled_text, path_in_string
 from ..shared.keyword_sinks import keeps_keyword
 from ..shared.mocks import is_configured
 from ..shared.owners import MOST_RECEIVERS, STORED_ANYWHERE, Member, Receiver, class_behind
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
+from .namespaces import as_field, is_field
 from .stores import tied
 
-_MAKES_FIELDS = frozenset({"dataclass", "define", "frozen", "mutable"})
 _COPIERS = frozenset({"dataclasses.replace", "copy.replace", "attr.evolve", "attrs.evolve"})
 _MAKES_STAND_INS = frozenset(
-    {"AsyncMock", "MagicMock", "Mock", "NonCallableMock", "SimpleNamespace", "configure_mock", "create_autospec"}
+    "AsyncMock MagicMock Mock Namespace NonCallableMock SimpleNamespace configure_mock create_autospec".split()  # noqa: SIM905
 )
 _STAND_IN = Receiver(Answer(Verdict.MIXED, "the object may stand for the library's class"))
 _BY_NAME = frozenset({"attrgetter", "methodcaller"})
@@ -37,7 +40,10 @@ _BY_NAME = frozenset({"attrgetter", "methodcaller"})
 def outcomes_by_name(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
     lookups = scan.model.lookups
     is_keyword = isinstance(site.syntax, ast.keyword)
-    if route.keeps_function or not (is_keyword or site.string):
+    is_rare = not route.keeps_function and not route.first.ambiguous and site.string != site.word
+    if is_rare and not is_field(site) and (assembled := assembled_text(scan, site)):
+        yield _in_pieces(scan, site, route, *assembled)
+    elif route.keeps_function or not (is_keyword or site.string):
         yield Cleared("it stands in text, or is no call")
     elif (is_keyword or site.string == site.word) and (attribute := lookups.attribute(site)):
         outcome = (respelt(site, route.new),) if is_keyword else respelt_string(site, route.new)
@@ -47,12 +53,15 @@ def outcomes_by_name(scan: Scan, site: Site, route: Route, member: Member) -> It
         yield from _keyword(scan, site, route, member)
     elif site.string == site.word:
         yield from _loose_string(scan, site, route, member)
+    elif is_listed(site) and last_word(site.parent) == "split":
+        yield from _as_data(scan, site, route, member)
     elif is_configured(site) and not route.first.ambiguous:
         yield on_stand_in(scan, site, route)
-    elif re.search(rf"%\({site.word}\)|\{{{site.word}[:!}}]", site.string or "") and scan.holds("vars", "__dict__"):
-        yield from _on_searched(scan, site, route, member)
-        yield Cleared("it is a field of a template")
-    elif _is_looked_up_in_string(scan, site, route):
+    elif is_field(site):
+        yield from as_field(scan, site, route, member)
+    elif site.string == f"{dotted.last(member.owner)}.{site.word}" and _is_enum(scan, External(member.owner)):
+        yield suspicion(site, route, Code.PASSED_AS_DATA, "it is how the enum's member is shown")
+    elif _is_looked_up_in_string(scan, site, route, site.string or ""):
         yield suspicion(site, route, Code.PASSED_AS_DATA, "the string may look it up on any object")
     else:
         yield _in_path(scan, site, route, member)
@@ -60,11 +69,6 @@ def outcomes_by_name(scan: Scan, site: Site, route: Route, member: Member) -> It
 
 def on_stand_in(scan: Scan, site: Site, route: Route) -> Outcome:
     return tied(scan, site, word_use(site, route, (respelt(site, route.new),)), _STAND_IN, writes=True)
-
-
-def has_fields(definition: Definition) -> bool:
-    decorators = getattr(definition.node.syntax, "decorator_list", ())
-    return any(last_name(each) in _MAKES_FIELDS for each in decorators)
 
 
 def _keyword(scan: Scan, site: Site, route: Route, member: Member) -> Iterator[Outcome]:
@@ -119,16 +123,28 @@ def _in_path(scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
     return Receiver(None, anchors=frozenset({STORED_ANYWHERE})).attached_to(use)
 
 
-def _is_looked_up_in_string(scan: Scan, site: Site, route: Route) -> bool:
+def _in_pieces(scan: Scan, site: Site, route: Route, whole: Node, text: str) -> Outcome:
+    """A string with fields, or one of several that are added up."""
+    lookups, text = scan.model.lookups, text.replace("?", "_")
+    if lookups.is_patched(whole) and site.word in text.split("."):
+        use = suspicion(site, route, Code.PASSED_AS_DATA, "the path is put together from pieces")
+        return Receiver(None, anchors=frozenset({STORED_ANYWHERE})).attached_to(use)
+    if _is_looked_up_in_string(scan, site, route, text) or (lookups.is_evaluated(whole) and f".{site.word}" in text):
+        return suspicion(site, route, Code.PASSED_AS_DATA, "the string may look it up on any object")
+    return Cleared("it stands in text, or is part of a name that is built at run time")
+
+
+def _is_looked_up_in_string(scan: Scan, site: Site, route: Route, text: str) -> bool:
     """As in `"{0.old}".format(x)`, `attrgetter("x.old")`, and code that is run."""
-    text, word = site.string or "", site.word
+    word = site.word
     if last_word(getattr(site.parent, "func", None)) == "attrgetter":
         return True
     if re.search(rf"\{{[\w.\[\]]*\.{word}\b", text):
         return not route.first.ambiguous or last_word(site.parent) in ("format", "format_map")
     if dotted_words(text) or not re.search(rf"\.{word}\b", text):
         return False
-    is_code = not route.first.ambiguous and parses(dedent(text).encode(errors="replace"))
+    is_piece = re.search(rf"^\.{word}\(|\.{word}\([^()]*$", text)  # of code that is put together
+    is_code = not route.first.ambiguous and (bool(is_piece) or parses(dedent(text).encode(errors="replace")))
     return is_code or scan.model.lookups.is_evaluated(site)
 
 
@@ -169,9 +185,9 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
     classes, holder = scan.model.classes, site.up()
     respelling = word_use(site, route, respelt_string(site, route.new))
     match holder.syntax:
-        case ast.Subscript(ast.Attribute(enum, "__members__") as left) | ast.Compare(
-            ast.Attribute(enum, "name") as left
-        ) if _is_enum(scan, External(member.owner)):
+        case _ if (compared := _compared_names(site)) and _is_enum(scan, External(member.owner)):
+            yield from as_data("the string may be a member's name", map(member.on, compared))
+        case ast.Subscript(ast.Attribute(enum, "__members__") as left) if _is_enum(scan, External(member.owner)):
             yield from as_data("the string may be a member's name", [member.on(holder.down(left, enum))])
         case ast.Subscript(enum) if named := classes.named_class(holder.down(enum)):
             yield tied(scan, site, respelling, member.on_class(named) if _is_enum(scan, named) else None)
@@ -185,12 +201,46 @@ def _loose_string(scan: Scan, site: Site, route: Route, member: Member) -> Itera
             use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "`type` makes a class with this member"))
             for receiver in (*inherited, None if route.first.ambiguous else _STAND_IN):
                 yield tied(scan, site, use, receiver, writes=True)
+        case _ if _is_for_a_stand_in(site) and not route.first.ambiguous:
+            yield on_stand_in(scan, site, route)
         case _ if owner := _class_that_lists(site):
             yield tied(scan, site, respelling, member.defined_in(owner))
         case _ if scan.model.strings.is_spent(site, in_libraries=route.first.ambiguous):
             yield Cleared("the string is used up where it stands")
+        case _ if hooked := _class_with_hook(site, member):
+            use = use_at(site, route, Obstacle(Code.PASSED_AS_DATA, "the class looks at its members' names"))
+            yield tied(scan, site, use, hooked)
         case _:
             yield from _as_data(scan, site, route, member)
+
+
+def _class_with_hook(string: Site, member: Member) -> Receiver | None:
+    """A subclass that treats a name specially in `__setattr__` or its like, as an override would."""
+    method = string.enclosing(*FUNCTIONS)
+    owner = enclosing_class(method) if method and getattr(method.syntax, "name", "") in ATTRIBUTE_HOOKS else None
+    return member.defined_in(owner) if owner and member.is_inherited_by(owner) else None
+
+
+def _compared_names(string: Site) -> list[Node]:
+    """The values whose `name` a string is compared with."""
+    listed = string.up() if isinstance(string.parent, ast.List | ast.Set | ast.Tuple) else string
+    if isinstance(listed.parent, ast.Compare):
+        sides = listed.up().children((listed.parent.left, *listed.parent.comparators))
+    elif isinstance(string.parent, ast.MatchValue) and (choice := string.enclosing(ast.Match)):
+        sides = [choice.down(vars(choice.syntax)["subject"])]
+    else:
+        sides = []
+    return [each.down(vars(each.syntax)["value"]) for each in sides if getattr(each.syntax, "attr", "") == "name"]
+
+
+def _is_for_a_stand_in(string: Site) -> bool:
+    """In `Mock(spec=["old"])` and `Namespace(**{"old": 1})`, or looked for among the calls that a mock got."""
+    if isinstance(string.parent, ast.Dict) and string.syntax not in string.parent.keys:
+        return False
+    if isinstance(string.parent, ast.Dict | ast.List | ast.Set | ast.Tuple):
+        if last_name((string.outer(ast.Call) or string).syntax) in _MAKES_STAND_INS:
+            return True
+    return any(string.program.sites(word, string.statement.syntax) for word in ("method_calls", "mock_calls"))
 
 
 def _class_that_lists(string: Site) -> Definition | None:

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
 from pathlib import Path
 from textwrap import dedent
@@ -29,6 +29,8 @@ from ..._semantics.meanings import Definition, External
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.references import assigned_names
+from ..._semantics.string_flow import is_listed
+from ..._semantics.value_flow import items_of
 from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..path.local_names import is_echoed
@@ -48,6 +50,8 @@ from ..shared.stand_ins import AT_STAND_IN, CALLS, replacements, stands_in
 from .places import KeywordPlaces, called_words, callee_of, has_evidence, is_named
 
 _PRESET = "preset"
+_PASSED_ALONG = "the function is passed along with it, and may be called with it"
+_READS_SIGNATURE = re.compile(rb"(?:signature|getfullargspec)\([\w.]*init")
 _READ_KEYS = ("assertIn", "assertNotIn", "get", "pop")
 
 
@@ -82,6 +86,12 @@ class ParameterFinder(Finder):
                 yield suspicion(site, route, Code.PASSED_AS_DATA, "the string may be run as code")
             else:
                 yield Cleared("it is no keyword")
+
+    def relaying_words(self, model: Model, rule: Rule) -> Collection[str]:
+        if rule.entry.ambiguous:
+            return ()
+        callee = callee_of(model, model.rulebook.word_route(rule))
+        return model.rulebook.spellings(callee.called_path)
 
     def relays(self, model: Model, route: Route, origin: str) -> Iterator[tuple[Path, Use]]:
         obstacle = Obstacle(Code.PASSED_AS_DATA, f"these keywords may hold the `{route.old}` of {origin}")
@@ -132,6 +142,9 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
     spreads = scan.once((_spreads, callee.path), lambda: dict(_spreads(scan, route.first)))
     written = _call_given(site)
     call = spreads.get(site) or written
+    if not callee.owner and _handed_over_with(site, replace(callee, is_proved=True)):
+        if not (call and takes_keyword(scan.model, call, site.word)):
+            return suspicion(site, route, Code.PASSED_AS_DATA, _PASSED_ALONG)
     if not call or not isinstance(call.syntax, ast.Call):
         return NO_EVIDENCE
     model, function = scan.model, call.down(call.syntax.func)
@@ -174,8 +187,7 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
     elif site.string and model.lookups.attribute(site):
         yield Cleared("it names an attribute")
     elif (reach := _handed_over_with(site, callee)) and not (call and takes_keyword(model, call, site.word)):
-        reason = "the function is passed along with it, and may be called with it"
-        yield reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
+        yield reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, _PASSED_ALONG))
     elif site.string and (receiver := _read_by_override(scan, site, callee)):
         reason = "an override looks for it among its keywords"
         yield receiver.attached_to(use_at(site, route, Obstacle(Code.PASSED_AS_DATA, reason)))
@@ -234,6 +246,10 @@ def _is_preset(site: Site, call: Node) -> bool:
 
 
 def _is_read_key(string: Site) -> bool:
+    """Or a key of a mapping that something is compared with."""
+    if string.syntax in getattr(string.parent, "keys", ()):
+        holder = string.outer(ast.Call, ast.Compare, ast.stmt) or string
+        return isinstance(holder.syntax, ast.Compare) or last_name(holder.syntax).startswith("assert")
     return isinstance(string.parent, ast.Subscript | ast.Compare) or last_name(string.parent) in _READ_KEYS
 
 
@@ -248,8 +264,8 @@ def _may_become_key(scan: Scan, site: Site, route: Route, callee: Callee) -> boo
     if route.first.ambiguous:
         return False
     if site.string:
-        is_listed = last_word(site.parent) == "split" or last_name(site.parent) == "namedtuple"
-        return site.string == f"--{site.word}" or (is_listed and site.word in re.split(r"[\s,]+", site.string))
+        is_in_json = re.search(rf"""(["']){site.word}\1 *:""", site.string)
+        return site.string == f"--{site.word}" or is_listed(site) or bool(is_in_json)
     is_bound = isinstance(site.syntax, ast.arg) or isinstance(getattr(site.syntax, "ctx", None), ast.Store)
     if not is_bound:
         return False
@@ -285,15 +301,15 @@ def _may_read_given(scan: Scan, key: Site, callee: Callee) -> bool:
 
 
 def _handed_over_with(site: Site, callee: Callee) -> Reach | None:
-    """`submit(function, old=1)`, or `Thread(target=function, kwargs={"old": 1})`."""
+    """`submit(function, old=1)`, `Thread(target=function, kwargs={"old": 1})`, or `(function, {"old": 1})`."""
     holder = site.up()
     if isinstance(holder.syntax, ast.Dict) or last_word(getattr(holder.syntax, "func", None)) == "dict":
         holder = holder.up().up() if isinstance(holder.parent, ast.keyword) else holder.up()
     elif site.string:
         return None
-    if not isinstance(call := holder.syntax, ast.Call):
-        return None
-    given = [*holder.children(call.args), *(holder.down(each, each.value) for each in call.keywords)]
+    given = list(items_of(holder))
+    if isinstance(call := holder.syntax, ast.Call):
+        given = [*holder.children(call.args), *(holder.down(each, each.value) for each in call.keywords)]
     return next(filter(None, (callee.named_by(each) for each in given if last_word(each.syntax))), None)
 
 
@@ -325,7 +341,7 @@ def _keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Re
     entry, form = route.last.entry, form_of(scan.model, route.first.of, call)
     if form and site.word in template_of(form.entry).parameter_names:
         return Cleared("another entry speaks for this form of call")
-    use = _keyword_use(site, call, route, reach)
+    use = _keyword_use(scan.model, site, call, route, reach)
     if twin := _merged_with(scan, site, call, entry):
         reason = f"the call gives both `{site.word}` and `{twin}`, which become one keyword"
         return replace(use, edits=(), obstacle=Obstacle(Code.CLASH, reason))
@@ -362,15 +378,29 @@ def _follows_dropped(scan: Scan, site: Site, entry: Entry) -> bool:
     return any(rule.entry.drop and rule.entry.of == entry.of for rule in rules)
 
 
-def _keyword_use(site: Site, call: Node, route: Route, reach: Reach) -> Use:
+def _keyword_use(model: Model, site: Site, call: Node, route: Route, reach: Reach) -> Use:
     outcome: Proposal | Obstacle = (respelt(site, route.new),)
     if site.string:
         outcome = respelt_string(site, route.new)
     if any(_call_given(other) == call for other in site.program.sites(route.new, within=call.syntax)):
         outcome = Obstacle(Code.CLASH, f"the call gives both `{route.old}` and `{route.new}`")
+    if _is_read_from_signature(model, site, call):
+        outcome = Obstacle(Code.NO_REWRITE, f"the base class reads this constructor's own `{route.old}` as a setting")
     use = replace(word_use(site, route, reach.obstacle or outcome), witness=site.program.position(call.span[1]))
     ties = {CALLS, _PRESET} if _is_preset(site, call) else {CALLS}
     return replace(reach.receiver, ties=reach.receiver.ties | ties).attached_to(use)
+
+
+def _is_read_from_signature(model: Model, keyword: Site, call: Node) -> bool:
+    """`super().__init__(old=old)`, where a base expects an attribute for each parameter, as an estimator does."""
+    method = call.enclosing(*FUNCTIONS) if last_word(vars(call.syntax)["func"]) == "__init__" else None
+    owner = method and enclosing_class(method)
+    if not method or not owner or not any(isinstance(it.syntax, ast.arg) for it in method.bindings(keyword.word)):
+        return False
+    if model.classes.own_attributes(owner, keyword.word, stores=True):
+        return False
+    bases = (each.definition.node for each in model.classes.lineage(owner)[1:] if each.definition)
+    return any(_READS_SIGNATURE.search(base.program.code, *base.span) for base in bases)
 
 
 def can_be_keyword(parameter: Site) -> bool:

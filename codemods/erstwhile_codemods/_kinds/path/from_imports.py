@@ -15,7 +15,7 @@ from ..._semantics.program import Node, Site
 from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
 from ..shared.positions import Sameness, sameness_of
 from ..shared.scan import Scan, respelt, use_at, without_edits
-from ..shared.templates import moved_arguments, template_use
+from ..shared.templates import calls_elsewhere, moved_arguments, template_use
 from .local_names import LocalName, is_librarys_old_name, local_name_of
 from .old_paths import OldPath, lost_path, nesting_clash, old_path
 
@@ -40,6 +40,7 @@ def outcomes(scan: Scan, site: Site, clause: type[Clause]) -> Iterator[Outcome]:
             and any(map(scan.model.libraries.signature_route, externals(meanings)))
         ):
             yield from filter(None, (moved_arguments(scan, user) for user in scan.source.sites(alias.asname)))
+            yield from calls_elsewhere(scan, site, alias.asname)
         old = old_path(scan.model, meanings) or (None if is_star else lost_path(scan.model, meanings))
         if not old or (site.syntax is alias) != (old.following == 0 and not is_star):
             continue
@@ -75,7 +76,7 @@ class Clause:
     def _plain_use(self) -> Use:
         imported, path, rest = self._new_import()
         keeps_name = not rest and dotted.top(self.target) != "builtins"
-        if sameness_of(self.scan.model, self.route) is Sameness.TWO_OBJECTS:
+        if sameness_of(self.scan.model, self.route) is Sameness.TWO_OBJECTS or self.route.last.entry.lacks:
             if obstacle := self._unsafe_reference():
                 return use_at(self.site, self.route, obstacle)
         if keeps_name and (self.alias.asname or imported.local == self.name or self.keeps_module_name()):

@@ -21,7 +21,7 @@ from ..._words import has_word
 from ..shared.scan import Scan
 
 _UNUSED = re.compile(rb"#.*(?:noqa|unused-import|reportUnusedImport)", re.IGNORECASE)
-_OWN_MODULE = re.compile(rb"getattr\(\s*sys\.modules\[__name__\]")
+_OWN_MODULE = re.compile(rb"(?:dir|getattr|getmembers|vars)\(\s*sys\.modules\[__name__\]")
 _SEE_NAMES = {"globals": 0, "locals": 0, "vars": 0, "eval": 1, "exec": 1}  # with this many arguments
 _ECHOED = re.compile(rb"\s*=\s*[!:}]")
 

@@ -20,6 +20,8 @@ from ..shared.scan import Scan
 from . import strings
 from .old_paths import is_everyday, lost_path, old_path
 
+_PATCHERS = ("multiple", "patch")  # that take names as keywords
+
 
 class PathWord:
     """What the rules for one word have in common."""
@@ -59,7 +61,7 @@ class PathPlaces:
             return self._takes_names or positions.may_be_given_to(NAME_TAKERS, text, start)
         if positions.may_be_keyword(text, start, end):
             is_in_pattern = not about.is_everyday and scan.holds("match") and scan.holds("case")
-            return is_in_pattern or (scan.holds("multiple") and positions.may_be_given_to(("multiple",), text, start))
+            return is_in_pattern or (scan.holds(*_PATCHERS) and positions.may_be_given_to(_PATCHERS, text, start))
         if about.is_everyday and not self._may_be_bare:
             return False  # the cheaper test for these words, and the dearer for the others
         return positions.may_be_code(text, start, end) and self._may_be_bare

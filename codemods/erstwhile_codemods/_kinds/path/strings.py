@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
@@ -11,6 +12,7 @@ from textwrap import dedent
 from ... import _dotted as dotted
 from ..._findings import Code
 from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
 from ..._semantics import dynamic_imports
 from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
@@ -20,6 +22,7 @@ from ..._semantics.meanings import NOTHING, External, Meanings, OwnModule, bound
 from ..._semantics.named_lookups import NAME_TAKERS, NamedAttribute, dotted_words
 from ..._semantics.offers import is_key_of_data
 from ..._semantics.program import Node, Program, Site
+from ..._semantics.string_flow import is_listed
 from ..._source.document import Document
 from ..._source.syntax.parse import binds
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
@@ -27,7 +30,7 @@ from ..._words import occurrences
 from ..shared.evidence import is_near
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, without_edits
 from .expressions import path_tie, root_name, store
-from .old_paths import OldPath, old_path, route_of, suspected_route
+from .old_paths import OldPath, is_everyday, old_path, route_of, suspected_route
 from .writes import as_write
 
 _SPENT = Cleared("the string is used up where it stands")
@@ -40,12 +43,17 @@ def outcomes(scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]
         yield _attribute(scan, site, attribute, rules)
     elif isinstance(site.syntax, ast.keyword):
         yield Cleared("it is a keyword")
-    elif isinstance(site.syntax, ast.JoinedStr) or isinstance(site.parent, ast.JoinedStr | ast.BinOp):
-        yield _assembled(scan, site)
+    elif assembled := assembled_text(scan, site):
+        yield _assembled(scan, site, *assembled)
     elif site.string is None:
         yield Cleared("it stands in a docstring or in bytes")
     elif lookups.is_evaluated(site):
-        yield _in_code(scan, site, site.string)
+        found = _in_code(scan, site, site.string)
+        yield _in_own_namespace(scan, site, rules) or found if isinstance(found, Cleared) else found
+    elif route := _shown_in_output(scan, site, rules):
+        yield suspicion(site, route, Code.PASSED_AS_DATA, "it is looked for in a text that shows the name")
+    elif is_listed(site) and not is_everyday(rules):
+        yield _loose(scan, site, rules)
     elif site.string != site.word or lookups.is_imported(site) or _may_name_a_module(scan, site, rules):
         yield _dotted_string(scan, site, rules) or _in_code(scan, site, site.string)
     elif is_in_dunder_all(site):
@@ -130,6 +138,10 @@ def _is_near_a_lookup(scan: Scan, site: Site, module: str) -> bool:
 
 def _in_code(scan: Scan, site: Site, text: str) -> Outcome:
     """A string that parses may be run: by `exec`, `timeit` or another process. One that does not is prose."""
+    if command := re.search(rf"(?<!\S)-m +((?:\w+\.)*{site.word})\b", text):
+        if not isinstance(scan.model.resolver.module(command[1], site.program.path), OwnModule):
+            module = External(command[1], dotted.depth(command[1]))
+            return _as_data(scan, site, frozenset({module}), "the command runs it as a module")
     if f".{site.word}" not in text and "import" not in text and not scan.model.lookups.is_evaluated(site):
         return Cleared("the string names no old path")
     model, document = scan.model, Document(site.program.path.with_suffix(".py"), dedent(text).encode(errors="replace"))
@@ -153,6 +165,28 @@ def _in_code(scan: Scan, site: Site, text: str) -> Outcome:
         elif isinstance(each.syntax, ast.Name) and model.lookups.is_evaluated(site):
             meanings |= model.resolver.named(site, site.word)
     return _as_data(scan, site, meanings, "the string may be run as code")
+
+
+def _shown_in_output(scan: Scan, string: Site, rules: Sequence[Rule]) -> Route | None:
+    """`"Old object" in repr(value)`, in a file that uses the old name."""
+    match string.parent:
+        case ast.Compare(_, [ast.In()], [ast.Call(ast.Name("repr" | "str"))]) if not _is_a_number(string.word):
+            meant = paths(NOTHING.union(*map(scan.model.resolver.meanings, string.program.sites(string.word))))
+            named = (rule for rule in rules if rule.entry.kind == "name" and not rule.entry.ambiguous)
+            return next((route_of(scan.model, rule) for rule in named if rule.entry.old in meant), None)
+    return None
+
+
+def _in_own_namespace(scan: Scan, site: Site, rules: Sequence[Rule]) -> Use | None:
+    """Code that is run with names of its own may have a module that the project passes on, under any name."""
+    call = site.parent
+    if not isinstance(call, ast.Call) or not (call.args[1:] or any(each.arg == "globals" for each in call.keywords)):
+        return None
+    for rule in (rule for rule in rules if "." in rule.entry.old and not rule.entry.ambiguous):
+        route = route_of(scan.model, rule)
+        if route and not route.keeps_function and scan.model.escapes.of_module(dotted.parent(rule.entry.old)).passed:
+            return suspicion(site, route, Code.PASSED_AS_DATA, "the string is run as code, and may be given the module")
+    return None
 
 
 def _target(scan: Scan, receiver: Node) -> Meanings:
@@ -206,12 +240,19 @@ def _dotted_string(scan: Scan, site: Site, rules: Sequence[Rule]) -> Outcome | N
     return Cleared("nothing imports by this string")
 
 
-def _assembled(scan: Scan, site: Site) -> Outcome:
-    """`patch(f"{MODULE}.library.old")`, or code with fields in it, read as far as constants tell."""
+def assembled_text(scan: Scan, site: Site) -> tuple[Node, str] | None:
+    """For a word in a piece of a string: the whole, and its text as far as constants tell, with `?` for the rest."""
+    is_piece = isinstance(site.syntax, ast.Constant) and isinstance(site.parent, ast.JoinedStr | ast.BinOp)
+    if not is_piece and not isinstance(site.syntax, ast.JoinedStr):
+        return None
     whole: Node = site
     while isinstance(whole.parent, ast.JoinedStr | ast.BinOp):
         whole = whole.up()
-    text = scan.once((_folded, whole.syntax), lambda: _folded(scan, whole))
+    return whole, scan.once((_folded, whole.syntax), lambda: _folded(scan, whole))
+
+
+def _assembled(scan: Scan, site: Site, whole: Node, text: str) -> Outcome:
+    """`patch(f"{MODULE}.library.old")`, or code with fields in it."""
     words, lookups = text.split("."), scan.model.lookups
     if not lookups.is_patched(whole) and not lookups.is_imported(whole):
         return _in_code(scan, site, text.replace("?", "_"))
@@ -237,6 +278,8 @@ def _folded(scan: Scan, piece: Node) -> str:
             return _folded(scan, piece.down(value))
         case ast.BinOp(left, ast.Add(), right):
             return _folded(scan, piece.down(left)) + _folded(scan, piece.down(right))
+        case ast.BinOp(left, ast.Mod()):
+            return re.sub(r"%[drs]", "?", _folded(scan, piece.down(left)))
         case ast.Attribute(module, "__name__"):
             return min(paths(scan.model.resolver.meanings(piece.down(module))), default="?")
         case ast.Name(name):

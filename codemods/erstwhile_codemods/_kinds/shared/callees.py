@@ -9,7 +9,7 @@ from dataclasses import dataclass, replace
 from ... import _dotted as dotted
 from ..._findings import Code
 from ..._semantics.bindings import FUNCTIONS, parameters
-from ..._semantics.classes import Ancestor
+from ..._semantics.classes import Ancestor, has_fields
 from ..._semantics.meanings import Definition, External, Meaning, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
@@ -158,6 +158,8 @@ class Callee:
         for ancestor in lineage[: keys.index(self._key)] if self._key in keys else ():
             if not ancestor.key:
                 return Reach(obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "a base class cannot be resolved"))
+            if _has_own_field(ancestor, lineage[keys.index(self._key) :], self.old):
+                return None
             if constructor := next(_constructors(ancestor), None):
                 return self.forwarded(constructor, depth) or self._beside(constructor, lineage[keys.index(self._key) :])
         if self._key in keys:
@@ -206,6 +208,14 @@ class Callee:
                     obstacle = reach.obstacle if is_plain else Obstacle(Code.PASSED_AS_DATA, reason)
                     return Reach(reach.receiver, None, obstacle)
         return None
+
+
+def _has_own_field(ancestor: Ancestor, inherited: Sequence[Ancestor], word: str) -> bool:
+    """A constructor that is generated from fields takes the keyword itself."""
+    own = ancestor.definition
+    if not own or not has_fields(own) or not own.defines(word) or own.defines("__init__"):
+        return False
+    return not any(each.definition and has_fields(each.definition) for each in inherited)
 
 
 def _constructors(ancestor: Ancestor) -> Iterator[Node]:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import contextlib
 from fnmatch import fnmatchcase
 
 from erstwhile._forms import LIKE, RESULT, UNLIKE, is_plain_literal
@@ -13,6 +14,7 @@ from ..._rewrite.arguments import Refused, bind
 from ..._rules.rule import Rule
 from ..._semantics.model import Model
 from ..._semantics.program import Node
+from ..._semantics.value_flow import values_behind
 from .new_paths import template_of
 
 _DISPLAYS = {
@@ -53,6 +55,20 @@ def fits(model: Model, entry: Entry, call: Node) -> bool:
         if not holds:
             return False
     return True
+
+
+def telling_value(model: Model, entry: Entry, call: Node) -> tuple[str, Node] | None:
+    """The parameter, and a value of its variable, that would give a call the old form."""
+    tested = [(name, test) for name, test in entry.when if test in (*_DISPLAYS, "True", "False")]
+    if len(entry.when) != 1 or not tested or model.rulebook.has_template(entry.subject):
+        return None
+    (name, test), signature = tested[0], template_of(entry).signature
+    assert signature and isinstance(call.syntax, ast.Call)
+    with contextlib.suppress(Refused):
+        if (bound := bind(signature, call.syntax)) and (given := bound.given.get(name)):
+            values = values_behind(model, _argument(call, given))[1:]
+            return next(((name, each) for each in values if passes(model, each, test)), None)
+    return None
 
 
 def passes(model: Model, argument: Node, test: str) -> bool:
@@ -125,7 +141,14 @@ def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
             return _is_a(model, value.down(method, text), kind, depth)
         case ast.BinOp(left, ast.Add() | ast.Mod()):
             return _is_a(model, value.down(left), kind, depth)
+        case ast.Name(name) if kind == "dict" and _collects_keywords(model, value, name):
+            return True
         case ast.Name() if depth < _DEEPEST:
             values = assigned_values(model, value)
             return bool(values) and all(_is_a(model, each, kind, depth + 1) for each in values)
     return isinstance(value.syntax, _DISPLAYS[kind])
+
+
+def _collects_keywords(model: Model, variable: Node, name: str) -> bool:
+    found = model.resolver.lookup(variable, name).bindings
+    return bool(found) and all(getattr(each.trail[-2], "kwarg", None) is each.syntax for _, each in found)

@@ -34,23 +34,22 @@ from ..._prefilter.positions import (
 )
 from ..._receivers.questions import Question
 from ..._rules.rule import Rule
-from ..._rules.rulebook import Route
-from ..._semantics.annotations import last_name
-from ..._semantics.bindings import FUNCTIONS, STAR, Binding, parameters
+from ..._semantics.annotations import is_in_annotation, last_name
+from ..._semantics.bindings import FUNCTIONS, STAR, Binding
 from ..._semantics.file_names import names_in
 from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, Meaning, OwnModule
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._semantics.value_flow import contents_of, given_values, items_of
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Use
 from .conditions import assigned_values
-from .new_paths import fits_old_signature, template_of
 from .owners import class_behind, is_accessor
 from .scan import Scan
+from .telling_forms import OF_LISTS, has_rare_keyword
 
 NO_EVIDENCE = Cleared("it is an everyday word, and nothing here leads to the library")
-_OF_LISTS = {name for name in vars(list) if not name.startswith("_")}
 _DEEPEST = 30
 _MOST_HOPS = 3  # of re-exports
 _INPLACE = b"inplace"
@@ -104,11 +103,12 @@ def _files_behind(model: Model, importer: Path, clause: Imported, hops: int) -> 
 
 def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
     """The places of an everyday member that count."""
-    if not any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules}):
+    libraries = {library_of(rule.entry) for rule in rules}
+    if not any(is_near(scan, library) for library in libraries) and not has_rare_keyword(scan, rules):
         return (
             both(may_be_subscripted, may_follow_dot) if any(rule.entry.kind == "member" for rule in rules) else nowhere
         )
-    is_builtin, is_renamed = word in _OF_LISTS, any(rule.entry.kind == "member" for rule in rules)
+    is_builtin, is_renamed = word in OF_LISTS, any(rule.entry.kind == "member" for rule in rules)
     accessors = [f"{dotted.last(rule.entry.of)}.".encode() for rule in rules if is_accessor(rule.entry.of)]
 
     def is_wanted(text: bytes, start: int, end: int) -> bool:
@@ -134,22 +134,9 @@ def _is_whole_statement(text: bytes, start: int, end: int) -> bool:
 
 def is_builtins_call(site: Site) -> bool:
     """`rows.append(row)` as a statement: a namesake that gives a new object would have no effect."""
-    if site.word not in _OF_LISTS or not isinstance(site.parent, ast.Call) or _INPLACE.decode() in site.up().text:
+    if site.word not in OF_LISTS or not isinstance(site.parent, ast.Call) or _INPLACE.decode() in site.up().text:
         return False
     return isinstance(site.trail[-3], ast.Expr)
-
-
-def has_telling_form(site: Site, route: Route) -> bool:
-    """A keyword of the old signature, or `frame = frame.append(row)`, which no list allows."""
-    call = site.parent
-    if not route.is_template or not isinstance(call, ast.Call) or call.func is not site.syntax:
-        return False
-    if not fits_old_signature(call, route):
-        return False
-    if {each.arg for each in call.keywords} & set(template_of(route.last.entry).parameter_names):
-        return True
-    targets = [ast.unparse(each) for each in getattr(site.trail[-3], "targets", ())]
-    return site.word in _OF_LISTS and [f"{target}.{site.word}" for target in targets] == [ast.unparse(call.func)]
 
 
 def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
@@ -222,12 +209,18 @@ def _sources(node: Node) -> Iterator[Node]:
             yield node.down(holder)
         case ast.Call(ast.Name("enumerate" | "zip" | "iter" | "next" | "reversed" | "sorted"), inner):
             yield from node.children(inner)
-        case ast.Call(inner) | ast.Subscript(inner) | ast.Await(inner) | ast.NamedExpr(_, inner):
+        case ast.Subscript(holder, index):
+            yield from node.children((holder, index if is_in_annotation(node.trail) else None))
+        case ast.Call(inner) | ast.Await(inner) | ast.NamedExpr(_, inner):
             yield node.down(inner)
         case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
             yield from node.children((first, second))
         case ast.BoolOp(_, values):
             yield from node.children(values)
+        case ast.Constant(str()) if is_in_annotation(node.trail):
+            yield from [named] if (named := node.program.covering(node.span[0] + 1, node.span[1] - 1)) != node else ()
+        case _:
+            yield from items_of(node)
 
 
 def _binding_leads(model: Model, bound: Node, binding: Binding, library: str, depth: int) -> bool:
@@ -237,7 +230,8 @@ def _binding_leads(model: Model, bound: Node, binding: Binding, library: str, de
         if isinstance(bound.syntax, ast.arg):
             facts[key] = any(leads_to(model, each, library, depth + 1) for each in _passed(bound))
         elif isinstance(bound.syntax, ast.Name):
-            facts[key] = any(leads_to(model, each, library, depth + 1) for each in _assigned(bound))
+            values = (*_assigned(bound), *contents_of(bound))
+            facts[key] = any(leads_to(model, each, library, depth + 1) for each in values)
         else:
             meanings = model.resolver.of_binding(bound.program, binding, binding.name)
             facts[key] = any(_is_librarys(model, meaning, library, depth) for meaning in meanings)
@@ -280,14 +274,5 @@ def _assigned(target: Node) -> Iterator[Node]:
 
 
 def _passed(parameter: Node) -> Iterator[Node]:
-    """A parameter's annotation, or else what the calls in its file give for it."""
-    syntax, function = parameter.syntax, parameter.up().up().syntax
-    assert isinstance(syntax, ast.arg)
-    if syntax.annotation or not isinstance(function, FUNCTIONS):
-        yield from parameter.children([syntax.annotation])
-        return
-    names = [each.arg for each in parameters(function.args) if each.arg not in ("self", "cls")]
-    for site in parameter.program.sites(function.name) if syntax.arg in names else ():
-        if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
-            yield from site.up().children(call.args[names.index(syntax.arg) :][:1])
-            yield from (site.up().down(each, each.value) for each in call.keywords if each.arg == syntax.arg)
+    """A parameter's annotation, or else the values that it gets in its file."""
+    yield from parameter.children([getattr(parameter.syntax, "annotation", None)]) or given_values(parameter)

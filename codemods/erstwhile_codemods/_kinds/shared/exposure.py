@@ -157,6 +157,7 @@ class _Search:
                 is_constructor = getattr(function.syntax, "name", "") in (*CONSTRUCTORS, "__call__")
                 self._add((is_constructor and enclosing_class(function)) or Definition.at(function), receiver)
                 is_plain = len(call.program.names(collector.arg, function.syntax)) == 1
+                is_plain &= getattr(function.syntax, "name", "") != "__call__"  # an instance goes by any name
                 if is_plain and not getattr(function.syntax, "decorator_list", ()):
                     self.found.wrappers.append(Opening.at(given, receiver))
                     continue

@@ -38,6 +38,10 @@ class Finder(ABC):
         """The uses in comments and docstrings that some tool reads."""
         return iter(())
 
+    def relaying_words(self, model: Model, rule: Rule) -> Collection[str]:
+        """A file can hand a rule's word on from another if it spreads data into a call of one of these."""
+        return ()
+
     def relays(self, model: Model, route: Route, origin: str) -> Iterator[tuple[Path, Use]]:
         """Where the program would fail or warn because of a relayed use that stays. `origin` is that use's file."""
         return iter(())

@@ -53,7 +53,7 @@ class _Sink:
         if own := class_behind(model, function.down(method.value)):
             if is_super(method.value):
                 return self._class_keeps(model.classes.lineage(own)[1:], (method.attr,))
-        if self.is_strict:
+        if self.is_strict or method.attr == "update":  # a mapping keeps it as a key
             return False
         # A method of an unknown object is one of those that have its name.
         key = (_Sink, method.attr, self.word, self.renamed.path if self.renamed else self.library, self.depth)

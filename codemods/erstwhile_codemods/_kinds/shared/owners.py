@@ -181,9 +181,17 @@ class Member:
             return False
         classes = self.model.classes
         own = (each for each in classes.lineage(definition) if classes.is_own(each.definition))
-        if _FAKE.search(definition.name) or any(self._defines(each, "__getattr__") for each in own):
+        if self._is_called_a_fake(definition) or any(self._defines(each, "__getattr__") for each in own):
             return True
         return _is_patched_in(self, definition)
+
+    def _is_called_a_fake(self, definition: Definition) -> bool:
+        """Unless the name says that it is a module's, which has such a function, as `mock_json` has `dumps`."""
+        if not _FAKE.search(definition.name):
+            return False
+        subject = _FAKE.sub("", definition.name).strip("_").lower()
+        is_module = subject not in ("", dotted.top(self.owner)) and self.model.libraries.is_module(subject)
+        return not (is_module and isinstance(self.model.libraries.origin(f"{subject}.{self.word}"), Definition))
 
     @property
     def _is_ambiguous(self) -> bool:

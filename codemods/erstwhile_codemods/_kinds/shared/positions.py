@@ -15,14 +15,15 @@ from ..._rules.rulebook import Route
 from ..._semantics.annotations import is_in_annotation, last_name, last_word
 from ..._semantics.bindings import FUNCTIONS, IMPORTS, local_name, parameters
 from ..._semantics.classes import class_derived_from
-from ..._semantics.meanings import Definition, External, OwnModule
+from ..._semantics.meanings import Definition, External, OwnModule, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
+from ..._semantics.value_flow import results_of
 from ..._uses import Cleared, Obstacle
 from .new_paths import new_paths, template_of
 from .registrations import registration_of
-from .stand_ins import mocker_of, module_stand_in
+from .stand_ins import copy_in_front, mocker_of, module_stand_in
 from .version_checks import Side, VersionChecks
 
 _EXPECTS_TROUBLE = re.compile(
@@ -113,6 +114,8 @@ class Positions:
             return Obstacle(Code.VERSION_GAP, "the other side has the new name, and the choice may be about a version")
         if hindrance := self._in_project(node, route):
             return hindrance
+        if route.last.entry.lacks and (lost := _lost_part(node, route.last.entry.lacks.split())):
+            return Obstacle(Code.NO_REWRITE, f"{lost}. {route.last.entry.unsafe}".rstrip(". "))
         sameness = sameness_of(self._model, route)
         if _is_another_function(route, sameness) and (place := registration_of(self._model, route.old)):
             return Obstacle(Code.NO_REWRITE, f"the project keys its own code on the old function, at {place}")
@@ -123,6 +126,8 @@ class Positions:
     def _in_project(self, node: Node, route: Route) -> Obstacle | None:
         """What the project has in the place of the library's module, or of the one that the new name needs."""
         model, entry = self._model, route.first
+        if copy := copy_in_front(model, dotted.top(entry.of or entry.old)):
+            return Obstacle(Code.NO_REWRITE, f"the import may get the project's copy at {copy}", is_risk=True)
         if entry.of or entry.is_form or route.keeps_function:
             return None
         for top in {dotted.top(path) for path in new_paths(route)} - {dotted.top(route.old), "builtins"}:
@@ -139,9 +144,7 @@ class Positions:
         if _is_expected_to_fail(node):
             return Obstacle(Code.NO_REWRITE, "a test expects this to warn or to fail")
         if probe := _probe_at(node):
-            if checks.is_beside_new_name(node) or (
-                probe == "test" and not route.first.of and not node.enclosing(ast.Assert)
-            ):
+            if checks.is_beside_new_name(node) or (probe == "test" and not route.first.of and not _is_demanded(node)):
                 return Cleared("it asks whether the old name exists")
             return Obstacle(Code.NO_REWRITE, "this asks whether the old name exists, and the answer has changed")
         if attempt := checks.is_tried(node):
@@ -179,7 +182,9 @@ class Positions:
             return True
         libraries = self._model.libraries
         origin = libraries.origin(route.replacement)
-        if isinstance(origin, Definition) and origin.is_class:
+        if (wrapped := self._behind_partial(origin)) and isinstance(wrapped.node.syntax, FUNCTIONS):
+            forms = [wrapped.node]
+        elif isinstance(origin, Definition) and origin.is_class:
             lineage = self._model.classes.lineage(External(route.replacement))
             owners = [each.definition for each in lineage if each.definition and each.definition.defines("__init__")]
             forms = owners[0].node.bindings("__init__") if owners else []
@@ -188,11 +193,30 @@ class Positions:
             forms = home.bindings(dotted.last(libraries.identity(External(route.replacement)))) if home else []
         signatures = [form.syntax.args for form in forms if isinstance(form.syntax, FUNCTIONS)]
         if forms and not signatures and route.last.entry.quiet:
-            return True  # a partial, such as `re_path`, shows no signature, and a pack's samples have tried it
+            return True  # it shows no signature, and a pack's samples have tried it
         return any(
             each.kwarg or given - {None} <= {it.arg for it in parameters(each) if it not in each.posonlyargs}
             for each in signatures
         )
+
+    def _behind_partial(self, origin: Definition | str) -> Definition | None:
+        match origin.node.parent if isinstance(origin, Definition) else None:
+            case ast.Assign(value=ast.Call(function, [first, *_]) as call) if last_word(function) == "partial":
+                assert isinstance(origin, Definition)
+                found = only(self._model.resolver.meanings(origin.node.up().down(call, first)))
+                return found if isinstance(found, Definition) else None
+        return None
+
+
+def _lost_part(function: Node, lacking: list[str]) -> str:
+    """How the code depends on what only the old function's result has."""
+    for result in results_of(function.up()) if getattr(function.parent, "func", None) is function.syntax else ():
+        match result.parent:
+            case ast.Attribute(_, word) if word in lacking:
+                return f"the result is asked for `{word}`"
+            case ast.Assign([ast.Tuple() | ast.List(), *_]) | ast.Starred() if "*" in lacking:
+                return "the result is unpacked"
+    return ""
 
 
 def _is_expected_to_fail(node: Node) -> bool:
@@ -221,6 +245,20 @@ def _probe_at(node: Node) -> str:
         case ast.Compare(left, [ast.In() | ast.NotIn()], [names]) if left is node.syntax:
             return "test" if last_name(names) in ("dir", "vars", "__dict__", "__all__") else ""
     return ""
+
+
+def _is_demanded(name: Node) -> bool:
+    """Whether the code stops where a probe fails."""
+    match name.statement.syntax:
+        case ast.If(ast.UnaryOp(ast.Not()) | ast.Compare(ops=[ast.NotIn() | ast.Is()]), [*_, last]):
+            return isinstance(last, ast.Raise) or last_name(getattr(last, "value", last)) in (
+                "exit",
+                "skip",
+                "skipTest",
+            )
+        case ast.If(orelse=[*_, ast.Raise()]) | ast.Assert():
+            return True
+    return False
 
 
 def _is_only_tried(node: Node) -> bool:

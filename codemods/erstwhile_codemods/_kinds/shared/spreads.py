@@ -10,6 +10,7 @@ from ..._prefilter.positions import may_be_code
 from ..._semantics.annotations import last_word
 from ..._semantics.model import Model
 from ..._semantics.program import Node
+from ..._semantics.value_flow import origins_of
 
 
 class Keyword(NamedTuple):
@@ -31,7 +32,7 @@ def spread_keywords(model: Model, call: Node) -> Iterator[Keyword]:
 
 def keywords_in(model: Model, mapping: Node) -> Iterator[Keyword]:
     """The keys of a mapping, or of each one in a list."""
-    yield from _entries(mapping)
+    yield from (entry for each in origins_of(model, mapping, is_local=True) for entry in _entries(each))
     if not (word := last_word(mapping.syntax)):
         return
     home = model.resolver.home(mapping, word)

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from ... import _dotted as dotted
-from ..._prefilter.positions import Narrowed, may_be_code, may_be_defined, may_be_given_to
+from ..._prefilter.positions import Narrowed, may_be_code, may_be_defined, may_be_given_to, may_follow_dot
 from ..._semantics.classes import enclosing_class
 from ..._semantics.layout import location_of
 from ..._semantics.meanings import External, Meanings, paths
@@ -16,7 +16,9 @@ from ..._semantics.model import Model
 from ..._semantics.named_lookups import WRITING_WORDS, dotted_words
 from ..._semantics.program import Node, Site
 from ..._text import relative
+from ..._words import longest_word
 from .callees import CONSTRUCTORS, Callee
+from .exposure import exposure_of
 from .mocks import may_be_replaced, replaces
 from .owners import Receiver
 
@@ -36,7 +38,8 @@ def replacements(callee: Callee) -> list[Site]:
             return bool(callee.named_by(target))
         return bool(callee.owner) or _may_be(model, _named_by(model, target), callee.called_path)
 
-    words = sorted(model.rulebook.spellings(callee.called_path))
+    aliases = set() if callee.is_everyday or callee.owner else exposure_of(callee).names
+    words = sorted({*model.rulebook.spellings(callee.called_path), *aliases})
     sites = (site for word in words for site in model.index.sites(word, _MAY_BE_REPLACED))
     return model.once((replacements, callee.path), lambda: [it for it in sites if replaces(model, it) and is_meant(it)])
 
@@ -67,6 +70,8 @@ def module_stand_in(model: Model, path: str) -> str:
         for member in model.index.sites(dotted.last(path), may_be_defined) if module else ():
             if isinstance(member.syntax, ast.keyword):
                 files = [] if model.lookups.attribute(member) else [member.program.path]
+            elif len(member.trail) == 2 and model.layout.module_path(member.program.path) != module:
+                files = model.index.files_with(location_of(member.program.path).name)  # a module of the project's
             else:
                 owner = enclosing_class(member)
                 files = model.index.files_with(owner.name) if owner and owner.defines(member.word) else []
@@ -74,6 +79,18 @@ def module_stand_in(model: Model, path: str) -> str:
                 yield place_of(member)
 
     return model.once((module_stand_in, path), lambda: next(search(), ""))
+
+
+def copy_in_front(model: Model, library: str) -> str:
+    """A copy of a library in the project, whose folder a file may put first on the import path."""
+
+    def search() -> Iterator[str]:
+        for copy in model.layout.copies_of(library):
+            files = model.index.files_with(longest_word(copy.parent.name))
+            for site in model.index.sites("insert", may_follow_dot, files):
+                yield from [relative(copy)] if site.text == "sys.path.insert" else ()
+
+    return model.once((copy_in_front, library), lambda: next(search(), ""))
 
 
 def mocker_of(model: Model, module: str, importer: Path) -> str:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
+from collections.abc import Iterator
 from dataclasses import replace
 
 from erstwhile._template import RECEIVER, Template
@@ -11,12 +12,13 @@ from erstwhile._template import RECEIVER, Template
 from ... import _dotted as dotted
 from ..._errors import FileError
 from ..._findings import Code
+from ..._prefilter.positions import may_be_code
 from ..._rewrite.arguments import Bound, Refused, bind
 from ..._rewrite.precedence import needs_brackets
 from ..._rewrite.spelling import Spelling
 from ..._rules.rulebook import Route
 from ..._semantics.escapes import Role
-from ..._semantics.meanings import External
+from ..._semantics.meanings import External, externals
 from ..._semantics.program import Node, Site
 from ..._semantics.references import assigned_names
 from ..._semantics.scopes import enclosing_scopes
@@ -24,7 +26,7 @@ from ..._source.syntax.parse import parse
 from ..._uses import Cleared, Obstacle, Outcome, Span, Splice, Use
 from .callees import Callee
 from .conditions import form_of
-from .new_paths import template_of
+from .new_paths import fits_old_signature, template_of
 from .owners import is_super
 from .scan import Scan, suspicion, use_at, without_edits
 from .stand_ins import place_of, replacements
@@ -53,6 +55,19 @@ def moved_arguments(scan: Scan, site: Site) -> Outcome | None:
         found = replace(found, edits=(), guess=found.edits, obstacle=Obstacle(Code.NO_REWRITE, reason, is_risk=True))
     doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else")
     return found if len(routes) == 1 or isinstance(found, Cleared) else use_at(site, route, doubt)
+
+
+def calls_elsewhere(scan: Scan, clause: Site, alias: str) -> Iterator[Use]:
+    """Another file that takes such a function by this file's alias for it does not spell the old word."""
+    model = scan.model
+    others = (path for path in model.index.files_with(alias) if path != clause.program.path)
+    for site in model.index.sites(alias, may_be_code, (it for it in others if not model.index.holds(it, clause.word))):
+        if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
+            for route in filter(None, map(model.libraries.signature_route, externals(model.resolver.meanings(site)))):
+                if fits_old_signature(call, route):
+                    reason = f"{place_of(site)} calls it as `{alias}`, perhaps with the old arguments"
+                    yield suspicion(clause, route, Code.PASSED_AS_DATA, reason)
+                    return
 
 
 def template_use(scan: Scan, site: Site, route: Route, origin: str = "") -> Outcome:

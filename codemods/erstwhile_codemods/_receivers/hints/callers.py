@@ -8,8 +8,9 @@ from __future__ import annotations
 import ast
 
 from ..._prefilter.positions import may_be_code
+from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, Function
-from ..._semantics.classes import enclosing_class, own_parameter
+from ..._semantics.classes import enclosing_class, has_fields, own_parameter
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
@@ -25,7 +26,9 @@ def arguments_for(parameter: Node, name: str, model: Model, relations: Relations
     """What each call passes; nothing if a call may be hidden or does not pass it plainly."""
     function, program = parameter.up().up(), parameter.program
     syntax = function.syntax
-    if not isinstance(syntax, FUNCTIONS) or model.layout.is_foreign(program.path) or syntax.decorator_list:
+    if not isinstance(syntax, FUNCTIONS) or model.layout.is_foreign(program.path):
+        return []
+    if any(last_word(each) not in ("classmethod", "staticmethod") for each in syntax.decorator_list):
         return []
     outer = function.outer(*DEFINITIONS)
     is_local = outer is not None and not isinstance(outer.syntax, ast.ClassDef)
@@ -33,6 +36,7 @@ def arguments_for(parameter: Node, name: str, model: Model, relations: Relations
     if not (is_local or is_private) or name == own_parameter(function) or _looks_up_by_name(program, model):
         return []
     mentions = program.sites(syntax.name, outer.syntax if outer and is_local else None)
+    mentions = [each for each in mentions if not _is_of_another_class(each, function, model)]
     arguments = [_argument(call, function, syntax, name) for call in mentions if call != function]
     if not all(arguments) or (not is_local and model.index.files_with(syntax.name) != [program.path]):
         return []
@@ -41,13 +45,15 @@ def arguments_for(parameter: Node, name: str, model: Model, relations: Relations
     return [argument for argument in arguments if argument]
 
 
-def visible_arguments(parameter: Node, name: str, model: Model) -> list[Node]:
-    """What the project's calls of a function, or of its namesakes, may pass. A test may pass a fake."""
-    function = parameter.up().up()
-    if not isinstance(syntax := function.syntax, FUNCTIONS) or model.layout.is_foreign(function.program.path):
+def visible_arguments(declared: Node, name: str, model: Model) -> list[Node]:
+    """What the project's calls, also of namesakes, may give a parameter or a field. A test may pass a fake."""
+    function = declared.up().up()
+    is_record = isinstance(function.syntax, ast.ClassDef) and has_fields(Definition.at(function))
+    if not (is_record or isinstance(declared.syntax, ast.arg)) or model.layout.is_foreign(function.program.path):
         return []
-    owner = enclosing_class(function)
-    word = owner.name if owner and syntax.name in ("__init__", "__new__") else syntax.name
+    word = getattr(function.syntax, "name", "")
+    if word in ("__init__", "__new__") and (owner := enclosing_class(function)):
+        word = owner.name
     if (key := (visible_arguments, word)) not in model.facts:
         calls = (
             site.up()
@@ -55,13 +61,22 @@ def visible_arguments(parameter: Node, name: str, model: Model) -> list[Node]:
             if getattr(site.parent, "func", None) is site.syntax
         )
         model.facts[key] = [(call.program.path, call.program.key, call.span) for call in calls]
-    found = []
+    found = _defaults_of(declared)
     for path, unit, span in model.facts[key][:_MOST_CALLS]:
         if (source := model.sources.imported(path)) and (
             given := given_for(source.program(unit).covering(*span), function, name)
         ):
             found += [] if isinstance(given.syntax, ast.Constant) else [given]
     return found
+
+
+def _defaults_of(declared: Node) -> list[Node]:
+    """The default of a field, or the class that makes it."""
+    match declared.parent:
+        case ast.AnnAssign(value=ast.Call(_, _, keywords) as field):
+            given = (each for each in keywords if each.arg in ("default", "default_factory", "factory"))
+            return [declared.up().down(field, each, each.value) for each in given]
+    return []
 
 
 def names_of_taker(declared: Node, model: Model) -> list[str]:
@@ -81,7 +96,21 @@ def declare(parameter: Node, arguments: list[Node], workspace: Workspace) -> Non
 
 
 def _looks_up_by_name(program: Program, model: Model) -> bool:
-    return bool(model.lookups.searched(program) or program.names("globals") or program.names("locals"))
+    takes = any(last_name(each.parent) != "hasattr" for each in model.lookups.searched(program))
+    return bool(takes or program.names("globals") or program.names("locals"))
+
+
+def _is_of_another_class(mention: Node, method: Node, model: Model) -> bool:
+    """A namesake's definition, or its call on `self`, in a class that no object shares with the method's."""
+    classes, owner = model.classes, enclosing_class(method)
+    if isinstance(mention.syntax, ast.Attribute):
+        other = classes.class_of_self(mention.down(mention.syntax.value))
+    else:
+        other = enclosing_class(mention) if isinstance(mention.syntax, FUNCTIONS) else None
+    if not owner or not other:
+        return False
+    family = (each for heir in (owner, *classes.subclasses(owner)) for each in classes.lineage(heir))
+    return all(each.key and each.definition != other for each in family)
 
 
 def _argument(callee: Node, function: Node, syntax: Function, name: str) -> Node | None:
@@ -93,19 +122,23 @@ def _argument(callee: Node, function: Node, syntax: Function, name: str) -> Node
     ):
         return None
     # Called on a class, a method would take its arguments one place earlier.
-    if callee.text != (f"self.{syntax.name}" if own else syntax.name):
+    receivers = ("self.", "cls.") if syntax.decorator_list else ("self.",) if own else ("",)
+    if callee.text not in (receiver + syntax.name for receiver in receivers):
         return None
     return given_for(call, function, name)
 
 
 def given_for(call: Node, function: Node, name: str) -> Node | None:
-    syntax, own = function.syntax, own_parameter(function)
-    if not isinstance(call.syntax, ast.Call) or not isinstance(syntax, FUNCTIONS):
+    """`function` may be a class whose constructor is made from its fields."""
+    if not isinstance(call.syntax, ast.Call) or not isinstance(syntax := function.syntax, (*FUNCTIONS, ast.ClassDef)):
         return None
     for keyword in call.syntax.keywords:
         if keyword.arg == name:
             return call.down(keyword).down(keyword.value)
-    names = [found.arg for found in (*syntax.args.posonlyargs, *syntax.args.args)][bool(own) :]
+    if isinstance(syntax, ast.ClassDef):
+        names = [word for word, bound in function.table.items() if isinstance(bound[0].trail[-2], ast.AnnAssign)]
+    else:
+        names = [found.arg for found in (*syntax.args.posonlyargs, *syntax.args.args)][bool(own_parameter(function)) :]
     given = call.syntax.args[: names.index(name) + 1] if name in names else []
     if not given or len(given) <= names.index(name) or any(isinstance(found, ast.Starred) for found in given):
         return None

@@ -1,4 +1,4 @@
-"""Gives a test's parameter the type of the pytest fixture that fills it."""
+"""Gives a test's parameter the type of the pytest fixture, or of the cases, that fill it."""
 
 from __future__ import annotations
 
@@ -10,15 +10,17 @@ from pathlib import Path
 from ..._prefilter.positions import may_be_code_or_path
 from ..._semantics.annotations import last_name
 from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, Function
-from ..._semantics.classes import own_parameter
+from ..._semantics.classes import enclosing_class, own_parameter
 from ..._semantics.meanings import Definition, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node
+from ..._semantics.value_flow import items_of
 from ..stores import assigned, named_parameters
 from ..ty.workspace import Workspace
 from .returns import collect_results, results, type_of
 
 _TEST_FILE = re.compile(r"test_.*|.*_test|tests?|conftest")
+_QUOTABLE = re.compile(r"[\w.]+(?:\([\w.,= ]*\))?")
 
 
 def fixtures_for(parameter: Node, name: str, model: Model) -> list[Node]:
@@ -33,7 +35,8 @@ def fixtures_for(parameter: Node, name: str, model: Model) -> list[Node]:
     shared = _decorator(syntax) is not None or own_parameter(function) is not None
     files = index.files_with(name) if shared else [path]
     mentions = index.sites(name, may_be_code_or_path, [file for file in files if index.holds(file, "parametrize")])
-    if any(name in (site.string or "").replace(",", " ").split() for site in mentions):
+    listings = (site for site in mentions if name in _names_in(site.string or ""))
+    if any(_decorator(syntax) or not _marks_another(site, function) for site in listings):
         return []
     nearest = _nearest(function, name, model)
     if not nearest or not shared:
@@ -43,9 +46,58 @@ def fixtures_for(parameter: Node, name: str, model: Model) -> list[Node]:
         for file in files
         if index.holds(file, "fixture") or index.holds(file, "yield_fixture")
         for found in _named(model, file, name)
-        if found.outer(ast.ClassDef) or (path.stem == "conftest" and path.parent in file.parents)
+        if _may_override(found, function, model) or (path.stem == "conftest" and path.parent in file.parents)
     ]
     return [found for found in dict.fromkeys([*nearest, *others]) if found != function]
+
+
+def _names_in(listing: str) -> list[str]:
+    return listing.replace(",", " ").split()
+
+
+def _marks_another(listing: Node, test: Node) -> bool:
+    """Whether a string stands in a decorator of another function."""
+    other = listing.enclosing(*FUNCTIONS)
+    return bool(other and other != test and any(it in listing.trail for it in vars(other.syntax)["decorator_list"]))
+
+
+def _may_override(fixture: Node, function: Node, model: Model) -> bool:
+    """A class's fixture serves the methods of its own family, and the fixtures that stand in no class."""
+    theirs, ours = enclosing_class(fixture), enclosing_class(function)
+    if not theirs or not ours:
+        return bool(theirs)
+    family = (each for heir in (ours, *model.classes.subclasses(ours)) for each in model.classes.lineage(heir))
+    return any(not each.key or each.definition == theirs for each in family)
+
+
+def cases_for(parameter: Node, name: str, model: Model) -> list[Node]:
+    """What a test's own `parametrize` lists for a parameter, if each can stand in a quoted annotation."""
+    function = parameter.up().up()
+    if not isinstance(syntax := function.syntax, FUNCTIONS) or _decorator(syntax):
+        return []
+    for mark in function.children(syntax.decorator_list):
+        match mark.syntax:
+            case ast.Call(
+                ast.Attribute(_, "parametrize"), [ast.Constant(str(listing)), ast.List() | ast.Tuple() as rows], options
+            ) if name in (names := _names_in(listing)) and all(each.arg == "ids" for each in options):
+                values = [_case(row, names, name) for row in items_of(mark.down(rows))]
+                if all(each and _QUOTABLE.fullmatch(each.text) for each in values):
+                    return list(filter(None, values)) if _is_filled_by_pytest(function, syntax, name, model) else []
+    return []
+
+
+def _case(row: Node, names: list[str], name: str) -> Node | None:
+    if isinstance(row.syntax, ast.Call) and last_name(row.syntax) == "param":
+        values = row.children(row.syntax.args)
+    else:
+        values = [row] if len(names) == 1 else row.children(getattr(row.syntax, "elts", ()))
+    return values[names.index(name)] if len(values) == len(names) else None
+
+
+def declare_cases(parameter: Node, cases: list[Node], workspace: Workspace) -> None:
+    source = workspace.copy_of(parameter)
+    union = " | ".join(type_of(source, each.text) for each in cases)
+    source.require(source.insert(parameter.span[1], f': "{union}"'))
 
 
 def declare(parameter: Node, fixtures: list[Node], workspace: Workspace) -> None:

@@ -28,7 +28,7 @@ from ..ty.hover import Form, container_depth
 from ..ty.types import Types
 from ..ty.workspace import Location, Workspace
 from .containers import facts_of_use
-from .facts import Doubt, Fact, Global, OtherValue, Promise, Step
+from .facts import RESULT_OF, Doubt, Fact, Global, OtherValue, Promise, Step
 from .family import Family
 
 
@@ -171,8 +171,8 @@ class Bindings:
             yield from self._of_annotation(declared)
             if self.auditing and step.direct and not self._model.layout.is_foreign(binding.program.path):
                 yield from map(Promise, callers.names_of_taker(binding, self._model))
-            if self.auditing and isinstance(syntax, ast.arg) and step.direct and not step.called:
-                given = callers.visible_arguments(binding, syntax.arg, self._model)
+            if self.auditing and step.direct and not step.called:
+                given = callers.visible_arguments(binding, Definition.at(binding).name, self._model)
                 yield from (OtherValue(step.to(each), (step.node,), declared=True, is_argument=True) for each in given)
         elif isinstance(syntax, ast.arg):
             yield from self._of_parameter(step, binding, syntax.arg)
@@ -208,7 +208,10 @@ class Bindings:
         workspace, function = self._workspace, parameter.up().up()
         if not isinstance(function.syntax, FUNCTIONS) or not returns.is_free(function, function.syntax, name):
             return
-        if found := fixtures.fixtures_for(parameter, name, self._model):
+        if cases := fixtures.cases_for(parameter, name, self._model):
+            yield from map(step.to, cases)
+            fixtures.declare_cases(parameter, cases, workspace)
+        elif found := fixtures.fixtures_for(parameter, name, self._model):
             for fixture in found:
                 yield from self._of_results(step, fixture)
             fixtures.declare(parameter, found, workspace)
@@ -236,6 +239,8 @@ class Bindings:
     def _of_function(self, step: Step, function: Node, syntax: Function) -> Iterator[Fact]:
         if syntax.returns:
             yield from self._of_annotation(function.down(syntax.returns))
+            if self.auditing and step.direct and not self._model.layout.is_foreign(function.program.path):
+                yield Promise(RESULT_OF + syntax.name)
         elif returns.can_infer(function, syntax):
             yield from self._of_results(step, function)
             returns.infer(function, syntax, self._workspace.copy_of(function))

@@ -6,6 +6,8 @@ from dataclasses import dataclass
 
 from ..._semantics.program import Node
 
+RESULT_OF = "-> "
+
 
 @dataclass(frozen=True, slots=True)
 class Step:
@@ -56,9 +58,9 @@ class Doubt:
 
 @dataclass(frozen=True, slots=True)
 class Promise:
-    """The annotation of a parameter or a field speaks for the receiver, and nothing holds a caller to it."""
+    """The annotation of a parameter, a field or a result speaks for the receiver, and nothing holds code to it."""
 
-    taker: str  # the name by which the function or class is called
+    taker: str  # the name by which the function or class is called, after `RESULT_OF` for a result
 
 
 Fact = Step | Global | OtherValue | Doubt | Promise

@@ -1,0 +1,155 @@
+"""Where a value comes from, and where a call's result goes, as far as the code nearby shows it."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Iterator
+
+from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
+from .classes import enclosing_class
+from .meanings import Definition
+from .model import Model
+from .program import Node
+from .references import assigned_names, whole_value
+
+CONSTANT = re.compile(rb"\b[A-Z][A-Z_\d]{2,}\b")  # a name that is followed into other files
+_MOST_STEPS = 200
+_SET_WHOLE = (ast.AnnAssign, ast.Assign, ast.arguments)
+_EMPTY = ("[]", "{}", "dict()", "list()")
+_KEEPS_ITEMS = ("dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
+_GIVES_PARTS = ("format", "items", "split", "strip", "values")
+
+
+def strings_behind(model: Model, value: Node) -> list[Node]:
+    """The literals that a value may be, or be put together from."""
+    found = origins_of(model, value, is_local=not CONSTANT.search(value.text.encode()))
+    return [each for each in found if isinstance(each.syntax, ast.Constant) and isinstance(each.syntax.value, str)]
+
+
+def values_behind(model: Model, value: Node) -> list[Node]:
+    """What a value may be as a whole."""
+    return origins_of(model, value, is_local=not CONSTANT.search(value.text.encode()), is_whole=True)
+
+
+def origins_of(model: Model, value: Node, *, is_local: bool, is_whole: bool = False) -> list[Node]:
+    """A value, and the expressions that it may be taken from. With `is_local`, only those in its own file."""
+    found, seen = [value], {value}
+    for node in found:
+        is_followed = not is_whole or isinstance(node.syntax, ast.Name | ast.Attribute | ast.BoolOp | ast.IfExp)
+        for step in _steps_back(model, node, is_whole) if is_followed and len(found) < _MOST_STEPS else ():
+            if step not in seen and (not is_local or step.program.path == value.program.path):
+                seen.add(step)
+                found.append(step)
+    return found
+
+
+def _steps_back(model: Model, node: Node, is_whole: bool) -> Iterator[Node]:
+    match node.syntax:
+        case ast.Name() | ast.Attribute():
+            targets = (each for each in _targets(model, node) if not is_whole or isinstance(each.parent, _SET_WHOLE))
+            yield from (value for target in targets for value in _values_of(target))
+        case ast.Subscript(holder, ast.Constant(str(key))):
+            yield from _under_key(model, node.down(holder), key)
+        case ast.Call(ast.Attribute(holder, "get" | "pop") as method, [ast.Constant(str(key)), *default]):
+            yield from (*_under_key(model, node.down(method, holder), key), *node.children(default))
+        case ast.Call(ast.Attribute(holder, word) as method) if word in _GIVES_PARTS:
+            yield node.down(method, holder)
+        case ast.Call(ast.Name(word), [first, *_]) if word in _KEEPS_ITEMS:
+            yield node.down(first)
+        case ast.Call(ast.Name() | ast.Attribute(ast.Name("self")) as called):
+            for function in _targets(model, node.down(called)):
+                if isinstance(function.syntax, FUNCTIONS) and function.program is node.program:
+                    for end in function.find((ast.Return,), FUNCTIONS):
+                        yield from end.children([vars(end.syntax)["value"]])
+        case ast.Subscript(inner) | ast.NamedExpr(_, inner) | ast.FormattedValue(inner) | ast.BinOp(inner, ast.Mod()):
+            yield node.down(inner)
+        case ast.IfExp(_, first, second) | ast.BinOp(first, ast.Add(), second):
+            yield from node.children((first, second))
+        case ast.BoolOp(_, values) | ast.JoinedStr(values):
+            yield from node.children(values)
+        case _:
+            yield from items_of(node)
+
+
+def _targets(model: Model, variable: Node) -> list[Node]:
+    """The places that bind a variable, a class's attribute, or an attribute of `self`."""
+    if isinstance(syntax := variable.syntax, ast.Attribute):
+        if own := model.classes.class_of_self(variable.down(syntax.value)):
+            return model.classes.member_definitions(own, syntax.attr)
+    found = (each for each in model.resolver.meanings(variable) if isinstance(each, Definition))
+    return sorted((each.node for each in found), key=lambda node: (node.program.path, node.span))
+
+
+def _under_key(model: Model, mapping: Node, key: str) -> Iterator[Node]:
+    for display in (mapping, *(value for target in _targets(model, mapping) for value in _values_of(target))):
+        match display.syntax:
+            case ast.Dict(keys, values):
+                pairs = zip(keys, values, strict=True)
+                yield from display.children(value for each, value in pairs if getattr(each, "value", None) == key)
+            case ast.Call(ast.Name("dict"), _, keywords):
+                yield from (display.down(each, each.value) for each in keywords if each.arg == key)
+
+
+def _values_of(target: Node) -> Iterator[Node]:
+    if isinstance(target.syntax, ast.arg):
+        yield from given_values(target)
+    elif isinstance(target.syntax, ast.Name | ast.Attribute):
+        holder, place = target.up(), None
+        if isinstance(holder.syntax, ast.Tuple | ast.List):
+            place = holder.syntax.elts.index(target.syntax)
+            holder = holder.up()
+        values = holder.children([getattr(holder.syntax, "value", None)])
+        for looped in holder.children([getattr(holder.syntax, "iter", None)]):
+            values += list(items_of(looped)) or [looped]
+        for value in values:
+            yield from [value] if place is None else list(items_of(value))[place:][:1] or [value]
+
+
+def given_values(parameter: Node) -> Iterator[Node]:
+    """A parameter's default, and what the calls in its file give for it."""
+    syntax, signature, function = parameter.syntax, parameter.parent, parameter.up().up()
+    assert isinstance(syntax, ast.arg) and isinstance(signature, ast.arguments)
+    positional = zip([*signature.posonlyargs, *signature.args][::-1], signature.defaults[::-1], strict=False)
+    defaults = dict([*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True)])
+    yield from parameter.up().children([defaults.get(syntax)])
+    names = [each.arg for each in parameters(signature) if each.arg not in ("self", "cls")]
+    if not isinstance(function.syntax, FUNCTIONS) or syntax.arg not in names:
+        return
+    owner = enclosing_class(function) if function.syntax.name == "__init__" else None
+    for site in parameter.program.sites(owner.name if owner else function.syntax.name):
+        if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
+            yield from site.up().children(call.args[names.index(syntax.arg) :][:1])
+            yield from (site.up().down(each, each.value) for each in call.keywords if each.arg == syntax.arg)
+
+
+def items_of(display: Node) -> Iterator[Node]:
+    """What a display or a comprehension holds. Of a mapping, those are the values."""
+    match display.syntax:
+        case ast.Tuple(items) | ast.List(items) | ast.Set(items) | ast.Dict(_, items):
+            yield from display.children(items)
+        case syntax if isinstance(syntax, COMPREHENSIONS):
+            yield display.down(syntax.value if isinstance(syntax, ast.DictComp) else syntax.elt)
+
+
+def contents_of(target: Node) -> Iterator[Node]:
+    """What a scope appends to a variable that starts empty, or stores in it."""
+    if not (start := getattr(target.parent, "value", None)) or target.program.text(start) not in _EMPTY:
+        return
+    for mention in target.program.names(target.text, (target.enclosing(*FUNCTIONS) or target.program.top).syntax):
+        match mention.parent, mention.trail[-3]:
+            case ast.Attribute(_, "append"), ast.Call(_, [item]) if isinstance(mention.trail[-4], ast.Expr):
+                yield mention.up().up().down(item)
+            case ast.Subscript(ctx=ast.Store()), ast.Assign(value=item):
+                yield mention.up().up().down(item)
+
+
+def results_of(call: Node) -> list[Node]:
+    """A call, and the reads of the variable or attribute that it is assigned to."""
+    value, found = whole_value(call), [whole_value(call)]
+    for name in assigned_names(call):
+        found += call.program.names(name, (call.enclosing(*FUNCTIONS) or call.program.top).syntax)
+    for target in getattr(value.parent, "targets", ()):
+        if isinstance(target, ast.Attribute):
+            found += [each for each in call.program.sites(target.attr) if isinstance(each.syntax, ast.Attribute)]
+    return found
