@@ -13,7 +13,7 @@ def migrated(project, code):
     ("code", "finding"),
     [
         ("def dump(etree, tree):\n    return etree.tostring(tree)\n", "ERS201"),
-        ("import inspect\nnames, rest, options, defaults = inspect.getargspec(print)\n", "ERS206"),
+        ("import inspect\nspec = inspect.getargspec(print)\nnames, rest, options, defaults = spec\n", "ERS206"),
         ("from inspect import getargspec\nspec = getargspec(print)\nprint(spec.keywords)\n", "ERS206"),
         ("import inspect\nprint(*inspect.getargspec(print))\n", "ERS206"),
     ],
@@ -25,6 +25,7 @@ def test_what_would_break_is_reported(project, environment, code, finding):
 @pytest.mark.parametrize(
     ("code", "old", "new"),
     [
+        ("import inspect\na, b, c, d = inspect.getargspec(id)\n", "getargspec(id)", "getfullargspec(id)[:4]"),
         ("def dump(data):\n    return data.tostring()\n", "tostring", "tobytes"),
         ("import inspect\nspec = inspect.getargspec(print)\nprint(spec.args)\n", "getargspec", "getfullargspec"),
     ],
@@ -40,3 +41,19 @@ def test_a_keyword_that_the_function_behind_a_partial_lacks_is_reported(project,
     environment.install({"routes/__init__.py": library, "routes/renames.toml": manifest}, "routes")
     code = 'import routes\nroutes.url(regex="a")\nroutes.url(route="b")\n'
     assert migrated(project, code) == (code.replace("url(route", "path(route"), ["ERS206"])
+
+
+def test_a_version_that_is_compared_as_text_proves_no_fallback(project, environment):
+    code = """import sys
+if sys.version >= "3.3":
+    from collections.abc import Mapping
+else:
+    from collections import Mapping
+"""
+    assert migrated(project, code) == (code, ["ERS208"])
+
+
+def test_an_everyday_name_goes_together_with_a_mock_of_its_module(project, environment):
+    project.write({"jobs.py": 'import logging\ndef run():\n    logging.warn("late")\n'})
+    code = 'from unittest import mock\nwith mock.patch("jobs.logging") as fake:\n    assert not fake.warn.called\n'
+    assert migrated(project, code) == (code, ["ERS205", "ERS201"])

@@ -102,6 +102,8 @@ class Decider:
         for (path, *_), found in groupby(uses, lambda pair: (pair[0], pair[1].unit, pair[1].start)):
             rivals = [use for _, use in found if self._answer(use).verdict is not Verdict.OTHER]
             rivals = [use for use in rivals if not self._lacks_proof(path, use)]
+            # A store on a mock may be a member's, or a function's of a module. Both kinds of read must wait for it.
+            anchors = frozenset().union(*(use.anchors for use in rivals if use.is_suspicion))
             rivals = [use for use in rivals if not use.is_suspicion] or rivals
             proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
             seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
@@ -114,9 +116,8 @@ class Decider:
                 chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or fitting
                 use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
                 use = replace(use, is_unlikely=any(each.is_unlikely for each in chosen))
-                if use.is_suspicion:
-                    use = replace(use, anchors=frozenset().union(*(each.anchors for each in rivals)))
-                    use = replace(use, ties=use.ties | use.anchors)
+                if use.is_suspicion or not proved:
+                    use = replace(use, anchors=use.anchors | anchors, ties=use.ties | anchors)
                 if len({each.edits or each.route.replacement.rpartition(".")[2] for each in chosen}) > 1:
                     use = replace(
                         use, receiver=Answer(Verdict.MIXED, "several classes retired this name, in different ways")

@@ -100,7 +100,8 @@ class EscapeFinder:
                 if isinstance(name.syntax, ast.Constant):
                     return Role.SEEN
                 forwards = method and getattr(method.syntax, "name", "") in _GIVE_ACCESS
-                return Role.PASSED if forwards else Role.SEARCHED
+                is_copied = isinstance(value.trail[-3], ast.DictComp) and "dir(" in value.up().up().text
+                return Role.PASSED if forwards or is_copied else Role.SEARCHED
         return Role.PASSED
 
     def holders(self, reference: Node) -> set[str]:
@@ -117,6 +118,10 @@ class EscapeFinder:
                 found |= {last_word(each.value if isinstance(each, ast.Subscript) else each) for each in targets}
             case ast.AnnAssign(target) | ast.For(target) | ast.comprehension(target):
                 found.add(last_word(target))
+            case ast.withitem(_, target):
+                found.add(last_word(target))
+            case ast.FunctionDef(args=given) | ast.AsyncFunctionDef(args=given):  # a patch, as a decorator
+                found |= {each.arg for each in parameters(given)} - {"self"}
             case ast.arguments(posonlyargs, args, _, kwonlyargs, kw_defaults, _, defaults):
                 positional = zip([*posonlyargs, *args][::-1], defaults[::-1], strict=False)
                 pairs = (*positional, *zip(kwonlyargs, kw_defaults, strict=True))

@@ -163,7 +163,9 @@ class Offers:
 
         files = (path for path in self._index.files_with(stem) if self._index.holds(path, "getattr"))
         values = (it for it in self._index.sites(stem, is_wanted, files) if isinstance(it.syntax, ast.expr))
-        return {each for it in values if self._escapes.role(it) is Role.SEARCHED for each in self._resolver.meanings(it)}
+        return {
+            each for it in values if self._escapes.role(it) is Role.SEARCHED for each in self._resolver.meanings(it)
+        }
 
     def _find_unknown_taker(self, name: str) -> bool:
         sites = self._index.sites(name, may_follow_dot)

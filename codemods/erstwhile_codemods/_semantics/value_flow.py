@@ -6,9 +6,10 @@ import ast
 import re
 from collections.abc import Iterator
 
+from .annotations import last_word
 from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
 from .classes import enclosing_class
-from .meanings import Definition
+from .meanings import Definition, only
 from .model import Model
 from .program import Node
 from .references import assigned_names, whole_value
@@ -18,6 +19,7 @@ _MOST_STEPS = 200
 _SET_WHOLE = (ast.AnnAssign, ast.Assign, ast.arguments)
 _EMPTY = ("[]", "{}", "dict()", "list()")
 _KEEPS_ITEMS = ("dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
+_GIVE_THEMSELVES = ("agg", "apply", "assign", "filter", "pipe", "transform")
 _GIVES_PARTS = ("format", "items", "split", "strip", "values")
 
 
@@ -49,6 +51,7 @@ def _steps_back(model: Model, node: Node, is_whole: bool) -> Iterator[Node]:
         case ast.Name() | ast.Attribute():
             targets = (each for each in _targets(model, node) if not is_whole or isinstance(each.parent, _SET_WHOLE))
             yield from (value for target in targets for value in _values_of(target))
+            yield from _option_defaults(node)
         case ast.Subscript(holder, ast.Constant(str(key))):
             yield from _under_key(model, node.down(holder), key)
         case ast.Call(ast.Attribute(holder, "get" | "pop") as method, [ast.Constant(str(key)), *default]):
@@ -73,12 +76,62 @@ def _steps_back(model: Model, node: Node, is_whole: bool) -> Iterator[Node]:
 
 
 def _targets(model: Model, variable: Node) -> list[Node]:
-    """The places that bind a variable, a class's attribute, or an attribute of `self`."""
-    if isinstance(syntax := variable.syntax, ast.Attribute):
-        if own := model.classes.class_of_self(variable.down(syntax.value)):
-            return model.classes.member_definitions(own, syntax.attr)
+    """The places that bind a variable, or a member of one of the project's classes."""
+    if members := own_members(model, variable):
+        return members
     found = (each for each in model.resolver.meanings(variable) if isinstance(each, Definition))
     return sorted((each.node for each in found), key=lambda node: (node.program.path, node.span))
+
+
+def own_members(model: Model, attribute: Node) -> list[Node]:
+    """Where the project defines an attribute, if its object is plainly of one of the project's classes."""
+    if not isinstance(syntax := attribute.syntax, ast.Attribute):
+        return []
+    classes, own = model.classes, _class_of(model, attribute.down(syntax.value))
+
+    def search() -> list[Node]:
+        owners = (each.definition for each in classes.lineage(own) if classes.is_own(each.definition))
+        return [member for each in owners if each for member in classes.member_definitions(each, syntax.attr)]
+
+    return model.once((own_members, own.key, syntax.attr), search) if own else []
+
+
+def _class_of(model: Model, value: Node) -> Definition | None:
+    """For `self`, a call of a class, and a variable that is set to one or annotated with one."""
+    if own := model.classes.class_of_self(value):
+        return own
+    found = model.resolver.lookup(value, value.syntax.id).bindings if isinstance(value.syntax, ast.Name) else ()
+    for target in (Node(program, binding.trail) for program, binding in found[:1]):
+        holder = target if isinstance(target.syntax, ast.arg) else target.up()
+        given = holder.children(getattr(holder.syntax, field, None) for field in ("annotation", "value"))
+        value = given[0] if given else value
+    named = value.down(value.syntax.func) if isinstance(value.syntax, ast.Call) else value
+    meaning = only(model.resolver.meanings(named))
+    return meaning if isinstance(meaning, Definition) and meaning.is_class and model.classes.is_own(meaning) else None
+
+
+def _option_defaults(attribute: Node) -> Iterator[Node]:
+    """For what may be an option that the file gives to `argparse`."""
+    word = last_word(attribute.syntax)
+    is_declared = isinstance(attribute.syntax, ast.Attribute) and b"add_argument" in attribute.program.code
+    for option in attribute.program.sites(word) if is_declared else ():
+        if option.string == f"--{word}":
+            keywords = getattr(option.parent, "keywords", ())
+            yield from (option.up().down(each, each.value) for each in keywords if each.arg == "default")
+
+
+def hints_at(parameter: Node) -> Iterator[Node]:
+    """What tells of a parameter's type: a class that it is tested for, or the object whose method gets its lambda."""
+    function = parameter.up().up()
+    if isinstance(function.syntax, ast.Lambda):
+        taker = function.up().up() if isinstance(function.parent, ast.keyword) else function.up()
+        if isinstance(taker.syntax, ast.Call) and last_word(taker.syntax.func) in _GIVE_THEMSELVES:
+            yield taker.down(taker.syntax.func)
+        return
+    for test in parameter.program.names("isinstance", function.syntax):
+        match test.parent:
+            case ast.Call(_, [ast.Name(name), classes]) if name == getattr(parameter.syntax, "arg", ""):
+                yield test.up().down(classes)
 
 
 def _under_key(model: Model, mapping: Node, key: str) -> Iterator[Node]:

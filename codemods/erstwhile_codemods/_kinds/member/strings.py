@@ -116,6 +116,9 @@ def _in_path(scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
         unproved = Obstacle(Code.DOTTED_STRING, "nothing here proves what the string is for")
         use = word_use(site, route, (respelt(site, route.new),) if lookups.is_imported(site) else unproved)
         return tied(scan, site, use, member.on_class(owner), writes=lookups.is_patched(site))
+    is_rootless = not owner or (isinstance(owner, External) and not model.layout.is_installed(dotted.top(owner.path)))
+    if is_rootless and not (lookups.is_imported(site) or route.first.ambiguous) and not model.strings.is_spent(site):
+        return suspicion(site, route, Code.PASSED_AS_DATA, "the path may be looked up on an object")
     if member.is_module(owner) or not lookups.is_imported(site):
         return Cleared("it is no member of the library's class")
     use = use_at(site, route, Obstacle(Code.DOUBTFUL_RECEIVER, "the path leads through an object of unknown class"))
@@ -139,7 +142,7 @@ def _is_looked_up_in_string(scan: Scan, site: Site, route: Route, text: str) -> 
     word = site.word
     if last_word(getattr(site.parent, "func", None)) == "attrgetter":
         return True
-    if re.search(rf"\{{[\w.\[\]]*\.{word}\b", text):
+    if re.search(rf"\{{(?:\{{ *)?[\w.\[\]]*\.{word}\b", text):
         return not route.first.ambiguous or last_word(site.parent) in ("format", "format_map")
     if dotted_words(text) or not re.search(rf"\.{word}\b", text):
         return False

@@ -41,7 +41,7 @@ from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, Meaning, OwnModule
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import contents_of, given_values, items_of
+from ..._semantics.value_flow import contents_of, given_values, hints_at, items_of, own_members
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Use
 from .conditions import assigned_values
@@ -188,7 +188,17 @@ def leads_to(model: Model, node: Node, library: str, depth: int = 0) -> bool:
     if isinstance(node.syntax, ast.Attribute) and class_behind(model, node.down(node.syntax.value)):
         if _store_leads(model, node, node.syntax.attr, library, depth):
             return True
+    if any(_member_leads(model, each, library, depth) for each in own_members(model, node)):
+        return True
     return any(leads_to(model, part, library, depth + 1) for part in _sources(node))
+
+
+def _member_leads(model: Model, member: Node, library: str, depth: int) -> bool:
+    facts, key = member.program.facts, (_member_leads, member.syntax, library)
+    if key not in facts:
+        facts[key] = False
+        facts[key] = _is_librarys(model, Definition.at(member), library, depth)
+    return bool(facts[key])
 
 
 def _store_leads(model: Model, node: Node, name: str, library: str, depth: int) -> bool:
@@ -207,6 +217,8 @@ def _sources(node: Node) -> Iterator[Node]:
     match node.syntax:
         case ast.Attribute(holder):
             yield node.down(holder)
+        case ast.Call(ast.Name("deepcopy") | ast.Attribute(ast.Name("copy"), "copy" | "deepcopy"), inner):
+            yield from node.children(inner)
         case ast.Call(ast.Name("enumerate" | "zip" | "iter" | "next" | "reversed" | "sorted"), inner):
             yield from node.children(inner)
         case ast.Subscript(holder, index):
@@ -276,3 +288,4 @@ def _assigned(target: Node) -> Iterator[Node]:
 def _passed(parameter: Node) -> Iterator[Node]:
     """A parameter's annotation, or else the values that it gets in its file."""
     yield from parameter.children([getattr(parameter.syntax, "annotation", None)]) or given_values(parameter)
+    yield from hints_at(parameter)

@@ -21,6 +21,7 @@ from ..._semantics.program import Node
 from ..._semantics.references import assigned_names, whole_value
 from ..._semantics.value_flow import results_of
 from ..._uses import Cleared, Obstacle
+from .conditions import form_of
 from .new_paths import new_paths, template_of
 from .registrations import registration_of
 from .stand_ins import copy_in_front, mocker_of, module_stand_in
@@ -115,7 +116,8 @@ class Positions:
         if hindrance := self._in_project(node, route):
             return hindrance
         if route.last.entry.lacks and (lost := _lost_part(node, route.last.entry.lacks.split())):
-            return Obstacle(Code.NO_REWRITE, f"{lost}. {route.last.entry.unsafe}".rstrip(". "))
+            if not form_of(self._model, route.old, node.up()):  # which would speak for this call
+                return Obstacle(Code.NO_REWRITE, f"{lost}. {route.last.entry.unsafe}".rstrip(". "))
         sameness = sameness_of(self._model, route)
         if _is_another_function(route, sameness) and (place := registration_of(self._model, route.old)):
             return Obstacle(Code.NO_REWRITE, f"the project keys its own code on the old function, at {place}")

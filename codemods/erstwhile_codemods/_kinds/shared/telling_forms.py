@@ -16,6 +16,7 @@ from .scan import Scan
 
 OF_LISTS = {name for name in vars(list) if not name.startswith("_")}
 _SHORTEST_STEM = 5
+_NEED_A_RESULT = (ast.Assign, ast.Attribute, ast.Call, ast.Subscript)
 
 
 def has_rare_keyword(scan: Scan, rules: Sequence[Rule]) -> bool:
@@ -40,7 +41,7 @@ def has_telling_form(site: Site, route: Route) -> bool:
         return False
     if {each.arg for each in call.keywords} & set(template_of(route.last.entry).parameter_names):
         return True
-    return site.word in OF_LISTS and isinstance(site.trail[-3], ast.Assign | ast.Attribute | ast.Subscript)
+    return site.word in OF_LISTS and isinstance(site.trail[-3], _NEED_A_RESULT)
 
 
 def is_given_a_label(method: Site) -> bool:

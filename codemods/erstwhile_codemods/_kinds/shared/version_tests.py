@@ -188,6 +188,8 @@ class VersionTests:
         if not any(paths(self._model.resolver.meanings(each)).intersection(_PYTHON) for each in names):
             return None
         numbers = self._bound(bound)
+        if isinstance(getattr(bound.syntax, "value", None), str) and (3, 2) <= numbers < (3, 10):
+            return Test.SUSPECTED  # as text, "3.10" comes before "3.3"
         if numbers in ((3,), (3, 0)) and operator in (ast.Lt, ast.GtE):
             return Test.OLD_VERSION if operator is ast.Lt else Test.NEW_VERSION
         return Test.UNCLEAR if numbers[:1] == (2,) or numbers in ((3,), (3, 0)) else None
