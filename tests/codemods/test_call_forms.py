@@ -136,6 +136,10 @@ def migrated(project, code, *flags):
         ('tables.read("a", penalty=["none"])', 'tables.read("a", penalty=[None])'),
         ('step = "2H"\ntables.read("a", step=step)', 'step = "2h"\ntables.read("a", step=step)'),
         ('given = {"step": "2H"}\ntables.read("a", **given)', 'given = {"step": "2h"}\ntables.read("a", **given)'),
+        (
+            "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, b)",
+            "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, axis=b)",
+        ),
         ("table.pairs(1)", "table.pairs().count(1)"),
         ('tables.scan("a", mode=1)', 'tables.read("a")'),
         ('tables.Chart().set_note(1, 2, "a")', 'tables.Chart().notes[1, 2] = "a"'),
@@ -195,6 +199,8 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
     [
         ('tables.read("a", strict_lines=input())', "ERS206"),
         ('step = "2H"\ntables.read("a", step=step)\nstep.lower()', "ERS206"),
+        ('for step in ["1h", "2H"]:\n    tables.read("a", step=step)', "ERS206"),
+        ('def read(path, step="2H"):\n    tables.read(path, step=step)', "ERS206"),
         ('table.drop("a", 1, True, 0)', "ERS206"),
         ('tables.read("a", flatten=True)', "ERS207"),
         ('tables.read("a", on_error="ignore")', "ERS207"),

@@ -132,6 +132,7 @@ def migrated(project, code, *flags):
         'kit.configure("text", «points|size»=9)',
         'class Own(kit.Case):\n    «many_stores|stores» = «True|"all"»',
         "class Own(kit.Case):\n    checks = «False|[]»",
+        'given = dict(«seed_model|base»=None)\ngiven["loss"] = "«mse|squared»"\nkit.Forest(**given)',
         'kit.Forest().tune(loss="«mse|squared»", «seed_model|base»=None)',
         'kit.search(kit.Forest(), {"loss": ["«mse|squared»", "huber"], "share": («"auto"|1.0», 2)})',
         'losses = ["«mse|squared»"]\ngrid = [dict(loss=losses)]\nprint(grid)\nkit.search(grid=grid, model=kit.Forest())',
@@ -141,6 +142,8 @@ def migrated(project, code, *flags):
         'fields = [("real_", "«real_|real64»")]\nkit.zeros(2, fields)',
         'row = kit.Link().query("").first()\nprint(row«|.fields»["a"], dict(row«|.fields»), {**row«|.fields»})',
         'def rows():\n    return kit.Link().query("").rows()\nfor _, row in enumerate(rows()):\n    row«|.fields»["a"]',
+        'for name in ["a"]:\n    kit.Link().query("").first()«|.fields»[name]',
+        'kit.search(kit.Forest(kit.Forest()), {"base__loss": ["«mse|squared»"]})',
         'def show(row: kit.Row):\n    return row«|.fields»["a"]',
     ],
 )
@@ -185,6 +188,7 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ("kit.Case().many_stores", "ERS206"),
         ("kit.Case().parts = []", "ERS207"),
         ("del kit.Case().parts[0]", "ERS207"),
+        ('given = {"seed_model": None}\nkit.Forest(**given)\nkit.load(given)', "ERS203"),
         ("kit.Forest().tune(presort=True)", "ERS207"),
         ('def fit(model):\n    kit.search(model, {"loss": ["mse"]})\nfit(kit.Forest())', "ERS203"),
         ('def fit(grid):\n    kit.search(kit.Forest(), grid)\nfit({"loss": ["mse"]})', "ERS203"),
@@ -193,7 +197,10 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ('kit.load().cast(kind="real_")', "ERS102"),
         ('kit.label("real_")', "ERS203"),
         ('def read(link):\n    return link.query(kit.label("")).first()["a"]', "ERS102"),
+        ('list(map(dict, kit.Link().query("").rows()))', "ERS206"),
+        ('kit.load().kind == "real_"', "ERS203"),
         ("kit.load().shared().join(1)", "ERS201"),
+        ("def join(plot):\n    for group in plot.shared():\n        group.join(1)", "ERS201"),
     ],
 )
 def test_what_is_not_certain_is_reported(project, code, finding):

@@ -28,7 +28,7 @@ from ..shared.conditions import form_of, passes, telling_value
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.new_paths import template_of
-from ..shared.owners import Member, is_accessor
+from ..shared.owners import Member, class_behind, is_accessor, is_super
 from ..shared.scan import Scan, suspicion, use_at
 from ..shared.spreads import Keyword, spread_keywords, written_keywords
 from ..shared.telling_forms import is_given_a_label
@@ -158,10 +158,11 @@ def _by_keyword(scan: Scan, site: Site, route: Route, callee: Callee) -> Use:
     entry, model = route.first, scan.model
     assert entry.position is not None
     if callee.owner:
-        member = Member(model, callee.owner, site.word)
+        member, receiver = Member(model, callee.owner, site.word), getattr(site.syntax, "value", site.syntax)
+        skipped = class_behind(model, site.down(receiver)) if is_super(receiver) else None
         for other in model.index.sites(site.word, may_be_defined):
             owner = enclosing_class(other) if isinstance(other.syntax, ast.FunctionDef) else None
-            if owner and member.is_inherited_by(owner):
+            if owner and owner != skipped and member.is_inherited_by(owner):
                 reason = f"`{owner.name}` overrides it, and may name its parameters otherwise"
                 return use_at(site, route, Obstacle(Code.DOUBTFUL_RECEIVER, reason))
     return use_at(site, route, named_arguments(site.up(), template_of(entry).parameter_names, entry.position))

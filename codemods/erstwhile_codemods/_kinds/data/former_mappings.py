@@ -8,16 +8,19 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
 
 from erstwhile._manifest import Entry
 
+from ..._findings import Code
 from ..._prefilter.positions import Filter, may_be_code, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._uses import Cleared, Outcome, Splice, Use
+from ..._semantics.value_flow import origins_of
+from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import passes
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
@@ -76,6 +79,8 @@ def _onward(model: Model, value: Node, *, is_name: bool) -> Iterator[tuple[Node,
             yield holder, ""
         case ast.Subscript(sequence, index) if sequence is syntax:
             yield holder, "" if isinstance(index, ast.Slice) else _ITEM
+        case ast.Call(ast.Name("map"), [ast.Name("dict") as mapper, _]):
+            yield holder.down(mapper), _ITEM  # which stands for each item
         case ast.Call(ast.Name("next")):
             yield holder, _ITEM
         case ast.Assign([ast.Name() as target]) | ast.NamedExpr(target):
@@ -99,21 +104,29 @@ def _is_used_as_mapping(model: Model, value: Node, entry: Entry) -> bool:
         case ast.Subscript(mapping, key, ast.Load()) if mapping is value.syntax:
             index = value.up().down(key)
             is_column = isinstance(key, ast.Attribute) and leads_to(model, index, library_of(entry))
-            return is_column or passes(model, index, "str")
+            keys = origins_of(model, index, is_local=True) if not isinstance(key, ast.Tuple) else ()
+            return is_column or any(passes(model, each, "str") for each in keys)
         case ast.Call(ast.Name("dict"), [mapping]) | ast.keyword(None, mapping):
             return mapping is value.syntax
+        case ast.Call(ast.Name("map")):
+            return _is_mapper(value)
         case ast.Dict(keys, values):
             return any(key is None and each is value.syntax for key, each in zip(keys, values, strict=True))
     return False
 
 
+def _is_mapper(value: Node) -> bool:
+    return getattr(value.syntax, "id", "") == "dict"
+
+
 def _use(model: Model, maker: Site, value: Node, route: Route) -> Iterator[Use]:
     """Where the type is not known, the call must be the library's by its receiver or by its first argument."""
-    entry, (start, end) = route.first, value.span
-    if isinstance(value.syntax, ast.Await):
-        return
-    if receiver := Member(model, entry.of, entry.old).on(value):
-        edits = (Splice(value.program.key, end, end, (f".{route.new}",)),) if route.is_plain else ()
-        signs = [maker, *maker.up().children(getattr(maker.parent, "args", [])[:1])]
-        is_evident = any(leads_to(model, each, library_of(entry)) for each in signs)
-        yield on_evidence(receiver.attached_to(Use(value.program.key, start, end, route, edits)), is_evident=is_evident)
+    entry, use = route.first, Use(value.program.key, *value.span, route)
+    signs = [maker, *maker.up().children(getattr(maker.parent, "args", [])[:1])]
+    is_evident = any(leads_to(model, each, library_of(entry)) for each in signs)
+    if _is_mapper(value) or isinstance(value.syntax, ast.Await):
+        obstacle = Obstacle(Code.NO_REWRITE, f"`.{entry.new}` cannot be added here")
+        yield from [replace(use, obstacle=obstacle)] if is_evident else []
+    elif receiver := Member(model, entry.of, entry.old).on(value):
+        edits = (Splice(use.unit, use.end, use.end, (f".{route.new}",)),) if route.is_plain else ()
+        yield on_evidence(receiver.attached_to(replace(use, edits=edits)), is_evident=is_evident)

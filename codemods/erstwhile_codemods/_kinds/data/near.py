@@ -10,10 +10,12 @@ from erstwhile._manifest import Entry
 
 from ..._prefilter.positions import Filter, anywhere, nowhere
 from ..._rules.rule import Rule
+from ..._semantics.annotations import last_name
 from ..._semantics.program import Site
+from ..._semantics.value_flow import origins_of
 from ..._uses import Cleared, Outcome, Use
 from ..member.finder import MemberFinder
-from ..shared.evidence import ends_in
+from ..shared.evidence import is_near, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.scan import Scan
 
@@ -34,10 +36,13 @@ class NearFinder(Finder):
         yield Cleared("it is no old name itself")
 
     def _uses(self, scan: Scan, rule: Rule) -> Iterator[Use]:
-        """The rarer word is evidence for a receiver that spells it."""
-        word = rule.entry.old
+        """The rarer word is evidence for a receiver that comes from it, wherever that leads."""
+        word, evident = rule.entry.old, replace(rule, entry=rule.entry._replace(quiet=False))
         for site in scan.source.sites(word, self._members.places(scan, word, [rule])):
             receivers = site.children([site.syntax.value] if isinstance(site.syntax, ast.Attribute) else [])
-            is_evident = any(ends_in(scan.model, each, rule.entry.near) for each in receivers)
-            uses = (each for each in self._members.outcomes(scan, site, [rule]) if isinstance(each, Use))
-            yield from (replace(use, is_evident=use.is_evident or is_evident) for use in uses)
+            values = [it.syntax for each in receivers for it in origins_of(scan.model, each, is_local=True)]
+            makers = {last_name(each) for each in values if not isinstance(each, ast.Name)}
+            is_evident = not makers.isdisjoint(rule.entry.near) and is_near(scan, library_of(rule.entry))
+            for use in self._members.outcomes(scan, site, [evident if is_evident else rule]):
+                if isinstance(use, Use):
+                    yield on_evidence(use, is_evident=True) if is_evident else use

@@ -18,11 +18,13 @@ from ..._semantics.annotations import last_word
 from ..._semantics.meanings import Definition, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
+from ..._semantics.value_flow import strings_behind
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.callees import Callee
 from ..shared.conditions import assigned_values
 from ..shared.finder import Finder
 from ..shared.scan import Scan
+from ..shared.signatures import parameter_at
 from ..shared.spreads import Keyword, keywords_in, spread_keywords, written_keywords
 from ..shared.variables import sharing
 from .relays import Relay, relays_at, relays_in
@@ -99,11 +101,15 @@ def _maker(model: Model, value: Node | None, depth: int = 0) -> Node | None:
 
 
 def _part(model: Model, made: Node, name: str) -> Node | None:
-    """It is given by that keyword, in a tuple after that string, or is of a class with that name in lower case."""
+    """It is given for that parameter, in a tuple after that string, or is of a class with that name in lower case."""
     assert isinstance(made.syntax, ast.Call)
     for keyword in written_keywords(made):
         if keyword.name == name:
             return _maker(model, keyword.value)
+    for path in paths(model.resolver.meanings(made.down(made.syntax.func))):
+        for argument in made.children(made.syntax.args):
+            if parameter_at(model, path, argument) == name:
+                return _maker(model, argument)
     for argument in (*made.children(made.syntax.args), *(each.value for each in written_keywords(made))):
         for item in _items(model, argument):
             if (
@@ -128,7 +134,7 @@ def _uses(
     entry, model, call = rule.entry, scan.model, site.up()
     route = model.rulebook.word_route(rule)
     if entry.parameter:
-        strings = (it for it in _items(model, keyword.value) if getattr(it.syntax, "value", None) == entry.old)
+        strings = (it for it in strings_behind(model, keyword.value) if vars(it.syntax)["value"] == entry.old)
         found = [(it, _string_use(it, route)) for it in strings]
     else:
         found = [(keyword.key, _key_use(keyword, index, route))]

@@ -14,9 +14,8 @@ from ..._findings import Code
 from ..._prefilter.positions import Filter, may_be_whole_string, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
-from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.classes import own_parameter
-from ..._semantics.meanings import Definition, paths
+from ..._semantics.annotations import last_word
+from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._uses import Cleared, Outcome, Use
@@ -25,6 +24,7 @@ from ..shared.evidence import library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.owners import PROVED, Member, Receiver
 from ..shared.scan import Scan, respelt_string, suspicion, use_at
+from ..shared.signatures import parameter_at
 from ..shared.variables import destinations, sharing
 
 
@@ -59,20 +59,21 @@ def _is_label(string: Node) -> bool:
 
 def _uses(scan: Scan, site: Site, place: Node, route: Route) -> Iterator[Use]:
     entry, model = route.first, scan.model
+    doubt = suspicion(site, route, Code.PASSED_AS_DATA, f"it may be a `{entry.parameter}` for `{library_of(entry)}`")
+    if isinstance(place.parent, ast.Compare) and last_word(place.parent.left) == entry.parameter:
+        yield from [] if entry.ambiguous else [doubt]
     keyword = place.parent if isinstance(place.parent, ast.keyword) else None
     call = place.up().up() if keyword else place.up()
     if not isinstance(call.syntax, ast.Call) or call.syntax.func is place.syntax:
         return
     path, receiver = _called(model, call.down(call.syntax.func), entry.of.removesuffix(ANY_FUNCTION))
-    name = keyword.arg if keyword else _parameter_at(model, path, place) if receiver else None
+    name = keyword.arg if keyword else parameter_at(model, path, place) if receiver else None
     if receiver and name == entry.parameter and not site.enclosing(ast.Dict):
         use = use_at(site, route, respelt_string(site, route.new) if route.is_plain else ())
         use = receiver.attached_to(replace(use, obstacle=use.obstacle or sharing(model, site, call)))
         yield on_evidence(use, is_evident=False) if entry.ambiguous and receiver.doubt else use
     elif not entry.ambiguous and (name == entry.parameter or (receiver is PROVED and (not name or place == site))):
-        yield suspicion(
-            site, route, Code.PASSED_AS_DATA, f"it may be given to `{library_of(entry)}` as a `{entry.parameter}`"
-        )
+        yield doubt
 
 
 def _called(model: Model, function: Node, holder: str) -> tuple[str, Receiver | None]:
@@ -85,19 +86,3 @@ def _called(model: Model, function: Node, holder: str) -> tuple[str, Receiver | 
     found = paths(meanings)
     is_inside = len(found) == len(meanings) == 1 and dotted.is_within(min(found), holder)
     return (model.libraries.newest(min(found)), PROVED) if is_inside else ("", None)
-
-
-def _parameter_at(model: Model, path: str, argument: Node) -> str | None:
-    """By the installed function's signature, or by the first of its overloads that has so many."""
-    arguments = vars(argument.parent)["args"]
-    index, origin = arguments.index(argument.syntax), model.libraries.origin(path)
-    if not isinstance(origin, Definition) or any(isinstance(each, ast.Starred) for each in arguments[:index]):
-        return None
-    home = model.resolver.home(origin.node, origin.name)
-    forms = origin.node.bindings("__new__") if origin.is_class else home.bindings(origin.name) if home else []
-    for form in forms:
-        if isinstance(form.syntax, FUNCTIONS):
-            names = [each.arg for each in (*form.syntax.args.posonlyargs, *form.syntax.args.args)]
-            if found := names[index + bool(origin.is_class or own_parameter(form)) :]:
-                return found[0]
-    return None

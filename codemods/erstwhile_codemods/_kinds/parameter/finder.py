@@ -45,7 +45,7 @@ from ..shared.mocks import checks_a_mock
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, Receiver
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
-from ..shared.spreads import spread_keywords
+from ..shared.spreads import is_only_for, spread_keywords
 from ..shared.stand_ins import AT_STAND_IN, CALLS, replacements, stands_in
 from .places import KeywordPlaces, called_words, callee_of, has_evidence, is_named
 
@@ -161,7 +161,7 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
     if not callee.owner and (reach.obstacle or reach.receiver.doubt):
         if not route.is_plain or not leads_to(model, function, library_of(route.first)):
             return NO_EVIDENCE
-    if call == written:
+    if call == written or (route.is_plain and is_only_for(model, site, call, route.new)):
         found = _keyword_outcome(scan, site, call, route, reach)
     else:
         reason = f"it is among the keywords that line {call.syntax.lineno} spreads into the call"

@@ -11,6 +11,7 @@ from ..._semantics.annotations import last_word
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.value_flow import origins_of
+from .variables import sharing
 
 
 class Keyword(NamedTuple):
@@ -28,6 +29,12 @@ def spread_keywords(model: Model, call: Node) -> Iterator[Keyword]:
     """What `**options` may hold: by a display, by `dict`, or by what is stored in that variable or attribute."""
     for spread in (each for each in getattr(call.syntax, "keywords", ()) if not each.arg):
         yield from keywords_in(model, call.down(spread, spread.value))
+
+
+def is_only_for(model: Model, key: Node, call: Node, new: str) -> bool:
+    """Whether a key can get a new name: nothing else reads its mapping, and the call has no such keyword yet."""
+    names = [each.name for each in (*written_keywords(call), *spread_keywords(model, call))]
+    return new not in names and not sharing(model, key, call)
 
 
 def keywords_in(model: Model, mapping: Node) -> Iterator[Keyword]:
