@@ -191,7 +191,7 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ('given = {"seed_model": None}\nkit.Forest(**given)\nkit.load(given)', "ERS203"),
         ("kit.Forest().tune(presort=True)", "ERS207"),
         ('def fit(model):\n    kit.search(model, {"loss": ["mse"]})\nfit(kit.Forest())', "ERS203"),
-        ('def fit(grid):\n    kit.search(kit.Forest(), grid)\nfit({"loss": ["mse"]})', "ERS203"),
+        ('def fit(grid):\n    kit.search(kit.Forest(), grid)\nfit({"loss": ["mse"]})', "ERS101"),
         ('grid = {"loss": ["mse"]}\nkit.search(kit.Forest(), grid)\nkit.search(kit.Line(), grid)', "ERS101"),
         ('kit.search(kit.Forest(), {"seed_model": [1]})["best_seed_model"]', "ERS206"),
         ('kit.load().cast(kind="real_")', "ERS102"),

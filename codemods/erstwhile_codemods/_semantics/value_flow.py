@@ -29,6 +29,11 @@ def strings_behind(model: Model, value: Node) -> list[Node]:
     return [each for each in found if isinstance(each.syntax, ast.Constant) and isinstance(each.syntax.value, str)]
 
 
+def is_piece(string: Node) -> bool:
+    """Whether a literal is only a part of the text that is made from it."""
+    return isinstance(string.parent, ast.JoinedStr | ast.BinOp)
+
+
 def values_behind(model: Model, value: Node) -> list[Node]:
     """What a value may be as a whole."""
     return origins_of(model, value, is_local=not CONSTANT.search(value.text.encode()), is_whole=True)

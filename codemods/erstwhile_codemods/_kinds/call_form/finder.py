@@ -20,7 +20,7 @@ from ..._semantics.bindings import STAR
 from ..._semantics.classes import enclosing_class
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import strings_behind
+from ..._semantics.value_flow import is_piece, strings_behind
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
@@ -178,7 +178,7 @@ def _strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, Node]
     arguments = [item for each in arguments for item in each.children(getattr(each.syntax, "elts", ())) or [each]]
     for argument in arguments:
         for string in scan.once((strings_behind, argument), partial(strings_behind, scan.model, argument)):
-            if entry.part or not isinstance(string.parent, ast.JoinedStr | ast.BinOp):
+            if entry.part or not is_piece(string):
                 yield string, argument
 
 

@@ -18,7 +18,7 @@ from ..._semantics.annotations import last_word
 from ..._semantics.meanings import Definition, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import strings_behind
+from ..._semantics.value_flow import is_piece, strings_behind
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.callees import Callee
 from ..shared.conditions import assigned_values
@@ -135,7 +135,7 @@ def _uses(
     route = model.rulebook.word_route(rule)
     if entry.parameter:
         strings = (it for it in strings_behind(model, keyword.value) if vars(it.syntax)["value"] == entry.old)
-        found = [(it, _string_use(it, route)) for it in strings]
+        found = [(it, _string_use(it, route)) for it in strings if not is_piece(it)]
     else:
         found = [(keyword.key, _key_use(keyword, index, route))]
     if not found:
