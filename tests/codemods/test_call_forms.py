@@ -134,6 +134,12 @@ def migrated(project, code, *flags):
         ("parts = map(str, [1])\ntables.join(parts)", "parts = map(str, [1])\ntables.join(list(parts))"),
         ("for two in {}.items():\n    tables.join(two)", "for two in {}.items():\n    tables.join(list(two))"),
         ('tables.read("a", penalty=["none"])', 'tables.read("a", penalty=[None])'),
+        ('tables.read("a", step="H" if tables else "D")', 'tables.read("a", step="h" if tables else "D")'),
+        (
+            'for step in ["2H"]:\n    tables.read("a", step=step)',
+            'for step in ["2h"]:\n    tables.read("a", step=step)',
+        ),
+        ('own = "H", "H"\ntables.read(own[0], step=own[1])', 'own = "H", "h"\ntables.read(own[0], step=own[1])'),
         ('step = "2H"\ntables.read("a", step=step)', 'step = "2h"\ntables.read("a", step=step)'),
         ('given = {"step": "2H"}\ntables.read("a", **given)', 'given = {"step": "2h"}\ntables.read("a", **given)'),
         (
@@ -199,7 +205,7 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
     [
         ('tables.read("a", strict_lines=input())', "ERS206"),
         ('step = "2H"\ntables.read("a", step=step)\nstep.lower()', "ERS206"),
-        ('for step in ["1h", "2H"]:\n    tables.read("a", step=step)', "ERS206"),
+        ('for step in ["1h", "2H"]:\n    tables.read(step, step=step)', "ERS206"),
         ('def read(path, step="2H"):\n    tables.read(path, step=step)', "ERS206"),
         ('table.drop("a", 1, True, 0)', "ERS206"),
         ('tables.read("a", flatten=True)', "ERS207"),
@@ -218,7 +224,7 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ('for name, step in [("day", "D"), ("hour", "H")]:\n    tables.read(name, step=step)', "ERS206"),
         ('class Job:\n    step = "H"\n    def run(self):\n        tables.read("a", step=self.step)', "ERS206"),
         ('options = {"every": "H"}\ntables.read("a", step=options.get("every"))\nlen(options)', "ERS206"),
-        ('tables.read("a", step="H" if input() else "D")', "ERS206"),
+        ('step = "H"\ntables.read("a", step=step[0])', "ERS206"),
         ('tables.read("a", step="%dT" % 5)', "ERS206"),
         ('tables.load().drop("a", 1)', "ERS102"),
         ("class Store:\n    def get(self):\n        return tables.load()\nstore = Store()\nstore.get().rows", "ERS102"),

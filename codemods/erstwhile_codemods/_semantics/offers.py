@@ -85,6 +85,11 @@ class Offers:
             holders.append(site.program)
         return any(self._is_taken(each, name, library) for each in holders)
 
+    def is_handed_on(self, program: Program, library: str = "") -> bool:
+        """Whether the module itself is used as a value, as in `vars(settings)`."""
+        handed_on = self._handed_on(longest_word(location_of(program.path).name), program.path.name, library)
+        return _ANY in handed_on or self._resolver.module_of(program) in handed_on
+
     def namesakes(self, program: Program, name: str) -> Iterator[Meanings]:
         """What other files bind under a name that a module would get: by a store into it, or beside a star import."""
         if self._reaches(self._stored(location_of(program.path).name, name), program):
@@ -138,10 +143,7 @@ class Offers:
             return True
         if self._resolver.module_of(program) in self._searched(stem):
             return True
-        if not self._is_taken_from_unknown(name):
-            return False
-        handed_on = self._handed_on(longest_word(stem), program.path.name, library)
-        return _ANY in handed_on or self._resolver.module_of(program) in handed_on
+        return self._is_taken_from_unknown(name) and self.is_handed_on(program, library)
 
     def _find_taken(self, stem: str, name: str, library: str) -> _Files:
         index, found = self._index, list[tuple[_Giver, Path]]()
@@ -176,7 +178,8 @@ class Offers:
         """The modules that are used as a value, or loaded by the name of their file."""
         found = set[_Giver]()
         for site in self._index.sites(word, anywhere):
-            if isinstance(site.syntax, ast.Name | ast.Attribute) and not isinstance(site.parent, ast.Attribute):
+            is_whole = getattr(site.parent, "attr", "") in ("", "__dict__")
+            if isinstance(site.syntax, ast.Name | ast.Attribute) and is_whole:
                 modules = [each for each in self._resolver.meanings(site) if isinstance(each, OwnModule | External)]
                 found.update(modules if modules and not self._is_spent(site, library) else ())
             elif (site.string or "").endswith(file_name) and (self._loads_files or not library):

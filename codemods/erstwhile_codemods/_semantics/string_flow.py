@@ -59,6 +59,8 @@ class StringFlow:
             case ast.Compare(left, _, [right]):
                 other = right if value.syntax is left else left
                 return not self._has_names(holder.down(other)) and not self._is_looked_up(holder, other)
+            case ast.Subscript(container) if last_word(container) == "Literal":
+                return not self._index.files_with("get_args")
             case ast.Subscript(container, index, context) if index is value.syntax:
                 return isinstance(context, ast.Load) and not self._has_names(holder.down(container))
             case ast.MatchMapping() | ast.MatchValue() if choice := holder.enclosing(ast.Match):

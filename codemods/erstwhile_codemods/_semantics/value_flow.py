@@ -1,4 +1,4 @@
-"""Where a value comes from, and where a call's result goes, as far as the code nearby shows it."""
+"""Where a value comes from, as far as the code nearby shows it. `destinations.py` goes the other way."""
 
 from __future__ import annotations
 
@@ -12,7 +12,6 @@ from .classes import enclosing_class
 from .meanings import Definition, only
 from .model import Model
 from .program import Node
-from .references import assigned_names, whole_value
 
 CONSTANT = re.compile(rb"\b[A-Z][A-Z_\d]{2,}\b")  # a name that is followed into other files
 _MOST_STEPS = 200
@@ -39,6 +38,23 @@ def values_behind(model: Model, value: Node) -> list[Node]:
     return origins_of(model, value, is_local=not CONSTANT.search(value.text.encode()), is_whole=True)
 
 
+def binders(model: Model, name: Node) -> list[Node]:
+    """The targets, parameters and definitions that reach a variable."""
+    found = model.resolver.lookup(name, name.text).bindings if isinstance(name.syntax, ast.Name) else ()
+    return [Node(program, each.trail) for program, each in found]
+
+
+def assigned_values(model: Model, name: Node) -> list[Node]:
+    """What a variable may hold, if every binding that reaches it is a plain assignment."""
+    found = model.resolver.lookup(name, name.text).bindings if isinstance(name.syntax, ast.Name) else ()
+    values = [
+        Node(program, (*binding.trail[:-1], binding.value))
+        for program, binding in found
+        if binding.value and isinstance(binding.trail[-2], ast.Assign | ast.AnnAssign)
+    ]
+    return values if len(values) == len(found) else []
+
+
 def origins_of(model: Model, value: Node, *, is_local: bool, is_whole: bool = False) -> list[Node]:
     """A value, and the expressions that it may be taken from. With `is_local`, only those in its own file."""
     found, seen = [value], {value}
@@ -57,7 +73,7 @@ def _steps_back(model: Model, node: Node, is_whole: bool) -> Iterator[Node]:
             targets = (each for each in _targets(model, node) if not is_whole or isinstance(each.parent, _SET_WHOLE))
             yield from (value for target in targets for value in _values_of(target))
             yield from _option_defaults(node)
-        case ast.Subscript(holder, ast.Constant(str(key))):
+        case ast.Subscript(holder, ast.Constant(str(key) | int(key))):
             yield from _under_key(model, node.down(holder), key)
         case ast.Call(ast.Attribute(holder, "get" | "pop") as method, [ast.Constant(str(key)), *default]):
             yield from (*_under_key(model, node.down(method, holder), key), *node.children(default))
@@ -105,8 +121,7 @@ def _class_of(model: Model, value: Node) -> Definition | None:
     """For `self`, a call of a class, and a variable that is set to one or annotated with one."""
     if own := model.classes.class_of_self(value):
         return own
-    found = model.resolver.lookup(value, value.syntax.id).bindings if isinstance(value.syntax, ast.Name) else ()
-    for target in (Node(program, binding.trail) for program, binding in found[:1]):
+    for target in binders(model, value)[:1]:
         holder = target if isinstance(target.syntax, ast.arg) else target.up()
         given = holder.children(getattr(holder.syntax, field, None) for field in ("annotation", "value"))
         value = given[0] if given else value
@@ -139,14 +154,18 @@ def hints_at(parameter: Node) -> Iterator[Node]:
                 yield test.up().down(classes)
 
 
-def _under_key(model: Model, mapping: Node, key: str) -> Iterator[Node]:
-    for display in (mapping, *(value for target in _targets(model, mapping) for value in _values_of(target))):
+def _under_key(model: Model, mapping: Node, key: str | int) -> Iterator[Node]:
+    for display in [value for target in _targets(model, mapping) for value in _values_of(target)] or [mapping]:
         match display.syntax:
+            case ast.List(items) | ast.Tuple(items) if isinstance(key, int):
+                yield from display.children(items[key:][:1])
             case ast.Dict(keys, values):
                 pairs = zip(keys, values, strict=True)
                 yield from display.children(value for each, value in pairs if getattr(each, "value", None) == key)
             case ast.Call(ast.Name("dict"), _, keywords):
                 yield from (display.down(each, each.value) for each in keywords if each.arg == key)
+            case _ if isinstance(key, int):
+                yield display
 
 
 def _values_of(target: Node) -> Iterator[Node]:
@@ -158,6 +177,9 @@ def _values_of(target: Node) -> Iterator[Node]:
             place = holder.syntax.elts.index(target.syntax)
             holder = holder.up()
         values = holder.children([getattr(holder.syntax, "value", None)])
+        if isinstance(holder.syntax, ast.AugAssign):
+            earlier = (target.enclosing(*FUNCTIONS) or target.program.top).bindings(target.text)
+            yield from (it for each in earlier if isinstance(each.parent, _SET_WHOLE) for it in _values_of(each))
         for looped in holder.children([getattr(holder.syntax, "iter", None)]):
             values += list(items_of(looped)) or [looped]
         for value in values:
@@ -200,14 +222,3 @@ def contents_of(target: Node) -> Iterator[Node]:
                 yield mention.up().up().down(item)
             case ast.Subscript(ctx=ast.Store()), ast.Assign(value=item):
                 yield mention.up().up().down(item)
-
-
-def results_of(call: Node) -> list[Node]:
-    """A call, and the reads of the variable or attribute that it is assigned to."""
-    value, found = whole_value(call), [whole_value(call)]
-    for name in assigned_names(call):
-        found += call.program.names(name, (call.enclosing(*FUNCTIONS) or call.program.top).syntax)
-    for target in getattr(value.parent, "targets", ()):
-        if isinstance(target, ast.Attribute):
-            found += [each for each in call.program.sites(target.attr) if isinstance(each.syntax, ast.Attribute)]
-    return found

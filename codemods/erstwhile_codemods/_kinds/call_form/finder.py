@@ -18,6 +18,7 @@ from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import STAR
 from ..._semantics.classes import enclosing_class
+from ..._semantics.destinations import destinations
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.value_flow import is_piece, strings_behind
@@ -30,10 +31,9 @@ from ..shared.finder import Finder
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, class_behind, is_accessor, is_super
 from ..shared.scan import Scan, suspicion, use_at
-from ..shared.spreads import Keyword, spread_keywords, written_keywords
+from ..shared.spreads import Keyword, sharing, spread_keywords, spread_values, written_keywords
 from ..shared.telling_forms import is_given_a_label
 from ..shared.templates import template_use
-from ..shared.variables import sharing
 from .places import FormPlaces, Signs
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
@@ -61,7 +61,20 @@ class CallFormFinder(Finder):
                         yield from _roundabout_use(scan, name, rule, telling)
                     elif is_called and (found := telling_value(scan.model, rule.entry, name.up())):
                         yield from _roundabout_use(scan, name, rule, Keyword(found[0], found[1], found[1]))
+            if _may_concern(scan, rules):
+                yield from _called_elsewhere(scan, name, rules)
         yield _ANOTHER_FORM
+
+
+def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iterator[Use]:
+    """It is chosen by a condition or from a table, and then given a keyword in the old form."""
+    is_read = isinstance(getattr(function.syntax, "ctx", None), ast.Load)
+    for place, _ in destinations(scan.model, function) if is_read else ():
+        if place != function and getattr(place.parent, "func", None) is place.syntax:
+            given = [*written_keywords(place.up()), *spread_keywords(scan.model, place.up())]
+            for rule in rules:
+                if telling := _telling_keyword(scan.model, rule.entry, given):
+                    yield from _roundabout_use(scan, function, rule, telling)
 
 
 def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
@@ -94,7 +107,8 @@ def _roundabout_use(scan: Scan, site: Site, rule: Rule, keyword: Keyword) -> Ite
         reason = f"it may be called with the `{keyword.name}` of line {getattr(keyword.key.syntax, 'lineno', 1)}"
         uses = [suspicion(site, route, Code.PASSED_AS_DATA, reason)]
         is_spread = getattr(site.parent, "func", None) is site.syntax and not reach.obstacle
-        if entry.parameter and is_spread and route.is_plain and not sharing(model, keyword.value, site.up()):
+        is_plain = entry.parameter and is_spread and route.is_plain
+        if is_plain and not sharing(model, keyword.value, spread_values(site.up()), or_alike=True):
             uses = list(_respelt(keyword.value, keyword.value, route))
         for use in map(reach.receiver.attached_to, uses):
             yield on_evidence(use, is_evident=not entry.needs_evidence or bool(entry.parameter))
@@ -192,8 +206,8 @@ def _places(entry: Entry, string: Node) -> list[int]:
 def _string_uses(scan: Scan, call: Node, route: Route) -> Iterator[Use]:
     """A variable's string is rewritten where nothing else reads it."""
     for string, argument in _strings(scan, call, route.first):
-        is_stored = string != argument and argument.syntax not in string.trail and string.program is call.program
-        is_own = is_stored and route.is_plain and not sharing(scan.model, string, call)
+        is_own = string.program is call.program and route.is_plain
+        is_own = is_own and not sharing(scan.model, string, [argument], or_alike=True)
         yield from _respelt(string, string if is_own else argument, route)
 
 

@@ -8,7 +8,7 @@ from functools import cached_property
 
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import FAR, is_prose, may_be_imported
+from ..._prefilter.positions import is_prose, may_be_a_value, may_be_imported
 from ..._rules.rule import Rule
 from ..._semantics.model import Model
 from ..._semantics.value_flow import CONSTANT
@@ -18,7 +18,6 @@ from ..shared.scan import Scan
 
 _CALLED = re.compile(rb"[\s\\]*(?=\()")
 _RENAMED = re.compile(rb"\s+as\s")
-_HANDED_OVER = re.compile(rb"\s*,")
 _WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))%b(?![A-Za-z])"  # of letters; the `d` of `%d` is none
 _NEVER = rb"(?!)"
 
@@ -53,9 +52,9 @@ class FormPlaces:
     def _may_have_form(self, text: bytes, start: int, end: int) -> bool:
         signs = self._signs
         if not (called := _CALLED.match(text, end)):
-            if _HANDED_OVER.match(text, end):
-                return bool(signs.of_keyword.search(text, end, end + 4 * FAR))
-            return bool(_RENAMED.match(text, end)) and may_be_imported(text, start, end)
+            if may_be_imported(text, start, end) and _RENAMED.match(text, end):
+                return True
+            return self._has_keyword and may_be_a_value(text, start, end)
         if signs.needs_keyword and not self._has_keyword:
             return False
         if not (stop := end_of_brackets(text, called.end())):

@@ -17,6 +17,7 @@ from ..._prefilter.positions import Filter, may_be_code, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.destinations import readers
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.value_flow import origins_of
@@ -26,7 +27,6 @@ from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.owners import Member
 from ..shared.scan import Scan
-from ..shared.variables import readers
 
 _ITEM = "[]"
 _DEEPEST = 12

@@ -18,15 +18,13 @@ from ..._semantics.annotations import last_word
 from ..._semantics.meanings import Definition, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import is_piece, strings_behind
+from ..._semantics.value_flow import assigned_values, is_piece, strings_behind
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.callees import Callee
-from ..shared.conditions import assigned_values
 from ..shared.finder import Finder
 from ..shared.scan import Scan
 from ..shared.signatures import parameter_at
-from ..shared.spreads import Keyword, keywords_in, spread_keywords, written_keywords
-from ..shared.variables import sharing
+from ..shared.spreads import Keyword, keywords_in, sharing, spread_keywords, spread_values, written_keywords
 from .relays import Relay, relays_at, relays_in
 
 _STEP = "__"  # joins the name of a part to that of its parameter
@@ -51,12 +49,13 @@ class RelayedFinder(Finder):
         }
         for relay in relays if getattr(site.parent, "func", None) is site.syntax else ():
             given = _given(scan.model, call, relay)
+            arguments = [] if given is None else _arguments(call, relay)
             for keyword in given if given is not None else _candidates(scan.model, call, relay):
                 made = _maker(scan.model, relay.argument(call, 0))
                 for index, name in enumerate(names := keyword.name.split(_STEP)):
                     for rule in by_name.get(name, ()):
                         if index == len(names) - 1 or not rule.entry.parameter:
-                            yield from _uses(scan, site, keyword, index, rule, made, is_given=given is not None)
+                            yield from _uses(scan, site, keyword, index, rule, made, arguments)
                     made = made and _part(scan.model, made, name)
         yield Cleared("it is given no other old keyword or string")
 
@@ -74,6 +73,13 @@ def _given(model: Model, call: Node, relay: Relay) -> list[Keyword] | None:
         return [*written_keywords(call), *spread_keywords(model, call)]
     grid = relay.argument(call, 1)
     return list(keywords_in(model, grid)) or None if grid else []
+
+
+def _arguments(call: Node, relay: Relay) -> list[Node]:
+    """Those that hold the keywords."""
+    if not relay.takes_keywords:
+        return list(filter(None, [relay.argument(call, 1)]))
+    return [*spread_values(call), *(part for each in written_keywords(call) for part in (each.key, each.value))]
 
 
 def _candidates(model: Model, call: Node, relay: Relay) -> Iterator[Keyword]:
@@ -129,9 +135,9 @@ def _items(model: Model, value: Node) -> list[Node]:
 
 
 def _uses(
-    scan: Scan, site: Site, keyword: Keyword, index: int, rule: Rule, made: Node | None, *, is_given: bool
+    scan: Scan, site: Site, keyword: Keyword, index: int, rule: Rule, made: Node | None, arguments: Sequence[Node]
 ) -> Iterator[Use]:
-    entry, model, call = rule.entry, scan.model, site.up()
+    entry, model = rule.entry, scan.model
     route = model.rulebook.word_route(rule)
     if entry.parameter:
         strings = (it for it in strings_behind(model, keyword.value) if vars(it.syntax)["value"] == entry.old)
@@ -147,11 +153,11 @@ def _uses(
     for place, use in found:
         if place.program is not site.program:
             use = replace(use, unit=site.program.key, start=site.start, end=site.end)
-        if not (reach and is_given) or reach.obstacle or reach.receiver.doubt or place.program is not site.program:
+        if not (reach and arguments) or reach.obstacle or reach.receiver.doubt or place.program is not site.program:
             reason = f"`{site.word}` may give `{keyword.name}` to a `{dotted.last(entry.of)}`"
             yield replace(use, edits=(), obstacle=Obstacle(Code.PASSED_AS_DATA, reason), is_suspicion=True)
         else:
-            yield replace(use, obstacle=use.obstacle or sharing(model, place, call))
+            yield replace(use, obstacle=use.obstacle or sharing(model, place, arguments))
 
 
 def _is_in_use(scan: Scan, entry: Entry) -> bool:

@@ -23,6 +23,7 @@ from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
 from ..._semantics.classes import enclosing_class
+from ..._semantics.destinations import destinations
 from ..._semantics.meanings import External
 from ..._semantics.program import Node, Site
 from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
@@ -32,7 +33,6 @@ from ..shared.evidence import NO_EVIDENCE, is_near, leads_to, library_of, on_evi
 from ..shared.finder import Finder
 from ..shared.owners import PROVED, Member, Receiver
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at
-from ..shared.variables import destinations
 from .relays import relays_at, relays_in
 
 _NO_SETTING = Cleared("it is not the library's setting")
@@ -89,7 +89,7 @@ def _key(scan: Scan, site: Site, route: Route) -> Outcome:
         return _NO_SETTING
     if isinstance(site.parent, ast.Subscript) and _is_mapping(scan, site.up().down(site.parent.value), entry):
         places = []
-    elif not (places := list(destinations(scan.model, site))):
+    elif not (places := [each.place for each in destinations(scan.model, site)]):
         places = [site]
     if not all(_is_given_to_mapping(scan, place, entry) for place in places):
         return suspicion(site, route, Code.PASSED_AS_DATA, f"it may be a key for `{dotted.last(entry.of)}`")

@@ -15,6 +15,7 @@ from ..._prefilter.positions import Filter, may_be_whole_string, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
+from ..._semantics.destinations import Slot, destinations
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -25,7 +26,7 @@ from ..shared.finder import Finder
 from ..shared.owners import PROVED, Member, Receiver
 from ..shared.scan import Scan, respelt_string, suspicion, use_at
 from ..shared.signatures import parameter_at
-from ..shared.variables import destinations, sharing
+from ..shared.spreads import sharing
 
 
 class SharedValueFinder(Finder):
@@ -37,9 +38,10 @@ class SharedValueFinder(Finder):
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         for rule in rules:
-            if site.string == rule.entry.old and _may_concern(scan, rule.entry) and not _is_label(site):
-                for place in destinations(scan.model, site):
-                    yield from _uses(scan, site, place, scan.model.rulebook.word_route(rule))
+            if site.string == rule.entry.old and _may_concern(scan, rule.entry):
+                for place, within in destinations(scan.model, site):
+                    if not _is_label(within):
+                        yield from _uses(scan, site, place, within, scan.model.rulebook.word_route(rule))
         yield Cleared("the string is not given for that parameter")
 
 
@@ -47,17 +49,15 @@ def _may_concern(scan: Scan, entry: Entry) -> bool:
     return not entry.ambiguous or scan.holds(library_of(entry))
 
 
-def _is_label(string: Node) -> bool:
+def _is_label(within: Sequence[Slot]) -> bool:
     """The name of a field, as in `[("name", "type")]`, or a key."""
-    match string.parent, string.up().up().syntax:
-        case ast.Tuple([first, _, *_]), ast.List():
-            return first is string.syntax
-        case ast.Dict(keys), _:
-            return string.syntax in keys
+    match within:
+        case [Slot(0, False), Slot(_, False), *_] | [Slot(is_key=True), *_]:
+            return True
     return False
 
 
-def _uses(scan: Scan, site: Site, place: Node, route: Route) -> Iterator[Use]:
+def _uses(scan: Scan, site: Site, place: Node, within: Sequence[Slot], route: Route) -> Iterator[Use]:
     entry, model = route.first, scan.model
     doubt = suspicion(site, route, Code.PASSED_AS_DATA, f"it may be a `{entry.parameter}` for `{library_of(entry)}`")
     if isinstance(place.parent, ast.Compare) and last_word(place.parent.left) == entry.parameter:
@@ -68,9 +68,9 @@ def _uses(scan: Scan, site: Site, place: Node, route: Route) -> Iterator[Use]:
         return
     path, receiver = _called(model, call.down(call.syntax.func), entry.of.removesuffix(ANY_FUNCTION))
     name = keyword.arg if keyword else parameter_at(model, path, place) if receiver else None
-    if receiver and name == entry.parameter and not site.enclosing(ast.Dict):
+    if receiver and name == entry.parameter and not any(each.in_mapping for each in within):
         use = use_at(site, route, respelt_string(site, route.new) if route.is_plain else ())
-        use = receiver.attached_to(replace(use, obstacle=use.obstacle or sharing(model, site, call)))
+        use = receiver.attached_to(replace(use, obstacle=use.obstacle or sharing(model, site, [place])))
         yield on_evidence(use, is_evident=False) if entry.ambiguous and receiver.doubt else use
     elif not entry.ambiguous and (name == entry.parameter or (receiver is PROVED and (not name or place == site))):
         yield doubt

@@ -139,9 +139,8 @@ def _quiet_functions(scan: Scan, rules: Sequence[Rule]) -> dict[str, list[Rule]]
 
 def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
     """Only a keyword that this file gives to the function counts: in the call, or in a mapping that is spread there."""
-    spreads = scan.once((_spreads, callee.path), lambda: dict(_spreads(scan, route.first)))
     written = _call_given(site)
-    call = spreads.get(site) or written
+    call = _spread_into(scan, site, route) or written
     if not callee.owner and _handed_over_with(site, replace(callee, is_proved=True)):
         if not (call and takes_keyword(scan.model, call, site.word)):
             return suspicion(site, route, Code.PASSED_AS_DATA, _PASSED_ALONG)
@@ -161,12 +160,22 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
     if not callee.owner and (reach.obstacle or reach.receiver.doubt):
         if not route.is_plain or not leads_to(model, function, library_of(route.first)):
             return NO_EVIDENCE
-    if call == written or (route.is_plain and is_only_for(model, site, call, route.new)):
+    if call == written or _only_taker(scan, site, route):
         found = _keyword_outcome(scan, site, call, route, reach)
     else:
         reason = f"it is among the keywords that line {call.syntax.lineno} spreads into the call"
         found = reach.receiver.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
     return on_evidence(found, is_evident=is_evident) if isinstance(found, Use) else found
+
+
+def _only_taker(scan: Scan, key: Site, route: Route) -> Node | None:
+    """The call that a key is spread into, if nothing else reads it."""
+    call = _spread_into(scan, key, route) if route.is_plain else None
+    return call if call and is_only_for(scan.model, key, call, route.new) else None
+
+
+def _spread_into(scan: Scan, key: Site, route: Route) -> Node | None:
+    return scan.once((_spreads, route.first.of), lambda: dict(_spreads(scan, route.first))).get(key)
 
 
 def _spreads(scan: Scan, entry: Entry) -> Iterator[tuple[Node, Node]]:
@@ -184,6 +193,8 @@ def _given(scan: Scan, site: Site, route: Route, callee: Callee) -> Iterator[Out
         reason = "a method of the same name may get it, and passes its keywords on"
         for namesake in model.once((_namesakes, route.first.subject), lambda: list(_namesakes(callee))):
             yield namesake.attached_to(suspicion(site, route, Code.PASSED_AS_DATA, reason))
+    elif (taker := _only_taker(scan, site, route)) and (reach := callee.reached_by(taker)):
+        yield _keyword_outcome(scan, site, taker, route, reach)
     elif site.string and model.lookups.attribute(site):
         yield Cleared("it names an attribute")
     elif (reach := _handed_over_with(site, callee)) and not (call and takes_keyword(model, call, site.word)):

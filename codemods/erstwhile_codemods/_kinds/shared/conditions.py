@@ -14,7 +14,7 @@ from ..._rewrite.arguments import Refused, bind
 from ..._rules.rule import Rule
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..._semantics.value_flow import values_behind
+from ..._semantics.value_flow import assigned_values, values_behind
 from .new_paths import template_of
 
 _DISPLAYS = {
@@ -84,17 +84,6 @@ def passes(model: Model, argument: Node, test: str) -> bool:
 
 def is_literal(syntax: ast.AST | None, literal: str) -> bool:
     return syntax is not None and ast.dump(syntax) == ast.dump(ast.parse(literal, mode="eval").body)
-
-
-def assigned_values(model: Model, name: Node) -> list[Node]:
-    """What a variable may hold, if every binding that reaches it is a plain assignment."""
-    found = model.resolver.lookup(name, name.text).bindings if isinstance(name.syntax, ast.Name) else ()
-    values = [
-        Node(program, (*binding.trail[:-1], binding.value))
-        for program, binding in found
-        if binding.value and isinstance(binding.trail[-2], ast.Assign | ast.AnnAssign)
-    ]
-    return values if len(values) == len(found) else []
 
 
 def _argument(call: Node, value: ast.expr) -> Node:

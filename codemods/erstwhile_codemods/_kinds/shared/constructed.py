@@ -8,7 +8,7 @@ from ..._prefilter.positions import both, may_be_stored, may_follow_dot
 from ..._semantics.meanings import Definition, Meaning
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from .conditions import assigned_values
+from ..._semantics.value_flow import assigned_values
 
 
 def constructed_classes(model: Model, value: Node) -> list[Meaning]:

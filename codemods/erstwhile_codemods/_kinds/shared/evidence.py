@@ -41,10 +41,9 @@ from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, Meaning, OwnModule
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import contents_of, given_values, hints_at, items_of, own_members
+from ..._semantics.value_flow import assigned_values, contents_of, given_values, hints_at, items_of, own_members
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Use
-from .conditions import assigned_values
 from .owners import class_behind, is_accessor
 from .scan import Scan
 from .telling_forms import OF_LISTS, has_rare_keyword

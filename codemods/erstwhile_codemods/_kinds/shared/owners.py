@@ -78,7 +78,7 @@ class Member:
             return None if is_bare else self.on_class(only(meanings))
         ties = frozenset({_ANYWHERE})
         # Beside the owner's own library, one that is not installed is a dead fallback, as in `import Image`.
-        behind = self._libraries_behind(receiver)
+        behind = libraries_behind(self.model, receiver)
         for library in () if dotted.top(self.owner) in behind else sorted(behind):
             if not self.model.layout.is_installed(library):
                 return Receiver(Answer(Verdict.MIXED, f"it comes from `{library}`, which is not installed"), ties)
@@ -241,19 +241,6 @@ class Member:
         own = [ancestor.key for ancestor in lineage if self.model.classes.is_own(ancestor.definition)]
         return frozenset({*(f"at {key}" for key in own), *(f"under {key}" for key in own[:1])})
 
-    def _libraries_behind(self, value: Node, steps: int = 3) -> set[str]:
-        """The libraries whose call or attribute an expression starts with, here or where its variable is set."""
-        while inner := getattr(value.syntax, "func", None) or getattr(value.syntax, "value", None):
-            if not isinstance(inner, ast.expr):
-                return set()
-            value = value.down(inner)
-        found = {dotted.top(path) for path in paths(self.model.resolver.meanings(value))}
-        name = getattr(value.syntax, "id", "")
-        for program, binding in self.model.resolver.lookup(value, name).bindings if name and steps else ():
-            if binding.value:
-                found |= self._libraries_behind(Node(program, binding.statement).down(binding.value), steps - 1)
-        return found
-
     def _is_plain_import(self, receiver: Node, name: str) -> bool:
         """`import a.b as name` gives a module, installed or not. A library's examples leave its own import out."""
         found = self.model.resolver.lookup(receiver, name).bindings
@@ -276,6 +263,20 @@ def _is_patched_in(member: Member, definition: Definition) -> bool:
         return [site.enclosing(*FUNCTIONS) or site.statement for site in targets]
 
     return any(each.program.sites(definition.name, each.syntax) for each in model.once((replaces, word), search))
+
+
+def libraries_behind(model: Model, value: Node, steps: int = 3) -> set[str]:
+    """The libraries whose call or attribute an expression starts with, here or where its variable is set."""
+    while inner := getattr(value.syntax, "func", None) or getattr(value.syntax, "value", None):
+        if not isinstance(inner, ast.expr):
+            return set()
+        value = value.down(inner)
+    found = {dotted.top(path) for path in paths(model.resolver.meanings(value))}
+    name = getattr(value.syntax, "id", "")
+    for program, binding in model.resolver.lookup(value, name).bindings if name and steps else ():
+        if binding.value:
+            found |= libraries_behind(model, Node(program, binding.statement).down(binding.value), steps - 1)
+    return found
 
 
 def class_behind(model: Model, receiver: Node) -> Definition | None:

@@ -8,6 +8,7 @@ from __future__ import annotations
 import ast
 import enum
 import re
+from collections.abc import Iterator
 
 from ... import _dotted as dotted
 from ..._findings import Code
@@ -15,14 +16,15 @@ from ..._rules.rulebook import Route
 from ..._semantics.annotations import is_in_annotation, last_name, last_word
 from ..._semantics.bindings import FUNCTIONS, IMPORTS, local_name, parameters
 from ..._semantics.classes import class_derived_from
+from ..._semantics.destinations import results_of
 from ..._semantics.meanings import Definition, External, OwnModule, only
 from ..._semantics.model import Model
-from ..._semantics.program import Node
+from ..._semantics.program import Node, Program
 from ..._semantics.references import assigned_names, whole_value
-from ..._semantics.value_flow import results_of
 from ..._uses import Cleared, Obstacle
 from .conditions import form_of
 from .new_paths import new_paths, template_of
+from .owners import libraries_behind
 from .registrations import registration_of
 from .stand_ins import copy_in_front, mocker_of, module_stand_in
 from .version_checks import Side, VersionChecks
@@ -115,6 +117,10 @@ class Positions:
             return Obstacle(Code.VERSION_GAP, "the other side has the new name, and the choice may be about a version")
         if hindrance := self._in_project(node, route):
             return hindrance
+        if route.is_argument and (reader := self._read_back(node.program, route)):
+            return Obstacle(
+                Code.NO_REWRITE, f"the object keeps its arguments, and `{reader}` expects the old one", True
+            )
         if route.last.entry.lacks and (lost := _lost_part(node, route.last.entry.lacks.split())):
             if not form_of(self._model, route.old, node.up()):  # which would speak for this call
                 return Obstacle(Code.NO_REWRITE, f"{lost}. {route.last.entry.unsafe}".rstrip(". "))
@@ -140,6 +146,26 @@ class Positions:
         if not entry.ambiguous and (place := module_stand_in(model, route.old)):
             return Obstacle(Code.NO_REWRITE, f"a stand-in for its module may have the old name, at {place}", True)
         return None
+
+    def _read_back(self, program: Program, route: Route) -> str:
+        """Where the file asks one of the library's objects for an old keyword, or compares it with an old string."""
+        model, entry = self._model, route.first
+
+        def is_reader(reader: Node) -> bool:
+            if not entry.parameter:
+                return not (isinstance(reader.syntax, ast.Attribute) and entry.old in model.rulebook.members)
+            compared = reader.up().find((ast.Constant,)) if isinstance(reader.parent, ast.Compare) else ()
+            return any(vars(each.syntax)["value"] == entry.old for each in compared)
+
+        def search() -> Iterator[str]:
+            for site in program.sites(entry.parameter or entry.old):
+                reader = site.up() if site.string == site.word else site
+                if isinstance(reader.syntax, ast.Attribute | ast.Subscript) and is_reader(reader):
+                    yield from [reader.text] if dotted.top(entry.of) in libraries_behind(model, reader) else ()
+
+        if not (dotted.last(entry.of)[:1].isupper() and route.is_plain and (entry.parameter or entry.through)):
+            return ""
+        return model.once((Positions, program.path, program.key, entry.subject), lambda: next(search(), ""))
 
     def _as_subject(self, node: Node, route: Route, checks: VersionChecks) -> Cleared | Obstacle | None:
         """Code that asks whether the old name exists, or shows that it does not, would get another answer."""
