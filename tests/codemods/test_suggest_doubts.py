@@ -219,6 +219,17 @@ DOUBTED = {
         "class Ids(Enum):\n 'All of them.'\n A = 'a'\n B = 'b'\n C = 'c'",
         "Kinds > Ids",
     ),
+    "a table whose hook gives an attribute of the entry": (
+        "class Draft: pass\ndraft_checker = make()",
+        "class Draft: pass\ndef __getattr__(name):\n found = {'draft_checker': Draft}.get(name)\n"
+        f" {WARN}\n return found.CHECKER",
+        "draft_checker > Draft",
+    ),
+    "a move that also drops an argument": (
+        {"a.py": "def record(hub, query): ...\ndef f(): ...", "b.py": "from .a import record"},
+        {"a.py": "def f(): ...", "b.py": "from ._c import record", "_c.py": "def record(query): ..."},
+        "a.record > b.record",
+    ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
     "empty functions": ("def start(): pass", "def stop(): pass", "start > stop"),
     "two candidates": (f"def a(items):\n{TOTAL}", f"def b(items):\n{TOTAL}\ndef c(items):\n{TOTAL}", "a > b"),
@@ -295,6 +306,10 @@ LEFT = {
         "class A:\n def count(s): ...\n def size(self): return self.count()\nclass B(A): pass\nclass C(A): pass",
         "class A:\n def count(s): ...\nclass _M:\n def size(s): ...\nclass B(A, _M): pass\nclass C(A, _M): pass",
     ),
+    "a function that its decorator replaces": tuple(
+        f"def _wide(f):\n def call(data, x=None): return f(x, data)\n return call\n@_wide\ndef mesh(x, z, {rest}): ..."
+        for rest in ("fine=None", "scale=None, fine=None")
+    ),
     "positional-only": ("def f(a, /): return a", "def f(b, /): return b"),
     "a new constructor that passes keywords on": (
         "class A:\n def __init__(self, name=None): self._x = name\nclass B(A): pass",
@@ -323,3 +338,11 @@ def test_proposes_nothing(project, old, new):
 def test_wrappers_of_each_other_still_give_a_valid_manifest(project):
     new = f"def a():\n    {WARN}\n    return b()\ndef b():\n    {WARN}\n    return a()"
     assert suggest(project, "def a(): return 1\ndef b(): return 2", new)[0] == set()
+
+
+def test_a_module_whose_path_also_names_a_function_is_in_doubt(project):
+    code = "def plot(): ...\ndef line(): ...\ndef step(): ..."
+    old, new = ({"__init__.py": f"from .{name} import plot", f"{name}.py": code} for name in ("plot", "plots"))
+    sure, doubtful = suggest(project, old, new)
+    assert "plot > plots" in doubtful
+    assert "plot.line > plots.line" in sure

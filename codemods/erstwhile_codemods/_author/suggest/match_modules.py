@@ -43,6 +43,8 @@ def match_modules(releases: Releases) -> Iterator[Proposal]:
             found = _best(releases, module, appeared)
         if found and (copy := next((each for each in copies if is_within(found.new, each)), "")):
             found = dataclasses.replace(found, doubt=found.doubt or COPY.format(copy))
+        if found and (namesake := new.find(module.path)) and namesake.kind is not Kind.MODULE:
+            found = dataclasses.replace(found, doubt=found.doubt or f"that path also names a {namesake.kind.value}")
         if found:
             yield found
             if not found.doubt:

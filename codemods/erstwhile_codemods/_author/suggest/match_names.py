@@ -10,7 +10,7 @@ from functools import cache
 from ..._dotted import is_within, last, parent, prefixes, top
 from ..forwarding import Forward, warns
 from ..objects import ApiObject, Kind
-from ..presence import presence_of
+from ..presence import presence_of, signature_of
 from ..syntax import decorator_names
 from .match_constants import match_gathered
 from .match_kept import match_forward, match_kept, newly_warns
@@ -123,9 +123,17 @@ class NameMatcher:
                     if path in served
                     else "it is gone from there, and still"
                 )
-                doubt = "that is another class now" if path not in served and self._is_replaced(old, kept) else ""
+                doubt = "" if path in served else self._change_of(old, kept)
                 self.proposals.append(Proposal("name", path, home, f"{fate} at {home}", doubt))
         return True
+
+    def _change_of(self, old: ApiObject, kept: ApiObject) -> str:
+        """Why the old calls may not suit what has the name today."""
+        before, after = signature_of(self._old.api, old), signature_of(self._new.api, kept)
+        lost = [each.name for each in before if not each.default and each.name not in {it.name for it in after}]
+        if lost and after and len(after) < len(before) and not vars(kept.node)["args"].vararg:
+            return f"it no longer takes {lost[0]}"
+        return "that is another class now" if self._is_replaced(old, kept) else ""
 
     def _is_replaced(self, old: ApiObject, kept: ApiObject) -> bool:
         """Whether the module that defined a class now has it under a new name, and another class took the old."""

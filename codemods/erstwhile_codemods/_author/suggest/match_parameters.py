@@ -6,7 +6,9 @@ import ast
 from collections.abc import Iterator
 
 from ..._semantics.bindings import FUNCTIONS
+from ..api import Api
 from ..forwarding import Function
+from ..objects import ApiObject
 from ..presence import presence_of_parameter, signature_of
 from ..syntax import Parameter, dotted, strings_in
 from .calls import moved_arguments
@@ -22,6 +24,8 @@ def match_parameters(releases: Releases, match: Match, of: str, owner: str = "")
     before, after = match.old.node, match.new.node
     if not isinstance(before, FUNCTIONS) or not isinstance(after, FUNCTIONS) or match.call:
         return
+    if _is_replaced_by_decorator(releases.new.api, match.new, after):
+        return
     found = {each.old: each for each in _stated(releases, match, before, after, of)}
     found |= {each.old: each for each in _alike(releases, match, before, after, of, found)}
     yield from found.values()
@@ -31,6 +35,18 @@ def match_parameters(releases: Releases, match: Match, of: str, owner: str = "")
         call, evidence = moved
         doubt = _position_doubt(releases, match, before, after)
         yield Proposal("call", name, call.new, evidence, doubt, owner, parameters=call.parameters)
+
+
+def _is_replaced_by_decorator(api: Api, function: ApiObject, written: Function) -> bool:
+    """Whether callers reach another function, which has parameters of its own."""
+    own = {each.name for each in signature_of(api, function)} | {"self", "cls"}
+    for decorator in (api.evaluate(each, function) for each in written.decorator_list if dotted(each)):
+        body = decorator.node.body if decorator and isinstance(decorator.node, FUNCTIONS) else []
+        returned = {dotted(each.value) for each in body if isinstance(each, ast.Return) and each.value}
+        for inner in (each for each in body if isinstance(each, FUNCTIONS) and each.name in returned):
+            if not inner.args.vararg and {each.arg for each in inner.args.args} - own:
+                return True
+    return False
 
 
 def _position_doubt(releases: Releases, match: Match, before: Function, after: Function) -> str:

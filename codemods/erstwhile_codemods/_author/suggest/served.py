@@ -16,11 +16,22 @@ from ..syntax import dotted, strings_in
 def served_forwards(api: Api, scope: ApiObject) -> dict[str, Forward]:
     """By name, for the public names that a module or class no longer defines."""
     found: dict[str, Forward] = {}
+    doubt = "`__getattr__` gives only an attribute of what it looks up" if _takes_a_part(scope) else ""
     for name, target in (*_from_tables(api, scope), *_from_loops(api, scope)):
         is_old = name.isidentifier() and not name.startswith("_") and not api.member(scope, name)
         if is_old and target and target.kind is not Kind.MODULE:
-            found.setdefault(name, Forward(target, "an alias", deprecated=True))
+            is_same = target.name == name
+            found.setdefault(name, Forward(target, "an alias", deprecated=True, doubt="" if is_same else doubt))
     return found
+
+
+def _takes_a_part(scope: ApiObject) -> bool:
+    """As in `found = table.get(name)`, and then `return found.CHECKER`."""
+    hook = scope.members.get("__getattr__")
+    parts = list(ast.walk(hook.node)) if hook and hook.node else []
+    variables = {each.id for each in parts if isinstance(each, ast.Name) and isinstance(each.ctx, ast.Store)}
+    results = (each.value for each in parts if isinstance(each, ast.Return))
+    return any(isinstance(each, ast.Attribute) and dotted(each.value) in variables for each in results)
 
 
 def _from_loops(api: Api, module: ApiObject) -> Iterator[tuple[str, ApiObject | None]]:
