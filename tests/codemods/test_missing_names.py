@@ -97,6 +97,10 @@ def test_what_is_there_or_guarded_is_not(missing, code):
         {"lib/__init__.py": "", "lib_plugin.py": "import lib as host\nfor name in NAMES:\n    setattr(host, name, 1)"},
         {"lib/__init__.py": "from .h import add\nadd()", "lib/h.py": "def add():\n    sys._getframe(1).f_globals"},
         {"lib/__init__.py": "this does not parse"},
+        {"lib/__init__.py": "exec('ma' + 'de = 1')"},
+        {"lib/__init__.py": "import sys\ndef add(f):\n    vars(sys.modules[f.__module__]).update(TABLE)"},
+        {"lib/__init__.py": "import sys\ndef add(name):\n    vars(sys.modules[name]).update(TABLE)\nadd(__name__)"},
+        {"lib/__init__.py": "if LAZY:\n    def __getattr__(name): ..."},
     ],
 )
 def test_names_made_at_run_time_get_the_benefit_of_the_doubt(environment, missing, files):
@@ -104,6 +108,20 @@ def test_names_made_at_run_time_get_the_benefit_of_the_doubt(environment, missin
     assert missing("from lib import made") == ["lib.made"]
     environment.install(files, "lib")
     assert missing("from lib import made") == []
+
+
+@pytest.mark.parametrize(
+    "files",
+    [
+        {"lib/__init__.py": "import sys\ndef root_of(name):\n    return sys.modules[name], sys.modules.get(name)"},
+        {"lib/__init__.py": "def render(code, globals):\n    exec(code, globals)"},
+        {"lib/__init__.py": "if RUNS:\n def __getattr__(name):\n  if name == 'kept':\n   return 1\n  raise E"},
+        {"lib/__init__.py": "", "lib/other.py": "def fill(lib, name):\n    setattr(lib, name, 1)"},
+    ],
+)
+def test_what_only_looks_like_making_names_leaves_no_doubt(environment, missing, files):
+    environment.install(files, "lib")
+    assert missing("from lib import made") == ["lib.made"]
 
 
 @pytest.mark.parametrize(

@@ -9,7 +9,7 @@ from .. import _dotted as dotted
 from .._prefilter.positions import may_be_code, may_be_defined
 from .._words import occurrences
 from .annotations import last_name
-from .bindings import FUNCTIONS, statements
+from .bindings import FUNCTIONS, parameters, statements
 from .meanings import Definition, External
 from .model import Model
 from .program import Node, Program, Site
@@ -35,10 +35,14 @@ def makes_names(model: Model, program: Program, word: str) -> bool:
 
 def serves_unspelt_names(program: Program) -> bool:
     """Whether a module has a `__getattr__` that does more than compare the name with literals, and else raise."""
-    hooks = [site.syntax for site in program.sites("__getattr__", wanted=may_be_defined) if len(site.trail) == 2]
+    hooks = [site.syntax for site in program.sites("__getattr__", wanted=may_be_defined) if _is_global(site)]
     if len(program.top.table.get("__getattr__", ())) != len(hooks):
         return True
     return not all(isinstance(hook, ast.FunctionDef) and _only_compares(hook) for hook in hooks)
+
+
+def _is_global(definition: Site) -> bool:
+    return not any(isinstance(each, (*FUNCTIONS, ast.ClassDef)) for each in definition.trail[:-1])
 
 
 def _only_compares(hook: ast.FunctionDef) -> bool:
@@ -87,7 +91,11 @@ def sets_name(text: bytes, module: str, word: str) -> bool:
     if dotted.last(module).encode() not in text:
         return False
     if b"setattr(" in text or b"__dict__" in text or b"vars(" in text:
-        names = b"|".join([stem, *re.findall(rb"%b as (\w+)" % stem, text)])
+        # Many a variable is called `base` or `response`, as modules are.
+        is_imported = re.search(
+            rb"\bimport\b[ \t]*(?:\([^)]*|[^\n]*)\b%b\b|\b%b *=.*(?:import|modules)" % (stem, stem), text
+        )
+        names = b"|".join([stem if is_imported else rb"\w+\.%b" % stem, *re.findall(rb"%b as (\w+)" % stem, text)])
         # A literal name has been looked for above.
         written = rb"""setattr\(\s*[\w.]*\b(?:%b),\s*+(?!["'])|vars\([\w.]*\b(?:%b)\)[.\[]|\b(?:%b)\.__dict__[.\[]"""
         if re.search(written % (names, names, names), text):
@@ -119,15 +127,28 @@ def _is_quoted(text: bytes, word: str) -> bool:
 def _reaches_its_globals(program: Program) -> bool:
     if serves_unspelt_names(program) or program.is_partly_broken:
         return True
-    if any(_code_sites(program, word) for word in ("globals", "exec", "global_enum", "f_globals", "__globals__")):
+    if any(_code_sites(program, word) for word in ("global_enum", "f_globals", "__globals__")):
+        return True
+    # `globals` is also a common name for a template's variables, and `exec` is harmless in a namespace of its own.
+    if any(isinstance(site.parent, ast.Call) and site.parent.func is site.syntax for site in program.names("globals")):
+        return True
+    if any(len(getattr(site.parent, "args", ())) < 2 for site in program.names("exec")):
         return True
     for site in (*program.names("vars"), *program.names("locals")):
         if len(enclosing_scopes(site.trail)) == 1:
             return True
-    return _hands_itself_on(program) or any(
-        isinstance(site.parent, ast.Subscript) or last_name(site.parent) == "get" or _is_written(site)
-        for site in _code_sites(program, "modules")
-    )
+    modules = _code_sites(program, "modules")
+    return _hands_itself_on(program) or any(_may_fetch_itself(site) or _is_written(site) for site in modules)
+
+
+def _may_fetch_itself(modules: Site) -> bool:
+    """For `sys.modules`. A function that looks up the name that it is given serves other modules."""
+    match modules.parent, modules.up().parent:
+        case (ast.Subscript(_, key), _) | (ast.Attribute(_, "get"), ast.Call(_, [key, *_])):
+            function = modules.enclosing(*FUNCTIONS)
+            given = parameters(vars(function.syntax)["args"]) if function else ()
+            return dotted.of_node(key) not in {each.arg for each in given}
+    return False
 
 
 def _hands_itself_on(program: Program) -> bool:
