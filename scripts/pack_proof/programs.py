@@ -154,6 +154,18 @@ def _paths_exist(entry: Entry) -> str:
     return f"[{', '.join(finder.found)}]"
 
 
+def _as_chain(chain: ast.expr, parameters: Sequence[str]) -> str:
+    """A link whose one argument was not given is left out, as `migrate` leaves it out."""
+    match chain:
+        case ast.Call(ast.Attribute(ast.Call() as head, method), [argument], []):
+            needed = [each.id for each in ast.walk(argument) if isinstance(each, ast.Name) and each.id in parameters]
+            is_idle = " or ".join(f"{name} is ..." for name in needed) or False
+            return (
+                f"(lambda it: it if {is_idle} else it.{method}({ast.unparse(argument)}))({_as_chain(head, parameters)})"
+            )
+    return ast.unparse(chain)
+
+
 def _as_function(entry: Entry) -> str:
     """The template as a lambda that Python 3.6 can read, or for a constant its expression."""
     template = Template.of(entry)
@@ -162,7 +174,8 @@ def _as_function(entry: Entry) -> str:
         if passed:
             call.keywords = [word for word in call.keywords if word not in passed]
             call.keywords.append(ast.keyword(None, ast.Call(ast.Name("given"), [], passed)))
-    body = ast.unparse(_FindPaths(template).visit(template.expression))
+    expression = _FindPaths(template).visit(template.expression)
+    body = _as_chain(expression, template.parameter_names) if entry.when else ast.unparse(expression)
     if isinstance(target := template.target, ast.Subscript):
         body = f"{ast.unparse(target.value)}.__setitem__({ast.unparse(target.slice)}, {body})"
     elif target:

@@ -52,6 +52,7 @@ class Entry(NamedTuple):
     made_by: tuple[str, ...] = ()
     near: tuple[str, ...] = ()
     lacks: str = ""
+    each: str = ""
 
     @property
     def subject(self) -> str:

@@ -18,6 +18,7 @@ _NEEDS = {
     "star": "when",
     "setting": "of",
     "near": "of",
+    "each": "setting",
 }
 _SETTINGS = ("key", "global", "attribute")
 _LISTS = {
@@ -81,6 +82,8 @@ def _check_setting(item: dict[str, Any]) -> None:
         raise ValueError(f"`setting` must be one of {', '.join(_SETTINGS)}, not {item['setting']!r}")
     if other := item.keys() & {"keyword", "parameter", "parameters", "made_by"}:
         raise ValueError(f"`setting` does not go with `{min(other)}`")
+    if "each" in item and not (item["setting"] == "attribute" and re.fullmatch(r"[\w.]+\(\w+\)", str(item["each"]))):
+        raise ValueError('`each` is for an attribute, and must be a string such as "db.Index(fields)"')
     if "when" in item and dict(_pairs(item, "when")).keys() != {"value"}:
         raise ValueError("the `when` of a setting tests only `value`")
 

@@ -36,7 +36,7 @@ _KEYS = {
     "module": (("old", "new", "since"), ()),
     "member": (
         ("of", "old", "new", "since"),
-        ("distinct", "setting", "values", "through", "made_by", "near", "receiver"),
+        ("distinct", "setting", "values", "each", "through", "made_by", "near", "receiver"),
     ),
     "parameter": (("of", "old", "new", "since"), ("values", "through")),
     "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through")),
@@ -61,7 +61,7 @@ _KEYS = {
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
 _COMPOUND = {"when", "values", "drop", "through", "made_by", "near", "receiver"}  # `read_form` checks these
-_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting"}
+_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting", "each"}
 _TYPES = {
     "ambiguous": bool,
     "distinct": bool,

@@ -89,6 +89,9 @@ LIBRARY = {
           { old = "tables.select", parameters = "*columns", when = { return = "like _, _ = f() | _ = g(f())" }, new = "tables.select(*columns)[:2]", since = "1.0" },
           { of = "tables.Chart", old = "set_note", parameters = "row, column, text", new = "self.notes[row, column] = text", since = "1.0" },
           { old = "tables.select", parameters = "columns, /", when = { columns = "list" }, new = "tables.select(*columns)", since = "1.0" },
+          { old = "tables.load", parameters = "*, value, limit=...", when = { value = "any" }, new = "tables.Table().fill(value).forward(limit)", since = "1.0" },
+          { old = "tables.checked", parameters = "function", new = "function", since = "1.0", removed = "1.0" },
+          { old = "tables:stack.top", new = "tables.part()", since = "1.0", removed = "1.0" },
           { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { self = "like *.own", item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
@@ -98,6 +101,7 @@ LIBRARY = {
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", when = { other = "list" }, new = "tables.join([self, *other], renumber=renumber)", since = "1.0", ambiguous = true },
         ]
         removal = [
+          { old = "tables.stack", since = "1.0", removed = "1.0", advice = "Call part()." },
           { old = "tables.part", parameters = "place", when = { place = "not like Place(*" }, since = "1.0", advice = "Give a Place." },
           { of = "tables.read", old = ["verbose", "chatty"], keyword = true, drop = true, since = "1.0", advice = "Drop it." },
           { old = "tables.join", parameters = "parts, *, renumber", when = { renumber = "False" }, since = "1.0", advice = "Leave it out." },
@@ -129,6 +133,11 @@ def migrated(project, code, *flags):
     ("old", "new"),
     [
         ("tables.select([1, 2,])", "tables.select(1, 2)"),
+        ("tables.load(value=table)", "tables.Table().fill(table)"),
+        ("tables.load(value=table, limit=2)", "tables.Table().fill(table).forward(2)"),
+        ("class A:\n    @tables.checked\n    def f(self): ...", "class A:\n    def f(self): ..."),
+        ("from tables import checked\n@checked\n@staticmethod\ndef f(): ...", "@staticmethod\ndef f(): ..."),
+        ("from tables import stack\nprint(stack.top)", "print(tables.part())"),
         ("wanted = [1]\ntables.select(wanted)", "wanted = [1]\ntables.select(*wanted)"),
         ("from tables import select as pick\npick([1])", "from tables import select as pick\npick(1)"),
         ("parts = map(str, [1])\ntables.join(parts)", "parts = map(str, [1])\ntables.join(list(parts))"),

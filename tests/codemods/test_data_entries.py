@@ -35,6 +35,10 @@ LIBRARY = {
         class Model: ...
 
 
+        class Key:
+            def __init__(self, *, fields): ...
+
+
         class Learner:
             def tune(self, **parameters): ...
 
@@ -86,6 +90,7 @@ LIBRARY = {
           { of = "kit.options", setting = "key", old = "text.points", new = "text.size", through = ["configure(group, **keywords)", "using(options)"], since = "1.0" },
           { of = "kit.options", setting = "key", old = "text.plain", new = "font.style", values = { True = "'normal'" }, through = ["configure(group, **keywords)"], since = "1.0" },
           { of = "kit.Case", setting = "attribute", old = "many_stores", new = "stores", values = { True = "'all'" }, since = "1.0" },
+          { of = "kit.Model.Meta", setting = "attribute", old = "found_together", new = "keys", each = "kit.Key(fields)", since = "1.0" },
           { of = "kit.Case", setting = "attribute", old = "checks", new = "checks", values = { False = "[]" }, since = "1.0" },
           { of = "kit.Row", old = "__getitem__", new = "fields", made_by = ["Row", "query().first()", "query().rows()[]"], since = "1.0", ambiguous = true },
         ]
@@ -99,6 +104,7 @@ LIBRARY = {
         removal = [
           { of = "kit.options", setting = "key", old = "text.header", when = { value = "list" }, since = "1.0", advice = "Join it." },
           { of = "kit.settings", setting = "global", old = "USE_LOCALES", since = "1.0", advice = "Drop it." },
+          { of = "kit.settings", setting = "global", old = "MODE", since = "1.0", ambiguous = true, advice = "Drop it." },
           { of = "kit.Model.Meta", setting = "attribute", old = "keyed_together", since = "1.0", advice = "Use keys." },
           { of = "kit.Case", setting = "attribute", old = "parts", when = { value = "any" }, since = "1.0", ambiguous = true, advice = "It is read-only." },
           { of = "kit.Forest", old = "presort", keyword = true, since = "1.0", ambiguous = true, advice = "Drop it." },
@@ -132,6 +138,8 @@ def migrated(project, code, *flags):
         'kit.configure("text", «points|size»=9)',
         'class Own(kit.Case):\n    «many_stores|stores» = «True|"all"»',
         "class Own(kit.Case):\n    checks = «False|[]»",
+        'class Own(kit.Model):\n    class Meta:\n        «found_together|keys» = «|[kit.Key(fields=»("a", "b")«|)]»',
+        'class Own(kit.Model):\n    class Meta:\n        «found_together|keys» = [«|kit.Key(fields=»["a"]«|)»]',
         'given = dict(«seed_model|base»=None)\ngiven["loss"] = "«mse|squared»"\nkit.Forest(**given)',
         'kit.Forest().tune(loss="«mse|squared»", «seed_model|base»=None)',
         'kit.search(kit.Forest(), {"loss": ["«mse|squared»", "huber"], "share": («"auto"|1.0», 2)})',
@@ -189,6 +197,9 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ("class Own(kit.Model):\n    class Meta:\n        keyed_together = []", "ERS207"),
         ("class Own(kit.Case):\n    many_stores = True\n    stores = []", "ERS202"),
         ("kit.Case().many_stores", "ERS206"),
+        ("class Own(kit.Model):\n    class Meta:\n        found_together = [PAIR]", "ERS206"),
+        ("class Own(kit.Model):\n    class Meta:\n        found_together = 'a', 'b'", "ERS206"),
+        ('MODE = kit.load().settings["MODE"]', "ERS207"),
         ("kit.Case().parts = []", "ERS207"),
         ("del kit.Case().parts[0]", "ERS207"),
         ('given = {"seed_model": None}\nkit.Forest(**given)\nkit.load(given)', "ERS203"),

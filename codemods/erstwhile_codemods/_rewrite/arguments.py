@@ -54,3 +54,16 @@ def bind(signature: ast.arguments, call: ast.Call) -> Bound | None:
     collectors = ((signature.vararg, extra), (signature.kwarg, extra_keywords))
     collected = {parameter.arg: arguments for parameter, arguments in collectors if parameter}
     return Bound(given, collected, {name: value for name, value in defaults.items() if name not in given})
+
+
+def without_idle_links(chain: ast.expr, bound: Bound) -> ast.expr:
+    """Leaves out each `.method(x)` of a chain of calls whose one argument needs a parameter that was not given."""
+    match chain:
+        case ast.Call(ast.Attribute(ast.Call() as head, method), arguments, keywords):
+            rest = without_idle_links(head, bound)
+            names = (each.id for argument in arguments for each in ast.walk(argument) if isinstance(each, ast.Name))
+            is_idle = any(getattr(bound.defaults.get(name), "value", None) is Ellipsis for name in names)
+            if is_idle and len(arguments) == 1 and not keywords:
+                return rest
+            return chain if rest is head else ast.Call(ast.Attribute(rest, method), arguments, keywords)
+    return chain

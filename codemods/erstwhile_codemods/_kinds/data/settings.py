@@ -48,6 +48,8 @@ class SettingFinder(Finder):
         entries = [rule.entry for rule in rules]
         if all(entry.needs_evidence and entry.setting == "attribute" for entry in entries):
             return _may_be_changed if any(is_near(scan, library_of(entry)) for entry in entries) else nowhere
+        if all(entry.ambiguous and entry.setting == "global" for entry in entries):
+            return lambda text, start, _: text.endswith((b"['", b'["'), 0, start)
         if any(entry.setting != "key" for entry in entries):
             return may_be_code_or_path
         whole = scan.source.document.searchable
@@ -119,7 +121,9 @@ def _is_given_to_mapping(scan: Scan, place: Node, entry: Entry) -> bool:
 
 
 def _global(scan: Scan, site: Site, route: Route) -> Outcome:
-    """The name is rare enough to show whose it is."""
+    """The name is rare enough to show whose it is. An everyday one counts only where it is read as a key."""
+    if route.first.ambiguous and not (site.string and isinstance(getattr(site.parent, "ctx", None), ast.Load)):
+        return _NO_SETTING
     match site.syntax:
         case ast.Name(_, ast.Store()) if not site.enclosing(ast.FunctionDef, ast.AsyncFunctionDef, ast.Lambda):
             is_setting = True
@@ -151,7 +155,25 @@ def _attribute(scan: Scan, site: Site, route: Route) -> Outcome:
     edits: Proposal | Obstacle = (respelt(site, route.new),)
     if route.is_plain and owner.defines(entry.new):
         edits = Obstacle(Code.CLASH, f"the class has both `{entry.old}` and `{entry.new}`")
+    elif entry.each:
+        edits = _with_groups_wrapped(scan, site, route)
     return found.attached_to(_use(site, route, edits))
+
+
+def _with_groups_wrapped(scan: Scan, site: Site, route: Route) -> Proposal | Obstacle:
+    """`[("a", "b")]` becomes `[Index(fields=("a", "b"))]`, and so does the lone group `("a", "b")`."""
+    path, _, keyword = route.first.each.rstrip(")").partition("(")
+    value = _value_given(site)
+    items = value.children(getattr(value.syntax, "elts", ())) if value else []
+    is_lone = all(isinstance(item.syntax, ast.Constant) for item in items)
+    groups = [value] if value and is_lone else items
+    if not items or not all(isinstance(it.syntax, ast.List | ast.Tuple) and it.text[0] in "([" for it in groups):
+        return Obstacle(Code.NO_REWRITE, f"each group becomes `{path}({keyword}=…)`, and they are not written out")
+    if isinstance(spelling := scan.speller.spell(site, path), Obstacle):
+        return spelling
+    start, end = f"{'[' * is_lone}{spelling.text}({keyword}=", f"){']' * is_lone}"
+    wrapped = (Splice(site.program.key, *group.span, (start, group.span, end)) for group in groups)
+    return (respelt(site, route.new), *wrapped, *spelling.imports)
 
 
 def _is_inner(entry: Entry) -> bool:

@@ -16,6 +16,7 @@ from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
 from ..shared.positions import Sameness, sameness_of
 from ..shared.scan import Scan, respelt, use_at, without_edits
 from ..shared.templates import calls_elsewhere, moved_arguments, template_use
+from .imports import unneeded_import
 from .local_names import LocalName, is_librarys_old_name, local_name_of
 from .old_paths import OldPath, lost_path, nesting_clash, old_path
 
@@ -66,12 +67,20 @@ class Clause:
             yield use_at(self.site, self.route, obstacle)
         elif self.route.is_template and not self.route.last.hold:
             yield from self._template_uses()
+        elif unneeded := self._unneeded():
+            yield unneeded
         elif not self.route.is_plain:
             yield without_edits(self.site, self.route)
         elif self.name == "*":
             yield use_at(self.site, self.route, self._becomes(Imported(self._in_style(self.target), "*")))
         else:
             yield self._plain_use()
+
+    def _unneeded(self) -> Use | None:
+        is_holder = self.route.is_removal or (self.route.is_module and self.route.last.entry.unsafe)
+        if not is_holder or self.name == "*":
+            return None
+        return unneeded_import(self.scan, self.site, self.route, self.node, self._becomes())
 
     def _plain_use(self) -> Use:
         imported, path, rest = self._new_import()

@@ -11,9 +11,8 @@ from ..._rules.rulebook import Route
 from ..._semantics.bindings import local_name
 from ..._semantics.imports import Imported
 from ..._semantics.meanings import External
-from ..._semantics.program import Site
+from ..._semantics.program import Node, Site
 from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
-from ..shared.new_paths import new_paths
 from ..shared.scan import Scan, respelt, use_at, without_edits
 from .expressions import outermost, path_tie
 from .local_names import LocalName, local_name_of
@@ -30,7 +29,7 @@ def outcome(scan: Scan, site: Site) -> Outcome:
     if isinstance(meant := scan.positions.weigh(site, route), Cleared):
         return meant
     if not route.is_plain:
-        return _unneeded_import(scan, site, route, local_name(alias)) or without_edits(site, route)
+        return unneeded_import(scan, site, route, site, _becomes(site)) or without_edits(site, route)
     if alias.asname:
         renamed = Imported(route.applied_to(alias.name), "", alias.asname)
         return use_at(site, route, nesting_clash(site, route) or _becomes(site, renamed))
@@ -41,16 +40,17 @@ def outcome(scan: Scan, site: Site) -> Outcome:
     return replace(use_at(site, route, edits), ties=tie, anchors=tie)
 
 
-def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | None:
-    """The import of a removed module goes, if all that the file takes from it has a new home."""
+def unneeded_import(scan: Scan, site: Site, route: Route, clause: Node, removal: Proposal) -> Use | None:
+    """The import of something that went goes too, if all that the file takes from it has a new home of its own."""
+    assert isinstance(clause.syntax, ast.alias)
     if route.last.hold:
         return None
-    local = local_name_of(scan, site, name, route)
+    local = local_name_of(scan, clause, name := local_name(clause.syntax), route)
     ties = set()
     for user in local.references:
         whole, _ = outermost(user)
         old = old_path(scan.model, scan.model.resolver.meanings(whole))
-        if not old or old.route.last.hold or not new_paths(old.route):
+        if not old or old.route.old == route.old or old.route.last.hold or old.route.is_removal:
             return None
         if isinstance(scan.positions.weigh(user, old.route), Cleared):
             return None
@@ -58,7 +58,7 @@ def _unneeded_import(scan: Scan, site: Site, route: Route, name: str) -> Use | N
     if not ties or (local.must_stay and not route.last.gone):
         return None
     caveat = Obstacle(Code.BEHAVES_DIFFERENTLY, f"other files may take `{name}` from here") if local.must_stay else None
-    return replace(use_at(site, route, _becomes(site)), obstacle=caveat, ties=frozenset(ties), anchors=frozenset(ties))
+    return replace(use_at(site, route, removal), obstacle=caveat, ties=frozenset(ties), anchors=frozenset(ties))
 
 
 def _submodule_edits(scan: Scan, site: Site, route: Route, module: str, local: LocalName) -> Proposal | Obstacle:

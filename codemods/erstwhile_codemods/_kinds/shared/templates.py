@@ -13,7 +13,7 @@ from ... import _dotted as dotted
 from ..._errors import FileError
 from ..._findings import Code
 from ..._prefilter.positions import may_be_code
-from ..._rewrite.arguments import Bound, Refused, bind
+from ..._rewrite.arguments import Bound, Refused, bind, without_idle_links
 from ..._rewrite.precedence import needs_brackets
 from ..._rewrite.spelling import Spelling
 from ..._rules.rulebook import Route
@@ -23,7 +23,7 @@ from ..._semantics.program import Node, Site
 from ..._semantics.references import assigned_names
 from ..._semantics.scopes import enclosing_scopes
 from ..._source.syntax.parse import parse
-from ..._uses import Cleared, Obstacle, Outcome, Span, Splice, Use
+from ..._uses import Cleared, Obstacle, Outcome, Proposal, Span, Splice, Use
 from .callees import Callee
 from .conditions import form_of
 from .new_paths import fits_old_signature, template_of
@@ -32,6 +32,7 @@ from .scan import Scan, suspicion, use_at, without_edits
 from .stand_ins import place_of, replacements
 
 _CLOSES = re.compile(rb"\s*\)")
+_DECORATES, _NEXT_LINE = re.compile(rb"@[ \t]*\Z"), re.compile(rb"[ \t]*\n\s*")
 _NEW_FORM = Cleared("the function keeps its name, and this is no call in the old form")
 
 
@@ -78,6 +79,8 @@ def template_use(scan: Scan, site: Site, route: Route, origin: str = "") -> Outc
         if form.hold:
             return use_at(site, route)
     template = template_of(route.last.entry)
+    if site.syntax in getattr(site.parent, "decorator_list", ()) and _gives_its_argument(template):
+        return use_at(site, route, _without_decorator(site))
     whole = site.up() if template.signature and is_called else site
     try:
         bound = _bound(scan, site, whole, template, is_method=bool(route.last.entry.of))
@@ -87,6 +90,18 @@ def template_use(scan: Scan, site: Site, route: Route, origin: str = "") -> Outc
         return without_edits(site, route) if route.is_removal else _filled(scan, site, whole, route, bound, origin)
     except Refused as refusal:
         return use_at(site, route, refusal.obstacle)
+
+
+def _gives_its_argument(template: Template) -> bool:
+    return [dotted.of_node(template.expression)] == template.parameter_names
+
+
+def _without_decorator(site: Site) -> Proposal | Obstacle:
+    code, (start, end) = site.program.code, site.span
+    before, after = _DECORATES.search(code, code.rfind(b"\n", 0, start) + 1, start), _NEXT_LINE.match(code, end)
+    if not before or not after:
+        return Obstacle(Code.NO_REWRITE, "drop the decorator, whose line holds something else too")
+    return (Splice(site.program.key, before.start(), after.end(), ()),)
 
 
 def _filled(scan: Scan, site: Site, whole: Node, route: Route, bound: Bound, origin: str) -> Outcome:
@@ -99,6 +114,8 @@ def _filled(scan: Scan, site: Site, whole: Node, route: Route, bound: Bound, ori
 
     template, code = template_of(route.last.entry), site.program.code
     filling = FillTemplate(site, whole, bound, spell, route.new if route.keeps_function else "")
+    if route.last.entry.when:
+        template = template._replace(expression=without_idle_links(template.expression, bound))
     parts = filling.parts(template)
     written = b"".join(part.encode() if isinstance(part, str) else code[slice(*part)] for part in parts)
     if route.keeps_function and _arguments(written) == _arguments(code[slice(*whole.span)]):
