@@ -1,4 +1,4 @@
-"""What commands install: in a notebook's cells, a Dockerfile, or the sessions of nox."""
+"""What commands install: in a notebook's cells, a Dockerfile, a shell script, a job of CI, or the sessions of nox."""
 
 from __future__ import annotations
 
@@ -40,8 +40,15 @@ def read_dockerfile(path: Path, data: bytes) -> Declaration:
     return Declaration(path, optional=[*map(python_lines, pythons), *installed])
 
 
-def read_noxfile(path: Path, data: bytes) -> Declaration:
-    """It is never run, so each string that is a bound counts."""
+def read_shell(path: Path, data: bytes) -> Declaration:
+    """Or a file that holds commands. A version that a variable gives is taken to be one that the project declares."""
+    lines = _lines(data.decode(errors="replace")) if any(mark in data for mark in INSTALL_MARKS) else []
+    installed = (group for line in lines for group in _installed_by(line, path.parent))
+    return Declaration(path, optional=[group for group in installed if "$" not in "".join(group)])
+
+
+def read_quoted_bounds(path: Path, data: bytes) -> Declaration:
+    """In a file such as nox's, which is never run, each string that is a bound counts."""
     bounds = re.findall(r"""["']([A-Za-z][\w.-]*(?:\[[\w,-]*\])? ?(?:[<>]=?|[=~]=) ?\d[^"'\n]*)""", decode_text(data))
     return Declaration(path, optional=[[bound] for bound in bounds])
 

@@ -52,6 +52,13 @@ def read_environment(path: Path, data: bytes) -> Declaration:
     return Declaration(path, optional=groups, needs=_needs(needed if is_main else ()), is_condas=True)
 
 
+def read_recipe(path: Path, data: bytes) -> Declaration:
+    """A recipe is a template, and no YAML until it is filled in. What it needs to run counts."""
+    lists = re.findall(r"(?m)^( +)run *:.*\n((?:\1 *[-#{].*\n?|\s*\n)*)", "\n".join(decode_text(data).splitlines()))
+    items = (item for _, text in lists for item in re.findall(r"(?m)^ *- *([^#{\n]+?) *(?:#.*)?$", text))
+    return Declaration(path, optional=[group for item in items for group in choices(item.strip("\"'"))], is_condas=True)
+
+
 def conda_packages(records: Iterable[str]) -> set[str]:
     """By the names of the files in an environment's `conda-meta`."""
     return {package_of(line) for name in records for (line,) in choices(name.rsplit("-", 2)[0])}

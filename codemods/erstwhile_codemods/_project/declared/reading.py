@@ -13,8 +13,8 @@ from ..._source.document import SUFFIXES, Document, read_bytes
 from ..._source.encoding import decode_text
 from ..distributions import canonical
 from ..site_folders import names_in
-from .commands import INSTALL_MARKS, read_dockerfile, read_notebook, read_noxfile
-from .conda import is_environment, read_conda_lock, read_environment, read_explicit_lock, read_pixi
+from .commands import INSTALL_MARKS, read_dockerfile, read_notebook, read_quoted_bounds, read_shell
+from .conda import is_environment, read_conda_lock, read_environment, read_explicit_lock, read_pixi, read_recipe
 from .declaration import Declaration
 from .locks import read_lock, read_pipfile_lock, read_python_version
 from .pip import UnreadIncludeError, read_requirements
@@ -41,16 +41,20 @@ _READERS: dict[str, _Reader] = {
     r"\.python-versions?|runtime\.txt": read_python_version,
     r"(?:.*\.)?(?:docker|container)file": read_dockerfile,
     r"(?:docker|container)file[-_.].*(?<!\.py)": read_dockerfile,
-    r"noxfile\.py": read_noxfile,
+    r"noxfile\.py|cog\.ya?ml": read_quoted_bounds,
+    r"(?:meta|recipe)\.yaml": read_recipe,
+    r".*\.(?:sh|def)|(?:make|just)file|(?:\.gitlab-ci|\.travis|.*-pipelines)\.ya?ml": read_shell,
 }
 _KNOWN = re.compile("|".join(f"({pattern})" for pattern in _READERS), re.IGNORECASE)
 _ENDINGS = (
     ".toml", ".cfg", "setup.py", ".txt", ".in", ".pip", ".lock", ".yml", ".yaml", ".ini", "-version", "-versions",
+    ".sh", ".def",
 )  # fmt: skip
+_OF_JOBS = ("workflows", ".circleci")
 # Their files are about the code around them. In the first, each file is a list, whatever its name.
 _FOLDERS = (
     "requirements", "binder", ".binder", "ci", ".ci", ".github", "docker", ".devcontainer", "devtools", "deps", "reqs",
-    "conda", "conda-envs", "envs", "environments",
+    "conda", "conda-envs", "envs", "environments", "recipe", "conda.recipe", "conda-recipe", *_OF_JOBS,
 )  # fmt: skip
 _HEAD = 4096  # bytes, by which a file of any name is told
 _EXPLICIT = re.compile(r"(?m)^@EXPLICIT\s*$")
@@ -120,8 +124,10 @@ def _reader(path: Path, is_list: bool) -> _Reader | None:
         return read_explicit_lock
     if known := _KNOWN.fullmatch(path.name):
         return list(_READERS.values())[(known.lastindex or 0) - 1]
+    if by_suffix is read_environment and (is_list or is_environment(head)):
+        return by_suffix
     if by_suffix is read_environment:
-        return by_suffix if is_list or is_environment(head) else None
+        return read_shell if path.parent.name in _OF_JOBS else None
     return by_suffix if is_list or (_PIN.search(head) and not _NO_REQUIREMENT.search(head)) else None
 
 
