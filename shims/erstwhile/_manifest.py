@@ -40,7 +40,7 @@ _KEYS = {
     ),
     "parameter": (("of", "old", "new", "since"), ("values", "through")),
     "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through")),
-    "call": (("old", "new", "since"), ("of", "parameters", "when", "near", "receiver")),
+    "call": (("old", "new", "since"), ("of", "parameters", "when", "near", "receiver", "lacks")),
     "removal": (
         ("old", "advice", "since"),
         (

@@ -75,7 +75,7 @@ LIBRARY = {
           { of = "tables.Column", old = "fit", new = "pairs", since = "1.0", removed = "1.0", ambiguous = true, receiver = ["first", "last"] },
           { of = "tables.Chart", old = "forward", new = "size", since = "1.0", removed = "1.0", ambiguous = true },
         ]
-        name = [{ old = "tables.scan", new = "tables.read", since = "1.0" }]
+        name = [{ old = "tables.scan", new = "tables.read", since = "1.0" }, { old = "tables.bundled", new = "helper.work", since = "1.0" }]
         parameter = [
           { of = "tables.join", old = "reindex", new = "renumber", since = "1.0" },
           { of = "tables.join", old = "fresh_labels", new = "renumber", since = "1.0" },
@@ -91,6 +91,7 @@ LIBRARY = {
           { old = "tables.select", parameters = "columns, /", when = { columns = "list" }, new = "tables.select(*columns)", since = "1.0" },
           { old = "tables.load", parameters = "*, value, limit=...", when = { value = "any" }, new = "tables.Table().fill(value).forward(limit)", since = "1.0" },
           { old = "tables.checked", parameters = "function", new = "function", since = "1.0", removed = "1.0" },
+          { old = "tables.walk", parameters = "", new = "tables.select()", since = "1.0", removed = "1.0", unsafe = "An item has no title.", lacks = "title" },
           { old = "tables:stack.top", new = "tables.part()", since = "1.0", removed = "1.0" },
           { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { self = "like *.own", item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
@@ -305,3 +306,20 @@ def test_a_faulty_form_is_refused_with_its_cause(project, entry, cause):
     result = project.run("check", "--manifest", "faulty.toml")
     assert result.code == 2
     assert cause in result.err
+
+
+@pytest.mark.parametrize(
+    "code",
+    ["for each in tables.walk():\n    each.title", "[each.title for each in tables.walk()]", "tables.walk()[0].title"],
+)
+def test_a_call_stays_where_an_item_of_its_result_would_lack_something(project, code):
+    assert migrated(project, code, "--unsafe-fixes") == (code, ["ERS206"])
+    assert migrated(project, code.replace("title", "name"), "--unsafe-fixes")[1] == []
+
+
+def test_a_name_moves_to_another_library_only_once_that_is_installed(project, environment):
+    assert migrated(project, "tables.bundled()") == ("tables.bundled()", ["ERS206"])
+    environment.install({"helper.py": "def work(): ..."}, name="helper")
+    code, left = migrated(project, "tables.bundled()")
+    assert code.endswith("helper.work()")
+    assert left == []

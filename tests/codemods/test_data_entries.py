@@ -101,6 +101,7 @@ LIBRARY = {
           { of = ["kit.*", "kit.Array.*"], parameter = "kind", old = "real_", new = "real64", since = "1.0" },
           { of = ["kit.*", "kit.Array.*"], parameter = "kind", old = "Whole", new = "whole", since = "1.0", ambiguous = true },
         ]
+        call = [{ of = "kit.Row", old = "keys", parameters = "", new = "list(self.fields)", since = "1.0", ambiguous = true }]
         removal = [
           { of = "kit.options", setting = "key", old = "text.header", when = { value = "list" }, since = "1.0", advice = "Join it." },
           { of = "kit.settings", setting = "global", old = "USE_LOCALES", since = "1.0", advice = "Drop it." },
@@ -155,6 +156,7 @@ def migrated(project, code, *flags):
         'kinds = {"a": "«real_|real64»", "b": "Whole"}\nkit.zeros(len(kinds["b"]), kinds["a"])',
         'given = {"«seed_model|base»": None}\nkit.Forest(**given), kit.Forest(share=2, **given)',
         'loss = "«mse|squared»" if kit.options else "huber"\nkit.Forest(loss=loss), kit.Forest(loss=loss)',
+        '«|list(»kit.Link().query("").first().«keys()|fields)»',
         'def show(row: kit.Row):\n    return row«|.fields»["a"]',
     ],
 )
@@ -223,6 +225,7 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ('kit.load().cast(kind="real_")', "ERS102"),
         ('kit.label("real_")', "ERS203"),
         ('def read(link):\n    return link.query(kit.label("")).first()["a"]', "ERS102"),
+        ('def read(link):\n    return link.query(kit.label("")).first().keys()', "ERS102"),
         ('list(map(dict, kit.Link().query("").rows()))', "ERS206"),
         ('kit.load().kind == "real_"', "ERS203"),
         ("kit.load().shared().join(1)", "ERS201"),

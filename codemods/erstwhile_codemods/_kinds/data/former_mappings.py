@@ -27,10 +27,12 @@ from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.owners import Member
 from ..shared.scan import Scan
+from ..shared.templates import template_use
 
 _ITEM = "[]"
+_VIEWS = ("items", "keys", "values")
 _DEEPEST = 12
-_SIGN = re.compile(rb"[\w)\]]\[\s*+[^\d\s:-]|dict\b|\*\*")
+_SIGN = re.compile(rb"[\w)\]]\[\s*+[^\d\s:-]|dict\b|\*\*|\.(?:items|keys|values)\(")
 _WORD = re.compile(r"\w+")
 
 
@@ -49,6 +51,8 @@ class FormerMappingFinder(Finder):
             for value in (it for start in starts for it in _made(model, start, site.word, entry.made_by, 0)):
                 if is_near(scan, library_of(entry)) and _is_used_as_mapping(model, value, entry):
                     yield from _use(model, site, value, model.rulebook.word_route(rule))
+                elif getattr(value.parent, "attr", "") in _VIEWS and _is_librarys(model, site, entry):
+                    yield from _lost_view(scan, value, entry)
         yield Cleared("nothing else that it makes is used as a mapping")
 
 
@@ -119,11 +123,26 @@ def _is_mapper(value: Node) -> bool:
     return getattr(value.syntax, "id", "") == "dict"
 
 
-def _use(model: Model, maker: Site, value: Node, route: Route) -> Iterator[Use]:
+def _is_librarys(model: Model, maker: Site, entry: Entry) -> bool:
     """Where the type is not known, the call must be the library's by its receiver or by its first argument."""
-    entry, use = route.first, Use(value.program.key, *value.span, route)
     signs = [maker, *maker.up().children(getattr(maker.parent, "args", [])[:1])]
-    is_evident = any(leads_to(model, each, library_of(entry)) for each in signs)
+    return any(leads_to(model, each, library_of(entry)) for each in signs)
+
+
+def _lost_view(scan: Scan, value: Node, entry: Entry) -> Iterator[Use]:
+    """`row.items()` has an entry of its own, for which the way that made the row is the evidence."""
+    model, word = scan.model, vars(value.up().syntax)["attr"]
+    site = value.program.site(word, value.up().span[1] - len(word))
+    for rule in model.rulebook.members.get(word, ()):
+        if site and rule.entry.of == entry.of and rule.entry.kind == "call":
+            found = template_use(scan, site, model.rulebook.word_route(rule))
+            if isinstance(found, Use) and (receiver := Member(model, entry.of, word).on(value)):
+                yield on_evidence(receiver.attached_to(found), is_evident=True)
+
+
+def _use(model: Model, maker: Site, value: Node, route: Route) -> Iterator[Use]:
+    entry, use = route.first, Use(value.program.key, *value.span, route)
+    is_evident = _is_librarys(model, maker, entry)
     if _is_mapper(value) or isinstance(value.syntax, ast.Await):
         obstacle = Obstacle(Code.NO_REWRITE, f"`.{entry.new}` cannot be added here")
         yield from [replace(use, obstacle=obstacle)] if is_evident else []

@@ -141,6 +141,9 @@ class Positions:
         for top in {dotted.top(path) for path in new_paths(route)} - {dotted.top(route.old), "builtins"}:
             if isinstance(model.resolver.module(top, node.program.path), OwnModule):
                 return Obstacle(Code.CLASH, f"an import of `{top}` here would get the project's own module")
+            # Where a library bundled another, the project may never have depended on that itself.
+            if entry.quiet and model.layout.is_installed(dotted.top(route.old)) and not model.layout.is_installed(top):
+                return Obstacle(Code.NO_REWRITE, f"`{top}` is not installed: add it to the dependencies first", True)
             if mocker := mocker_of(model, dotted.parent(route.old), node.program.path):
                 return Obstacle(Code.NO_REWRITE, f"it would leave the module that {mocker} replaces", True)
         if not entry.ambiguous and (place := module_stand_in(model, route.old)):
@@ -238,8 +241,14 @@ class Positions:
 
 def _lost_part(function: Node, lacking: list[str]) -> str:
     """How the code depends on what only the old function's result has."""
-    for result in results_of(function.up()) if getattr(function.parent, "func", None) is function.syntax else ():
+    results = results_of(function.up()) if getattr(function.parent, "func", None) is function.syntax else []
+    for result in results:
         match result.parent:
+            case ast.For(ast.Name(item), source) | ast.comprehension(ast.Name(item), source) if source is result.syntax:
+                loop = result.up() if isinstance(result.parent, ast.For) else result.up().up()
+                results += [each for each in result.program.names(item, loop.syntax) if each not in results]
+            case ast.Subscript(holder) if holder is result.syntax:
+                results += results_of(result.up()) if result.up() not in results else []
             case ast.Attribute(_, word) if word in lacking:
                 return f"the result is asked for `{word}`"
             case ast.Assign([ast.Tuple() | ast.List(), *_]) | ast.Starred() if "*" in lacking:
