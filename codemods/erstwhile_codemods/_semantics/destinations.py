@@ -82,8 +82,8 @@ def _step(model: Model, value: Node, within: tuple[Slot, ...]) -> list[Destinati
             return [Destination(holder, within)]
         case ast.BoolOp(_, [*_, last]) if syntax is last:
             return [Destination(holder, within)]
-        case ast.Assign([ast.Name() as target]):
-            return [Destination(holder.down(target), within)]
+        case ast.Assign([ast.Name() | ast.Tuple() as target]):
+            return _unpacked(holder.down(target), within)
         case ast.AnnAssign(ast.Name() as target, annotation) if _PLAIN_TYPE.fullmatch(value.program.text(annotation)):
             return [Destination(holder.down(target), within)]
         case ast.Assign([ast.Subscript(ast.Name() as mapping, key) as target]):
@@ -92,9 +92,18 @@ def _step(model: Model, value: Node, within: tuple[Slot, ...]) -> list[Destinati
             return _stored(model, holder.down(mapping), (*within, Slot(_constant(key), in_mapping=True, is_key=True)))
         case ast.Subscript(container, key, context) if container is syntax and within:
             return _item(holder, key, within, is_store=isinstance(context, ast.Store))
-        case ast.For(ast.Name() as target) | ast.comprehension(ast.Name() as target) if within:
-            if syntax is vars(holder.syntax)["iter"] and not within[-1].in_mapping:
-                return [Destination(holder.down(target), within[:-1])]
+        case ast.For(target, looped) | ast.comprehension(target, looped) if looped is syntax and within:
+            return None if within[-1].in_mapping else _unpacked(holder.down(target), within[:-1])
+    return None
+
+
+def _unpacked(target: Node, within: tuple[Slot, ...]) -> list[Destination] | None:
+    match target.syntax, within:
+        case ast.Name(), _:
+            return [Destination(target, within)]
+        case ast.Tuple(parts), [*_, Slot(int(at), False)] if parts[at:]:
+            is_counted = not any(isinstance(each, ast.Starred) for each in parts)
+            return _unpacked(target.down(parts[at]), within[:-1]) if is_counted else None
     return None
 
 

@@ -69,9 +69,13 @@ def origins_of(model: Model, value: Node, *, is_local: bool, is_whole: bool = Fa
 
 def _steps_back(model: Model, node: Node, is_whole: bool) -> Iterator[Node]:
     match node.syntax:
+        case ast.Attribute(ast.Attribute() as member, "value") if not is_whole:  # of an enum
+            yield node.down(member)
+        case ast.Call(getter, [_, fallback]) if last_word(getter) == "getenv":
+            yield node.down(fallback)
         case ast.Name() | ast.Attribute():
             targets = (each for each in _targets(model, node) if not is_whole or isinstance(each.parent, _SET_WHOLE))
-            yield from (value for target in targets for value in _values_of(target))
+            yield from (value for target in targets for value in _values_of(model, target))
             yield from _option_defaults(node)
         case ast.Subscript(holder, ast.Constant(str(key) | int(key))):
             yield from _under_key(model, node.down(holder), key)
@@ -155,7 +159,7 @@ def hints_at(parameter: Node) -> Iterator[Node]:
 
 
 def _under_key(model: Model, mapping: Node, key: str | int) -> Iterator[Node]:
-    for display in [value for target in _targets(model, mapping) for value in _values_of(target)] or [mapping]:
+    for display in [value for target in _targets(model, mapping) for value in _values_of(model, target)] or [mapping]:
         match display.syntax:
             case ast.List(items) | ast.Tuple(items) if isinstance(key, int):
                 yield from display.children(items[key:][:1])
@@ -168,7 +172,7 @@ def _under_key(model: Model, mapping: Node, key: str | int) -> Iterator[Node]:
                 yield display
 
 
-def _values_of(target: Node) -> Iterator[Node]:
+def _values_of(model: Model, target: Node) -> Iterator[Node]:
     if isinstance(target.syntax, ast.arg):
         yield from given_values(target)
     elif isinstance(target.syntax, ast.Name | ast.Attribute):
@@ -179,11 +183,27 @@ def _values_of(target: Node) -> Iterator[Node]:
         values = holder.children([getattr(holder.syntax, "value", None)])
         if isinstance(holder.syntax, ast.AugAssign):
             earlier = (target.enclosing(*FUNCTIONS) or target.program.top).bindings(target.text)
-            yield from (it for each in earlier if isinstance(each.parent, _SET_WHOLE) for it in _values_of(each))
-        for looped in holder.children([getattr(holder.syntax, "iter", None)]):
-            values += list(items_of(looped)) or [looped]
+            yield from (it for each in earlier if isinstance(each.parent, _SET_WHOLE) for it in _values_of(model, each))
         for value in values:
-            yield from [value] if place is None else list(items_of(value))[place:][:1] or [value]
+            yield from _part_of(value, place)
+        for looped in holder.children([getattr(holder.syntax, "iter", None)]):
+            yield from _looped_over(model, looped, place)
+
+
+def _part_of(value: Node, place: int | None) -> list[Node]:
+    return [value] if place is None else list(items_of(value))[place:][:1] or [value]
+
+
+def _looped_over(model: Model, looped: Node, place: int | None) -> Iterator[Node]:
+    """What a loop's variable gets. `place` is its index, if each item is unpacked."""
+    match looped.syntax:
+        case ast.Call(ast.Name("zip"), columns) if place is not None:
+            looped, place = (*looped.children(columns[place:]), looped)[0], None
+        case ast.Call(ast.Attribute(mapping, "items" | "keys" as word) as method) if word == "keys" or place == 0:
+            looped, place = looped.down(method, mapping), None
+    for each in assigned_values(model, looped) or [looped]:
+        items = each.children(each.syntax.keys) if isinstance(each.syntax, ast.Dict) else list(items_of(each))
+        yield from (part for item in items or [looped] for part in _part_of(item, place))
 
 
 def given_values(parameter: Node) -> Iterator[Node]:
@@ -196,11 +216,18 @@ def given_values(parameter: Node) -> Iterator[Node]:
     names = [each.arg for each in parameters(signature) if each.arg not in ("self", "cls")]
     if not isinstance(function.syntax, FUNCTIONS) or syntax.arg not in names:
         return
-    owner = enclosing_class(function) if function.syntax.name == "__init__" else None
-    for site in parameter.program.sites(owner.name if owner else function.syntax.name):
-        if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
-            yield from site.up().children(call.args[names.index(syntax.arg) :][:1])
-            yield from (site.up().down(each, each.value) for each in call.keywords if each.arg == syntax.arg)
+    for call in calls_of(function):
+        assert isinstance(call.syntax, ast.Call)
+        yield from call.children(call.syntax.args[names.index(syntax.arg) :][:1])
+        yield from (call.down(each, each.value) for each in call.syntax.keywords if each.arg == syntax.arg)
+
+
+def calls_of(function: Node) -> list[Node]:
+    """The calls in its file of anything that has a function's name, or a constructor's."""
+    name = vars(function.syntax)["name"]
+    owner = enclosing_class(function) if name == "__init__" else None
+    sites = function.program.sites(owner.name if owner else name)
+    return [site.up() for site in sites if getattr(site.parent, "func", None) is site.syntax]
 
 
 def items_of(display: Node) -> Iterator[Node]:

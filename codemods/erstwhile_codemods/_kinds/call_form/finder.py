@@ -31,7 +31,7 @@ from ..shared.finder import Finder
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, class_behind, is_accessor, is_super
 from ..shared.scan import Scan, suspicion, use_at
-from ..shared.spreads import Keyword, sharing, spread_keywords, spread_values, written_keywords
+from ..shared.spreads import Keyword, forwarded_keywords, sharing, spread_keywords, spread_values, written_keywords
 from ..shared.telling_forms import is_given_a_label
 from ..shared.templates import template_use
 from .places import FormPlaces, Signs
@@ -54,6 +54,7 @@ class CallFormFinder(Finder):
             if isinstance(call := name.parent, ast.Call) and _may_concern(scan, rules):
                 is_called = call.func is name.syntax
                 given = list(spread_keywords(scan.model, name.up()) if is_called else written_keywords(name.up()))
+                given += forwarded_keywords(scan.model, name.up()) if is_called else ()
                 for rule in rules:
                     if is_called and _may_fit(scan, name.up(), rule):
                         yield from _uses(scan, name, rule)

@@ -13,6 +13,7 @@ from ..._semantics.classes import Ancestor, has_fields
 from ..._semantics.meanings import Definition, External, Meaning, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
+from ..._semantics.value_flow import origins_of
 from ..._uses import Obstacle
 from .owners import PROVED, Member, Receiver, class_behind
 from .unknown_receivers import may_be_module
@@ -82,9 +83,17 @@ class Callee:
         if not (reach := next(filter(None, reaches), None)) and dotted.last(self.path) == "__call__":
             found = Member(self.model, self.owner, "__call__").on(function)
             return Reach(found) if found else None
-        if reach and not all(reaches):
+        if not all(reaches) and (reach := reach or self._among_choices(function)):
             return replace(reach, obstacle=Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else"))
         return reach
+
+    def _among_choices(self, function: Node) -> Reach | None:
+        """From a table, or in a loop. A rare word needs no such evidence: that the function escapes is enough."""
+        if not self.is_everyday or self.owner or not isinstance(function.syntax, ast.Name | ast.Subscript):
+            return None
+        model = self.model
+        meanings = (it for each in origins_of(model, function, is_local=True) for it in model.resolver.meanings(each))
+        return Reach() if self._key in map(model.libraries.identity, meanings) else None
 
     def _suspected(self, function: Node) -> Reach | None:
         """Taken from what may be the library's module, or the class of what may be the library's object."""

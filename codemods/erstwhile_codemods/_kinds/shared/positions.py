@@ -22,6 +22,7 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
 from ..._semantics.references import assigned_names, whole_value
 from ..._uses import Cleared, Obstacle
+from ..._words import longest_word
 from .conditions import form_of
 from .new_paths import new_paths, template_of
 from .owners import libraries_behind
@@ -29,6 +30,7 @@ from .registrations import registration_of
 from .stand_ins import copy_in_front, mocker_of, module_stand_in
 from .version_checks import Side, VersionChecks
 
+_READS = (ast.Attribute, ast.Subscript)
 _EXPECTS_TROUBLE = re.compile(
     r"deprecated_call\(|(?:warns|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
     r"(?:Deprecat\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
@@ -154,21 +156,20 @@ class Positions:
         """Where the file asks one of the library's objects for an old keyword, or compares it with an old string."""
         model, entry = self._model, route.first
 
-        def is_reader(reader: Node) -> bool:
-            if not entry.parameter:
-                return not (isinstance(reader.syntax, ast.Attribute) and entry.old in model.rulebook.members)
-            compared = reader.up().find((ast.Constant,)) if isinstance(reader.parent, ast.Compare) else ()
-            return any(vars(each.syntax)["value"] == entry.old for each in compared)
+        def search() -> Iterator[Node]:
+            for site in program.sites(longest_word(entry.old)):
+                if entry.parameter and site.string == entry.old:
+                    test = site.up().up() if isinstance(site.parent, ast.List | ast.Set | ast.Tuple) else site.up()
+                    sides = test.find(_READS, _READS) if isinstance(test.syntax, ast.Compare) else ()
+                    yield from (each for each in sides if entry.parameter in each.text)
+                elif not entry.parameter and isinstance((reader := site.up() if site.string else site).syntax, _READS):
+                    yield from [reader] if site.string or entry.old not in model.rulebook.members else ()
 
-        def search() -> Iterator[str]:
-            for site in program.sites(entry.parameter or entry.old):
-                reader = site.up() if site.string == site.word else site
-                if isinstance(reader.syntax, ast.Attribute | ast.Subscript) and is_reader(reader):
-                    yield from [reader.text] if dotted.top(entry.of) in libraries_behind(model, reader) else ()
-
-        if not (dotted.last(entry.of)[:1].isupper() and route.is_plain and (entry.parameter or entry.through)):
+        # A library that takes a class's keywords by other ways too keeps them under the same names.
+        if not route.is_plain or not (entry.parameter or (entry.through and dotted.last(entry.of)[:1].isupper())):
             return ""
-        return model.once((Positions, program.path, program.key, entry.subject), lambda: next(search(), ""))
+        readers = (each.text for each in search() if dotted.top(entry.of) in libraries_behind(model, each))
+        return model.once((Positions, program.path, program.key, entry.subject), lambda: next(readers, ""))
 
     def _as_subject(self, node: Node, route: Route, checks: VersionChecks) -> Cleared | Obstacle | None:
         """Code that asks whether the old name exists, or shows that it does not, would get another answer."""

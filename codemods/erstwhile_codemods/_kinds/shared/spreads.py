@@ -9,11 +9,12 @@ from typing import NamedTuple
 from ..._findings import Code
 from ..._prefilter.positions import may_be_code
 from ..._semantics.annotations import last_word
+from ..._semantics.bindings import FUNCTIONS, parameters
 from ..._semantics.destinations import destinations
 from ..._semantics.meanings import UNKNOWN, External, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..._semantics.value_flow import origins_of
+from ..._semantics.value_flow import binders, calls_of, origins_of
 from ..._uses import Obstacle
 
 _SHARED = Obstacle(Code.BEHAVES_DIFFERENTLY, "Other code may read this data too, and expect the old spelling.")
@@ -34,6 +35,15 @@ def spread_keywords(model: Model, call: Node) -> Iterator[Keyword]:
     """What `**options` may hold: by a display, by `dict`, or by what is stored in that variable or attribute."""
     for spread in spread_values(call):
         yield from keywords_in(model, spread)
+
+
+def forwarded_keywords(model: Model, call: Node) -> Iterator[Keyword]:
+    """What the file gives to a function that collects its keywords, and spreads them into the call."""
+    for collector in (each for spread in spread_values(call) for each in binders(model, spread)):
+        if isinstance(signature := collector.parent, ast.arguments) and signature.kwarg is collector.syntax:
+            function, own = collector.up().up(), {each.arg for each in parameters(signature)}
+            for caller in calls_of(function) if isinstance(function.syntax, FUNCTIONS) else ():
+                yield from (each for each in written_keywords(caller) if each.name not in own)
 
 
 def is_only_for(model: Model, key: Node, call: Node, new: str) -> bool:
