@@ -36,7 +36,9 @@ _EQUALS = re.compile(rb"[ \t]*+(?:=(?!=)|[\n#\\])")
 # After one of several targets comes the rest of them, and then `=`, `in` or `:`, perhaps on a later line.
 _MORE_TARGETS = rb"(?=[,)\]])(?:[^\n]{240}|[^\n]*?(?:[^=!<>]=(?!=)|\bin\b|[,:\\#](?: *+(?:#|$))|\n\s*+[)\]]*+ *+[,=]))"
 _STORED = re.compile(rb"(?:\s|\\\n|#.*+)*+(?:[-+*/|&^%%@<>]*+=(?!=)|:|in\b|%b)" % _MORE_TARGETS, re.M)
-_IN_TYPE_BACKWARDS = re.compile(rb"[\w.]*+ *+(?:[:|]|>-|\[\w|(?:,[\w.]++ )*\(? ,\w++\(ecnatsnisi)")
+_IN_TYPE_BACKWARDS = re.compile(  # a string or a constant before a colon is a key
+    rb"""[\w.]*+ *+(?::(?!["']|[A-Z_\d]+\b)|\||>-|\[\w|(?:,[\w.]++ )*\(? ,\w++\(ecnatsnisi)"""
+)
 _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")

@@ -21,7 +21,7 @@ from .._prefilter.positions import (
     may_follow_dot,
 )
 from .._words import STAR_IMPORT, longest_word
-from .annotations import last_word
+from .annotations import last_name, last_word
 from .bindings import STAR, parameters
 from .escapes import EscapeFinder, Role
 from .imports import exports_of
@@ -197,12 +197,12 @@ class Offers:
         return set(map(top, paths(meanings))) == {library} and self._strings.keeps_to_itself(argument.up())
 
     def _is_after_dot_or_quote(self, path: Path, name: str) -> bool:
-        """Only so can a file take a name from a module that it holds."""
+        """Only so, or as a keyword of `patch.multiple`, can a file take a name from a module that it holds."""
         try:
             text = self._sources.read(path).searchable
         except FileError:
             return True
-        return bool(re.search(rb"""(?:\.\s*|[:"'])%b\b""" % re.escape(name).encode(), text))
+        return b".multiple(" in text or bool(re.search(rb"""(?:\.\s*|[:"'])%b\b""" % re.escape(name).encode(), text))
 
     def _imported_from(self, site: Site, name: str) -> list[_Giver]:
         if not isinstance(statement := site.syntax, ast.ImportFrom) or all(it.name != name for it in statement.names):
@@ -247,13 +247,16 @@ class Offers:
         for site in self._index.sites(name, anywhere, [path]):
             if isinstance(site.syntax, ast.Attribute | ast.JoinedStr):
                 yield from [site] if site.text != f"self.{name}" else ()
+            elif isinstance(site.syntax, ast.keyword):
+                yield from [site] if last_name(site.parent) == "multiple" else ()
             elif site.string and not is_key_of_data(site):
                 yield from [site] if re.search(rf"(?:^|[.:]){re.escape(name)}\b", site.string) else ()
 
     def _is_more_than_read(self, taker: Site) -> bool:
         """To call or replace it is reason enough, wherever the object came from."""
         is_called = getattr(taker.parent, "func", None) is taker.syntax
-        return is_called or isinstance(getattr(taker.syntax, "ctx", None), ast.Store | ast.Del)
+        is_written = isinstance(getattr(taker.syntax, "ctx", None), ast.Store | ast.Del)
+        return is_called or is_written or isinstance(taker.syntax, ast.keyword)
 
     def _reach(self, start: Node) -> set[ast.AST]:
         """The statements of its file that may see a value, or what is made from it. It follows words, not scopes."""

@@ -20,7 +20,7 @@ from ..._words import longest_word
 from .callees import CONSTRUCTORS, Callee
 from .exposure import exposure_of
 from .mocks import may_be_replaced, replaces
-from .owners import Receiver
+from .owners import Receiver, class_behind
 
 CALLS = "called"  # ties every call to a stand-in for the function
 AT_STAND_IN = Receiver(None, anchors=frozenset({CALLS}))
@@ -70,6 +70,8 @@ def module_stand_in(model: Model, path: str) -> str:
         for member in model.index.sites(dotted.last(path), may_be_defined) if module else ():
             if isinstance(member.syntax, ast.keyword):
                 files = [] if model.lookups.attribute(member) else [member.program.path]
+            elif isinstance(member.syntax, ast.Attribute) and not class_behind(model, member.down(member.syntax.value)):
+                files = [] if paths(model.resolver.meanings(member)) else [member.program.path]
             elif len(member.trail) == 2 and model.layout.module_path(member.program.path) != module:
                 files = model.index.files_with(location_of(member.program.path).name)  # a module of the project's
             else:
