@@ -6,7 +6,7 @@ public     for each distribution, what is listed: its `roots` less the `internal
            releases from `start`; `ignored` are the paths that only seem to have gone, or to have been public
 receivers  an instance for each class whose members cannot be judged on the class itself
 samples    code that ends in an expression, where `f` is the old thing or the new one; a method takes `self` first;
-           a setting or other data is `name` instead
+           the names in the pattern of `when.in` come next; a setting or other data is `name` instead
 unproved   why an entry cannot be checked
 
 Keys of `samples` and `unproved` are entries as `erstwhile packs PACK` spells them, with * for any text.

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import builtins
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 
@@ -44,6 +45,8 @@ def trial_for(entry: Entry, pack: Sequence[Entry], evidence: Evidence) -> Trial:
         has_old, old = f"{owner}.{entry.old}", _member(entry.old, entry.kind == "call" and entry.parameters is None)
     else:
         has_old = old = _former(entry.old, entry.old_module, pack)
+    if entry.when and Template.of(entry).around:
+        has_old = old = _as_pattern(entry)
     if entry.kind == "removal" and entry.parameters is not None and not samples:
         # The name stays, so it is the old form of call that later releases must refuse.
         signature = Template.of(entry).signature
@@ -178,10 +181,31 @@ def _as_function(entry: Entry) -> str:
     body = _as_chain(expression, template.parameter_names) if entry.when else ast.unparse(expression)
     if isinstance(target := template.target, ast.Subscript):
         body = f"{ast.unparse(target.value)}.__setitem__({ast.unparse(target.slice)}, {body})"
-    elif target:
+    elif isinstance(target, ast.Attribute):
         body = f"setattr({RECEIVER}, {target.attr!r}, {body})"
-    if entry.parameters is None:
-        return f"lambda {RECEIVER}: {body}" if entry.of else body
-    parameters = [RECEIVER] if entry.of else []
-    parameters += [part for part in entry.parameters.split(",") if part.strip() not in ("", "/")]
-    return f"lambda {', '.join(parameters)}: {body}"
+    if entry.parameters is None and not (entry.of or template.around):
+        return body
+    parameters = [part for part in (entry.parameters or "").split(",") if part.strip() not in ("", "/")]
+    return f"lambda {', '.join([*_first_parameters(entry), *parameters])}: {body}"
+
+
+def _first_parameters(entry: Entry) -> list[str]:
+    """The receiver, unless a pattern takes it apart, and then the pattern's names."""
+    template = Template.of(entry)
+    is_apart = any(isinstance(each, ast.Attribute) for each in template.around[-1:])
+    return [*[RECEIVER] * (bool(entry.of) and not is_apart), *template.placeholders]
+
+
+def _as_pattern(entry: Entry) -> str:
+    """The old code as a function. Where the new code sets a variable, it gives that."""
+    template = Template.of(entry)
+    whole, *_, holder, name = (template.around[0], *template.around)
+    if isinstance(name, ast.Name):
+        name.id = f"{RECEIVER}.{entry.old}" if entry.of else _find(entry.old, entry.old_module)
+    if template.signature and isinstance(holder, ast.Call):
+        holder.args = [ast.Name("*passed, **named")]
+    code = re.sub(r"\[(\*\w+,)\]", r"[(\1)]", ast.unparse(whole))
+    result = template.target.id if isinstance(template.target, ast.Name) else "result"
+    code = f"result = None; {code}" if isinstance(whole, ast.stmt) else f"result = {code}"
+    parameters = ", ".join([*_first_parameters(entry), "*passed", "**named"])
+    return f"None\ndef f({parameters}):\n    {code}\n    return {result}"

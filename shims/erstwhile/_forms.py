@@ -6,10 +6,10 @@ import ast
 import re
 from typing import Any
 
-TYPES = ("list", "tuple", "dict", "str")
+TYPES = ("list", "tuple", "dict", "str", "int")
 _TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
 LIKE, UNLIKE = "like ", "not like "
-RESULT = "return"  # in `when`: no parameter can have this name
+RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names
 _NEEDS = {
     "receiver": "ambiguous",
     "when": "parameters",
@@ -32,7 +32,7 @@ _LISTS = {
 def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
     """The fields that an entry holds in another shape than the manifest. Raises `ValueError` with the cause."""
     for key, other in _NEEDS.items():
-        if key in item and other not in item and not (key == "when" and "setting" in item):
+        if key in item and other not in item and not (key == "when" and _needs_no_call(item)):
             raise ValueError(f"`{key}` needs `{other}`")
     if "near" in item and (other_keys := item.keys() & {"keyword", "parameter", "position", "when", "setting"}):
         raise ValueError(f"`near` is for a member, and does not go with `{min(other_keys)}`")
@@ -54,7 +54,7 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
         for name, test in fields["when"]:
             if name == RESULT and not test.startswith((LIKE, UNLIKE)):
                 raise ValueError(f"the test of `{RESULT}` must start with `like` or `not like`")
-            if is_plain_literal(test):
+            if name != AROUND and is_plain_literal(test):
                 _check_literal("when", test)
     if "values" in item:
         fields["values"] = _pairs(item, "values")
@@ -75,6 +75,10 @@ def read_list(item: dict[str, Any], key: str) -> tuple[str, ...]:
     if not isinstance(found, list) or not all(isinstance(it, str) and re.fullmatch(pattern, it) for it in found):
         raise ValueError(f'`{key}` must be a list of strings such as "{example}"')
     return tuple(found)
+
+
+def _needs_no_call(item: dict[str, Any]) -> bool:
+    return "setting" in item or AROUND in dict(_pairs(item, "when"))
 
 
 def _check_setting(item: dict[str, Any]) -> None:

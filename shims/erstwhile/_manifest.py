@@ -254,7 +254,7 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
             known = Template.of(entry).parameter_names
         except ValueError as error:
             raise ManifestError(str(error)) from None
-        for name in dict(entry.when).keys() - {*known, "return", *[RECEIVER] * bool(entry.of)}:
+        for name in dict(entry.when).keys() - {*known, "return", "in", *[RECEIVER] * bool(entry.of)}:
             raise ManifestError(f"`when` names `{name}`, which is not among the `parameters`")
         if entry.position is not None and entry.position >= len(known):
             raise ManifestError("`position` is past the last of the `parameters`")

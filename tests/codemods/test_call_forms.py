@@ -86,6 +86,11 @@ LIBRARY = {
           { of = "tables.read", parameter = "penalty", old = "none", new = "None", literal = true, since = "1.0" },
         ]
         call = [
+          { old = "tables.readers", when = { in = "readers[step](path)" }, new = "tables.read(path, step=step)", since = "1.0" },
+          { of = "tables.Chart", old = "memos", when = { in = "memos[key]", key = "int" }, new = "self.notes[0, key]", since = "1.0" },
+          { of = "tables.Chart", old = "caption", when = { in = "chart.caption = text" }, new = "chart = tables.Chart.fit(chart)", since = "1.0", unsafe = "It has none." },
+          { of = "tables.Table", old = "forward", parameters = "limit", when = { in = "forward()[(*keys,)]" }, new = "self.forward([limit, *keys])", since = "1.0" },
+          { old = "tables.read", parameters = "*args, lazy, **kwargs", when = { lazy = "True" }, new = "tables.read(*args, **kwargs).pairs()", since = "1.0" },
           { old = "tables.select", parameters = "*columns", when = { return = "like _, _ = f() | _ = g(f())" }, new = "tables.select(*columns)[:2]", since = "1.0" },
           { of = "tables.Chart", old = "set_note", parameters = "row, column, text", new = "self.notes[row, column] = text", since = "1.0" },
           { old = "tables.select", parameters = "columns, /", when = { columns = "list" }, new = "tables.select(*columns)", since = "1.0" },
@@ -102,6 +107,7 @@ LIBRARY = {
           { of = "tables.Table", old = "append", parameters = "other, renumber=...", when = { other = "list" }, new = "tables.join([self, *other], renumber=renumber)", since = "1.0", ambiguous = true },
         ]
         removal = [
+          { old = "tables.readers", since = "1.0", advice = "Call read()." },
           { old = "tables.stack", since = "1.0", removed = "1.0", advice = "Call part()." },
           { old = "tables.part", parameters = "place", when = { place = "not like Place(*" }, since = "1.0", advice = "Give a Place." },
           { of = "tables.read", old = ["verbose", "chatty"], keyword = true, drop = true, since = "1.0", advice = "Drop it." },
@@ -156,6 +162,11 @@ def migrated(project, code, *flags):
             "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, b)",
             "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, axis=b)",
         ),
+        ('tables.readers["1h"]("a")', 'tables.read("a", step="1h")'),
+        ("tables.Chart().memos[-1] = 2", "tables.Chart().notes[0, -1] = 2"),
+        ("table.forward(1)[2, 3]", "table.forward([1, 2, 3])"),
+        ('tables.read("a", verbose=True, lazy=True, step="1H")', 'tables.read("a", step="1h").pairs()'),
+        ('tables.read("a", lazy=True, verbose=True, chatty=True)', 'tables.read("a").pairs()'),
         ("table.pairs(1)", "table.pairs().count(1)"),
         ('tables.scan("a", mode=1)', 'tables.read("a")'),
         ('tables.Chart().set_note(1, 2, "a")', 'tables.Chart().notes[1, 2] = "a"'),
@@ -242,7 +253,6 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ('class Job:\n    step = "H"\n    def run(self):\n        tables.read("a", step=self.step)', "ERS206"),
         ('options = {"every": "H"}\ntables.read("a", step=options.get("every"))\nlen(options)', "ERS206"),
         ('step = "H"\ntables.read("a", step=step[0])', "ERS206"),
-        ('tables.read("a", step="%dT" % 5)', "ERS206"),
         ('tables.load().drop("a", 1)', "ERS102"),
         ("class Store:\n    def get(self):\n        return tables.load()\nstore = Store()\nstore.get().rows", "ERS102"),
         ("import copy\ncopy.deepcopy(tables.load()).rows", "ERS102"),
@@ -256,7 +266,7 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ('for options in [{"mode": 1}, {}]:\n    tables.read("a", **options)', "ERS203"),
         ('for read, options in [(tables.read, {"mode": 1})]:\n    read("a", **options)', "ERS203"),
         ("def load(cached=False):\n    return tables.join([], renumber=cached)", "ERS203"),
-        ('tables.read("a", step=input() + "T")', "ERS206"),
+        ('tables.read("a", step=input() + "T")', "ERS101"),
         ("def grow(rows, row):\n    both = rows.append(row)", "ERS102"),
         ("def load():\n    return tables.load(), 1\nfirst, _ = load()\nfirst.rows", "ERS102"),
         ("found = []\nfound.append(tables.load())\nfound[0].rows", "ERS102"),
@@ -282,6 +292,45 @@ def test_a_module_that_moves_to_the_top_brings_the_submodules_that_are_used(proj
     assert migrated(project, "from host import kit\nprint(kit.size, kit.saw.teeth)") == (new, [])
 
 
+@pytest.mark.parametrize(
+    ("code", "left"),
+    [
+        ('tables.readers["1h"]', ["ERS207"]),
+        ('tables.readers["1h"](*["a"])', ["ERS207"]),
+        ('tables.readers[1, 2]("a")', ["ERS207"]),
+        ("table.forward([5])[0]", []),
+        ('tables.Chart().memos["a"]', []),
+        ('tables.Chart().caption = "a"', []),
+    ],
+)
+def test_code_that_does_not_fit_a_pattern_stays(project, code, left):
+    assert migrated(project, code, "--unsafe-fixes") == (code, left)
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('chart = tables.Chart()\nchart.caption = "a"', "chart = tables.Chart()\nchart = tables.Chart.fit(chart)"),
+        ('T = 5\ntables.read("a", step=f"{T}T")', 'T = 5\ntables.read("a", step=f"{T}min")'),
+        ('tables.read("a", step="{T}T".format(T=5))', 'tables.read("a", step="{T}min".format(T=5))'),
+        ('tables.read("a", step="%dT" % 5)', 'tables.read("a", step="%dmin" % 5)'),
+        ('tables.read("a", step=str(1) + "H" + "5T")', 'tables.read("a", step=str(1) + "h" + "5min")'),
+    ],
+)
+def test_a_form_that_may_differ_is_rewritten_on_request(project, environment, old, new):
+    code, left = migrated(project, old)
+    assert (code, set(left)) == (old, {"ERS101"})
+    assert migrated(project, old, "--unsafe-fixes") == (new, [])
+    assert environment.execute("main.py", cwd=project.root).err == ""
+
+
+@pytest.mark.parametrize(("imports", "word", "left"), [("", "pairs", []), ("import main", "iterpairs", ["ERS201"])])
+def test_a_lookalike_in_a_script_counts_only_if_that_meets_the_project(project, imports, word, left):
+    project.write({"other.py": f"{imports}\nclass Own:\n    def iterpairs(self): ...\n"})
+    code = "def show(part):\n    return part.{}()"
+    assert migrated(project, code.format("iterpairs"), "--unsafe-fixes") == (code.format(word), left)
+
+
 def test_a_constant_of_another_file_is_followed(project):
     project.write({"settings.py": 'STEP = "5T"\n'})
     code = 'import settings\ntables.read("a", step=settings.STEP)'
@@ -303,6 +352,7 @@ def test_a_rare_keyword_is_evidence_in_a_file_that_lacks_the_library(project):
         ('call = [{ old = "a.f", new = "a.g()", when = { x = "list" }, since = "1" }]', "`when` needs `parameters`"),
         ('call = [{ old = "a.f", parameters = "y", new = "y", when = { x = "1" }, since = "1" }]', "names `x`"),
         ('call = [{ old = "a.f", parameters = "x", new = "x", when = { x = "f()" }, since = "1" }]', "Python literal"),
+        ('call = [{ old = "a.f", new = "x", when = { in = "g[x]" }, since = "1" }]', "holds `f` once"),
         ('removal = [{ old = "a.f", drop = true, advice = "", since = "1" }]', "`drop` needs `keyword`"),
         ('member = [{ of = [], old = "a", new = "b", since = "1" }]', "`of` must be a list of quoted strings"),
         ('module = [{ old = "a", new = "b", names = ["c"], since = "1" }]', "`names` is for"),

@@ -8,6 +8,8 @@ from functools import cached_property
 from itertools import groupby
 from pathlib import Path
 
+from erstwhile._forms import AROUND
+
 from .. import _dotted as dotted
 from .._findings import DOUBTS, Code, Grade, Proposed, Reply
 from .._job import Job
@@ -41,7 +43,7 @@ class Decision:
 class Decider:
     job: Job
     answers: Mapping[Question, Answer]
-    has_lookalike: Callable[[str, str], bool]  # by owner and word
+    has_lookalike: Callable[..., bool]  # by owner and word, and perhaps the file that it has to get to
     was_seen: Callable[[Path, Use], bool]
 
     @cached_property
@@ -105,6 +107,7 @@ class Decider:
             # A store on a mock may be a member's, or a function's of a module. Both kinds of read must wait for it.
             anchors = frozenset().union(*(use.anchors for use in rivals if use.is_suspicion))
             rivals = [use for use in rivals if not use.is_suspicion] or rivals
+            rivals = [use for use in rivals if AROUND in dict(use.route.last.entry.when)] or rivals
             proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
             seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
             if proved and not proved[0].route.first.of and not proved[0].is_suspicion:
@@ -112,7 +115,8 @@ class Decider:
             elif rivals:
                 rivals = [use for use in rivals if self._answer(use).is_likely] or rivals
                 # A call that does not fit one class's old signature was not made on that class.
-                fitting = [use for use in rivals if use.edits or not use.route.is_template] or rivals
+                # Nor does a pack's advice for a rare class stand in the way of its rewrite for a common one.
+                fitting = [use for use in rivals if use.edits or not _yields(use)] or rivals
                 chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or fitting
                 use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
                 use = replace(use, is_unlikely=any(each.is_unlikely for each in chosen))
@@ -195,7 +199,7 @@ class Decider:
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have `{word}` too")
         if use.is_unlikely and not self.was_seen(path, use):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and the argument may be meant for another `{word}`")
-        if self.has_lookalike(owner, word):
+        if self.has_lookalike(owner, word) and (not entry.quiet or self.has_lookalike(owner, word, path)):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and a class in the project may have its own `{word}`")
         return None if self.was_seen(path, use) else Obstacle(Code.UNKNOWN_RECEIVER, reason)
 
@@ -215,6 +219,10 @@ class Decider:
         reason = f"it goes together with a use in {where}{why}"
         silenced = decision.use.suppressed & {code}
         return replace(decision, code=code, reason=reason, planned=False, is_shown=not silenced, silenced=silenced)
+
+
+def _yields(use: Use) -> bool:
+    return use.route.is_template or (use.route.is_removal and use.route.first.quiet)
 
 
 def _untied(use: Use) -> Use:

@@ -6,6 +6,8 @@ import ast
 from collections.abc import Iterable, Sequence
 from dataclasses import replace
 
+from erstwhile._packs import family_of
+
 from .. import _dotted as dotted
 from .._semantics.annotations import last_name
 from .._semantics.meanings import Definition
@@ -137,7 +139,7 @@ class Verdicts:
         is_packs = question.is_everyday or dotted.top(question.owner) in model.rulebook.packed
         if not (is_packs and isinstance(member, Definition)):
             return False
-        is_librarys = dotted.top(model.libraries.identity(member)) == dotted.top(question.owner)
+        is_librarys = dotted.top(model.libraries.identity(member)) in family_of(dotted.top(question.owner))
         # Where only an argument changed, its siblings have the method too, as `NaT` has `floor`.
         is_about_argument = all(it.entry.of != question.owner for it in model.rulebook.members.get(question.member, ()))
         return is_librarys and (is_about_argument or not any(each.defines(question.member) for each in lineage(member)))

@@ -175,7 +175,9 @@ class FillTemplate(cst.CSTTransformer):
     def _in_old_layout(self, new: cst.Call) -> cst.Call:
         """A call that spans lines keeps them, with their comments: the new arguments take the old ones' places."""
         call, program = self._whole.syntax, self._whole.program
-        if not isinstance(call, ast.Call) or "\n" not in self._whole.text or self._whole.span[0] != self._site.span[0]:
+        if not isinstance(call, ast.Call) or call.func is not self._site.syntax:
+            return new
+        if "\n" not in self._whole.text or self._whole.span[0] != self._site.span[0]:
             return new
         slots = sorted(program.span(argument) for argument in (*call.args, *call.keywords))
         old = _layout(program.code, self._site.span[1], slots, self._whole.span[1])

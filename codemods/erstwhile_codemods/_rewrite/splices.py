@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import groupby
 
@@ -9,6 +10,8 @@ from .._semantics.source import Source
 from .._source.edits import Edit
 from .._uses import ImportEdit, Splice
 from .imports import import_splices
+
+_COMMA_AFTER, _COMMA_BEFORE = re.compile(r"\A,\s*"), re.compile(r",\s*\Z")
 
 
 def edits_of(source: Source, proposals: Iterable[Splice | ImportEdit], *, tidy: bool = True) -> list[Edit]:
@@ -32,9 +35,21 @@ def _outermost(code: bytes, splices: Sequence[Splice]) -> Iterator[Edit]:
         while end < len(splices) and splices[end].start < outer.end:
             end += 1
         inner = splices[index + 1 : end]
-        text = "".join(part if isinstance(part, str) else _copied(code, *part, inner) for part in outer.parts)
-        yield Edit(outer.unit, outer.start, outer.end, text)
+        yield Edit(outer.unit, outer.start, outer.end, _written(code, outer, inner))
         index = end
+
+
+def _written(code: bytes, outer: Splice, inner: Sequence[Splice]) -> str:
+    """An argument that an inner splice deletes is not copied, and takes one comma with it."""
+    text, is_after_gap = "", False
+    for part in filter(None, outer.parts):
+        if isinstance(part, str):
+            if is_after_gap and not part.startswith(","):
+                text = _COMMA_BEFORE.sub("", text)
+            text, is_after_gap = text + (_COMMA_AFTER.sub("", part) if is_after_gap else part), False
+        elif not (is_after_gap := any(not it.parts and it.start <= part[0] < part[1] <= it.end for it in inner)):
+            text += _copied(code, *part, inner)
+    return text
 
 
 def _copied(code: bytes, start: int, end: int, splices: Sequence[Splice]) -> str:

@@ -25,7 +25,7 @@ from ..._semantics.value_flow import is_piece, strings_behind
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
-from ..shared.conditions import form_of, passes, telling_value
+from ..shared.conditions import form_at, form_of, passes, telling_value
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.new_paths import template_of
@@ -34,9 +34,11 @@ from ..shared.scan import Scan, suspicion, use_at
 from ..shared.spreads import Keyword, forwarded_keywords, sharing, spread_keywords, spread_values, written_keywords
 from ..shared.telling_forms import is_given_a_label
 from ..shared.templates import template_use
-from .places import FormPlaces, Signs
+from .places import FormPlaces, Signs, is_uncalled
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
+_FIELD_OR_LETTERS = re.compile(r"%(?:\(\w+\))?[a-z]|\{[^{}]*\}|[A-Za-z]+")
+_JOINED = Obstacle(Code.BEHAVES_DIFFERENTLY, "What is put into the string may end in letters too.")
 
 
 class CallFormFinder(Finder):
@@ -51,11 +53,14 @@ class CallFormFinder(Finder):
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         alias = site.syntax.asname if isinstance(site.syntax, ast.alias) else None
         for name in site.program.names(alias) if alias else [site]:
+            for rule in rules if isinstance(name.syntax, ast.Name | ast.Attribute) else ():
+                if is_uncalled(rule.entry) and form_at(scan.model, rule.entry.subject, name) is rule:
+                    yield from _uses(scan, name, rule)
             if isinstance(call := name.parent, ast.Call) and _may_concern(scan, rules):
                 is_called = call.func is name.syntax
                 given = list(spread_keywords(scan.model, name.up()) if is_called else written_keywords(name.up()))
                 given += forwarded_keywords(scan.model, name.up()) if is_called else ()
-                for rule in rules:
+                for rule in (each for each in rules if not is_uncalled(each.entry)):
                     if is_called and _may_fit(scan, name.up(), rule):
                         yield from _uses(scan, name, rule)
                     elif given and (telling := _telling_keyword(scan.model, rule.entry, given)):
@@ -137,7 +142,9 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     is_everyday = entry.needs_evidence and bool(callee.owner) and not is_accessor(callee.owner)
     if entry.needs_evidence and not is_accessor(callee.owner) and not leads_to(model, site, library_of(entry)):
         return
-    if not (reach := callee.reached_by(call)) or reach.shift != 0:
+    if is_uncalled(entry):
+        call = site
+    if not (reach := callee.named_by(site) if call is site else callee.reached_by(call)) or reach.shift != 0:
         return
     if entry.needs_evidence and not callee.owner and (reach.obstacle or reach.receiver.doubt):
         return
@@ -150,7 +157,7 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
         found = [use] if isinstance(use := template_use(scan, site, route), Use) else []
     # What is made from a table may be an array, whose `sum(0)` is right as it is.
     # Nor does a lone argument tell `table.delete(condition)` from `session.delete(row)`.
-    has_more = vars(call.syntax)["args"][1:] or vars(call.syntax)["keywords"]
+    has_more = getattr(call.syntax, "args", [])[1:] or getattr(call.syntax, "keywords", [])
     is_evident = not is_everyday or bool(entry.parameter) or any(has_more or test != "any" for _, test in entry.when)
     is_evident = is_evident or is_given_a_label(site)
     for use in found:
@@ -200,16 +207,31 @@ def _strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, Node]
 def _places(entry: Entry, string: Node) -> list[int]:
     text = str(getattr(string.syntax, "value", ""))
     if entry.part:
-        return [word.start() for word in re.finditer("%[a-z]|[A-Za-z]+", text) if word[0] == entry.old]
+        return [word.start() for word in _FIELD_OR_LETTERS.finditer(text) if word[0] == entry.old]
     return [0] if text == entry.old else []
 
 
 def _string_uses(scan: Scan, call: Node, route: Route) -> Iterator[Use]:
     """A variable's string is rewritten where nothing else reads it."""
     for string, argument in _strings(scan, call, route.first):
+        if route.is_plain and route.first.part and _is_written_into(string, argument):
+            yield from (replace(use, obstacle=use.obstacle or _JOINED) for use in _respelt(string, string, route))
+            continue
         is_own = string.program is call.program and route.is_plain
         is_own = is_own and not sharing(scan.model, string, [argument], or_alike=True)
         yield from _respelt(string, string if is_own else argument, route)
+
+
+def _is_written_into(string: Node, argument: Node) -> bool:
+    """As in `f"{n}T"`, `"%dT" % n`, `"{}T".format(n)` and `str(n) + "T"`."""
+    match argument.syntax:
+        case ast.JoinedStr(values):
+            return string.syntax in values
+        case ast.BinOp(left, ast.Add(), right):
+            return string.syntax in (left, right) or _is_written_into(string, argument.down(left))
+        case ast.BinOp(text, ast.Mod()) | ast.Call(ast.Attribute(text, "format")):
+            return text is string.syntax
+    return False
 
 
 def _respelt(string: Node, shown: Node, route: Route) -> Iterator[Use]:
@@ -217,6 +239,8 @@ def _respelt(string: Node, shown: Node, route: Route) -> Iterator[Use]:
     entry, program = route.first, shown.program
     assert isinstance(string.syntax, ast.Constant)
     content = program.content_start(string.syntax) if string == shown else None
+    if string == shown and isinstance(string.parent, ast.JoinedStr) and string.text == string.syntax.value:
+        content = string.span[0]
     for index in _places(entry, string):
         if route.is_removal or content is None:
             reason = "the string is not written out here: change it where it is made"

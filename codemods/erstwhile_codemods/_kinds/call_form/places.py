@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import ast
 import re
 from collections.abc import Sequence
 from functools import cached_property
@@ -22,11 +23,17 @@ _WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))%b(?![A-Za-z])"  # of letters; the `d` 
 _NEVER = rb"(?!)"
 
 
+def is_uncalled(entry: Entry) -> bool:
+    """Whether the old form is no call of the name, but other code around it."""
+    return bool(entry.when) and entry.parameters is None
+
+
 class Signs:
     """What the text shows wherever a call has the old form of one of the rules."""
 
     def __init__(self, model: Model, rules: Sequence[Rule]) -> None:
-        entries = [rule.entry for rule in rules]
+        entries = [rule.entry for rule in rules if not is_uncalled(rule.entry)]
+        self.after_name = _any({_sign_after(rule.entry) for rule in rules if is_uncalled(rule.entry)})
         strings = [entry for entry in entries if entry.parameter]
         # A name that is gone has an entry of its own, whose finder picks the form.
         others = [it for it in entries if not (it.parameter or (it.when and model.rulebook.has_template(it.subject)))]
@@ -51,6 +58,8 @@ class FormPlaces:
 
     def _may_have_form(self, text: bytes, start: int, end: int) -> bool:
         signs = self._signs
+        if signs.after_name.match(text, end):
+            return True
         if not (called := _CALLED.match(text, end)):
             if may_be_imported(text, start, end) and _RENAMED.match(text, end):
                 return True
@@ -88,6 +97,13 @@ def _sign_of(entry: Entry) -> bytes:
         return rb"%b\s*=" % needed.encode()
     absent = [name for name, test in entry.when if test == "absent"]
     return rb"""\A(?!\((?:[^()#]|\([^()]*+\))*?\b%b=[^=])""" % absent[0].encode() if absent else b""
+
+
+def _sign_after(entry: Entry) -> bytes:
+    """The first character that a pattern has after the name. Brackets or a comment may come between."""
+    whole, *_, name = template_of(entry).around
+    rest = ast.unparse(whole).rpartition(getattr(name, "attr", getattr(name, "id", "")))[2].strip()
+    return rb"[\s\\)]*(?:#|%b)" % re.escape(rest[:1].encode()) if rest[:1] not in ("", ")") else b""
 
 
 def _needed_keyword(entry: Entry) -> str:

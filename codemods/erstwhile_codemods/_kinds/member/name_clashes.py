@@ -15,6 +15,7 @@ from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Site
 from ..._uses import Obstacle, Use
+from ..shared.evidence import is_apart
 from ..shared.owners import Member, Receiver
 from ..shared.positions import Sameness, sameness_of
 
@@ -23,10 +24,15 @@ _MAKES_CLASSES = frozenset(
 )
 
 
-def has_lookalike(model: Model, owner: str, word: str) -> bool:
-    """Whether a class in the project has a member of this name that is not the library's."""
+def has_lookalike(model: Model, owner: str, word: str, seen_from: Path | None = None) -> bool:
+    """Whether a class in the project has a member of this name that is not the library's.
+
+    With `seen_from`, only one whose instances may get to that file.
+    """
     member = Member(model, owner, word)
     for site, holder in _definitions(model, word, in_strings=True):
+        if seen_from not in (None, site.program.path) and is_apart(model, seen_from, site.program.path):
+            continue
         if holder is None:
             if _may_make_attribute(model, site):
                 return True

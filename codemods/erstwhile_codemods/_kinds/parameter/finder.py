@@ -366,7 +366,7 @@ def _keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Re
             return replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, f"its value changes too: {changes}"))
         text = in_quotes_of(site, new)
         return replace(use, edits=(*use.edits, Splice(use.unit, *site.program.span(value), (text,))))
-    if not value or form or (isinstance(entry.drop, tuple) and not any(is_literal(value, it) for it in entry.drop)):
+    if not value or (isinstance(entry.drop, tuple) and not any(is_literal(value, it) for it in entry.drop)):
         return use
     edits = without_keyword(site, follows_dropped=_follows_dropped(scan, site, entry))
     if isinstance(edits, Obstacle):

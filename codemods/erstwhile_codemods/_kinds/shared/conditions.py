@@ -6,11 +6,12 @@ import ast
 import contextlib
 from fnmatch import fnmatchcase
 
-from erstwhile._forms import LIKE, RESULT, UNLIKE, is_plain_literal
+from erstwhile._forms import AROUND, LIKE, RESULT, UNLIKE, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
-from ..._rewrite.arguments import Refused, bind
+from ..._rewrite.arguments import Bound, Refused, bind
+from ..._rewrite.surroundings import surroundings
 from ..._rules.rule import Rule
 from ..._semantics.model import Model
 from ..._semantics.program import Node
@@ -22,32 +23,41 @@ _DISPLAYS = {
     "tuple": (ast.Tuple,),
     "dict": (ast.Dict, ast.DictComp),
     "str": (ast.JoinedStr,),
+    "int": (),
 }
 _DEEPEST = 4
 
 
 def form_of(model: Model, subject: str, call: Node) -> Rule | None:
     """The first entry with a `when` for that function that the call fits."""
+    return form_at(model, subject, call.down(vars(call.syntax)["func"]))
+
+
+def form_at(model: Model, subject: str, old: Node) -> Rule | None:
+    """The same for the old name itself, which need not be called."""
     forms = model.rulebook.forms.get(subject, ())
-    return next((rule for rule in forms if rule.entry.when and fits(model, rule.entry, call)), None)
+    return next((rule for rule in forms if rule.entry.when and _fits(model, rule.entry, old)), None)
 
 
-def fits(model: Model, entry: Entry, call: Node) -> bool:
-    signature = template_of(entry).signature
-    assert signature and isinstance(call.syntax, ast.Call)
-    try:
-        bound = bind(signature, call.syntax)
-    except Refused:
-        return False
-    if not bound:
+def _fits(model: Model, entry: Entry, old: Node) -> bool:
+    template, call = template_of(entry), old.up()
+    bound: Bound | None = None if template.signature else Bound({}, {}, {})
+    if template.signature and isinstance(call.syntax, ast.Call) and call.syntax.func is old.syntax:
+        with contextlib.suppress(Refused):
+            bound = bind(template.signature, call.syntax)
+    if not bound or not (around := surroundings(template, old) if template.around else (call, bound)):
         return False
     for name, test in entry.when:
+        if name == AROUND:
+            continue
         if name == RESULT:
             holds = _matches(_as_used(call), test.partition(LIKE)[2]) != test.startswith(UNLIKE)
-        elif name == RECEIVER and isinstance(method := call.syntax.func, ast.Attribute):
-            holds = passes(model, call.down(method, method.value), test)
+        elif name == RECEIVER and isinstance(old.syntax, ast.Attribute):
+            holds = passes(model, old.down(old.syntax.value), test)
         elif (given := bound.given.get(name)) is not None:
             holds = passes(model, _argument(call, given), test)
+        elif (part := around[1].given.get(name)) is not None:
+            holds = passes(model, next(it for it in around[0].find((type(part),)) if it.syntax is part), test)
         elif bound.collected.get(name):
             holds = test == "any"
         else:
@@ -124,6 +134,12 @@ def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
     match value.syntax:
         case ast.Constant(constant):
             return type(constant).__name__ == kind
+        case ast.UnaryOp(ast.USub(), number):
+            return _is_a(model, value.down(number), kind, depth)
+        case ast.Slice(lower, upper) if kind == "int" and (lower or upper):
+            return all(_is_a(model, end, kind, depth) for end in value.children((lower, upper)))
+        case ast.List([_, *_] as items) if kind == "int":
+            return all(_is_a(model, item, kind, depth) for item in value.children(items))
         case ast.Call(ast.Name(name)):
             return name == kind
         case ast.Call(ast.Attribute(text, "format" | "join" | "strip") as method) if kind == "str":

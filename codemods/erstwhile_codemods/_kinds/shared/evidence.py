@@ -78,6 +78,18 @@ def is_near(scan: Scan, library: str) -> bool:
     return scan.holds(*family_of(library)) or scan.once((is_near, library), search)
 
 
+def is_apart(model: Model, *paths: Path) -> bool:
+    """Whether one of the files is a script or notebook that imports nothing of the project, and that nothing names."""
+
+    def is_script(path: Path) -> bool:
+        if path.stem.startswith(("conftest", "test")):
+            return False  # pytest hands fixtures from one to the other
+        is_named = any(other != path for other in model.index.files_with(path.stem))
+        return not (is_named or path.with_name("__init__.py").exists() or _own_imports(model, path))
+
+    return any(model.once((is_apart, path), partial(is_script, path)) for path in paths)
+
+
 def _own_imports(model: Model, path: Path, only: str = "", hops: int = _MOST_HOPS) -> set[Path]:
     """The project's files that one imports from, and those from which they pass the same names on."""
     found = set[Path]()
@@ -140,6 +152,8 @@ def is_builtins_call(site: Site) -> bool:
 
 def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
     """Whether the last name of an expression, or of all that sets its variable, is one of these."""
+    if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Mult | ast.MatMult):
+        return ends_in(model, value.down(value.syntax.left), words)
     return bool(words) and all(last_name(each.syntax) in words for each in assigned_values(model, value) or [value])
 
 
@@ -226,6 +240,10 @@ def _sources(node: Node) -> Iterator[Node]:
             yield node.down(inner)
         case ast.BinOp(first, _, second) | ast.IfExp(_, first, second):
             yield from node.children((first, second))
+        case ast.Compare(inner, [ast.Eq() | ast.NotEq() | ast.Lt() | ast.LtE() | ast.Gt() | ast.GtE()]):
+            yield node.down(inner)  # of an array, it gives an array
+        case ast.UnaryOp(ast.Invert() | ast.USub(), inner):
+            yield node.down(inner)
         case ast.BoolOp(_, values):
             yield from node.children(values)
         case ast.Constant(str()) if is_in_annotation(node.trail):

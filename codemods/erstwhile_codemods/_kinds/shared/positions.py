@@ -67,8 +67,9 @@ _SAFE = {
 
 def sameness_of(model: Model, route: Route) -> Sameness:
     if route.is_template:
-        # A template with parameters is only ever written for a call.
-        return Sameness.ONE_OBJECT if template_of(route.last.entry).signature else Sameness.EQUAL_VALUES
+        # A template with parameters is only ever written for a call, and one with a pattern for that code.
+        template = template_of(route.last.entry)
+        return Sameness.ONE_OBJECT if template.signature or template.around else Sameness.EQUAL_VALUES
     if route.is_argument or route.is_module or not route.is_plain:
         return Sameness.ONE_OBJECT
     # In a library's pack, an unsafe entry already says that the new one is another thing.

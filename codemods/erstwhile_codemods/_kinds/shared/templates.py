@@ -16,6 +16,7 @@ from ..._prefilter.positions import may_be_code
 from ..._rewrite.arguments import Bound, Refused, bind, without_idle_links
 from ..._rewrite.precedence import needs_brackets
 from ..._rewrite.spelling import Spelling
+from ..._rewrite.surroundings import surroundings
 from ..._rules.rulebook import Route
 from ..._semantics.escapes import Role
 from ..._semantics.meanings import External, externals
@@ -87,6 +88,10 @@ def template_use(scan: Scan, site: Site, route: Route, origin: str = "") -> Outc
         if not bound:
             reason = "the arguments do not fit the old signature" if is_called else "it is not called here"
             return _NEW_FORM if route.keeps_function else use_at(site, route, Obstacle(Code.NO_REWRITE, reason))
+        if around := template.around and surroundings(template, site):
+            whole, bound = around[0], _with_parts(bound, around[1], template)
+        if template.target and not _is_statement(whole):
+            raise Refused("it becomes an assignment, which needs a line of its own")
         return without_edits(site, route) if route.is_removal else _filled(scan, site, whole, route, bound, origin)
     except Refused as refusal:
         return use_at(site, route, refusal.obstacle)
@@ -102,6 +107,17 @@ def _without_decorator(site: Site) -> Proposal | Obstacle:
     if not before or not after:
         return Obstacle(Code.NO_REWRITE, "drop the decorator, whose line holds something else too")
     return (Splice(site.program.key, before.start(), after.end(), ()),)
+
+
+def _with_parts(bound: Bound, parts: Bound, template: Template) -> Bound:
+    """A pattern that takes the receiver apart leaves no `self`."""
+    is_apart = isinstance(template.around[-1], ast.Attribute)
+    given = {name: value for name, value in bound.given.items() if not (is_apart and name == RECEIVER)}
+    return Bound(given | parts.given, bound.collected | parts.collected, bound.defaults)
+
+
+def _is_statement(node: Node) -> bool:
+    return isinstance(node.syntax, ast.stmt) or (isinstance(node.parent, ast.Expr) and node.up().span == node.span)
 
 
 def _filled(scan: Scan, site: Site, whole: Node, route: Route, bound: Bound, origin: str) -> Outcome:
@@ -132,14 +148,11 @@ def _filled(scan: Scan, site: Site, whole: Node, route: Route, bound: Bound, ori
 
 def _bound(scan: Scan, site: Site, whole: Node, template: Template, *, is_method: bool) -> Bound | None:
     """The arguments by parameter, `self` included. Raises `Refused`."""
-    if not template.signature and (
-        not isinstance(getattr(site.syntax, "ctx", None), ast.Load) or site.enclosing(ast.pattern)
-    ):
+    is_read = template.around or isinstance(getattr(site.syntax, "ctx", None), ast.Load)
+    if not template.signature and (not is_read or site.enclosing(ast.pattern)):
         raise Refused("an expression cannot stand here")
     if template.signature and whole is site:
         return None
-    if template.target and (not isinstance(whole.parent, ast.Expr) or whole.up().span != whole.span):
-        raise Refused("it becomes an assignment, which needs a line of its own")
     call = whole.syntax if isinstance(whole.syntax, ast.Call) else None
     receiver = getattr(site.syntax, "value", None) if is_method else None
     parts = [syntax for part in (template.expression, template.target) if part for syntax in ast.walk(part)]
