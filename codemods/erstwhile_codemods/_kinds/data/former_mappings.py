@@ -16,11 +16,12 @@ from ..._findings import Code
 from ..._prefilter.positions import Filter, may_be_code, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.destinations import readers
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import origins_of
+from ..._semantics.value_flow import binders, origins_of
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import passes
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
@@ -31,6 +32,7 @@ from ..shared.templates import template_use
 
 _ITEM = "[]"
 _VIEWS = ("items", "keys", "values")
+_ADDS = ("append", "extend", "insert")
 _DEEPEST = 12
 _SIGN = re.compile(rb"[\w)\]]\[\s*+[^\d\s:-]|dict\b|\*\*|\.(?:items|keys|values)\(")
 _WORD = re.compile(r"\w+")
@@ -119,6 +121,19 @@ def _is_used_as_mapping(model: Model, value: Node, entry: Entry) -> bool:
     return False
 
 
+def _is_mixed(model: Model, value: Node) -> bool:
+    """Whether the key may also be a position, or the file adds other items to the list that the value comes from."""
+    keys = value.up().children([getattr(value.parent, "slice", None)])
+    if any(_is_count(each) for key in keys for each in origins_of(model, key, is_local=True)):
+        return True
+    variables = (it for each in origins_of(model, value, is_local=True) for it in binders(model, each))
+    return any(getattr(it.parent, "attr", "") in _ADDS for each in variables for it in readers(model, each))
+
+
+def _is_count(key: Node) -> bool:
+    return isinstance(getattr(key.syntax, "value", None), int) or last_name(key.syntax) in ("len", "range")
+
+
 def _is_mapper(value: Node) -> bool:
     return getattr(value.syntax, "id", "") == "dict"
 
@@ -143,7 +158,7 @@ def _lost_view(scan: Scan, value: Node, entry: Entry) -> Iterator[Use]:
 def _use(model: Model, maker: Site, value: Node, route: Route) -> Iterator[Use]:
     entry, use = route.first, Use(value.program.key, *value.span, route)
     is_evident = _is_librarys(model, maker, entry)
-    if _is_mapper(value) or isinstance(value.syntax, ast.Await):
+    if _is_mapper(value) or isinstance(value.syntax, ast.Await) or _is_mixed(model, value):
         obstacle = Obstacle(Code.NO_REWRITE, f"`.{entry.new}` cannot be added here")
         yield from [replace(use, obstacle=obstacle)] if is_evident else []
     elif receiver := Member(model, entry.of, entry.old).on(value):

@@ -56,7 +56,8 @@ class RelayedFinder(Finder):
                     for rule in by_name.get(name, ()):
                         if index == len(names) - 1 or not rule.entry.parameter:
                             yield from _uses(scan, site, keyword, index, rule, made, arguments)
-                    made = made and _part(scan.model, made, name)
+                    is_swapped = any(each.name == _STEP.join(names[: index + 1]) for each in given or ())
+                    made = made and _part(scan.model, made, name) if not is_swapped else None
         yield Cleared("it is given no other old keyword or string")
 
 

@@ -213,6 +213,10 @@ class Positions:
         """By the new function's signature, in any of its overloads."""
         if not (given := {keyword.arg for keyword in call.keywords}):
             return True
+        rulebook = self._model.rulebook
+        for rule in [rule for word in given - {None} for rule in rulebook.keywords.get(word or "", ())]:
+            if rule.entry.of == route.replacement and (renamed := rulebook.word_route(rule)).is_plain:
+                given = given - {renamed.old} | {renamed.new}  # by an edit of its own
         libraries = self._model.libraries
         origin = libraries.origin(route.replacement)
         if (wrapped := self._behind_partial(origin)) and isinstance(wrapped.node.syntax, FUNCTIONS):
