@@ -245,3 +245,10 @@ def test_a_place_gets_one_doubt_however_many_entries_spell_its_word(project):
     )
     project.write({"other.py": "KINDS = ['float_']\n"})
     assert project.findings("--python", sys.executable) == [("other.py", 1, "ERS203")]
+
+
+def test_a_method_and_its_keywords_are_renamed_together(project):
+    code = "import configparser\nconfigparser.ConfigParser().{}({}=[], {}='a')\n"
+    project.write({"main.py": code.format("readfp", "fp", "filename")})
+    assert project.run("migrate", "--python", sys.executable).code == 0
+    assert project.read("main.py") == code.format("read_file", "f", "source")

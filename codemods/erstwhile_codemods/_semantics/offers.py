@@ -23,6 +23,7 @@ from .._prefilter.positions import (
 from .._words import STAR_IMPORT, longest_word
 from .annotations import last_name, last_word
 from .bindings import STAR, parameters
+from .dynamic_imports import IMPORTERS, module_argument
 from .escapes import EscapeFinder, Role
 from .imports import exports_of
 from .layout import location_of
@@ -33,9 +34,10 @@ from .source import Sources
 from .string_flow import StringFlow
 from .word_index import WordIndex
 
-_NAMESPACE = re.compile(r"modules|vars|globals|locals|__dict__")
+_NAMESPACE = re.compile(r"modules|vars|globals|locals|__dict__|run_path|run_module")
 _LOAD_FILES = ("SourceFileLoader", "import_file", "import_path", "load_source", "run_path", "spec_from_file_location")
 _SEE_NAMES = ("eval", "exec", "globals", "locals", "vars")
+_LIST_NAMES = ("__dict__", "getmembers", "vars")
 _ANY = "*"
 
 _Giver = Meaning | str  # a module; or each of its name in a package of this name, or in `_ANY`
@@ -67,7 +69,7 @@ class Offers:
         self._root, self._resolver, self._index, self._sources = root, resolver, index, sources
         self._strings, self._escapes = strings, escapes
         self._is_taken_from_unknown = cache(self._find_unknown_taker)
-        self._searched = cache(self._find_searched)
+        self._searched, self._has_loader = cache(self._find_searched), cache(self._find_loader)
         # Many modules may share a name, as `views` does, so each search serves all of them.
         self._taken, self._stored = cache(self._find_taken), cache(self._find_stored)
         self._starred, self._handed_on = cache(self._find_starred), cache(self._find_handed_on)
@@ -86,7 +88,7 @@ class Offers:
         return any(self._is_taken(each, name, library) for each in holders)
 
     def is_handed_on(self, program: Program, library: str = "") -> bool:
-        """Whether the module itself is used as a value, as in `vars(settings)`."""
+        """Whether the module itself is used as a value, as in `configure(settings)`."""
         handed_on = self._handed_on(longest_word(location_of(program.path).name), program.path.name, library)
         return _ANY in handed_on or self._resolver.module_of(program) in handed_on
 
@@ -141,7 +143,7 @@ class Offers:
             return True  # to code outside the project too
         if self._reaches(self._taken(stem, name, library), program):
             return True
-        if self._resolver.module_of(program) in self._searched(stem):
+        if self._resolver.module_of(program) in self._searched(stem) or self._has_loader(name):
             return True
         return self._is_taken_from_unknown(name) and self.is_handed_on(program, library)
 
@@ -158,16 +160,32 @@ class Offers:
         return _by_giver(found)
 
     def _find_searched(self, stem: str) -> set[Meaning]:
-        """`getattr(module, name)` makes a table of all that a module binds."""
+        """`getattr(module, name)` and `vars(module)` make a table of all that a module binds."""
 
         def is_wanted(text: bytes, start: int, end: int) -> bool:
-            return text.startswith(b",", end) and may_be_given_to(("getattr",), text, start)
+            if text.startswith(b".__dict__", end):
+                return True
+            return text.startswith((b",", b")"), end) and may_be_given_to(("getattr", *_LIST_NAMES), text, start)
 
-        files = (path for path in self._index.files_with(stem) if self._index.holds(path, "getattr"))
-        values = (it for it in self._index.sites(stem, is_wanted, files) if isinstance(it.syntax, ast.expr))
-        return {
-            each for it in values if self._escapes.role(it) is Role.SEARCHED for each in self._resolver.meanings(it)
-        }
+        def is_searched(value: Site) -> bool:
+            return last_name(value.parent) in _LIST_NAMES or self._escapes.role(value) is Role.SEARCHED
+
+        index = self._index
+        files = (it for it in index.files_with(stem) if any(index.holds(it, w) for w in ("getattr", *_LIST_NAMES)))
+        values = (it for it in index.sites(stem, is_wanted, files) if isinstance(it.syntax, ast.expr))
+        return {each for it in values if is_searched(it) for each in self._resolver.meanings(it)}
+
+    def _find_loader(self, name: str) -> bool:
+        """Whether a file loads a module that it does not spell, and calls or sets the name on something."""
+        index = self._index
+        for path in index.files_with(name):
+            words = (word for word in (*sorted(IMPORTERS), *_LOAD_FILES) if index.holds(path, word))
+            calls = (site.parent for word in words for site in index.sites(word, anywhere, [path]))
+            if any(isinstance(call, ast.Call) and not module_argument(call) for call in calls):
+                takers = (it.up() if it.string else it for it in self._takers(path, name))
+                if any(self._is_more_than_read(it) and None in self._resolver.meanings(it) for it in takers):
+                    return True
+        return False
 
     def _find_unknown_taker(self, name: str) -> bool:
         sites = self._index.sites(name, may_follow_dot)
@@ -178,8 +196,7 @@ class Offers:
         """The modules that are used as a value, or loaded by the name of their file."""
         found = set[_Giver]()
         for site in self._index.sites(word, anywhere):
-            is_whole = getattr(site.parent, "attr", "") in ("", "__dict__")
-            if isinstance(site.syntax, ast.Name | ast.Attribute) and is_whole:
+            if isinstance(site.syntax, ast.Name | ast.Attribute) and not isinstance(site.parent, ast.Attribute):
                 modules = [each for each in self._resolver.meanings(site) if isinstance(each, OwnModule | External)]
                 found.update(modules if modules and not self._is_spent(site, library) else ())
             elif (site.string or "").endswith(file_name) and (self._loads_files or not library):
@@ -252,7 +269,7 @@ class Offers:
             elif site.string and not is_key_of_data(site):
                 yield from [site] if re.search(rf"(?:^|[.:]){re.escape(name)}\b", site.string) else ()
 
-    def _is_more_than_read(self, taker: Site) -> bool:
+    def _is_more_than_read(self, taker: Node) -> bool:
         """To call or replace it is reason enough, wherever the object came from."""
         is_called = getattr(taker.parent, "func", None) is taker.syntax
         is_written = isinstance(getattr(taker.syntax, "ctx", None), ast.Store | ast.Del)

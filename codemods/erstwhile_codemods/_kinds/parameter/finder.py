@@ -439,6 +439,9 @@ def renamed_parameter(scan: Scan, site: Site, function: Node, new: str) -> Propo
         return Obstacle(Code.NO_REWRITE, f"`{syntax.name}` may read its variables by name")
     if any(is_echoed(other) for other in within(site.word)):
         return Obstacle(Code.NO_REWRITE, f"`{syntax.name}` prints the name `{site.word}`")
+    given = (each for decorator in syntax.decorator_list for each in ast.walk(decorator))
+    if any(site.word in (getattr(each, "value", None), getattr(each, "arg", None)) for each in given):
+        return Obstacle(Code.NO_REWRITE, f"a decorator of `{syntax.name}` spells `{site.word}` too")
     own = site.program.bindings(function.trail)[site.word]
     if not all(isinstance(binding.syntax, ast.arg | ast.Name) for binding in own):
         return Obstacle(Code.NO_REWRITE, f"`{syntax.name}` binds `{site.word}` again in another way")
