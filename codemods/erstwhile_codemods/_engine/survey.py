@@ -59,7 +59,8 @@ def survey(model: Model, source: Source, words: Mapping[str, Searches], relays: 
 def _search(scan: Scan, word: str, searches: Searches, found: Survey) -> None:
     source, given, is_shown = scan.source, dict[tuple[int, int], list[Outcome]](), False
     for finder, rules in searches:
-        found.uses += [use for each in finder.outside_code(scan, word) if isinstance(use := _weighed(scan, each), Use)]
+        for each in finder.elsewhere(scan, word, rules):
+            found.uses += [use] if isinstance(use := _weighed(scan, each), Use) else []
         wanted = finder.places(scan, word, rules)
         if scan.model.sources.shortcuts and not source.shows(word, wanted):
             continue

@@ -12,6 +12,7 @@ from .._source.syntax.blocks import end_of_brackets
 from .._words import occurrences
 from .positions import (
     FAR,
+    OPENS_CALL_BACKWARDS,
     STARTS_LINE_BACKWARDS,
     is_in_text,
     may_be_code,
@@ -35,7 +36,6 @@ _UP_TO_VALUE = re.compile(
     rb"|(?P<targets>(?:\s|#.*+)*+[,)\]](?:[\s\\]*+(?:[,()\[\]*]|#.*+|[\w.]++(?![\s\\]++\w))){0,80}+) *)=(?!=)"
 )
 _IS_KEYWORD = re.compile(rb"=[^\n]*,\n")
-_OPENS_CALL_BACKWARDS = re.compile(rb"""(?:[^()\n"'#;]++|\)[^()\n"'#]*+\(|"[^"\\\n]*+"|'[^'\\\n]*+')*+\([\w\])]""")
 _IN_VALUE = re.compile(
     rb"""((?!\d)[\w\x80-\xff]++(?:\s*+\.\s*+[\w\x80-\xff]++)*+)|"(?!"")[^"\\\n]*+"|'(?!'')[^'\\\n]*+'|\d\w*+|\S|\n"""
 )
@@ -116,8 +116,8 @@ def paths_assigned(text: bytes, name: str, lookups: Collection[str]) -> set[Word
 
 def _undotted(text: bytes, name: str) -> list[tuple[int, int]]:
     size = len(spelt := name.encode())
-    starts = (at for at in occurrences(text, spelt) if not text.endswith(b".", 0, at))
-    return [(at, at + size) for at in starts if not text.startswith(b".", at + size)]
+    starts = occurrences(text, spelt, never_before=rb"\.")
+    return [(at, at + size) for at in starts if not text.endswith(b".", 0, at)]
 
 
 def _is_keyword(text: bytes, start: int, end: int) -> bool:
@@ -126,7 +126,7 @@ def _is_keyword(text: bytes, start: int, end: int) -> bool:
     if text[end : end + 8].lstrip().startswith(b":="):
         return False
     is_first = backwards.lstrip(b" ").startswith(b"\n")
-    return bool((is_first and _IS_KEYWORD.match(text, end)) or _OPENS_CALL_BACKWARDS.match(backwards))
+    return bool((is_first and _IS_KEYWORD.match(text, end)) or OPENS_CALL_BACKWARDS.match(backwards))
 
 
 def _paths_in_value(text: bytes, at: int, lookups: Collection[str], *, is_unpacked: bool) -> set[Words] | None:

@@ -39,6 +39,10 @@ _STORED = re.compile(rb"(?:\s|\\\n|#.*+)*+(?:[-+*/|&^%%@<>]*+=(?!=)|:|in\b|%b)" 
 _IN_TYPE_BACKWARDS = re.compile(  # a string or a constant before a colon is a key
     rb"""[\w.]*+ *+(?::(?!["']|[A-Z_\d]+\b)|\||>-|\[\w|(?:,[\w.]++ )*\(? ,\w++\(ecnatsnisi)"""
 )
+OPENS_CALL_BACKWARDS = re.compile(rb"""(?:[^()\n"'#;]++|\)[^()\n"'#]*+\(|"[^"\\\n]*+"|'[^'\\\n]*+')*+\([\w\])]""")
+_BINDS_BACKWARDS = re.compile(rb"\b(?:rof|sa|led|htiw)\b")
+_IS_COMPARED_BACKWARDS = re.compile(rb"[\w.]*+ ++(?:(?:ton )?si |=[=!])")
+_OPENS_BASES = re.compile(rb"class[\s\\]++[\w\x80-\xff]++[\s\\]*+(?=[(\[])")
 _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
@@ -209,11 +213,29 @@ def may_be_uncalled(text: bytes, start: int, end: int) -> bool:
 
 def may_be_stored(text: bytes, start: int, end: int) -> bool:
     """As the target of an assignment, a loop or a `with`, alone or among others."""
-    return bool(_STORED.match(text, end)) and may_be_run(text, start, end)
+    if not _STORED.match(text, end):
+        return False
+    before = text[max(start - FAR, 0) : start][::-1]
+    if before.startswith(b".") and text[end] in b",)]" and (call := OPENS_CALL_BACKWARDS.match(before)):
+        if not _BINDS_BACKWARDS.search(before, 0, call.end() + len("with")):
+            return False  # an argument
+    return may_be_run(text, start, end)
 
 
-def may_be_base(text: bytes, start: int, end: int) -> bool:
-    """Or be given another name: not in an annotation, nor in `isinstance`."""
+def _may_be_base(text: bytes, start: int, end: int) -> bool:
+    """Or be given another name, which an argument and an operand are not."""
+    if not may_be_handed_on(text, start, end):
+        return False
+    before = text[max(start - FAR, 0) : start][::-1]
+    is_spent = _IS_COMPARED_BACKWARDS.match(before) or (OPENS_CALL_BACKWARDS.match(before) and b"=:" not in before)
+    return not is_spent or may_start_string(text, start, end) or _is_within(_base_lists(text), start)
+
+
+may_be_base = Narrowed(_may_be_base, rb"\(|" + _DEREFERENCED.pattern)
+
+
+def may_be_handed_on(text: bytes, start: int, end: int) -> bool:
+    """Not called, not in an annotation, and not in `isinstance`."""
     is_in_type = _IN_TYPE_BACKWARDS.match(text[max(start - FAR, 0) : start][::-1])
     return not is_in_type and may_be_uncalled(text, start, end)
 
@@ -266,6 +288,18 @@ def _argument_lists(text: bytes, functions: tuple[str, ...]) -> _Spans:
             end = len(text)
         starts.append(at)
         ends.append(max(end, ends[-1]))
+    return starts, ends[1:]
+
+
+@lru_cache(maxsize=64)
+def _base_lists(text: bytes) -> _Spans:
+    starts, ends = [], [0]
+    for header in _OPENS_BASES.finditer(text):
+        end = end_of_brackets(text, header.end())
+        if end and text.startswith(b"[", header.end()):  # type parameters
+            end = end_of_brackets(text, end)
+        starts.append(header.start())
+        ends.append(max(end or len(text), ends[-1]))
     return starts, ends[1:]
 
 

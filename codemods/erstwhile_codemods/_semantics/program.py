@@ -230,7 +230,7 @@ class Program:
         return ast.increment_lineno(statement.value, line - 2) if isinstance(statement, ast.Expr) else None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)  # a frozen one takes three times as long to make
 class Node:
     """A piece of syntax, with the way to it."""
 
@@ -311,7 +311,7 @@ class Node:
         return None
 
 
-@dataclass(frozen=True, slots=True, eq=False)
+@dataclass(slots=True, eq=False)
 class Site(Node):
     """One occurrence of a word, in the node that spells it."""
 

@@ -6,6 +6,7 @@ import ast
 import re
 from collections.abc import Iterator
 
+from .._prefilter.positions import may_be_run
 from .annotations import last_word
 from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
 from .classes import enclosing_class
@@ -226,7 +227,7 @@ def calls_of(function: Node) -> list[Node]:
     """The calls in its file of anything that has a function's name, or a constructor's."""
     name = vars(function.syntax)["name"]
     owner = enclosing_class(function) if name == "__init__" else None
-    sites = function.program.sites(owner.name if owner else name)
+    sites = function.program.sites(owner.name if owner else name, wanted=may_be_run)
     return [site.up() for site in sites if getattr(site.parent, "func", None) is site.syntax]
 
 

@@ -64,7 +64,7 @@ def blocks_in_docstring(text: bytes, column: int) -> list[Block]:
     return sorted([*fenced, *indented])
 
 
-@lru_cache(maxsize=64)
+@lru_cache(maxsize=2048)
 def rough_blocks(code: bytes) -> list[tuple[int, int]]:
     """Spans of a module, in order and apart, outside of which its docstrings have no block."""
     spans = []

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from functools import lru_cache
 
 from .chunks import Chunk, Skipped
 from .code_blocks import rough_blocks
@@ -27,6 +28,7 @@ _LONGEST_GUESS = 60
 Line = re.Match[bytes]
 
 
+@lru_cache(maxsize=64)
 def may_have_examples(code: bytes) -> bool:
     """Whether a module's strings may hold code, behind a prompt or in a block."""
     return PROMPT in code or bool(rough_blocks(code))

@@ -8,7 +8,7 @@ from dataclasses import replace
 
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import Filter, anywhere, nowhere
+from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._semantics.annotations import last_name
 from ..._semantics.program import Site
@@ -27,13 +27,15 @@ class NearFinder(Finder):
         return entry.near
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return anywhere if scan.holds(*(rule.entry.old for rule in rules)) else nowhere
+        return nowhere
 
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        for rule in rules:
-            if scan.once((NearFinder, rule), lambda: site) is site:
-                yield from self._uses(scan, rule)
         yield Cleared("it is no old name itself")
+
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
+        for rule in rules:
+            if scan.holds(rule.entry.old) and word == next(filter(scan.holds, rule.entry.near)):
+                yield from self._uses(scan, rule)
 
     def _uses(self, scan: Scan, rule: Rule) -> Iterator[Use]:
         """The rarer word is evidence for a receiver that comes from it, wherever that leads."""

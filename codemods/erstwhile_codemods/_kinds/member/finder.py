@@ -99,7 +99,7 @@ class MemberFinder(Finder):
                 case _:
                     yield self._in_class_body(scan, site, route, member)
 
-    def outside_code(self, scan: Scan, word: str) -> Iterator[Use]:
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         """An enum's member shows its name, as in `<Mode.OLD: 1>`."""
         for span, words in paths_in_output(scan, word):
             for rule in scan.model.rulebook.members.get(word, ()):

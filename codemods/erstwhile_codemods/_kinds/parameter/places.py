@@ -106,7 +106,7 @@ class KeywordPlaces:
             if positions.may_be_imported(text, start, end):
                 clauses = names_in(text).statement_at(start)
                 return clauses is None or any(each.alias and each.name == word for each in clauses)
-            if positions.is_keyword(text, start, end) or not positions.may_be_base(text, start, end):
+            if positions.is_keyword(text, start, end) or not positions.may_be_handed_on(text, start, end):
                 return False
             return is_method or names_in(text).may_resolve(start, end)
 

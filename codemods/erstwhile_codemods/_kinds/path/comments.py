@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 
 from ..._findings import Code
+from ..._prefilter.positions import may_be_example
 from ..._semantics.meanings import External, Meanings
 from ..._source.doctests import expected_output
 from ..._source.edits import UnitKind
@@ -42,7 +43,7 @@ def paths_in_output(scan: Scan, word: str) -> Iterator[tuple[tuple[int, int], li
 
 
 def _example_lines(scan: Scan, word: str) -> set[int]:
-    sites = (site for site in scan.source.sites(word) if site.program.key)
+    sites = (site for site in scan.source.sites(word, may_be_example) if site.program.key)
     return {scan.source.document.place(site.program.key, site.start, site.end).line for site in sites}
 
 

@@ -54,5 +54,5 @@ class PathFinder(Finder):
         else:
             yield Cleared("the project binds this name itself")
 
-    def outside_code(self, scan: Scan, word: str) -> Iterator[Use]:
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         return comments.uses(scan, word)

@@ -34,8 +34,8 @@ class Finder(ABC):
     def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
         """The uses at an occurrence, or the proof that it is none. One that gets neither is reported."""
 
-    def outside_code(self, scan: Scan, word: str) -> Iterator[Use]:
-        """The uses in comments and docstrings that some tool reads."""
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
+        """The uses at no occurrence of the word in code, such as those in comments that some tool reads."""
         return iter(())
 
     def relaying_words(self, model: Model, rule: Rule) -> Collection[str]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 
-from ..._prefilter.positions import may_be_base, may_be_stored, may_end_string, may_follow_dot
+from ..._prefilter.positions import may_be_handed_on, may_be_stored, may_end_string, may_follow_dot
 from ..._semantics.annotations import last_word
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
@@ -44,7 +44,7 @@ def replaces(model: Model, target: Site) -> bool:
 
 
 def may_be_replaced(text: bytes, start: int, end: int) -> bool:
-    tests = (may_follow_dot, may_be_stored, may_be_base)
+    tests = (may_follow_dot, may_be_stored, may_be_handed_on)
     return may_end_string(text, start, end) or all(test(text, start, end) for test in tests)
 
 

@@ -3,12 +3,11 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator
 from pathlib import Path
 
 from ... import _dotted as dotted
-from ..._prefilter.positions import Narrowed, may_be_code, may_be_defined, may_be_given_to, may_follow_dot
+from ..._prefilter.positions import Narrowed, may_be_code, may_be_defined, may_follow_dot
 from ..._semantics.classes import enclosing_class
 from ..._semantics.layout import location_of
 from ..._semantics.meanings import External, Meanings, paths
@@ -24,8 +23,6 @@ from .owners import Receiver, class_behind
 
 CALLS = "called"  # ties every call to a stand-in for the function
 AT_STAND_IN = Receiver(None, anchors=frozenset({CALLS}))
-# The last word of a string, or an attribute that is assigned.
-_TARGET = re.compile(rb"""["'.](?<!\bself\.)(\w++)(?:(?=["'])|( *=[^=]))""")
 _MAY_BE_REPLACED = Narrowed(may_be_replaced, rb"\(|\.[A-Za-z_]")
 
 
@@ -104,27 +101,21 @@ def mocker_of(model: Model, module: str, importer: Path) -> str:
 
 
 def _is_replaced_in(model: Model, file: Path, module: str) -> bool:
-    return module in model.once((_replaced_modules, file), lambda: _replaced_modules(model, file))
+    """A module may go by any name there, as `app.np` does."""
+
+    def search() -> Iterator[bool]:
+        for word in model.escapes.of_module(module).names:
+            for site in model.index.sites(word, _MAY_BE_REPLACED, [file] if model.index.holds(file, word) else []):
+                if site.string and "sys.modules" in site.statement.text:
+                    yield site.string == module
+                elif replaces(model, site):
+                    yield module in paths(_named_by(model, site) if site.string else model.resolver.meanings(site))
+
+    return model.once((_is_replaced_in, file, module), lambda: any(search()))
 
 
 def place_of(site: Site) -> str:
     return f"{relative(site.program.path)}:{site.program.position(site.start)[0]}"
-
-
-def _replaced_modules(model: Model, file: Path) -> set[str]:
-    """In one file. A module may go by any name there, as `app.np` does."""
-    found: set[str] = set()
-    if not (source := model.sources.imported(file)):
-        return found
-    program = source.main
-    for target in _TARGET.finditer(program.code):
-        if target[2] or may_be_given_to((*WRITING_WORDS, "modules"), program.code, target.start(1)):
-            site = program.site(target[1].decode(), target.start(1))
-            if site and site.string and "sys.modules" in site.statement.text:
-                found.add(site.string)
-            elif site and replaces(model, site):
-                found |= paths(_named_by(model, site) if site.string else model.resolver.meanings(site))
-    return found
 
 
 def _named_by(model: Model, string: Site) -> Meanings:
