@@ -11,7 +11,6 @@ from typing import NamedTuple
 from .._source.syntax.blocks import end_of_brackets
 from .._words import occurrences
 from .positions import (
-    FAR,
     OPENS_CALL_BACKWARDS,
     STARTS_LINE_BACKWARDS,
     is_in_text,
@@ -20,6 +19,7 @@ from .positions import (
     may_be_imported,
     may_be_parameter,
 )
+from .spans import FAR
 
 _NAMES_BACKWARDS = re.compile(rb"(?:\.\w++)*+")
 # Before the path comes no dot, on its own line or at the end of the line above.

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import re
-from bisect import bisect_right
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import lru_cache
@@ -11,13 +10,10 @@ from functools import lru_cache
 from .._source.code_blocks import meets_block
 from .._source.syntax.blocks import Texts, end_of_brackets
 from .._words import occurrences
+from .spans import FAR, KEPT_TEXTS, argument_lists, base_lists, import_statements, is_within
 
 Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
 
-_Spans = tuple[list[int], list[int]]  # their starts in order, and for each the furthest end so far
-
-FAR = 240  # bytes; the patterns that read backwards prove nothing beyond
-KEPT_TEXTS = 2048  # for which what takes a pass over the text is remembered
 
 _LONGEST_EXAMPLE = 20_000  # bytes
 _BLANK_LINE = re.compile(rb"\n[ \t]*\n")
@@ -25,7 +21,6 @@ _GOES_ON = re.compile(rb"""[:\\] *(?:#.*)?$|\"\"\"|\'\'\'|>>> *@""", re.M)
 _MODULE_BACKWARDS = re.compile(rb""":[\w.\x80-\xff]*+(?:["']|\Z)""")
 # The line may start with an example's `...`.
 STARTS_LINE_BACKWARDS = re.compile(rb"(?: ++\.\.\.)? *+(?:\n *+(?:[^\n]*# *+(?=\n))?)++(?:[^\s.\\#][^\n#]*+)\n")
-_FROM = re.compile(rb"from(?<![\w.]from)(?=[ \t\f.\\])(?:[\w.\x80-\xff \t\f]|\\\n)*+\Z")
 _STARTS_BODY_BACKWARDS = re.compile(rb"[rR]?[ \t]*+(?:\n\s*+:|\s*+\Z)")
 _FORMATTED = re.compile(rb"""(?:(?<=[fFtT])|(?<=[fFtT][rR]))["']""")
 _ENDS_STATEMENT = re.compile(rb"[ \t]*+(?:\Z|\n\s*+(?:[\w@#]|\Z))")
@@ -42,12 +37,9 @@ _IN_TYPE_BACKWARDS = re.compile(  # a string or a constant before a colon is a k
 OPENS_CALL_BACKWARDS = re.compile(rb"""(?:[^()\n"'#;]++|\)[^()\n"'#]*+\(|"[^"\\\n]*+"|'[^'\\\n]*+')*+\([\w\])]""")
 _BINDS_BACKWARDS = re.compile(rb"\b(?:rof|sa|led|htiw)\b")
 _IS_COMPARED_BACKWARDS = re.compile(rb"[\w.]*+ ++(?:(?:ton )?si |=[=!])")
-_OPENS_BASES = re.compile(rb"class[\s\\]++[\w\x80-\xff]++[\s\\]*+(?=[(\[])")
 _ENDS_PARAMETER = re.compile(rb"[ \t]*+(?:=(?!=)|[,:)\n#\\])")
 _STRING_END = re.compile(rb"""\.?["']|\.\{""")
 _DEREFERENCED = re.compile(rb"\.(?!__)[A-Za-z_]")
-_CALLS = re.compile(rb"(?:\.\w+)* *(?=[(\[])")
-_CLAUSES = re.compile(rb"import\b(?:[ \t\f]|\\\n)*+(?:\((?:#[^\n]*+|[^)#]++)*+\)?|(?:[^\n;#\\]++|\\[^\n]|\\\n)*+)")
 
 
 @dataclass(frozen=True, slots=True)
@@ -191,12 +183,12 @@ def may_be_parameter(text: bytes, start: int, end: int) -> bool:
 
 def may_be_imported(text: bytes, start: int, end: int) -> bool:
     """In the module or among the names of an import."""
-    return _is_within(import_statements(text), start)
+    return is_within(import_statements(text), start)
 
 
 def may_be_given_to(functions: tuple[str, ...], text: bytes, start: int) -> bool:
     """Inside the brackets that follow one of these words, or after one that is called in another way."""
-    return _is_within(_argument_lists(text, functions), start)
+    return is_within(argument_lists(text, functions), start)
 
 
 def _may_be_a_value(text: bytes, start: int, end: int) -> bool:
@@ -228,7 +220,7 @@ def _may_be_base(text: bytes, start: int, end: int) -> bool:
         return False
     before = text[max(start - FAR, 0) : start][::-1]
     is_spent = _IS_COMPARED_BACKWARDS.match(before) or (OPENS_CALL_BACKWARDS.match(before) and b"=:" not in before)
-    return not is_spent or may_start_string(text, start, end) or _is_within(_base_lists(text), start)
+    return not is_spent or may_start_string(text, start, end) or is_within(base_lists(text), start)
 
 
 may_be_base = Narrowed(_may_be_base, rb"\(|" + _DEREFERENCED.pattern)
@@ -270,47 +262,4 @@ def _before(text: bytes, start: int) -> bytes:
     return text[start - 1 : start] or b"\n"
 
 
-def _is_within(spans: _Spans, at: int) -> bool:
-    index = bisect_right(spans[0], at) - 1
-    return index >= 0 and at < spans[1][index]
-
-
 _texts = lru_cache(KEPT_TEXTS)(Texts)
-
-
-@lru_cache(maxsize=64)
-def _argument_lists(text: bytes, functions: tuple[str, ...]) -> _Spans:
-    starts, ends = [], [0]
-    for at, end in sorted((at, at + len(word)) for word in functions for at in occurrences(text, word.encode())):
-        if opening := _CALLS.match(text, end):
-            end = end_of_brackets(text, opening.end()) or len(text)
-        elif text.startswith(b" as ", end):
-            end = len(text)
-        starts.append(at)
-        ends.append(max(end, ends[-1]))
-    return starts, ends[1:]
-
-
-@lru_cache(maxsize=64)
-def _base_lists(text: bytes) -> _Spans:
-    starts, ends = [], [0]
-    for header in _OPENS_BASES.finditer(text):
-        end = end_of_brackets(text, header.end())
-        if end and text.startswith(b"[", header.end()):  # type parameters
-            end = end_of_brackets(text, end)
-        starts.append(header.start())
-        ends.append(max(end or len(text), ends[-1]))
-    return starts, ends[1:]
-
-
-@lru_cache(KEPT_TEXTS)
-def import_statements(text: bytes) -> _Spans:
-    """Around each word `import`. One in prose must not hide the next, so each is matched by itself."""
-    starts, ends = [], [0]
-    for at in occurrences(text, b"import"):
-        if found := _CLAUSES.match(text, at):
-            line = max(text.rfind(b"\n", max(at - FAR, 0), at), at - FAR, 0)
-            origin = _FROM.search(text, max(line - FAR, 0) if text.endswith(b"\\", 0, line) else line, at)
-            starts.append(origin.start() if origin else at)
-            ends.append(max(found.end(), ends[-1]))
-    return starts, ends[1:]

@@ -11,15 +11,8 @@ from collections.abc import Iterator
 from functools import cache, cached_property, lru_cache
 
 from .._prefilter.names import PathBefore, Start, Words, may_be_rebound, path_before, paths_assigned
-from .._prefilter.positions import (
-    KEPT_TEXTS,
-    import_statements,
-    is_prose,
-    may_be_code,
-    may_be_method,
-    may_follow_dot,
-    shows,
-)
+from .._prefilter.positions import is_prose, may_be_code, may_be_method, may_follow_dot, shows
+from .._prefilter.spans import KEPT_TEXTS, import_statements
 from .._words import words_of
 from .dynamic_imports import IMPORTERS
 from .imports import Imported, clauses_of

@@ -21,7 +21,6 @@ from erstwhile._packs import family_of
 from ... import _dotted as dotted
 from ..._errors import FileError
 from ..._prefilter.positions import (
-    FAR,
     Filter,
     both,
     is_prose,
@@ -32,6 +31,7 @@ from ..._prefilter.positions import (
     may_follow_dot,
     nowhere,
 )
+from ..._prefilter.spans import FAR
 from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._semantics.annotations import is_in_annotation, last_name
