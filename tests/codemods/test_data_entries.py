@@ -206,6 +206,7 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ("del kit.Case().parts[0]", "ERS207"),
         ('given = {"seed_model": None}\nkit.Forest(**given)\nkit.load(given)', "ERS203"),
         ("kit.Forest().tune(presort=True)", "ERS207"),
+        ('def name(row):\n    return row["a"]\nname(kit.Link().query("").first())', "ERS102"),
         ('kit.Steps([("a", kit.Forest())]).tune(a=kit.Line(), a__loss="mse")', "ERS203"),
         ('for key in ("a", 0):\n    kit.Link().query("").first()[key]', "ERS206"),
         ('rows = kit.Link().query("").rows()\nrows.append({})\n[row["a"] for row in rows]', "ERS206"),

@@ -19,9 +19,10 @@ from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.destinations import readers
+from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import binders, origins_of
+from ..._semantics.value_flow import binders, given_values, origins_of
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import passes
 from ..shared.evidence import is_near, leads_to, library_of, on_evidence
@@ -100,6 +101,11 @@ def _onward(model: Model, value: Node, *, is_name: bool) -> Iterator[tuple[Node,
             match holder.parent:
                 case ast.For(ast.Tuple([_, item]) as pair) | ast.comprehension(ast.Tuple([_, item]) as pair):
                     yield from ((each, _ITEM) for each in readers(model, holder.up().down(pair, item)))
+        case ast.Call(function):
+            for taker in model.resolver.meanings(holder.down(function)):
+                if isinstance(taker, Definition) and taker.node.program is value.program:
+                    given = (it for it in taker.node.find((ast.arg,), (ast.stmt,)) if value in given_values(it))
+                    yield from ((each, "") for parameter in given for each in readers(model, parameter))
         case ast.Return() if giver := holder.enclosing(*FUNCTIONS):
             names = value.program.sites(vars(giver.syntax)["name"], wanted=may_be_code)
             yield from ((each.up(), "") for each in names if getattr(each.parent, "func", None) is each.syntax)
