@@ -8,6 +8,7 @@ import pytest
 
 LIBRARY = {
     "kit/__init__.py": """
+        __version__ = "2.0"
         options = {}
         untyped = eval("lambda function: function")
 
@@ -157,6 +158,8 @@ def migrated(project, code, *flags):
         'given = {"«seed_model|base»": None}\nkit.Forest(**given), kit.Forest(share=2, **given)',
         'loss = "«mse|squared»" if kit.options else "huber"\nkit.Forest(loss=loss), kit.Forest(loss=loss)',
         '«|list(»kit.Link().query("").first().«keys()|fields)»',
+        'for given in [{"loss": "«mse|squared»"}, {"loss": "«mse|squared»", "share": 2}]:\n    kit.Forest(**given)',
+        'loss = "«mse|squared»"\nkit.Forest(**{"loss": loss})',
         'def show(row: kit.Row):\n    return row«|.fields»["a"]',
     ],
 )
@@ -180,6 +183,8 @@ def test_data_is_rewritten_once_and_runs(project, environment, marked):
         'result = kit.Link().query("")\nprint(result.first()[0], dict(result.rows()), result.dicts()[0]["a"])',
         'def read(link):\n    return link.query("").first()["a"]',
         "kit.load().join(1)",
+        'loss = "mse"\nkit.Forest(loss=loss)  # erstwhile: ignore',
+        'loss = "mse"\nif kit.__version__ < "1.0":\n    kit.Forest(loss=loss)',
     ],
 )
 def test_a_lookalike_is_left_in_silence(project, code):
@@ -206,6 +211,12 @@ def test_a_lookalike_is_left_in_silence(project, code):
         ("del kit.Case().parts[0]", "ERS207"),
         ('given = {"seed_model": None}\nkit.Forest(**given)\nkit.load(given)', "ERS203"),
         ("kit.Forest().tune(presort=True)", "ERS207"),
+        ('loss = "mse"\nkit.Forest().tune(loss=loss, base=loss)', "ERS101"),
+        ('loss = "mse"\nkit.search(kit.Forest(), {"loss": [loss], "base": [loss]})', "ERS101"),
+        ('loss = "mse"\nkit.Forest(**{"loss": loss, "base": loss})', "ERS203"),
+        ('loss = "mse"\nkit.Forest(loss=loss), kit.load().query("a == @loss")', "ERS206"),
+        ('losses = ["a", "mse"]\nkit.Forest(loss=losses[1])\ndel losses[0]', "ERS206"),
+        ('given = {"seed_model": 1}\ngiven["seed_model"] += 1\nkit.Forest(**given)', "ERS203"),
         ('def name(row):\n    return row["a"]\nname(kit.Link().query("").first())', "ERS102"),
         ('kit.Steps([("a", kit.Forest())]).tune(a=kit.Line(), a__loss="mse")', "ERS203"),
         ('for key in ("a", 0):\n    kit.Link().query("").first()[key]', "ERS206"),
@@ -265,3 +276,8 @@ def test_a_faulty_entry_is_refused_with_its_cause(project, keys, cause):
     result = project.run("check", "--manifest", "faulty.toml")
     assert result.code == 2
     assert cause in result.err
+
+
+def test_a_keyword_stays_with_the_one_of_a_partial_that_it_replaces(project):
+    code = "import functools\nmake = functools.partial(kit.Forest, seed_model=1)\nmake(seed_model=2)"
+    assert migrated(project, code) == (code, ["ERS203", "ERS205"])

@@ -90,8 +90,8 @@ def _step(model: Model, value: Node, within: tuple[Slot, ...]) -> list[Destinati
             return _stored(model, holder.down(target, mapping), (*within, Slot(_constant(key), in_mapping=True)))
         case ast.Subscript(ast.Name() as mapping, key, ast.Store()) if key is syntax:
             return _stored(model, holder.down(mapping), (*within, Slot(_constant(key), in_mapping=True, is_key=True)))
-        case ast.Subscript(container, key, context) if container is syntax and within:
-            return _item(holder, key, within, is_store=isinstance(context, ast.Store))
+        case ast.Subscript(container, key) if container is syntax and within:
+            return _item(holder, key, within)
         case ast.For(target, looped) | ast.comprehension(target, looped) if looped is syntax and within:
             return None if within[-1].in_mapping else _unpacked(holder.down(target), within[:-1])
     return None
@@ -122,11 +122,12 @@ def _into_mapping(mapping: Node, syntax: ast.AST, within: tuple[Slot, ...]) -> l
     return None if not within or (is_merged and within[-1].is_key) else [Destination(mapping, within)]
 
 
-def _item(item: Node, key: ast.expr, within: tuple[Slot, ...], *, is_store: bool) -> list[Destination] | None:
-    slot, at = within[-1], _constant(key)
-    if at is not None and slot.at is not None and (is_store or at != slot.at):
+def _item(item: Node, key: ast.expr, within: tuple[Slot, ...]) -> list[Destination] | None:
+    slot, at, context = within[-1], _constant(key), vars(item.syntax)["ctx"]
+    is_replaced = isinstance(context, ast.Store) and not isinstance(item.parent, ast.AugAssign)
+    if None not in (at, slot.at) and not isinstance(context, ast.Del) and (is_replaced or at != slot.at):
         return []
-    if slot.is_key or isinstance(key, ast.Slice) or not isinstance(vars(item.syntax)["ctx"], ast.Load):
+    if slot.is_key or isinstance(key, ast.Slice) or not isinstance(context, ast.Load):
         return None
     return [Destination(item, within[:-1])]
 
@@ -158,6 +159,8 @@ def _reads(model: Model, target: Node, within: tuple[Slot, ...]) -> list[Destina
     if home == program.top and (model.offers.is_offered(program, name) or model.offers.is_handed_on(program)):
         return None
     if any(isinstance(each.parent, ast.AugAssign) for each in home.bindings(name)):
+        return None
+    if any(f"@{name}" in (each.string or "") for each in program.sites(name, home.syntax)):  # in a table's query
         return None
     return [Destination(each, within) for each in readers(model, target)]
 

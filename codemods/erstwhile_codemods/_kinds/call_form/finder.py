@@ -31,7 +31,8 @@ from ..shared.finder import Finder
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, class_behind, is_accessor, is_super
 from ..shared.scan import Scan, suspicion, use_at
-from ..shared.spreads import Keyword, forwarded_keywords, sharing, spread_keywords, spread_values, written_keywords
+from ..shared.sharing import sharing
+from ..shared.spreads import Keyword, forwarded_keywords, spread_keywords, spread_values, written_keywords
 from ..shared.telling_forms import is_given_a_label
 from ..shared.templates import template_use
 from .places import FormPlaces, Signs, is_uncalled
@@ -63,8 +64,8 @@ class CallFormFinder(Finder):
                 for rule in (each for each in rules if not is_uncalled(each.entry)):
                     if is_called and _may_fit(scan, name.up(), rule):
                         yield from _uses(scan, name, rule)
-                    elif given and (telling := _telling_keyword(scan.model, rule.entry, given)):
-                        yield from _roundabout_use(scan, name, rule, telling)
+                    elif given and (telling := _telling_keywords(scan.model, rule.entry, given)):
+                        yield from (use for each in telling for use in _roundabout_use(scan, name, rule, each))
                     elif is_called and (found := telling_value(scan.model, rule.entry, name.up())):
                         yield from _roundabout_use(scan, name, rule, Keyword(found[0], found[1], found[1]))
             if _may_concern(scan, rules):
@@ -79,7 +80,7 @@ def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iter
         if place != function and getattr(place.parent, "func", None) is place.syntax:
             given = [*written_keywords(place.up()), *spread_keywords(scan.model, place.up())]
             for rule in rules:
-                if telling := _telling_keyword(scan.model, rule.entry, given):
+                for telling in _telling_keywords(scan.model, rule.entry, given):
                     yield from _roundabout_use(scan, function, rule, telling)
 
 
@@ -92,16 +93,17 @@ def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
     return any(is_near(scan, library) for library in {library_of(rule.entry) for rule in rules})
 
 
-def _telling_keyword(model: Model, entry: Entry, given: Sequence[Keyword]) -> Keyword | None:
-    """One of the keywords that would give a call the old form, if all that it takes are among them."""
+def _telling_keywords(model: Model, entry: Entry, given: Sequence[Keyword]) -> list[Keyword]:
+    """Each with an old string. Or one of those that would give a call the old form, if all are among them."""
     if entry.parameter:
         named = (each for each in given if each.name == entry.parameter)
-        return next((each for each in named if _places(entry, each.value)), None)
+        found = (each._replace(value=string) for each in named for string in strings_behind(model, each.value))
+        return [each for each in found if _places(entry, each.value) and (entry.part or not is_piece(each.value))]
     tests = [(name, test) for name, test in entry.when if test != "absent"]
     fitting = [
         next((it for it in given if it.name == name and passes(model, it.value, test)), None) for name, test in tests
     ]
-    return fitting[0] if fitting and all(fitting) else None
+    return list(filter(None, fitting))[:1] if all(fitting) else []
 
 
 def _roundabout_use(scan: Scan, site: Site, rule: Rule, keyword: Keyword) -> Iterator[Use]:
@@ -113,8 +115,8 @@ def _roundabout_use(scan: Scan, site: Site, rule: Rule, keyword: Keyword) -> Ite
         reason = f"it may be called with the `{keyword.name}` of line {getattr(keyword.key.syntax, 'lineno', 1)}"
         uses = [suspicion(site, route, Code.PASSED_AS_DATA, reason)]
         is_spread = getattr(site.parent, "func", None) is site.syntax and not reach.obstacle
-        is_plain = entry.parameter and is_spread and route.is_plain
-        if is_plain and not sharing(model, keyword.value, spread_values(site.up()), or_alike=True):
+        is_plain = entry.parameter and is_spread and route.is_plain and keyword.value.program is site.program
+        if is_plain and not sharing(scan, keyword.value, route, spread_values(site.up()), or_alike=True):
             uses = list(_respelt(keyword.value, keyword.value, route))
         for use in map(reach.receiver.attached_to, uses):
             yield on_evidence(use, is_evident=not entry.needs_evidence or bool(entry.parameter))
@@ -218,7 +220,7 @@ def _string_uses(scan: Scan, call: Node, route: Route) -> Iterator[Use]:
             yield from (replace(use, obstacle=use.obstacle or _JOINED) for use in _respelt(string, string, route))
             continue
         is_own = string.program is call.program and route.is_plain
-        is_own = is_own and not sharing(scan.model, string, [argument], or_alike=True)
+        is_own = is_own and not sharing(scan, string, route, [argument], or_alike=True)
         yield from _respelt(string, string if is_own else argument, route)
 
 

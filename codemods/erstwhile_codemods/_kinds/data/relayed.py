@@ -23,8 +23,9 @@ from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.callees import Callee
 from ..shared.finder import Finder
 from ..shared.scan import Scan
+from ..shared.sharing import sharing
 from ..shared.signatures import parameter_at
-from ..shared.spreads import Keyword, keywords_in, sharing, spread_keywords, spread_values, written_keywords
+from ..shared.spreads import Keyword, keywords_in, spread_keywords, spread_values, written_keywords
 from .relays import Relay, relays_at, relays_in
 
 _STEP = "__"  # joins the name of a part to that of its parameter
@@ -49,9 +50,9 @@ class RelayedFinder(Finder):
         }
         for relay in relays if getattr(site.parent, "func", None) is site.syntax else ():
             given = _given(scan.model, call, relay)
-            arguments = [] if given is None else _arguments(call, relay)
             for keyword in given if given is not None else _candidates(scan.model, call, relay):
                 made = _maker(scan.model, relay.argument(call, 0))
+                arguments = [] if given is None else _arguments(call, relay, keyword)
                 for index, name in enumerate(names := keyword.name.split(_STEP)):
                     for rule in by_name.get(name, ()):
                         if index == len(names) - 1 or not rule.entry.parameter:
@@ -76,11 +77,11 @@ def _given(model: Model, call: Node, relay: Relay) -> list[Keyword] | None:
     return list(keywords_in(model, grid)) or None if grid else []
 
 
-def _arguments(call: Node, relay: Relay) -> list[Node]:
-    """Those that hold the keywords."""
+def _arguments(call: Node, relay: Relay, keyword: Keyword) -> list[Node]:
+    """Those that may hold a keyword."""
     if not relay.takes_keywords:
         return list(filter(None, [relay.argument(call, 1)]))
-    return [*spread_values(call), *(part for each in written_keywords(call) for part in (each.key, each.value))]
+    return [keyword.key, keyword.value] if keyword.key.parent is call.syntax else spread_values(call)
 
 
 def _candidates(model: Model, call: Node, relay: Relay) -> Iterator[Keyword]:
@@ -158,7 +159,7 @@ def _uses(
             reason = f"`{site.word}` may give `{keyword.name}` to a `{dotted.last(entry.of)}`"
             yield replace(use, edits=(), obstacle=Obstacle(Code.PASSED_AS_DATA, reason), is_suspicion=True)
         else:
-            yield replace(use, obstacle=use.obstacle or sharing(model, place, arguments))
+            yield replace(use, obstacle=use.obstacle or sharing(scan, place, route, arguments))
 
 
 def _is_in_use(scan: Scan, entry: Entry) -> bool:

@@ -25,8 +25,8 @@ from ..shared.evidence import library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.owners import PROVED, Member, Receiver
 from ..shared.scan import Scan, respelt_string, suspicion, use_at
+from ..shared.sharing import sharing
 from ..shared.signatures import parameter_at
-from ..shared.spreads import sharing
 
 
 class SharedValueFinder(Finder):
@@ -70,10 +70,21 @@ def _uses(scan: Scan, site: Site, place: Node, within: Sequence[Slot], route: Ro
     name = keyword.arg if keyword else parameter_at(model, path, place) if receiver else None
     if receiver and name == entry.parameter and not any(each.in_mapping for each in within):
         use = use_at(site, route, respelt_string(site, route.new) if route.is_plain else ())
-        use = receiver.attached_to(replace(use, obstacle=use.obstacle or sharing(model, site, [place])))
+        use = receiver.attached_to(
+            replace(use, obstacle=use.obstacle or sharing(scan, site, route, [place, *_proved(model, site, entry)]))
+        )
         yield on_evidence(use, is_evident=False) if entry.ambiguous and receiver.doubt else use
     elif not entry.ambiguous and (name == entry.parameter or (receiver is PROVED and (not name or place == site))):
         yield doubt
+
+
+def _proved(model: Model, string: Node, entry: Entry) -> Iterator[Node]:
+    """The arguments by which other functions of the package get it for the same keyword."""
+    for place, _ in destinations(model, string):
+        match place.trail[-3:-1]:
+            case ast.Call(function), ast.keyword(entry.parameter):
+                called = _called(model, place.up().up().down(function), entry.of.removesuffix(ANY_FUNCTION))
+                yield from [place] if called[1] is PROVED else ()
 
 
 def _called(model: Model, function: Node, holder: str) -> tuple[str, Receiver | None]:

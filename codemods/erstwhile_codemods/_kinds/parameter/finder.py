@@ -45,7 +45,8 @@ from ..shared.mocks import checks_a_mock
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, Receiver
 from ..shared.scan import Scan, respelt, respelt_string, suspicion, use_at, word_use
-from ..shared.spreads import is_only_for, spread_keywords
+from ..shared.sharing import sharing
+from ..shared.spreads import spread_keywords, spread_values, written_keywords
 from ..shared.stand_ins import AT_STAND_IN, CALLS, replacements, stands_in
 from .places import KeywordPlaces, called_words, callee_of, has_evidence, is_named
 
@@ -143,7 +144,7 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
     call = _spread_into(scan, site, route) or written
     if not callee.owner and _handed_over_with(site, replace(callee, is_proved=True)):
         if not (call and takes_keyword(scan.model, call, site.word)):
-            return suspicion(site, route, Code.PASSED_AS_DATA, _PASSED_ALONG)
+            return _over_presets(suspicion(site, route, Code.PASSED_AS_DATA, _PASSED_ALONG))
     if not call or not isinstance(call.syntax, ast.Call):
         return NO_EVIDENCE
     model, function = scan.model, call.down(call.syntax.func)
@@ -161,6 +162,8 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
         if not route.is_plain or not leads_to(model, function, library_of(route.first)):
             return NO_EVIDENCE
     if call == written or _only_taker(scan, site, route):
+        if reach.shift is None:  # it may take the place of what a partial sets
+            reach = replace(reach, receiver=replace(reach.receiver, ties=reach.receiver.ties | {_PRESET}))
         found = _keyword_outcome(scan, site, call, route, reach)
     else:
         reason = f"it is among the keywords that line {call.syntax.lineno} spreads into the call"
@@ -169,9 +172,12 @@ def _everyday(scan: Scan, site: Site, route: Route, callee: Callee) -> Outcome:
 
 
 def _only_taker(scan: Scan, key: Site, route: Route) -> Node | None:
-    """The call that a key is spread into, if nothing else reads it."""
-    call = _spread_into(scan, key, route) if route.is_plain else None
-    return call if call and is_only_for(scan.model, key, call, route.new) else None
+    """The call that a key is spread into, if nothing else reads it, and the call has no new keyword yet."""
+    if not route.is_plain or not (call := _spread_into(scan, key, route)):
+        return None
+    if any(each.name == route.new for each in (*written_keywords(call), *spread_keywords(scan.model, call))):
+        return None
+    return None if sharing(scan, key, route, spread_values(call), or_alike=True) else call
 
 
 def _spread_into(scan: Scan, key: Site, route: Route) -> Node | None:

@@ -1,23 +1,17 @@
-"""The arguments that a call gets in a roundabout way, as far as its own file writes them out."""
+"""The keywords that a call gets in a roundabout way, as far as its own file writes them out."""
 
 from __future__ import annotations
 
 import ast
-from collections.abc import Collection, Iterator
+from collections.abc import Iterator
 from typing import NamedTuple
 
-from ..._findings import Code
 from ..._prefilter.positions import may_be_code
 from ..._semantics.annotations import last_word
 from ..._semantics.bindings import FUNCTIONS, parameters
-from ..._semantics.destinations import destinations
-from ..._semantics.meanings import UNKNOWN, External, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.value_flow import binders, calls_of, origins_of
-from ..._uses import Obstacle
-
-_SHARED = Obstacle(Code.BEHAVES_DIFFERENTLY, "Other code may read this data too, and expect the old spelling.")
 
 
 class Keyword(NamedTuple):
@@ -46,37 +40,8 @@ def forwarded_keywords(model: Model, call: Node) -> Iterator[Keyword]:
                 yield from (each for each in written_keywords(caller) if each.name not in own)
 
 
-def is_only_for(model: Model, key: Node, call: Node, new: str) -> bool:
-    """Whether a key can get a new name: nothing else reads its mapping, and the call has no such keyword yet."""
-    names = [each.name for each in (*written_keywords(call), *spread_keywords(model, call))]
-    return new not in names and not sharing(model, key, spread_values(call), or_alike=True)
-
-
 def spread_values(call: Node) -> list[Node]:
     return [call.down(each, each.value) for each in getattr(call.syntax, "keywords", ()) if not each.arg]
-
-
-def sharing(model: Model, value: Node, arguments: Collection[Node], *, or_alike: bool = False) -> Obstacle | None:
-    """The caveat for an edit to data, unless that arrives unchanged as one of some arguments, and nowhere else.
-
-    With `or_alike`, other calls of the same function may get it too.
-    """
-
-    def is_end(place: Node) -> bool:
-        return any(place == each or (or_alike and _is_alike(model, place, each)) for each in arguments)
-
-    found = destinations(model, value, is_end)
-    return None if found and all(is_end(each.place) for each in found) else _SHARED
-
-
-def _is_alike(model: Model, first: Node, second: Node) -> bool:
-    """Whether two values are given to one function of a library, under one keyword."""
-    keywords = [each.up() for each in (first, second) if isinstance(each.parent, ast.keyword)]
-    if len(keywords) < 2 or len({vars(each.syntax)["arg"] for each in keywords}) > 1:
-        return False
-    functions = [each.up().children([getattr(each.parent, "func", None)]) for each in keywords]
-    mine, theirs = (model.resolver.meanings(each[0]) if each else UNKNOWN for each in functions)
-    return mine == theirs and isinstance(only(mine), External)
 
 
 def keywords_in(model: Model, mapping: Node) -> Iterator[Keyword]:
