@@ -108,7 +108,7 @@ def _unpacked(target: Node, within: tuple[Slot, ...]) -> list[Destination] | Non
 
 
 def _into_mapping(mapping: Node, syntax: ast.AST, within: tuple[Slot, ...]) -> list[Destination] | None:
-    """A key that is merged with other mappings may take the place of one of theirs, or give way to it."""
+    """A key that is copied, or merged with other mappings, may take the place of a namesake or give way to it."""
     entries: list[tuple[ast.AST | None, ast.AST]]
     if isinstance(display := mapping.syntax, ast.Dict):
         entries = list(zip(display.keys, display.values, strict=True))
@@ -118,7 +118,7 @@ def _into_mapping(mapping: Node, syntax: ast.AST, within: tuple[Slot, ...]) -> l
     for key, item in entries:
         if key and syntax in (key, item):
             within = (*within, Slot(_constant(key), in_mapping=True, is_key=syntax is key))
-    is_merged = any(not key and item is not syntax for key, item in entries)
+    is_merged = any(not key for key, _ in entries)
     return None if not within or (is_merged and within[-1].is_key) else [Destination(mapping, within)]
 
 

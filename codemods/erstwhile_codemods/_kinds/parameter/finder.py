@@ -175,9 +175,11 @@ def _only_taker(scan: Scan, key: Site, route: Route) -> Node | None:
     """The call that a key is spread into, if nothing else reads it, and the call has no new keyword yet."""
     if not route.is_plain or not (call := _spread_into(scan, key, route)):
         return None
-    if any(each.name == route.new for each in (*written_keywords(call), *spread_keywords(scan.model, call))):
+    given = [*written_keywords(call), *spread_keywords(scan.model, call)]
+    if any(each.name == route.new for each in given):
         return None
-    return None if sharing(scan, key, route, spread_values(call), or_alike=True) else call
+    keys = (each.key for each in given if each.name == route.old)  # one may take the place of another
+    return None if any(sharing(scan, it, route, spread_values(call), or_alike=True) for it in keys) else call
 
 
 def _spread_into(scan: Scan, key: Site, route: Route) -> Node | None:
@@ -405,7 +407,9 @@ def _keyword_use(model: Model, site: Site, call: Node, route: Route, reach: Reac
         outcome = Obstacle(Code.NO_REWRITE, f"the base class reads this constructor's own `{route.old}` as a setting")
     use = replace(word_use(site, route, reach.obstacle or outcome), witness=site.program.position(call.span[1]))
     ties = {CALLS, _PRESET} if _is_preset(site, call) else {CALLS}
-    return replace(reach.receiver, ties=reach.receiver.ties | ties).attached_to(use)
+    spread = {f"spread at {site.program.path} {call.span}"} if call.syntax not in site.trail else set()
+    receiver = replace(reach.receiver, ties=reach.receiver.ties | ties, anchors=reach.receiver.anchors | spread)
+    return receiver.attached_to(use)
 
 
 def _is_read_from_signature(model: Model, keyword: Site, call: Node) -> bool:

@@ -33,7 +33,7 @@ def sharing(
 
     found = destinations(scan.model, value, is_end)
     keys = {tuple(slot.at for slot in within if slot.in_mapping) for _, within in found}
-    if len(keys) != 1 or not all(is_end(place) for place, _ in found):
+    if len(keys) != 1 or len(keys.pop()) > 1 or not all(is_end(place) for place, _ in found):
         return _SHARED
     # The position of an argument that spells the value is weighed with the use.
     return _SHARED if any(stays(place) for place, _ in found if place.syntax not in value.trail) else None
