@@ -166,6 +166,8 @@ def _as_chain(chain: ast.expr, parameters: Sequence[str]) -> str:
             return (
                 f"(lambda it: it if {is_idle} else it.{method}({ast.unparse(argument)}))({_as_chain(head, parameters)})"
             )
+        case ast.Call(ast.Attribute(ast.Call() as head, method), [], []):
+            return f"{_as_chain(head, parameters)}.{method}()"
     return ast.unparse(chain)
 
 
