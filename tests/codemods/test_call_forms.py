@@ -86,6 +86,7 @@ LIBRARY = {
           { of = "tables.read", parameter = "penalty", old = "none", new = "None", literal = true, since = "1.0" },
         ]
         call = [
+          { old = "tables.select", parameters = "*columns", when = { return = "like *f()[-3]*" }, new = "tables.select(0, *columns)[:]", since = "1.0" },
           { old = "tables.readers", when = { in = "readers[step](path)" }, new = "tables.read(path, step=step)", since = "1.0" },
           { of = "tables.Chart", old = "memos", when = { in = "memos[key]", key = "int" }, new = "self.notes[0, key]", since = "1.0" },
           { of = "tables.Chart", old = "caption", when = { in = "chart.caption = text" }, new = "chart = tables.Chart.fit(chart)", since = "1.0", unsafe = "It has none." },
@@ -164,6 +165,7 @@ def migrated(project, code, *flags):
         ),
         ('tables.readers["1h"]("a")', 'tables.read("a", step="1h")'),
         ("tables.Chart().memos[-1] = 2", "tables.Chart().notes[0, -1] = 2"),
+        ("all_three = tables.select(1, 2)\nall_three[-3]", "all_three = tables.select(0, 1, 2)[:]\nall_three[-3]"),
         ("table.forward(1)[2, 3]", "table.forward([1, 2, 3])"),
         ('tables.read("a", verbose=True, lazy=True, step="1H")', 'tables.read("a", step="1h").pairs()'),
         ('tables.read("a", lazy=True, verbose=True, chatty=True)', 'tables.read("a").pairs()'),

@@ -13,6 +13,7 @@ from erstwhile._template import RECEIVER
 from ..._rewrite.arguments import Bound, Refused, bind
 from ..._rewrite.surroundings import surroundings
 from ..._rules.rule import Rule
+from ..._semantics.destinations import readers
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, values_behind
@@ -51,7 +52,7 @@ def _fits(model: Model, entry: Entry, old: Node) -> bool:
         if name == AROUND:
             continue
         if name == RESULT:
-            holds = _matches(_as_used(call), test.partition(LIKE)[2]) != test.startswith(UNLIKE)
+            holds = _is_used_like(model, call, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
         elif name == RECEIVER and isinstance(old.syntax, ast.Attribute):
             holds = passes(model, old.down(old.syntax.value), test)
         elif (given := bound.given.get(name)) is not None:
@@ -113,6 +114,15 @@ def _is_like(model: Model, value: Node, patterns: str) -> bool:
 
 def _matches(text: str, patterns: str) -> bool:
     return any(fnmatchcase(text, each) for each in patterns.replace("[", "[[]").split(" | "))
+
+
+def _is_used_like(model: Model, call: Node, patterns: str) -> bool:
+    """Patterns that start with `*` also fit what is done with a variable that keeps the result."""
+    uses = [call]
+    match call.parent:
+        case ast.Assign([ast.Name() as variable]) if patterns.startswith("*"):
+            uses += readers(model, call.up().down(variable))
+    return any(_matches(_as_used(each), patterns) for each in uses)
 
 
 def _as_used(node: Node, text: str = "f()") -> str:

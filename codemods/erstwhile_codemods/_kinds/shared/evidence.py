@@ -152,7 +152,7 @@ def is_builtins_call(site: Site) -> bool:
 
 def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
     """Whether the last name of an expression, or of all that sets its variable, is one of these."""
-    if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Mult | ast.MatMult):
+    if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Add | ast.Sub | ast.Mult | ast.MatMult):
         return ends_in(model, value.down(value.syntax.left), words)
     return bool(words) and all(last_name(each.syntax) in words for each in assigned_values(model, value) or [value])
 
