@@ -34,8 +34,10 @@ def prove(entries: Sequence[Entry], evidence: Evidence, laboratory: Laboratory) 
     verdicts = []
     for entry, trial in trials.items():
         own = {release: outcomes for release, outcomes in results.items() if release.package == entry.package}
-        notes = [*_old_name(entry, trial, own), *_new_name(entry, trial, own)]
-        notes += [*_distinctness(entry, trial, own), *_behaviour(entry, trial, own)]
+        notes = [*_old_name(entry, trial, own)]
+        # A keyword that is only passed on shows in no signature, be it the old one or the new.
+        if not (entry.kind == "parameter" and notes[0][0] == "gap"):
+            notes += [*_new_name(entry, trial, own), *_distinctness(entry, trial, own), *_behaviour(entry, trial, own)]
         grounds, gaps, faults = (tuple(text for tag, text in notes if tag == key) for key in ("ground", "gap", "fault"))
         verdicts.append(Verdict(entry, grounds, gaps, faults, evidence.excuse_for(entry)))
     return verdicts

@@ -203,7 +203,7 @@ def _as_pattern(entry: Entry) -> str:
     template = Template.of(entry)
     whole, *_, holder, name = (template.around[0], *template.around)
     if isinstance(name, ast.Name):
-        name.id = f"{RECEIVER}.{entry.old}" if entry.of else _find(entry.old, entry.old_module)
+        name.id = f"{RECEIVER}.{entry.old}" if entry.of else f"{_find(entry.old.rpartition('.')[0])}.{name.id}"
     if template.signature and isinstance(holder, ast.Call):
         holder.args = [ast.Name("*passed, **named")]
     code = re.sub(r"\[(\*\w+,)\]", r"[(\1)]", ast.unparse(whole))
