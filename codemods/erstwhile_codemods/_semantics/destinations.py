@@ -42,7 +42,8 @@ def destinations(model: Model, value: Node, is_end: Callable[[Node], bool] = lam
     """
     found, pending = [], [(Destination(value, ()), 0)]
     for here, depth in pending:
-        is_stored = isinstance(getattr(here.place.syntax, "ctx", None), ast.Store)
+        syntax = here.place.syntax
+        is_stored = isinstance(syntax, ast.arg) or isinstance(getattr(syntax, "ctx", None), ast.Store)
         onward = None if depth > _DEEPEST or is_end(here.place) else (_reads if is_stored else _step)(model, *here)
         found += [here] if onward is None else []
         pending += ((each, depth + is_stored) for each in onward or ())
@@ -86,6 +87,10 @@ def _step(model: Model, value: Node, within: tuple[Slot, ...]) -> list[Destinati
             return _unpacked(holder.down(target), within)
         case ast.AnnAssign(ast.Name() as target, annotation) if _PLAIN_TYPE.fullmatch(value.program.text(annotation)):
             return [Destination(holder.down(target), within)]
+        case ast.arguments(first, named, _, keywords, keyword_defaults, _, defaults):
+            last_first = zip([*first, *named][::-1], defaults[::-1], strict=False)
+            pairs = (*last_first, *zip(keywords, keyword_defaults, strict=True))
+            return [Destination(holder.down(name), within) for name, default in pairs if default is syntax] or None
         case ast.Assign([ast.Subscript(ast.Name() as mapping, key) as target]):
             return _stored(model, holder.down(target, mapping), (*within, Slot(_constant(key), in_mapping=True)))
         case ast.Subscript(ast.Name() as mapping, key, ast.Store()) if key is syntax:
@@ -152,9 +157,9 @@ def _stored(model: Model, mapping: Node, within: tuple[Slot, ...]) -> list[Desti
 
 def _reads(model: Model, target: Node, within: tuple[Slot, ...]) -> list[Destination] | None:
     """None if something may read the variable without spelling it here."""
-    program, name = target.program, target.text
-    home = model.resolver.home(target, name) or program.top
-    if enclosing_class(target) or _sees_variables(home):
+    program, name = target.program, getattr(target.syntax, "arg", target.text)
+    home = target.up().up() if isinstance(target.syntax, ast.arg) else model.resolver.home(target, name) or program.top
+    if (isinstance(target.syntax, ast.Name) and enclosing_class(target)) or _sees_variables(home):
         return None
     if home == program.top and (model.offers.is_offered(program, name) or model.offers.is_handed_on(program)):
         return None

@@ -13,6 +13,7 @@ import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 
 from erstwhile._manifest import Entry
@@ -152,9 +153,22 @@ def is_builtins_call(site: Site) -> bool:
 
 def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
     """Whether the last name of an expression, or of all that sets its variable, is one of these."""
-    if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Add | ast.Sub | ast.Mult | ast.MatMult):
+    if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Mult | ast.MatMult):
         return ends_in(model, value.down(value.syntax.left), words)
-    return bool(words) and all(last_name(each.syntax) in words for each in assigned_values(model, value) or [value])
+    if not words:
+        return False
+    made = assigned_values(model, value) or [value]
+    return all(last_name(each.syntax) in words for each in made) or _is_tested_by(value, words)
+
+
+def _is_tested_by(value: Node, words: Sequence[str]) -> bool:
+    """As in `x.A if issparse(x) else x`."""
+    for holder, part in pairwise(value.trail):
+        match holder:
+            case ast.If(ast.Call(test, [tested]), body) | ast.IfExp(ast.Call(test, [tested]), body):
+                if last_name(test) in words and part in (body if isinstance(body, list) else [body]):
+                    return ast.unparse(tested) == ast.unparse(value.syntax)
+    return False
 
 
 def class_made(model: Model, value: Node, depth: int = 0) -> Meaning:
