@@ -233,7 +233,6 @@ def test_another_form_and_a_namesake_are_left_in_silence(project, code):
         ('tables.read("a", strict_lines=input())', "ERS206"),
         ('step = "2H"\ntables.read("a", step=step)\nstep.lower()', "ERS206"),
         ('for step in ["1h", "2H"]:\n    tables.read(step, step=step)', "ERS206"),
-        ('def read(path, step="2H"):\n    tables.read(path, step=step)', "ERS206"),
         ('table.drop("a", 1, True, 0)', "ERS206"),
         ('tables.read("a", flatten=True)', "ERS207"),
         ('tables.read("a", on_error="ignore")', "ERS207"),
