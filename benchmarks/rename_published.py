@@ -67,7 +67,6 @@ CASES = {
             "marshmallow.base.SchemaABC.load(partial)": "allow_missing",
             "marshmallow.validate": "validators",
         },
-        warnings=1,
     ),
     "click": Case(
         "click==8.1.8",
