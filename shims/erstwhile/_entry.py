@@ -53,6 +53,7 @@ class Entry(NamedTuple):
     near: tuple[str, ...] = ()
     lacks: str = ""
     each: str = ""
+    unless: tuple[str, ...] = ()
 
     @property
     def subject(self) -> str:
@@ -87,7 +88,7 @@ class Entry(NamedTuple):
         if self.is_data:
             return True
         if self.parameter:
-            return self.part or self.literal or self.needs_evidence or self.kind == "removal"
+            return self.part or self.literal or bool(self.unless) or self.needs_evidence or self.kind == "removal"
         return bool(self.when) or self.position is not None
 
     @property

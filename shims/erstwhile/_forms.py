@@ -12,6 +12,7 @@ LIKE, UNLIKE = "like ", "not like "
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names
 _NEEDS = {
     "receiver": "ambiguous",
+    "unless": "parameter",
     "when": "parameters",
     "drop": "keyword",
     "parameter": "of",
@@ -26,6 +27,7 @@ _LISTS = {
     "made_by": (r"\w+(\(\))?(\.\w+\(\)|\[\])*", "run().fetch()[]"),
     "near": (r"\w+", "Canvas"),
     "receiver": (r"\w+", "index"),
+    "unless": (r"\w+", "to_period"),
 }
 
 

@@ -39,7 +39,7 @@ _KEYS = {
         ("distinct", "setting", "values", "each", "through", "made_by", "near", "receiver"),
     ),
     "parameter": (("of", "old", "new", "since"), ("values", "through")),
-    "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through")),
+    "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through", "unless")),
     "call": (("old", "new", "since"), ("of", "parameters", "when", "near", "receiver", "lacks")),
     "removal": (
         ("old", "advice", "since"),
@@ -56,11 +56,12 @@ _KEYS = {
             "through",
             "near",
             "receiver",
+            "unless",
         ),
     ),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
 }
-_COMPOUND = {"when", "values", "drop", "through", "made_by", "near", "receiver"}  # `read_form` checks these
+_COMPOUND = {"when", "values", "drop", "through", "made_by", "near", "receiver", "unless"}  # `read_form` checks these
 _OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting", "each"}
 _TYPES = {
     "ambiguous": bool,

@@ -35,6 +35,11 @@ LIBRARY = {
                 return value
 
 
+        class Row:
+            def __getattr__(self, label):
+                return label
+
+
         class Chart:
             @untyped
             def fit(self):
@@ -82,11 +87,14 @@ LIBRARY = {
           { of = "tables.read", old = "strict_lines", new = "on_error", values = { True = "'raise'", False = "'warn'" }, since = "1.0" },
         ]
         value = [
+          { of = "tables.Table.fill", parameter = "value", position = 0, old = "M", new = "ME", unless = ["load"], since = "1.0", ambiguous = true },
           { of = "tables.read", parameter = "step", position = 2, part = true, values = { H = "h", T = "min" }, since = "1.0" },
           { of = "tables.read", parameter = "penalty", old = "none", new = "None", literal = true, since = "1.0" },
         ]
         call = [
           { old = "tables.select", parameters = "*columns", when = { return = "like *f()[-3]*" }, new = "tables.select(0, *columns)[:]", since = "1.0" },
+          { of = "tables.Row", old = "order", parameters = "", new = "self.sorted()", since = "1.0", ambiguous = true },
+          { of = "tables.Row", old = "real", new = "self.array.real", since = "1.0", ambiguous = true },
           { old = "tables.readers", when = { in = "readers[step](path)" }, new = "tables.read(path, step=step)", since = "1.0" },
           { of = "tables.Chart", old = "memos", when = { in = "memos[key]", key = "int" }, new = "self.notes[0, key]", since = "1.0" },
           { of = "tables.Chart", old = "caption", when = { in = "chart.caption = text" }, new = "chart = tables.Chart.fit(chart)", since = "1.0", unsafe = "It has none." },
@@ -118,6 +126,7 @@ LIBRARY = {
           { of = "tables.read", parameter = "on_error", old = "ignore", since = "1.0", advice = "Catch the error." },
           { of = "tables.Table.fill", old = "how", keyword = true, since = "1.0", ambiguous = true, advice = "Call forward()." },
           { of = "tables.Table", old = "drop", parameters = "label, axis, strict", position = 1, since = "1.0", ambiguous = true, advice = "Name them." },
+          { of = "tables.Column", old = "drop", parameters = "axis", position = 0, since = "1.0", ambiguous = true, advice = "Name it." },
           { of = "tables.Column.text", old = "split", parameters = "pattern, limit", position = 1, since = "1.0", ambiguous = true, advice = "Name it." },
         ]
     """,
@@ -336,6 +345,27 @@ def test_a_lookalike_in_a_script_counts_only_if_that_meets_the_project(project, 
     project.write({"other.py": f"{imports}\nclass Own:\n    def iterpairs(self): ...\n"})
     code = "def show(part):\n    return part.{}()"
     assert migrated(project, code.format("iterpairs"), "--unsafe-fixes") == (code.format(word), left)
+
+
+@pytest.mark.parametrize("receiver", ["tables.part()", "tables.load()"])
+def test_a_call_that_another_class_still_takes_needs_a_proved_receiver(project, receiver):
+    assert migrated(project, f'{receiver}.drop("a")', "--unsafe-fixes") == (f'{receiver}.drop("a")', [])
+    assert migrated(project, "tables.Column().drop(0)") == ("tables.Column().drop(axis=0)", [])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("tables.Row().order", "tables.Row().order"),
+        ("tables.Row().order()", "tables.Row().sorted()"),
+        ('tables.Row().real, {"real": 1}', 'tables.Row().real, {"real": 1}'),
+        ("tables.Row().real", "tables.Row().array.real"),
+        ('table.fill("M")', 'table.fill("ME")'),
+        ('both = tables.join([tables.load()])\nboth.fill("M")', 'both = tables.join([tables.load()])\nboth.fill("M")'),
+    ],
+)
+def test_what_the_code_around_shows_to_be_current_stays(project, old, new):
+    assert migrated(project, old, "--unsafe-fixes") == (new, [])
 
 
 def test_a_constant_of_another_file_is_followed(project):

@@ -26,7 +26,7 @@ from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
 from ..shared.conditions import form_at, form_of, passes, telling_value
-from ..shared.evidence import is_near, leads_to, library_of, on_evidence
+from ..shared.evidence import is_made_with, is_near, leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.new_paths import template_of
 from ..shared.owners import Member, class_behind, is_accessor, is_super
@@ -63,7 +63,8 @@ class CallFormFinder(Finder):
                 given += forwarded_keywords(scan.model, name.up()) if is_called else ()
                 for rule in (each for each in rules if not is_uncalled(each.entry)):
                     if is_called and _may_fit(scan, name.up(), rule):
-                        yield from _uses(scan, name, rule)
+                        uses = _uses(scan, name, rule)
+                        yield from map(_if_proved, uses) if _suits_a_sibling(call, rule, rules) else uses
                     elif given and (telling := _telling_keywords(scan.model, rule.entry, given)):
                         yield from (use for each in telling for use in _roundabout_use(scan, name, rule, each))
                     elif is_called and (found := telling_value(scan.model, rule.entry, name.up())):
@@ -134,6 +135,17 @@ def _may_fit(scan: Scan, call: Node, rule: Rule) -> bool:
     return not scan.model.rulebook.has_template(entry.subject) and form_of(scan.model, entry.subject, call) is rule
 
 
+def _suits_a_sibling(call: ast.Call, rule: Rule, rules: Sequence[Rule]) -> bool:
+    """A DataFrame's `sort_values("a")` is right as it is, though a Series takes no argument by position."""
+    limits = [each.entry.position or 0 for each in rules if each.entry.of and not each.entry.parameter]
+    is_by_position = rule.entry.of and rule.entry.position is not None and not rule.entry.parameter
+    return bool(is_by_position) and max(limits) >= len(call.args)
+
+
+def _if_proved(use: Use) -> Use:
+    return replace(use, is_unlikely=True, needs_proof=True)
+
+
 def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     entry, model, call = rule.entry, scan.model, site.up()
     if entry.star:
@@ -143,6 +155,8 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     callee = Callee(model, entry.function, entry.parameter, entry.parameter, is_everyday=entry.ambiguous)
     is_everyday = entry.needs_evidence and bool(callee.owner) and not is_accessor(callee.owner)
     if entry.needs_evidence and not is_accessor(callee.owner) and not leads_to(model, site, library_of(entry)):
+        return
+    if isinstance(site.syntax, ast.Attribute) and is_made_with(model, site.down(site.syntax.value), entry.unless):
         return
     if is_uncalled(entry):
         call = site

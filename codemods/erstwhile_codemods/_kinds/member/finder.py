@@ -126,6 +126,8 @@ class MemberFinder(Finder):
             return self._in_class_body(scan, site, route, member) if is_override else NO_EVIDENCE
         if not isinstance(site.syntax, ast.Attribute) or (is_builtins_call(site) and not is_accessor(member.owner)):
             return NO_EVIDENCE
+        if _may_be_label(scan, site, route):
+            return Cleared("the class gives its items as attributes, and this may be one of them")
         receiver = site.down(site.syntax.value)
         is_evident = has_telling_form(site, route) or has_telling_chain(scan.model, site.syntax.value, member.owner)
         is_evident |= is_accessor(member.owner)
@@ -157,6 +159,17 @@ class MemberFinder(Finder):
         is_plain_import = isinstance(site.syntax, ast.alias) and not site.syntax.asname
         edit = respelt(site, f"{site.word} as {route.new}" if is_plain_import else route.new)
         return tied(scan, site, word_use(site, route, clash or (edit,)), found)
+
+
+def _may_be_label(scan: Scan, site: Site, route: Route) -> bool:
+    """As `row.order` is, where the old `order` was a method, or the file has the word as a string."""
+    if getattr(site.parent, "func", None) is site.syntax or "_" in site.word:
+        return False
+    text = scan.source.document.searchable
+    if route.first.parameters is None and not any(f"{mark}{site.word}{mark}".encode() in text for mark in "'\""):
+        return False
+    lineage = scan.model.classes.lineage(External(route.first.of))
+    return any(each.definition and each.definition.defines("__getattr__") for each in lineage)
 
 
 def _is_taken_by_form(scan: Scan, site: Site, route: Route) -> bool:

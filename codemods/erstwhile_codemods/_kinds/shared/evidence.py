@@ -161,6 +161,17 @@ def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
     return all(last_name(each.syntax) in words for each in made) or _is_tested_by(value, words)
 
 
+def is_made_with(model: Model, value: Node, words: Sequence[str], hops: int = _MOST_HOPS) -> bool:
+    """Whether an expression has one of these names, itself or in all that sets one of its variables."""
+    for part in (value, *value.find((ast.Attribute, ast.Name))) if words else ():
+        if last_name(part.syntax) in words:
+            return True
+        made = assigned_values(model, part) if hops else ()
+        if made and all(is_made_with(model, each, words, hops - 1) for each in made):
+            return True
+    return False
+
+
 def _is_tested_by(value: Node, words: Sequence[str]) -> bool:
     """As in `x.A if issparse(x) else x`."""
     for holder, part in pairwise(value.trail):
