@@ -6,6 +6,8 @@ import pytest
 
 LIBRARY = {
     "tables/__init__.py": """
+        from typing import Protocol
+
         untyped = eval("lambda function: function")
 
 
@@ -55,6 +57,13 @@ LIBRARY = {
 
 
         def part() -> Table | Column: ...
+
+
+        class Foreign(Protocol):
+            def drop(self, label, axis): ...
+
+
+        def foreign() -> Foreign: ...
 
 
         def select(*columns):
@@ -417,3 +426,8 @@ def test_a_name_moves_to_another_library_only_once_that_is_installed(project, en
     code, left = migrated(project, "tables.bundled()")
     assert code.endswith("helper.work()")
     assert left == []
+
+
+def test_a_protocol_that_has_the_method_is_another_librarys_class(project):
+    code = 'tables.foreign().drop("a", 1)'
+    assert migrated(project, code, "--unsafe-fixes") == (code, [])

@@ -85,7 +85,7 @@ def _is_stub_of(first: Definition | None, second: Definition) -> bool:
 
 def _is_open(cls: Definition, member: str) -> bool:
     """Can something pass for a `cls` without inheriting from it?"""
-    if cls.name == "object" or any(last_word(base.syntax) == "Protocol" for base in bases_of(cls)):
+    if cls.name == "object" or is_protocol(cls):
         return True
     return cls.path.stem in ("typing", "numbers") and not cls.defines(member)
 
@@ -105,3 +105,7 @@ def _forwards(cls: Definition) -> bool:
         )
         for hook in hooks
     )
+
+
+def is_protocol(cls: Definition) -> bool:
+    return any(last_word(base.syntax) == "Protocol" for base in bases_of(cls))

@@ -21,6 +21,7 @@ from .origins.facts import OtherValue, Step
 from .origins.steps import Steps
 from .origins.walk import OriginWalker
 from .questions import Answer, Question, Verdict
+from .relations import is_protocol
 from .stores import place_of
 from .ty.copy import NotYet
 from .ty.hover import Form, words
@@ -139,6 +140,8 @@ class Verdicts:
         is_packs = question.is_everyday or dotted.top(question.owner) in model.rulebook.packed
         if not (is_packs and isinstance(member, Definition)):
             return False
+        if member.defines(question.member) and is_protocol(member):
+            return False  # it stands for another library's class, as a driver's cursor does
         is_librarys = dotted.top(model.libraries.identity(member)) in family_of(dotted.top(question.owner))
         # Where only an argument changed, its siblings have the method too, as `NaT` has `floor`.
         is_about_argument = all(it.entry.of != question.owner for it in model.rulebook.members.get(question.member, ()))

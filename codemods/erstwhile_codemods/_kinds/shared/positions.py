@@ -17,11 +17,12 @@ from ..._semantics.annotations import is_in_annotation, last_name, last_word
 from ..._semantics.bindings import FUNCTIONS, IMPORTS, local_name, parameters
 from ..._semantics.classes import class_derived_from
 from ..._semantics.destinations import results_of
+from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, OwnModule, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
 from ..._semantics.references import assigned_names, whole_value
-from ..._uses import Cleared, Obstacle
+from ..._uses import Cleared, ImportEdit, Obstacle, Use
 from ..._words import longest_word
 from .conditions import form_of
 from .new_paths import new_paths, template_of
@@ -134,6 +135,15 @@ class Positions:
             return None
         return Obstacle(Code.NO_REWRITE, f"it {position.value}, and {sameness.value}", is_risk=True)
 
+    def absent_library(self, use: Use) -> Obstacle | None:
+        """Where a library bundled another, the project may never have depended on that one itself."""
+        entry, is_installed = use.route.first, self._model.layout.is_installed
+        added = (it for edit in use.edits if isinstance(edit, ImportEdit) for it in edit.becomes)
+        for top in (dotted.top(each.module) for each in added if isinstance(each, Imported) and entry.quiet):
+            if top and not is_installed(top) and is_installed(dotted.top(entry.of or entry.old)):
+                return Obstacle(Code.NO_REWRITE, f"`{top}` is not installed: add it to the dependencies first", True)
+        return None
+
     def _in_project(self, node: Node, route: Route) -> Obstacle | None:
         """What the project has in the place of the library's module, or of the one that the new name needs."""
         model, entry = self._model, route.first
@@ -144,9 +154,6 @@ class Positions:
         for top in {dotted.top(path) for path in new_paths(route)} - {dotted.top(route.old), "builtins"}:
             if isinstance(model.resolver.module(top, node.program.path), OwnModule):
                 return Obstacle(Code.CLASH, f"an import of `{top}` here would get the project's own module")
-            # Where a library bundled another, the project may never have depended on that itself.
-            if entry.quiet and model.layout.is_installed(dotted.top(route.old)) and not model.layout.is_installed(top):
-                return Obstacle(Code.NO_REWRITE, f"`{top}` is not installed: add it to the dependencies first", True)
             if mocker := mocker_of(model, dotted.parent(route.old), node.program.path):
                 return Obstacle(Code.NO_REWRITE, f"it would leave the module that {mocker} replaces", True)
         if not entry.ambiguous and (place := module_stand_in(model, route.old)):
