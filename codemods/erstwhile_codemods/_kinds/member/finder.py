@@ -182,7 +182,7 @@ def _attribute(scan: Scan, site: Site, route: Route, receiver: Receiver | None) 
     writes = not isinstance(site.syntax.ctx, ast.Load)
     if writes and isinstance(site.parent, ast.Assign) and last_word(site.parent.value) == route.new:
         return Cleared("it puts the new member under the old name, for other code")
-    if _is_the_replacement(site, route):
+    if _is_the_replacement(scan.model, site, route):
         return Cleared("it is what the old call becomes")
     if not receiver:
         return ELSEWHERE
@@ -285,8 +285,7 @@ def _is_used_as_data(model: Model, record: Definition) -> bool:
     )
 
 
-def _is_the_replacement(site: Site, route: Route) -> bool:
+def _is_the_replacement(model: Model, site: Site, route: Route) -> bool:
     """`x.dtype.old()` is what `x.old()` becomes: to report it would leave no way to mend the finding."""
-    entry = route.last.entry
-    holder = last_word(site.syntax.value) if isinstance(site.syntax, ast.Attribute) else ""
-    return route.is_template and holder not in ("", "self") and f"self.{holder}.{site.word}(" in entry.new
+    holders = re.findall(rf"self\.(\w+)(?:\(\))?\.{site.word}\b", route.last.entry.new) if route.is_template else ()
+    return ends_in(model, site.down(vars(site.syntax)["value"]), holders)

@@ -154,7 +154,9 @@ def is_builtins_call(site: Site) -> bool:
 def ends_in(model: Model, value: Node, words: Sequence[str]) -> bool:
     """Whether the last name of an expression, or of all that sets its variable, is one of these."""
     if isinstance(value.syntax, ast.BinOp) and isinstance(value.syntax.op, ast.Mult | ast.MatMult):
-        return ends_in(model, value.down(value.syntax.left), words)
+        right = value.down(value.syntax.right)
+        right = right.down(right.syntax.value) if isinstance(right.syntax, ast.Attribute) else right  # a transpose
+        return ends_in(model, value.down(value.syntax.left), words) and ends_in(model, right, words)
     if not words:
         return False
     made = assigned_values(model, value) or [value]
