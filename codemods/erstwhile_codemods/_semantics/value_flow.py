@@ -12,15 +12,16 @@ from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
 from .classes import enclosing_class
 from .meanings import Definition, only
 from .model import Model
-from .program import Node
+from .program import Node, Program
 
 CONSTANT = re.compile(rb"\b[A-Z][A-Z_\d]{2,}\b")  # a name that is followed into other files
 _MOST_STEPS = 200
 _SET_WHOLE = (ast.AnnAssign, ast.Assign, ast.arguments)
 _EMPTY = ("[]", "{}", "dict()", "list()")
-_KEEPS_ITEMS = ("dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
+_KEEPS_ITEMS = ("choice", "dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
+_MAKE_RECORDS = ("Namespace", "SimpleNamespace", "dict")
 _GIVE_THEMSELVES = ("agg", "apply", "assign", "filter", "pipe", "transform")
-_GIVES_PARTS = ("format", "items", "split", "strip", "values")
+_GIVES_PARTS = ("format", "get", "items", "split", "strip", "values")
 
 
 def strings_behind(model: Model, value: Node) -> list[Node]:
@@ -72,25 +73,26 @@ def _steps_back(model: Model, node: Node, is_whole: bool) -> Iterator[Node]:
     match node.syntax:
         case ast.Attribute(ast.Attribute() as member, "value") if not is_whole:  # of an enum
             yield node.down(member)
-        case ast.Call(getter, [_, fallback]) if last_word(getter) == "getenv":
+        case ast.Call(getter, [_, *_, fallback]) if last_word(getter) in ("getattr", "getenv"):
             yield node.down(fallback)
         case ast.Name() | ast.Attribute():
             targets = (each for each in _targets(model, node) if not is_whole or isinstance(each.parent, _SET_WHOLE))
             yield from (value for target in targets for value in _values_of(model, target))
             yield from _option_defaults(node)
+            if isinstance(node.syntax, ast.Attribute) and not is_whole and None in model.resolver.meanings(node):
+                yield from _given_as(model, node.program, node.syntax.attr)
         case ast.Subscript(holder, ast.Constant(str(key) | int(key))):
             yield from _under_key(model, node.down(holder), key)
         case ast.Call(ast.Attribute(holder, "get" | "pop") as method, [ast.Constant(str(key)), *default]):
             yield from (*_under_key(model, node.down(method, holder), key), *node.children(default))
         case ast.Call(ast.Attribute(holder, word) as method) if word in _GIVES_PARTS:
             yield node.down(method, holder)
-        case ast.Call(ast.Name(word), [first, *_]) if word in _KEEPS_ITEMS:
+        case ast.Call(keeper, [first, *_]) if last_word(keeper) in _KEEPS_ITEMS:
             yield node.down(first)
         case ast.Call(ast.Name() | ast.Attribute(ast.Name("self")) as called):
             for function in _targets(model, node.down(called)):
                 if isinstance(function.syntax, FUNCTIONS) and function.program is node.program:
-                    for end in function.find((ast.Return,), FUNCTIONS):
-                        yield from end.children([vars(end.syntax)["value"]])
+                    yield from _returned(function)
         case ast.Subscript(inner) | ast.NamedExpr(_, inner) | ast.FormattedValue(inner) | ast.BinOp(inner, ast.Mod()):
             yield node.down(inner)
         case ast.IfExp(_, first, second) | ast.BinOp(first, ast.Add(), second):
@@ -169,13 +171,34 @@ def _under_key(model: Model, mapping: Node, key: str | int) -> Iterator[Node]:
                 yield from display.children(value for each, value in pairs if getattr(each, "value", None) == key)
             case ast.Call(ast.Name("dict"), _, keywords):
                 yield from (display.down(each, each.value) for each in keywords if each.arg == key)
-            case _ if isinstance(key, int):
-                yield display
+            case _:
+                yield from [display] if isinstance(key, int) else _given_as(model, mapping.program, key)
+
+
+def _given_as(model: Model, program: Program, word: str) -> Iterator[Node]:
+    """Where the object or mapping is not known: all that the file keeps as a key, a field or an attribute of a name."""
+
+    def search() -> Iterator[Node]:
+        for site in program.sites(word):
+            match site.syntax, site.parent:
+                case ast.Constant(key), ast.Dict(keys, values) if key == word and site.syntax in keys:
+                    yield site.up().down(values[keys.index(site.syntax)])
+                case ast.keyword(_, value), ast.Call(maker):
+                    is_record = last_word(maker) in _MAKE_RECORDS or _class_of(model, site.up())
+                    yield from [site.down(value)] if is_record else ()
+                case ast.Attribute(ctx=ast.Store()), _:
+                    yield from _values_of(model, site)
+                case ((ast.Name(ctx=ast.Store()) | ast.FunctionDef()), _) if enclosing_class(site):
+                    yield from _values_of(model, site)
+
+    yield from model.once((_given_as, program.path, program.key, word), lambda: list(search()))
 
 
 def _values_of(model: Model, target: Node) -> Iterator[Node]:
     if isinstance(target.syntax, ast.arg):
-        yield from given_values(target)
+        yield from (*given_values(target), *_parametrized(model, target))
+    elif isinstance(target.syntax, FUNCTIONS) and "property" in map(last_word, target.syntax.decorator_list):
+        yield from _returned(target)
     elif isinstance(target.syntax, ast.Name | ast.Attribute):
         holder, place = target.up(), None
         if isinstance(holder.syntax, ast.Tuple | ast.List):
@@ -191,6 +214,20 @@ def _values_of(model: Model, target: Node) -> Iterator[Node]:
             yield from _looped_over(model, looped, place)
 
 
+def _returned(function: Node) -> Iterator[Node]:
+    for end in function.find((ast.Return,), FUNCTIONS):
+        yield from end.children([vars(end.syntax)["value"]])
+
+
+def _parametrized(model: Model, parameter: Node) -> Iterator[Node]:
+    function, name = parameter.up().up(), vars(parameter.syntax)["arg"]
+    for mark in function.children(getattr(function.syntax, "decorator_list", ())):
+        match mark.syntax:
+            case ast.Call(ast.Attribute(_, "parametrize"), [listed, cases, *_]):
+                if name in (names := re.findall(r"\w+", mark.program.text(listed))):
+                    yield from _looped_over(model, mark.down(cases), names.index(name) if names[1:] else None)
+
+
 def _part_of(value: Node, place: int | None) -> list[Node]:
     return [value] if place is None else list(items_of(value))[place:][:1] or [value]
 
@@ -198,10 +235,14 @@ def _part_of(value: Node, place: int | None) -> list[Node]:
 def _looped_over(model: Model, looped: Node, place: int | None) -> Iterator[Node]:
     """What a loop's variable gets. `place` is its index, if each item is unpacked."""
     match looped.syntax:
-        case ast.Call(ast.Name("zip"), columns) if place is not None:
+        case ast.Call(ast.Name("list" | "reversed" | "sorted"), [inner]):
+            looped = looped.down(inner)
+        case ast.Call(combiner, columns) if place is not None and last_word(combiner) in ("product", "zip"):
             looped, place = (*looped.children(columns[place:]), looped)[0], None
         case ast.Call(ast.Attribute(mapping, "items" | "keys" as word) as method) if word == "keys" or place == 0:
             looped, place = looped.down(method, mapping), None
+    appended = (item for target in binders(model, looped) for item in contents_of(target))
+    yield from (part for item in appended for part in _part_of(item, place))
     for each in assigned_values(model, looped) or [looped]:
         items = each.children(each.syntax.keys) if isinstance(each.syntax, ast.Dict) else list(items_of(each))
         yield from (part for item in items or [looped] for part in _part_of(item, place))
