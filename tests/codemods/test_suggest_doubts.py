@@ -227,7 +227,7 @@ DOUBTED = {
     ),
     "a move that also drops an argument": (
         {"a.py": "def record(hub, query): ...\ndef f(): ...", "b.py": "from .a import record"},
-        {"a.py": "def f(): ...", "b.py": "from ._c import record", "_c.py": "def record(query): ..."},
+        {"a.py": "def f(): ...", "b.py": "from ._c import record", "_c.py": "def record(query, log=None): ..."},
         "a.record > b.record",
     ),
     "equal constants": ("RETRIES = 3", "TIMEOUT = 3", "RETRIES > TIMEOUT"),
@@ -307,7 +307,7 @@ LEFT = {
         "class A:\n def count(s): ...\nclass _M:\n def size(s): ...\nclass B(A, _M): pass\nclass C(A, _M): pass",
     ),
     "a function that its decorator replaces": tuple(
-        f"def _wide(f):\n def call(data, x=None): return f(x, data)\n return call\n@_wide\ndef mesh(x, z, {rest}): ..."
+        f"def _wide(f):\n def call(data, *rest, x=None, y=None): return f(x, data)\n return call\n@_wide\ndef mesh(x, z, {rest}): ..."
         for rest in ("fine=None", "scale=None, fine=None")
     ),
     "positional-only": ("def f(a, /): return a", "def f(b, /): return b"),

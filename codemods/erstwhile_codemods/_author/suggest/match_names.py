@@ -16,7 +16,7 @@ from .match_constants import match_gathered
 from .match_kept import match_forward, match_kept, newly_warns
 from .match_modules import COPY, Moves, bundled_copies, moved_path
 from .match_notices import match_notice
-from .match_vanished import match_vanished
+from .match_vanished import match_vanished, required
 from .proposals import Match, Proposal, Releases
 from .served import served_forwards
 from .synonyms import match_synonym
@@ -131,7 +131,7 @@ class NameMatcher:
         """Why the old calls may not suit what has the name today."""
         before, after = signature_of(self._old.api, old), signature_of(self._new.api, kept)
         lost = [each.name for each in before if not each.default and each.name not in {it.name for it in after}]
-        if lost and after and len(after) < len(before) and not vars(kept.node)["args"].vararg:
+        if lost and after and required(after) < required(before) and not vars(kept.node)["args"].vararg:
             return f"it no longer takes {lost[0]}"
         return "that is another class now" if self._is_replaced(old, kept) else ""
 

@@ -44,7 +44,8 @@ def _is_replaced_by_decorator(api: Api, function: ApiObject, written: Function) 
         body = decorator.node.body if decorator and isinstance(decorator.node, FUNCTIONS) else []
         returned = {dotted(each.value) for each in body if isinstance(each, ast.Return) and each.value}
         for inner in (each for each in body if isinstance(each, FUNCTIONS) and each.name in returned):
-            if not inner.args.vararg and {each.arg for each in inner.args.args} - own:
+            # One that only passes its arguments on may have its own name for the first.
+            if len({each.arg for each in (*inner.args.args, *inner.args.kwonlyargs)} - own) > bool(inner.args.vararg):
                 return True
     return False
 
