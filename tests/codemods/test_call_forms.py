@@ -442,3 +442,11 @@ def test_a_name_moves_to_another_library_only_once_that_is_installed(project, en
 def test_a_protocol_that_has_the_method_is_another_librarys_class(project):
     code = 'tables.foreign().drop("a", 1)'
     assert migrated(project, code, "--unsafe-fixes") == (code, [])
+
+
+@pytest.mark.parametrize(("other", "left"), [("vars(main)", []), ("main.checked", ["ERS206", "ERS205"])])
+def test_a_failing_import_goes_unless_another_file_spells_its_name(project, other, left):
+    project.write({"other.py": f"import main\nprint({other})\n"})
+    code, found = migrated(project, "from tables import checked\nprint(checked(len))", "--unsafe-fixes")
+    assert found[: len(left) or None] == left
+    assert (code == "print(len)") == (not left)

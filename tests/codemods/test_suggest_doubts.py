@@ -307,7 +307,8 @@ LEFT = {
         "class A:\n def count(s): ...\nclass _M:\n def size(s): ...\nclass B(A, _M): pass\nclass C(A, _M): pass",
     ),
     "a function that its decorator replaces": tuple(
-        f"def _wide(f):\n def call(data, *rest, x=None, y=None): return f(x, data)\n return call\n@_wide\ndef mesh(x, z, {rest}): ..."
+        "def _wide(f):\n def call(data, *rest, x=None, y=None): return f(x, data)\n return call\n"
+        f"@_wide\ndef mesh(x, z, {rest}): ..."
         for rest in ("fine=None", "scale=None, fine=None")
     ),
     "positional-only": ("def f(a, /): return a", "def f(b, /): return b"),

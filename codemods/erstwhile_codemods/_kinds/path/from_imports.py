@@ -181,10 +181,20 @@ class Clause:
         users = local.references if local.first is self.alias else ()
         found = [template_use(self.scan, user, self.route, self.name) for user in users]
         obstacle = Obstacle(Code.NO_REWRITE, f"`{self.name}` must stay bound here, and its replacement is no name")
-        outcome = obstacle if local.must_stay else self._becomes()
+        use = use_at(self.site, self.route, self._becomes())
+        if local.must_stay and self._is_only_listed(local):
+            reason = f"code that lists this module's names no longer finds `{self.name}`"
+            use = replace(use, obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, reason))
+        elif local.must_stay:
+            use = use_at(self.site, self.route, obstacle)
         tie = frozenset({local.tie})
-        yield replace(use_at(self.site, self.route, outcome), ties=tie, anchors=tie)
+        yield replace(use, ties=tie, anchors=tie)
         yield from (replace(use, ties=tie) for use in found if isinstance(use, Use))
+
+    def _is_only_listed(self, local: LocalName) -> bool:
+        """The import fails as it is, and no other file spells the name, though one may take all that is here."""
+        is_own = all(path == self.node.program.path for path in self.scan.model.index.files_with(self.name))
+        return self.route.last.gone and bool(local.references) and is_own and not local.is_pinned
 
     def _under_old_name(self, imported: Imported) -> Imported:
         return imported._replace(alias=self.name) if self.alias.asname or imported.local != self.name else imported
