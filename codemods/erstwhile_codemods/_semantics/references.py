@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Callable, Collection, Iterator
-from functools import cache
+from functools import cache, partial
 from pathlib import Path
 
 from .. import _dotted as dotted
@@ -55,18 +55,9 @@ class References:
         def has_target(meanings: Meanings) -> bool:
             return any(self._libraries.identity(meaning) == key for meaning in meanings)
 
-        def may_refer(text: bytes, start: int, end: int) -> bool:
-            if may_start_string(text, start, end) or not may_be_run(text, start, end):
-                return may_be_given_to(_TAKE_NAMES, text, start)
-            if is_keyword(text, start, end):
-                return False
-            if may_be_imported(text, start, end):
-                clauses, word = names_in(text).statement_at(start), text[start:end].decode()
-                return clauses is None or any(_gives_new_name(each, word, shared) for each in clauses)
-            return (needs_no_import and not may_follow_dot(text, start, end)) or names_in(text).may_resolve(start, end)
-
         needs_no_import = self._needs_no_import(target)
         shared = set(names)
+        may_refer = partial(_may_refer, shared, needs_no_import)
         pending: list[tuple[str, Path | None]] = [(name, None) for name in names]
         for word, only_in in pending:
             among = [only_in] if only_in else None
@@ -97,7 +88,7 @@ class References:
     def _files_by_identity(self, word: str, wanted: Filter) -> dict[str, list[Path]]:
         """Where many definitions share a name, this one pass spares each of them a search of the project."""
         found: dict[tuple[str, Path], None] = {}
-        for site in self._index.sites(word, wanted):
+        for site in self._index.sites(word, both(wanted, partial(_may_refer, (), False))):
             if isinstance(site.syntax, ast.alias):
                 meanings = self._resolver.of_import(site) if site.syntax.asname else NOTHING
             else:
@@ -114,6 +105,18 @@ class References:
             return not (isinstance(target, Definition) and hasattr(target.node.syntax, "body"))
         location = self._resolver.layout.locate(library := dotted.top(target.path))
         return library == "builtins" or bool(location and not self._resolver.layout.is_foreign(location))
+
+
+def _may_refer(known: Collection[str], needs_no_import: bool, text: bytes, start: int, end: int) -> bool:
+    """An import counts only where it gives a name that is not yet `known`."""
+    if may_start_string(text, start, end) or not may_be_run(text, start, end):
+        return may_be_given_to(_TAKE_NAMES, text, start)
+    if is_keyword(text, start, end):
+        return False
+    if may_be_imported(text, start, end):
+        clauses, word = names_in(text).statement_at(start), text[start:end].decode()
+        return clauses is None or any(_gives_new_name(each, word, known) for each in clauses)
+    return (needs_no_import and not may_follow_dot(text, start, end)) or names_in(text).may_resolve(start, end)
 
 
 def whole_value(node: Node) -> Node:
