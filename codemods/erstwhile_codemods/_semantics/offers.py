@@ -14,9 +14,11 @@ from .._errors import FileError
 from .._prefilter.positions import (
     anywhere,
     both,
+    may_be_code,
     may_be_code_or_path,
     may_be_given_to,
     may_be_imported,
+    may_be_run,
     may_be_stored,
     may_follow_dot,
 )
@@ -25,6 +27,7 @@ from .annotations import last_name, last_word
 from .bindings import STAR, parameters
 from .dynamic_imports import IMPORTERS, module_argument
 from .escapes import EscapeFinder, Role
+from .file_names import names_in
 from .imports import exports_of
 from .layout import location_of
 from .meanings import UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, paths
@@ -69,6 +72,7 @@ class Offers:
         self._root, self._resolver, self._index, self._sources = root, resolver, index, sources
         self._strings, self._escapes = strings, escapes
         self._is_taken_from_unknown = cache(self._find_unknown_taker)
+        self._loads_unnamed = cache(self._find_unnamed_load)
         self._searched, self._has_loader = cache(self._find_searched), cache(self._find_loader)
         # Many modules may share a name, as `views` does, so each search serves all of them.
         self._taken, self._stored = cache(self._find_taken), cache(self._find_stored)
@@ -177,18 +181,24 @@ class Offers:
 
     def _find_loader(self, name: str) -> bool:
         """Whether a file loads a module that it does not spell, and calls or sets the name on something."""
-        index = self._index
-        for path in index.files_with(name):
-            words = (word for word in (*sorted(IMPORTERS), *_LOAD_FILES) if index.holds(path, word))
-            calls = (site.parent for word in words for site in index.sites(word, anywhere, [path]))
-            if any(isinstance(call, ast.Call) and not module_argument(call) for call in calls):
+        for path in self._index.files_with(name):
+            if self._loads_unnamed(path):
                 takers = (it.up() if it.string else it for it in self._takers(path, name))
                 if any(self._is_more_than_read(it) and None in self._resolver.meanings(it) for it in takers):
                     return True
         return False
 
+    def _find_unnamed_load(self, path: Path) -> bool:
+        words = (word for word in (*sorted(IMPORTERS), *_LOAD_FILES) if self._index.holds(path, word))
+        calls = (site.parent for word in words for site in self._index.sites(word, may_be_run, [path]))
+        return any(isinstance(call, ast.Call) and not module_argument(call) for call in calls)
+
     def _find_unknown_taker(self, name: str) -> bool:
-        sites = self._index.sites(name, may_follow_dot)
+        def is_wanted(text: bytes, start: int, end: int) -> bool:
+            place = text, start, end
+            return may_follow_dot(*place) and may_be_code(*place) and not names_in(text).statement_at(start)
+
+        sites = self._index.sites(name, is_wanted)
         taken = (each for each in sites if isinstance(each.syntax, ast.Attribute) and each.text != f"self.{name}")
         return any(None in self._resolver.meanings(each) for each in taken)
 

@@ -7,6 +7,7 @@ import contextlib
 import re
 from collections.abc import Iterator
 from dataclasses import dataclass, field, replace
+from itertools import tee
 from pathlib import Path
 
 from ... import _dotted as dotted
@@ -96,6 +97,7 @@ class _Search:
         self._index = callee.model.index.within(only_in) if only_in else callee.model.index
         self._wanted = may_be_code if values else may_be_more_than_called
         self.found, self._seen, self._opened = Exposure(), set[Definition](), 0
+        self._uses: dict[str, Iterator[Node]] = {}
         self._pending: list[tuple[External | Definition, Receiver]] = []
 
     def run(self) -> None:
@@ -131,11 +133,18 @@ class _Search:
             yield from self._model.references.to(target, names, self._wanted, index=self._index)
         self.found.names.update(names)
 
-    def _attributes(self, word: str) -> Iterator[Node]:
+    def _find_attributes(self, word: str) -> Iterator[Node]:
         for site in self._index.sites(word, both(may_follow_dot, both(self._wanted, may_be_run))):
             if isinstance(site.syntax, ast.Attribute) and isinstance(site.syntax.ctx, ast.Load):
                 if not self._is_plain_call(site):
                     yield site
+
+    def _attributes(self, word: str) -> Iterator[Node]:
+        """Many wrappers may share a name, and the project is searched for the first."""
+        if word not in self._uses:
+            self._uses[word] = self._find_attributes(word)
+        self._uses[word], uses = tee(self._uses[word])
+        return uses
 
     def _follow(self, reference: Node, receiver: Receiver) -> None:
         value, escapes = whole_value(reference), self._model.escapes
