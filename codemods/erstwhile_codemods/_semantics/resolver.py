@@ -28,7 +28,7 @@ from .source import Sources
 _DEEPEST = 60  # of aliases and re-exports
 _MOST_MEANINGS = 16
 # Often star-imported beside a library, and without a source to read.
-_SOURCELESS = {"cmath": cmath, "itertools": itertools, "math": math, "os.path": os.path, "time": time}
+_SOURCELESS = {"os.path": os.path} | {each.__name__: each for each in (builtins, cmath, itertools, math, time)}
 
 
 @dataclass(frozen=True, slots=True)
