@@ -19,6 +19,7 @@ from ..._rules.rulebook import Route
 from ..._semantics.bindings import STAR
 from ..._semantics.classes import enclosing_class
 from ..._semantics.destinations import destinations
+from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.value_flow import is_piece, strings_behind
@@ -76,8 +77,9 @@ class CallFormFinder(Finder):
 
 def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iterator[Use]:
     """It is chosen by a condition or from a table, and then given a keyword in the old form."""
-    is_read = isinstance(getattr(function.syntax, "ctx", None), ast.Load)
-    for place, _ in destinations(scan.model, function) if is_read else ():
+    is_read = isinstance(getattr(function.syntax, "ctx", None), ast.Load) and not isinstance(function.parent, ast.Call)
+    is_known = is_read and paths(scan.model.resolver.meanings(function))
+    for place, _ in destinations(scan.model, function) if is_known else ():
         if place != function and getattr(place.parent, "func", None) is place.syntax:
             given = [*written_keywords(place.up()), *spread_keywords(scan.model, place.up())]
             for rule in rules:

@@ -9,8 +9,10 @@ from functools import cached_property
 
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import is_prose, may_be_a_value, may_be_imported
+from ..._prefilter.positions import is_prose, may_be_base, may_be_imported
+from ..._prefilter.spans import FAR
 from ..._rules.rule import Rule
+from ..._semantics.file_names import names_in
 from ..._semantics.model import Model
 from ..._semantics.value_flow import CONSTANT
 from ..._source.syntax.blocks import end_of_brackets
@@ -18,6 +20,7 @@ from ..shared.new_paths import template_of
 from ..shared.scan import Scan
 
 _CALLED = re.compile(rb"[\s\\]*(?=\()")
+_HANDED_OVER = re.compile(rb"\s*,")
 _RENAMED = re.compile(rb"\s+as\s")
 _WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))%b(?![A-Za-z])"  # of letters; the `d` of `%d` is none
 _NEVER = rb"(?!)"
@@ -63,7 +66,9 @@ class FormPlaces:
         if not (called := _CALLED.match(text, end)):
             if may_be_imported(text, start, end) and _RENAMED.match(text, end):
                 return True
-            return self._has_keyword and may_be_a_value(text, start, end)
+            if _HANDED_OVER.match(text, end) and signs.of_keyword.search(text, end, end + 4 * FAR):
+                return True
+            return self._has_keyword and may_be_base(text, start, end) and names_in(text).may_resolve(start, end)
         if signs.needs_keyword and not self._has_keyword:
             return False
         if not (stop := end_of_brackets(text, called.end())):
