@@ -5,6 +5,7 @@ from __future__ import annotations
 import json
 import re
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from ..._source.encoding import decode_text
@@ -15,6 +16,10 @@ from .pip import each_alone
 INSTALL_MARKS = (b" install ", b"uv add ")
 _COMMAND = re.compile(r"\b(?:(?:pip3?|(conda|mamba|micromamba)) +(?:-\S+ +)*install|uv add) ([^&|\n]*)")
 _ARGUMENT = re.compile(r"""(?<!\S)(-[rc] +)?(?:"([^"]*)"|'([^']*)'|([^\s"']+))""")
+# After a bound's sign: `$A`, `${A}`, `${A:-1.0}`, `$(A)` or `${{ matrix.a }}`.
+_VARIABLE = re.compile(r"(?<==)\$(?:[{(]+ *(?:\w+\.)*(?P<name>[\w-]+)[^\n})]*[})]+|(?P<bare>\w+))")
+_VALUE = r"(?<![\w$-])%s(?: *[:?]?=(?!=)|:| in )((?: *\[[^\]]*|(?:\n *- [^\n:]*$)+|[^\n,;}]*))"
+_VERSION = re.compile(r"(?<![\w.])\d+(?:\.\d+)*(?:\.\*)?")
 _PINNED = re.compile(r"[A-Za-z][\w.-]*(?:\[[\w,-]*\])? ?(?:[<>]=?|[=~!]?=|@) ?[\w${]|\S+://|\S+\.whl$")
 
 
@@ -36,14 +41,14 @@ def read_notebook(path: Path, data: bytes) -> Declaration:
 def read_dockerfile(path: Path, data: bytes) -> Declaration:
     text = re.sub(r'", *"', " ", decode_text(data)).replace('"]', "")  # a command may be a list
     pythons = re.findall(r"(?im)^FROM\s+(?:\S+[\s/])?python:(3\.\d+)", text)
-    installed = (group for line in _lines(text) for group in _installed_by(line, path.parent))
+    installed = (group for line in _filled_in(_lines(text)) for group in _installed_by(line, path.parent))
     return Declaration(path, optional=[*map(python_lines, pythons), *installed])
 
 
 def read_shell(path: Path, data: bytes) -> Declaration:
-    """Or a file that holds commands. A version that a variable gives is taken to be one that the project declares."""
+    """Or a file that holds commands. A version that comes from outside the file is its caller's choice."""
     lines = _lines(data.decode(errors="replace")) if any(mark in data for mark in INSTALL_MARKS) else []
-    installed = (group for line in lines for group in _installed_by(line, path.parent))
+    installed = (group for line in _filled_in(lines) for group in _installed_by(line, path.parent))
     return Declaration(path, optional=[group for group in installed if "$" not in "".join(group)])
 
 
@@ -56,6 +61,24 @@ def read_quoted_bounds(path: Path, data: bytes) -> Declaration:
 def _lines(text: str) -> list[str]:
     uncommented = (re.sub(r"(?:^|\s)#.*", "", line).rstrip() for line in text.splitlines())
     return "\n".join(filter(None, uncommented)).replace("\\\n", " ").split("\n")
+
+
+def _filled_in(lines: list[str]) -> Iterator[str]:
+    """Each command, once for each version that the file gives to its variables, as a matrix of jobs does."""
+    text = "\n".join(lines)
+
+    def version(number: int, variable: re.Match[str]) -> str:
+        versions = _versions_of(variable, text)
+        return versions[number % len(versions)] if versions else variable[0]
+
+    for line in filter(_COMMAND.search, lines):
+        count = max((len(_versions_of(each, text)) for each in _VARIABLE.finditer(line)), default=0)
+        yield from (_VARIABLE.sub(partial(version, number), line) for number in range(count or 1))
+
+
+def _versions_of(variable: re.Match[str], text: str) -> list[str]:
+    values = re.findall(_VALUE % re.escape(variable["name"] or variable["bare"]), text, re.M)
+    return list(dict.fromkeys(_VERSION.findall(" ".join(values))))
 
 
 def _installed_by(line: str, folder: Path) -> Iterator[list[str]]:
