@@ -96,10 +96,6 @@ def is_stub(node: Node) -> bool:
     return node.program.path.suffix == ".pyi"
 
 
-def place_of(node: Node) -> str:
-    return f"{node.program.path.name}:{getattr(node.syntax, 'lineno', 1)}"
-
-
 def _gives_value(binding: Node, scope: Node) -> bool:
     is_deleted = isinstance(getattr(binding.syntax, "ctx", None), ast.Del)
     return not is_deleted and binding.syntax not in getattr(scope.syntax, "type_params", ())

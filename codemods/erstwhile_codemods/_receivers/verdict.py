@@ -22,7 +22,6 @@ from .origins.steps import Steps
 from .origins.walk import OriginWalker
 from .questions import Answer, Question, Verdict
 from .relations import is_protocol
-from .stores import place_of
 from .ty.copy import NotYet
 from .ty.hover import Form, words
 from .ty.types import Member, Type, Types
@@ -191,7 +190,7 @@ class Verdicts:
         key = (takers_of_doubles, question.owner, question.member)
         takers = model.once(key, lambda: takers_of_doubles(model, self._types.relations, owners, question.member))
         if double := next(filter(None, map(takers.get, promisers)), None):
-            return Answer(Verdict.MIXED, f"it may be given the `{double.name}` of {place_of(double.node)}")
+            return Answer(Verdict.MIXED, f"it may be given the `{double.name}` of {double.node.place}")
         return None
 
     def _against(self, other: OtherValue, question: Question, verdict: Verdict) -> Answer | None:
@@ -207,9 +206,7 @@ class Verdicts:
         elif other.declared:
             members = [member for member in members if self._is_concrete(member)]
         if found.members == (Form.NEVER,) and not other.declared:
-            return Answer(
-                Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {place_of(step.node)}"
-            )
+            return Answer(Verdict.UNKNOWN, f"it may come from code that ty takes as unreachable at {step.node.place}")
         if not members or (found.is_known and self._is_like(found, seen, other)) or self._is_go_between(found, step):
             return None
         is_receiver = step.direct and not step.inside and (not step.called or found.text.startswith("<class "))
@@ -217,8 +214,8 @@ class Verdicts:
         if is_receiver and all(judge(member, question) is verdict for member in members):
             return None
         if all(member is Form.UNKNOWN for member in members):
-            return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {place_of(step.node)}")
-        return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {place_of(step.node)}")
+            return Answer(Verdict.UNKNOWN, f"it may come from a value of unknown type at {step.node.place}")
+        return Answer(Verdict.MIXED, f"it may come from `{_short(found.text)}` at {step.node.place}")
 
     def _is_go_between(self, found: Type, step: Step) -> bool:
         """A descriptor or a proxy by which a pack's library hands out what it declares, such as `flask.request`."""

@@ -16,6 +16,7 @@ from .._source.generated import without_generated_blocks
 from .._source.layers import Lines
 from .._source.syntax.lazy_parse import LazyTree
 from .._source.syntax.parse import parse, parses
+from .._text import relative
 from .._words import occurrences
 from .annotations import is_quoted_type
 from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, collect
@@ -258,6 +259,11 @@ class Node:
     @property
     def text(self) -> str:
         return self.program.text(self.syntax)
+
+    @property
+    def place(self) -> str:
+        """Its file and line, for a message."""
+        return f"{relative(self.program.path)}:{getattr(self.syntax, 'lineno', 1)}"
 
     @property
     def statement(self) -> Node:

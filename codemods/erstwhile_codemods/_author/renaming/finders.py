@@ -7,7 +7,8 @@ from dataclasses import replace
 
 from ..._findings import Code
 from ..._kinds.member.finder import MemberFinder
-from ..._kinds.parameter.finder import ParameterFinder, can_be_keyword, is_original, renamed_parameter
+from ..._kinds.parameter.finder import ParameterFinder
+from ..._kinds.parameter.overrides import can_be_keyword, is_original, renamed_parameter
 from ..._kinds.path.finder import PathFinder
 from ..._kinds.path.from_imports import Clause
 from ..._kinds.path.local_names import LocalName, is_librarys_old_name, local_name_of

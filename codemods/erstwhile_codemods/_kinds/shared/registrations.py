@@ -9,7 +9,6 @@ from ..._prefilter.positions import may_be_uncalled
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from .stand_ins import place_of
 
 
 def registration_of(model: Model, path: str) -> str:
@@ -18,7 +17,7 @@ def registration_of(model: Model, path: str) -> str:
         word = dotted.last(path)
         keys = filter(_is_key, model.index.sites(word, may_be_uncalled))
         found = (
-            place_of(site)
+            site.place
             for site in keys
             for meant in paths(model.resolver.meanings(site))
             if (dotted.top(meant), dotted.last(meant)) == (dotted.top(path), word)

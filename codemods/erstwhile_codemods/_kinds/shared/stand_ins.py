@@ -75,7 +75,7 @@ def module_stand_in(model: Model, path: str) -> str:
                 owner = enclosing_class(member)
                 files = model.index.files_with(owner.name) if owner and owner.defines(member.word) else []
             if any(_is_replaced_in(model, file, module) for file in files):
-                yield place_of(member)
+                yield member.place
 
     return model.once((module_stand_in, path), lambda: next(search(), ""))
 
@@ -112,10 +112,6 @@ def _is_replaced_in(model: Model, file: Path, module: str) -> bool:
                     yield module in paths(_named_by(model, site) if site.string else model.resolver.meanings(site))
 
     return model.once((_is_replaced_in, file, module), lambda: any(search()))
-
-
-def place_of(site: Site) -> str:
-    return f"{relative(site.program.path)}:{site.program.position(site.start)[0]}"
 
 
 def _named_by(model: Model, string: Site) -> Meanings:

@@ -30,7 +30,7 @@ from .conditions import form_of
 from .new_paths import fits_old_signature, template_of
 from .owners import is_super
 from .scan import Scan, suspicion, use_at, without_edits
-from .stand_ins import place_of, replacements
+from .stand_ins import replacements
 
 _CLOSES = re.compile(rb"\s*\)")
 _DECORATES, _NEXT_LINE = re.compile(rb"@[ \t]*\Z"), re.compile(rb"[ \t]*\n\s*")
@@ -53,7 +53,7 @@ def moved_arguments(scan: Scan, site: Site) -> Outcome | None:
             return suspicion(site, route, Code.PASSED_AS_DATA, "it is used as a value, so its calls cannot be seen")
     found = template_use(scan, site, route)
     if isinstance(found, Use) and found.edits and (targets := replacements(Callee(model, route.old, "", ""))):
-        reason = f"what is put in the function's place at {place_of(targets[0])} may expect the old arguments"
+        reason = f"what is put in the function's place at {targets[0].place} may expect the old arguments"
         found = replace(found, edits=(), guess=found.edits, obstacle=Obstacle(Code.NO_REWRITE, reason, is_risk=True))
     doubt = Obstacle(Code.DOUBTFUL_RECEIVER, "this may also call something else")
     return found if len(routes) == 1 or isinstance(found, Cleared) else use_at(site, route, doubt)
@@ -67,7 +67,7 @@ def calls_elsewhere(scan: Scan, clause: Site, alias: str) -> Iterator[Use]:
         if isinstance(call := site.parent, ast.Call) and call.func is site.syntax:
             for route in filter(None, map(model.libraries.signature_route, externals(model.resolver.meanings(site)))):
                 if fits_old_signature(call, route):
-                    reason = f"{place_of(site)} calls it as `{alias}`, perhaps with the old arguments"
+                    reason = f"{site.place} calls it as `{alias}`, perhaps with the old arguments"
                     yield suspicion(clause, route, Code.PASSED_AS_DATA, reason)
                     return
 

@@ -21,7 +21,7 @@ from ..hints import callers, fixtures, placeholders, returns
 from ..hints.guards import open_guards
 from ..hints.renames import Renames
 from ..questions import Verdict
-from ..stores import annotation, assigned, binder, declarations, is_stub, place_of, reaching, runs_later
+from ..stores import annotation, assigned, binder, declarations, is_stub, reaching, runs_later
 from ..ty.copy import TyCopy
 from ..ty.environment import holds_module
 from ..ty.hover import Form, container_depth
@@ -132,7 +132,7 @@ class Bindings:
             values += self._family.outside_uses([], name, stores=True)
             values += self._family.set_by_name([], name)
         elif is_top and self._is_own_unannotated(live) and (other := self._family.replacement_of(name)):
-            yield Doubt(f"`{name}` is replaced at {place_of(other)}")
+            yield Doubt(f"`{name}` is replaced at {other.place}")
         yield from (OtherValue(step.to(value), (step.node,), declared=declared) for value in values)
         if self._is_filled_later(step, own) and (stores or not is_top):
             mentions = home.program.names(name, home.syntax)
@@ -186,7 +186,7 @@ class Bindings:
             value, inside = assigned(binding)
             yield from [step.to(value, inside=inside or None)] if value else ()
             if value and isinstance(value.syntax, ast.Call) and last_name(value.syntax) in ("ib", "attrib", "field"):
-                yield Doubt(f"the field at {place_of(binding)} has only a default, and no type")
+                yield Doubt(f"the field at {binding.place} has only a default, and no type")
         elif statement := binding.outer(ast.Match):
             yield step.to(statement.down(vars(statement.syntax)["subject"]), inside=True)
 
@@ -266,7 +266,7 @@ class Bindings:
             if isinstance(decorator.syntax, ast.Name | ast.Attribute):
                 for found in self.types.declarations(decorator):
                     if self._workspace.in_project(found.source) and _replaces_argument(found.node):
-                        yield Doubt(f"a decorator replaces the class at {place_of(definition)}")
+                        yield Doubt(f"a decorator replaces the class at {definition.place}")
 
     def _others_of_attribute(
         self, step: Step, classes: Sequence[Definition], own: list[Node], below: list[Definition], name: str
@@ -280,7 +280,7 @@ class Bindings:
         values = list(family.set_by_name(classes, name))
         declared = any(map(annotation, own))
         if not declared and (other := family.set_by_computed_name(classes) or family.unseen_override(classes, name)):
-            yield Doubt(f"`{name}` may be set to something else at {place_of(other)}")
+            yield Doubt(f"`{name}` may be set to something else at {other.place}")
         if methods and isinstance(step.node.parent, ast.Call) and step.node.parent.func is step.node.syntax:
             yield from self._overrides(step, methods, [*(b for b in own if b not in methods), *others, *values])
             return
@@ -294,7 +294,7 @@ class Bindings:
                 values += [binding] if inside and not isinstance(binder(binding).syntax, ast.AugAssign) else []
                 values += [value] if value and not inside else []
             elif binding not in own:
-                yield Doubt(f"`{name}` is defined again at {place_of(binding)}")
+                yield Doubt(f"`{name}` is defined again at {binding.place}")
         yield from (OtherValue(step.to(value), (step.node,), declared=declared) for value in values)
 
     def _overrides(self, step: Step, methods: list[Node], others: list[Node]) -> Iterator[Fact]:
@@ -306,7 +306,7 @@ class Bindings:
             if isinstance(other.syntax, FUNCTIONS) and all(map(returns.is_transparent, other.syntax.decorator_list)):
                 yield from (OtherValue(_to_result(step, value), seen) for value in returns.results(other)[0])
             else:
-                yield Doubt(f"a method that it comes from is replaced at {place_of(other)}")
+                yield Doubt(f"a method that it comes from is replaced at {other.place}")
 
     def _is_filled_later(self, step: Step, own: list[Node]) -> bool:
         return step.inside and not any(map(annotation, own)) and container_depth(self.types.text(step.node)) > 0

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 
 from ..._semantics.annotations import last_name
 from ..._semantics.program import Node
-from ..stores import assigned, place_of
+from ..stores import assigned
 from .facts import Doubt, Fact, OtherValue, Step
 
 _ADDS_ONE = {"append", "appendleft", "add", "insert", "setdefault", "put", "put_nowait"}
@@ -31,7 +31,7 @@ def facts_of_use(use: Node, holder: Step, nested: bool) -> Iterator[Fact]:
             if item and not inside:
                 yield _addition(item, holder, many=isinstance(index, ast.Slice))
             else:
-                yield Doubt(f"it comes from a container that is changed at {place_of(outer)}")
+                yield Doubt(f"it comes from a container that is changed at {outer.place}")
         case ast.Subscript(value, _, ast.Load()) if value is use.syntax:
             yield from facts_of_use(outer, holder, False) if nested else ()
         case ast.Attribute(_, method) if isinstance(call := outer.parent, ast.Call) and call.func is outer.syntax:
@@ -47,7 +47,7 @@ def facts_of_use(use: Node, holder: Step, nested: bool) -> Iterator[Fact]:
         case ast.BoolOp() | ast.IfExp():
             yield from facts_of_use(outer, holder, nested) if _is_load(use) else ()
         case _ if _is_load(use) and (nested or not _is_only_read(use)):
-            yield Doubt(f"it comes from a container that is passed on at {place_of(use)}", use)
+            yield Doubt(f"it comes from a container that is passed on at {use.place}", use)
 
 
 def _facts_of_method(call: Node, syntax: ast.Call, method: str, holder: Step, nested: bool) -> Iterator[Fact]:
@@ -57,9 +57,9 @@ def _facts_of_method(call: Node, syntax: ast.Call, method: str, holder: Step, ne
     elif method in _ADDS_MANY and len(arguments) == 1 and not syntax.keywords:
         yield _addition(arguments[0], holder, many=True)
     elif method in _GIVES_ITEMS and nested:
-        yield Doubt(f"it comes from a container that is passed on at {place_of(call)}", call)
+        yield Doubt(f"it comes from a container that is passed on at {call.place}", call)
     elif method not in _GIVES_ITEM | _GIVES_ITEMS | _HARMLESS_METHODS:
-        yield Doubt(f"it comes from a container that is changed at {place_of(call)}")
+        yield Doubt(f"it comes from a container that is changed at {call.place}")
     if method in _GIVES_ITEM and nested:
         yield from facts_of_use(call, holder, False)
 

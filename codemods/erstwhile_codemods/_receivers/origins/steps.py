@@ -11,7 +11,7 @@ from ..._semantics.layout import typeshed_of
 from ..._semantics.program import Node
 from ..hints.guards import open_guards
 from ..hints.returns import passed_through
-from ..stores import is_stored_between, named_parameters, place_of
+from ..stores import is_stored_between, named_parameters
 from ..ty.hover import is_vague
 from ..ty.narrowing import tested_classes
 from ..ty.workspace import Location
@@ -51,7 +51,7 @@ class Steps:
             if any(tested_classes(node)) and not (step.inside or step.called) and self._types.type_of(node).is_known:
                 return
         if self._bindings.auditing and self._rests_on_a_store(node):
-            yield Doubt(f"`{node.text}` may change between its store and its use at {place_of(node)}")
+            yield Doubt(f"`{node.text}` may change between its store and its use at {node.place}")
         match syntax:
             case ast.Name(name):
                 yield from self._bindings.of_name(step, name)
@@ -118,7 +118,7 @@ class Steps:
             if route := next((route for route in routes if self._bindings.is_owner(carrier, route.first)), None):
                 self._renames.mend_member(node, syntax, route)
             elif mended:
-                yield Doubt(f"the receiver at {place_of(node)} is not known")
+                yield Doubt(f"the receiver at {node.place} is not known")
         if any(not found.source.is_stub for found in declarations):
             yield from self._bindings.of_attribute(step, carrier, mended or syntax.attr, declarations)
 
