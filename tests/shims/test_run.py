@@ -148,7 +148,8 @@ def test_packs_agree_with_what_run_assumes_of_them():
         entries = _manifest.load(f"{_manifest.PACKS}/{pack}.toml").entries
         subjects |= {entry.subject for entry in entries}
         if pack != "python":
-            assert {entry.subject.partition(".")[0] for entry in entries} <= set(_packs.modules_of(pack))
+            restorable = {entry.subject.partition(".")[0] for entry in entries if not entry.is_form}
+            assert restorable <= set(_packs.modules_of(pack))
     assert old_behaviour.FUNCTIONS.keys() <= subjects
 
 

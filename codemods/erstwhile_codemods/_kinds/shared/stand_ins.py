@@ -68,7 +68,8 @@ def module_stand_in(model: Model, path: str) -> str:
             if isinstance(member.syntax, ast.keyword):
                 files = [] if model.lookups.attribute(member) else [member.program.path]
             elif isinstance(member.syntax, ast.Attribute) and not class_behind(model, member.down(member.syntax.value)):
-                files = [] if paths(model.resolver.meanings(member)) else [member.program.path]
+                is_set = isinstance(member.syntax.ctx, ast.Store) and not paths(model.resolver.meanings(member))
+                files = [member.program.path] if is_set else []
             elif len(member.trail) == 2 and model.layout.module_path(member.program.path) != module:
                 files = model.index.files_with(location_of(member.program.path).name)  # a module of the project's
             else:
