@@ -6,6 +6,7 @@ from _thread import get_ident
 from sys import _getframe
 
 from . import _frames, _listing
+from ._frames import outside_shims
 from ._hooks import ImportHooks
 from ._paths import MISSING, bind, inherited, own, put
 from ._typing import Any, Callable, ModuleType, Sequence
@@ -37,7 +38,9 @@ class AbsentMember:
                 pass
             finally:
                 self._asking.discard(key)
-        return self if _listing.is_scan(_getframe(1), self._name) else self._answer(instance, cls)
+        frame = outside_shims(_getframe(1))
+        may_scan = instance is None or "getattr" in frame.f_code.co_names
+        return self if may_scan and _listing.is_scan(frame, self._name) else self._answer(instance, cls)
 
 
 def answer_for(owner: type, name: str, answer: Answer) -> None:

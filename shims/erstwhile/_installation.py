@@ -27,7 +27,7 @@ class Installation:
     def notice(self, entry: Entry) -> Notice:
         return Notice(entry)
 
-    def would_fail(self, error: type[Exception]) -> bool:
+    def would_fail(self, error: type[Exception], everyday: str = "") -> bool:
         """Whether the running code needs an old name. A library's own old names exist for all who ask."""
         return True
 

@@ -153,6 +153,15 @@ def test_packs_agree_with_what_run_assumes_of_them():
     assert old_behaviour.FUNCTIONS.keys() <= subjects
 
 
+def test_compiled_code_that_probes_for_an_everyday_member_does_not_get_it(write, erstwhile_run):
+    views = "class DiDegreeView:\n    def __iter__(self): return iter([('a', 1)])\n"
+    write({"networkx/__init__.py": "", "networkx/classes/__init__.py": "", "networkx/classes/reportviews.py": views})
+    code = "from networkx.classes.reportviews import DiDegreeView\nview = DiDegreeView()\n"
+    code += "def listed(): return dir(view) and dict(view)\nassert listed() == {'a': 1}\n"
+    done = erstwhile_run("-c", f"{code}print(dict(view), *view.keys(), *getattr(view, 'values')())")
+    assert done.stdout == "{'a': 1} a 1\n", done.stderr
+
+
 def test_a_librarys_removed_module_and_an_attribute_of_its_instances(write, erstwhile_run):
     legend = "class Legend:\n    def __init__(self): self.legend_handles = [1]\n"
     write({"django/__init__.py": "", "django/core/__init__.py": "", "django/urls.py": "def reverse(): return 2"})

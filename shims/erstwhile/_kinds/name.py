@@ -143,7 +143,7 @@ def supply_member(owner: type, entry: Entry, fetch: Callable[[Any, type], Any], 
     name, notice = entry.old.rpartition(".")[2], installation.notice(entry)
 
     def answer(instance: object, cls: type) -> Any:
-        if not installation.would_fail(AttributeError):
+        if not installation.would_fail(AttributeError, name if entry.ambiguous else ""):
             raise no_member(instance, cls, name)
         value = fetch(instance, cls)
         notice.read_by(_getframe(2))

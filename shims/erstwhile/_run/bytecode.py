@@ -14,6 +14,7 @@ Name = tuple[str, bool]
 
 _ENDINGS = frozenset(("exit", "_exit", "abort", "fail"))
 _REPORTS = frozenset(("exc_info", "exception", "print_exc", "format_exc"))
+_READ_ATTRIBUTES = ("LOAD_ATTR", "LOAD_METHOD", "LOAD_SUPER_ATTR")
 _FILLER = ("EXTENDED_ARG", "NOP", "NOT_TAKEN", "PUSH_NULL")
 
 
@@ -31,6 +32,7 @@ class Place(NamedTuple):
     arguments: tuple[Name, ...]  # the global names in the running call
     probes: bool  # it is a call of `hasattr`, or of `getattr` with a default
     imports: bool
+    reads: str  # the attribute that it loads, or `getattr` if it calls that
 
 
 # By identity, as hashing code takes as long as it is. Holding the code keeps its `id` from being used again.
@@ -75,7 +77,9 @@ class _Listing:
         callee = next((each.argval for each in call if each.argval in ("hasattr", "getattr")), "")
         probes = callee == "hasattr" or (callee == "getattr" and running.arg == 3)
         arguments = tuple(name for name in _names(call) if not name[1])
-        return Place(list(self._handlers(offset)), arguments, probes, running.opname == "IMPORT_NAME")
+        is_by_name = callee == "getattr" == call[0].argval and running.arg in (2, 3)
+        reads = running.argval if running.opname in _READ_ATTRIBUTES else callee * is_by_name
+        return Place(list(self._handlers(offset)), arguments, probes, running.opname == "IMPORT_NAME", reads)
 
     def _since(self, index: int, start: tuple[int, int]) -> list[dis.Instruction]:
         """The instructions just before `index` whose source lies at or after `start`."""

@@ -18,8 +18,11 @@ _IMPORT_SYSTEM = ("importlib._bootstrap", "_frozen_importlib", "importlib")
 _TEST_LOADER = "unittest.loader"
 
 
-def would_fail(error: type[Exception]) -> bool:
-    """Whether `error`, raised for the instruction that has led to this call, would be a failure of the program."""
+def would_fail(error: type[Exception], everyday: str = "") -> bool:
+    """Whether `error`, raised for the instruction that has led to this call, would be a failure of the program.
+
+    Compiled code probes for an `everyday` member, as `dict` does for `keys`, so the instruction itself must ask for it.
+    """
     from .bytecode import place_of  # `dis` is slow to import, and most programs never get here.
 
     frame: FrameType | None = outside_shims(_getframe())
@@ -27,6 +30,8 @@ def would_fail(error: type[Exception]) -> bool:
         if is_from_import(frame):
             error = ImportError
         elif place_of(frame).probes and not is_patching(frame):  # A patcher probes only to raise its own error.
+            return False
+        if everyday and place_of(frame).reads not in (everyday, "getattr"):
             return False
     is_user = True
     while frame and module_of(frame) != _TEST_LOADER:

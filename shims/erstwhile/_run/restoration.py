@@ -29,8 +29,8 @@ class Restoration(Installation):
     def skip(self, entry: Entry, cause: object) -> None:
         """A pack covers many releases, so most of its entries do not fit the installed one."""
 
-    def would_fail(self, error: type[Exception]) -> bool:
-        return would_fail(error)
+    def would_fail(self, error: type[Exception], everyday: str = "") -> bool:
+        return would_fail(error, everyday)
 
     def star_gives(self, name: str, importer: FrameType) -> bool:
         """Only to code that reads the name, has no other source for it, and does not test for it."""
