@@ -117,7 +117,7 @@ LIBRARY = {
           { old = "tables.checked", parameters = "function", new = "function", since = "1.0", removed = "1.0" },
           { old = "tables.walk", parameters = "", new = "tables.select()", since = "1.0", removed = "1.0", unsafe = "An item has no title.", lacks = "title" },
           { old = "tables:stack.top", new = "tables.part()", since = "1.0", removed = "1.0" },
-          { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
+          { old = "tables.join", parameters = "parts", when = { parts = "like map(*) | (* for * in *) | for * in *.items()" }, new = "tables.join(list(parts))", since = "1.0" },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { self = "like *.own", item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "pairs", parameters = "item", when = { item = "any" }, new = "self.pairs().count(item)", since = "1.0", ambiguous = true },
           { of = "tables.Table", old = "glue", parameters = "other, keep_order=...", new = "tables.join([self, other])", since = "1.0", ambiguous = true },
@@ -240,6 +240,7 @@ def test_an_old_form_is_rewritten_once_and_runs(project, environment, old, new):
         'for name, step in [("H", "D")]:\n    tables.read(name, step=step)',
         'options = {"every": "D", "name": "H"}\ntables.read("a", step=options["every"])',
         'def cut(line, other):\n    return line.split(" ", 1), other.drop("a", 1)',
+        "tables.join(([part for part in (1, 2)], [3]))",
     ],
 )
 def test_another_form_and_a_namesake_are_left_in_silence(project, code):

@@ -80,6 +80,15 @@ USES = [
 ]
 
 
+@pytest.mark.parametrize(
+    ("decorator", "codes"), [("derived_from(shapes.flat)", []), ('parametrize("x", [shapes.flat])', ["ERS201"])]
+)
+def test_a_module_in_a_decorator_reaches_only_the_parameter_that_it_names(project, environment, decorator, codes):
+    environment.install({**LIBRARY, "shapes/renames.toml": MANIFEST.format(quiet="false")})
+    project.write({"main.py": f"import shapes\nfrom tools import *\n@{decorator}\ndef f(x): return x.append\n"})
+    assert [each["code"] for each in project.run("check", "--output-format", "json").json["findings"]] == codes
+
+
 @pytest.mark.parametrize("quiet", ["true", "false"])
 def test_an_everyday_word_is_found_however_its_module_is_named(project, environment, quiet):
     environment.install({**LIBRARY, "shapes/renames.toml": MANIFEST.format(quiet=quiet)})

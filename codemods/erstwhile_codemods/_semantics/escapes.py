@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import enum
+import re
 from dataclasses import dataclass, field
 from functools import cache, cached_property, lru_cache, partial
 from pathlib import Path
@@ -120,8 +121,10 @@ class EscapeFinder:
                 found.add(last_word(target))
             case ast.withitem(_, target):
                 found.add(last_word(target))
-            case ast.FunctionDef(args=given) | ast.AsyncFunctionDef(args=given):  # a patch, as a decorator
-                found |= {each.arg for each in parameters(given)} - {"self"}
+            case ast.FunctionDef(args=given) | ast.AsyncFunctionDef(args=given):
+                # A patch fills some parameter, and another decorator, such as `parametrize`, those that it spells.
+                names, spelt = {each.arg for each in parameters(given)} - {"self"}, re.findall(r"\w+", value.text)
+                found |= names if "patch" in spelt else names.intersection(spelt)
             case ast.arguments(posonlyargs, args, _, kwonlyargs, kw_defaults, _, defaults):
                 positional = zip([*posonlyargs, *args][::-1], defaults[::-1], strict=False)
                 pairs = (*positional, *zip(kwonlyargs, kw_defaults, strict=True))

@@ -105,11 +105,16 @@ def _argument(call: Node, value: ast.expr) -> Node:
 def _is_like(model: Model, value: Node, patterns: str) -> bool:
     """By the text of an expression, or of all that sets its variable: a value, or a loop's `for … in …`."""
     found = model.resolver.lookup(value, value.text).bindings if isinstance(value.syntax, ast.Name) else ()
-    texts = [ast.unparse(each.syntax) for each in assigned_values(model, value)] or [
+    texts = [_text_of(each.syntax) for each in assigned_values(model, value)] or [
         f"for {ast.unparse(loop.target)} in {ast.unparse(loop.iter)}" if isinstance(loop, ast.For) else value.text
         for loop in (binding.statement[-1] for _, binding in found)
     ]
-    return all(_matches(text, patterns) for text in texts or [ast.unparse(value.syntax)])
+    return all(_matches(text, patterns) for text in texts or [_text_of(value.syntax)])
+
+
+def _text_of(value: ast.AST) -> str:
+    """A tuple hides its items, or one that holds a comprehension would pass for a generator."""
+    return "(...)" if isinstance(value, ast.Tuple) and value.elts else ast.unparse(value)
 
 
 def _matches(text: str, patterns: str) -> bool:
