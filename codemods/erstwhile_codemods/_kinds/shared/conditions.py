@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 from fnmatch import fnmatchcase
+from functools import cache, lru_cache
 
 from erstwhile._forms import AROUND, LIKE, RESULT, UNLIKE, is_plain_literal
 from erstwhile._manifest import Entry
@@ -34,6 +35,7 @@ def form_of(model: Model, subject: str, call: Node) -> Rule | None:
     return form_at(model, subject, call.down(vars(call.syntax)["func"]))
 
 
+@lru_cache(maxsize=16)  # each form of a function asks which of them fits
 def form_at(model: Model, subject: str, old: Node) -> Rule | None:
     """The same for the old name itself, which need not be called."""
     forms = model.rulebook.forms.get(subject, ())
@@ -94,7 +96,13 @@ def passes(model: Model, argument: Node, test: str) -> bool:
 
 
 def is_literal(syntax: ast.AST | None, literal: str) -> bool:
-    return syntax is not None and ast.dump(syntax) == ast.dump(ast.parse(literal, mode="eval").body)
+    wanted = _parsed(literal)
+    return type(syntax) is type(wanted) and ast.dump(syntax) == ast.dump(wanted)
+
+
+@cache
+def _parsed(literal: str) -> ast.expr:
+    return ast.parse(literal, mode="eval").body
 
 
 def _argument(call: Node, value: ast.expr) -> Node:
