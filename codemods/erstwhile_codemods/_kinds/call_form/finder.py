@@ -252,13 +252,20 @@ def _is_written_into(string: Node, argument: Node) -> bool:
     return False
 
 
+def _start_of_piece(piece: Node, text: str) -> int | None:
+    """Before Python 3.12, each piece of an f-string has the span of the whole."""
+    pattern = rb"""(?<![^}"'])%b(?![^{"'])""" % re.escape(text.encode(errors="replace"))
+    found = list(re.finditer(pattern, piece.text.encode()))
+    return piece.span[0] + found[0].start() if len(found) == 1 else None
+
+
 def _respelt(string: Node, shown: Node, route: Route) -> Iterator[Use]:
     """Only a report, at `shown`, unless that is the string itself."""
     entry, program = route.first, shown.program
     assert isinstance(string.syntax, ast.Constant)
     content = program.content_start(string.syntax) if string == shown else None
-    if string == shown and isinstance(string.parent, ast.JoinedStr) and string.text == string.syntax.value:
-        content = string.span[0]
+    if string == shown and isinstance(string.parent, ast.JoinedStr):
+        content = _start_of_piece(string, str(string.syntax.value))
     for index in _places(entry, string):
         if route.is_removal or content is None:
             reason = "the string is not written out here: change it where it is made"
