@@ -4,9 +4,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterable, Iterator
-from functools import cache
+from functools import cache, lru_cache
 
 STAR_IMPORT = "*"  # stands among the words of a text that has one
+
+KEPT_TEXTS = 2048  # for which what takes a pass over the text is remembered
 
 _PART = 8192  # bytes
 _SHORT = 3
@@ -47,6 +49,21 @@ def occurrences(
     text: bytes, word: bytes, start: int = 0, stop: int | None = None, *, never_before: bytes = b""
 ) -> Iterator[int]:
     """The offsets at which `word` stands whole, and the pattern `never_before` does not follow."""
+    if start or stop is not None or len(text) < _PART:
+        return _search(text, word, start, stop, never_before)
+    known = _searched_in(text)
+    if (key := (word, never_before)) not in known:
+        known[key] = tuple(_search(text, word, 0, None, never_before))
+    return iter(known[key])
+
+
+@lru_cache(KEPT_TEXTS)
+def _searched_in(text: bytes) -> dict[tuple[bytes, bytes], tuple[int, ...]]:
+    """Several finders look for the same word, and each of them more than once."""
+    return {}
+
+
+def _search(text: bytes, word: bytes, start: int, stop: int | None, never_before: bytes) -> Iterator[int]:
     if word and (never_before or (len(word) <= _SHORT and (stop is None or stop - start > _PART))):
         # A short word is inside many others, and a pattern skips those without a step in Python.
         end = len(text) if stop is None else stop

@@ -9,8 +9,8 @@ from functools import lru_cache
 
 from .._source.code_blocks import meets_block
 from .._source.syntax.blocks import Texts, end_of_brackets
-from .._words import occurrences
-from .spans import FAR, KEPT_TEXTS, argument_lists, base_lists, import_statements, is_within
+from .._words import KEPT_TEXTS, occurrences
+from .spans import FAR, argument_lists, base_lists, import_statements, is_within
 
 Filter = Callable[[bytes, int, int], bool]  # is given a text, and the span of a word in it
 

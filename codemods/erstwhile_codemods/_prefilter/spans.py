@@ -9,12 +9,11 @@ from functools import lru_cache
 from itertools import accumulate
 
 from .._source.syntax.blocks import end_of_brackets
-from .._words import occurrences
+from .._words import KEPT_TEXTS, occurrences
 
 Spans = tuple[list[int], list[int]]  # their starts in order, and for each the furthest end so far
 
 FAR = 240  # bytes; the patterns that read backwards prove nothing beyond
-KEPT_TEXTS = 2048  # for which what takes a pass over the text is remembered
 
 _FROM = re.compile(rb"from(?<![\w.]from)(?=[ \t\f.\\])(?:[\w.\x80-\xff \t\f]|\\\n)*+\Z")
 _OPENS_BASES = re.compile(rb"class[\s\\]++[\w\x80-\xff]++[\s\\]*+(?=[(\[])")

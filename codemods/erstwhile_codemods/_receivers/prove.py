@@ -21,7 +21,7 @@ from .verdict import Verdicts
 
 _RESTARTS = 2
 _ROUNDS = 25
-_BATCH_BYTES = 3 * 2**20  # of the files asked about; each batch gets a new ty, which keeps memory flat
+_BATCH_BYTES = 8 * 2**20  # of the files asked about; each batch gets a new ty, which keeps memory flat
 
 
 def prove(questions: Sequence[Question], model: Model) -> list[Answer]:

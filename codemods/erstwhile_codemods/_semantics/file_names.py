@@ -21,8 +21,8 @@ from .._prefilter.names import (
     possible_aliases,
 )
 from .._prefilter.positions import is_prose, may_be_code, may_be_method, may_follow_dot, shows
-from .._prefilter.spans import KEPT_TEXTS, import_statements
-from .._words import words_of
+from .._prefilter.spans import import_statements
+from .._words import KEPT_TEXTS, words_of
 from .dynamic_imports import IMPORTERS
 from .imports import Imported, clauses_of
 

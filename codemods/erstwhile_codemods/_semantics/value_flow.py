@@ -7,7 +7,7 @@ import re
 from collections.abc import Iterator
 from functools import lru_cache, partial
 
-from .._prefilter.positions import may_be_run
+from .._prefilter.positions import may_be_defined, may_be_key, may_be_keyword, may_be_run
 from .annotations import last_word
 from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
 from .classes import enclosing_class
@@ -183,7 +183,7 @@ def _given_as(model: Model, program: Program, word: str) -> Iterator[Node]:
     """Where the object or mapping is not known: all that the file keeps as a key, a field or an attribute of a name."""
 
     def search() -> Iterator[Node]:
-        for site in program.sites(word):
+        for site in program.sites(word, wanted=_may_be_given):
             match site.syntax, site.parent:
                 case ast.Constant(key), ast.Dict(keys, values) if key == word and site.syntax in keys:
                     yield site.up().down(values[keys.index(site.syntax)])
@@ -196,6 +196,10 @@ def _given_as(model: Model, program: Program, word: str) -> Iterator[Node]:
                     yield from values_of(model, site)
 
     yield from model.once((_given_as, program.path, program.key, word), lambda: list(search()))
+
+
+def _may_be_given(text: bytes, start: int, end: int) -> bool:
+    return any(test(text, start, end) for test in (may_be_key, may_be_keyword, may_be_defined))
 
 
 def values_of(model: Model, target: Node) -> Iterator[Node]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Callable, Iterable, Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any
 
 from erstwhile._forms import AROUND, LIKE, RESULT, TYPES, is_plain_literal
@@ -64,7 +64,7 @@ class Signs:
         return bool(bound and all(_may_pass(bound, name, test) for name, test in entry.when))
 
     def may_have_string(self, text: bytes) -> bool:
-        return any(self._string.search(line) for line in _FROM_A_QUOTE.findall(text))
+        return bool(self._string.search(_quoted_in(text)))
 
     @cached_property
     def following(self) -> re.Pattern[bytes]:
@@ -98,6 +98,11 @@ class Signs:
         tested = (test for name, test in self.entry.when if name not in (AROUND, RESULT))
         tests = (test.removeprefix(LIKE) for test in tested if test.startswith(LIKE))
         return [[longest_word(pattern).encode() for pattern in test.split(" | ")] for test in tests]
+
+
+@lru_cache(maxsize=1)
+def _quoted_in(text: bytes) -> bytes:
+    return b"\n".join(_FROM_A_QUOTE.findall(text))
 
 
 def _may_pass(bound: Bound, name: str, test: str) -> bool:

@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 import ast
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import tee
 from pathlib import Path
 
 from ..._findings import Code
@@ -28,33 +29,40 @@ _MAKES_CLASSES = frozenset(
 
 def has_lookalike(model: Model, owner: str, word: str) -> bool:
     """Whether a class in the project has a member of this name that is not the library's."""
-    return bool(_lookalikes(model, owner, word))
+    return model.once((has_lookalike, owner, word), lambda: any(_lookalikes(model, owner, word, bool)))
 
 
 def may_be_lookalike(model: Model, owner: str, word: str, path: Path, use: Use, *, in_strings: bool) -> bool:
     """Whether one of those may get to a use, and take its call. Without `in_strings`, a string makes no member."""
-    if not (found := _lookalikes(model, owner, word)):
+    if not has_lookalike(model, owner, word):
         return False
     call = _call_on(model, use.receiver) if isinstance(use.receiver, Question) else None
-    return any(
-        (in_strings or not isinstance(site.syntax, ast.Constant | ast.keyword))
-        and (not call or may_take(site.syntax, call))
-        and (path == site.program.path or not is_apart(model, path, site.program.path))
-        for site in found
-    )
+
+    def may_be_meant(site: Site) -> bool:
+        return (
+            (in_strings or not isinstance(site.syntax, ast.Constant | ast.keyword))
+            and (not call or may_take(site.syntax, call))
+            and (path == site.program.path or not is_apart(model, path, site.program.path))
+        )
+
+    return any(_lookalikes(model, owner, word, may_be_meant))
 
 
-def _lookalikes(model: Model, owner: str, word: str) -> list[Site]:
+def _lookalikes(model: Model, owner: str, word: str, counts: Callable[[Site], bool]) -> Iterator[Site]:
+    """Each costs a search for subclasses, so the project is read only as far as some use has needed."""
+
     def is_lookalike(site: Site, holder: Definition | None) -> bool:
         if holder is None:
             return _may_make_attribute(model, site)
         found = Member(model, owner, word).defined_in(holder)
         return found is None or bool(found.doubt)
 
-    def search() -> list[Site]:
-        return [site for site, holder in _definitions(model, word, in_strings=True) if is_lookalike(site, holder)]
+    def search() -> Iterator[Site]:
+        return (site for site, holder in _definitions(model, word, in_strings=True) if is_lookalike(site, holder))
 
-    return model.once((_lookalikes, owner, word), search)
+    key = (_lookalikes, owner, word)
+    model.facts[key], found = tee(model.once(key, search))
+    return filter(counts, found)
 
 
 def _call_on(model: Model, question: Question) -> ast.Call | None:
