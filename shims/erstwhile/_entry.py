@@ -59,6 +59,7 @@ class Entry(NamedTuple):
     result: tuple[tuple[str, str], ...] = ()
     attributes_of: tuple[str, ...] = ()
     called_as: str | None = None
+    key: str = ""
 
     @property
     def subject(self) -> str:

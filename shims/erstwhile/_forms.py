@@ -24,6 +24,7 @@ _NEEDS = {
     "result": "unsafe",
     "attributes_of": "when",
     "called_as": "of",
+    "key": "made_by",
 }
 _SETTINGS = ("key", "global", "attribute")
 _LISTS = {
@@ -50,6 +51,8 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
         if other_keys := item.keys() & {"keyword", "parameter", "parameters", "setting", "near"}:
             raise ValueError(f"`called_as` does not go with `{min(other_keys)}`")
         listed_call(item["called_as"])
+    if item.get("key", "int") != "int":
+        raise ValueError('`key` can only be "int"')
     if "setting" in item:
         _check_setting(item)
     elif kind == "member" and item.keys() & {"values", "through"}:

@@ -36,7 +36,7 @@ _KEYS = {
     "module": (("old", "new", "since"), ()),
     "member": (
         ("of", "old", "new", "since"),
-        ("distinct", "setting", "values", "each", "through", "made_by", "near", "receiver", "kept_by", "unless"),
+        ("distinct", "setting", "values", "each", "through", "made_by", "key", "near", "receiver", "kept_by", "unless"),
     ),
     "parameter": (("of", "old", "new", "since"), ("values", "through")),
     "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through", "unless")),
@@ -80,7 +80,7 @@ _COMPOUND = {
     "result",
     "attributes_of",
 }
-_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting", "each", "called_as"}
+_OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting", "each", "called_as", "key"}
 _TYPES = {
     "ambiguous": bool,
     "distinct": bool,

@@ -4,11 +4,13 @@ from __future__ import annotations
 
 from .call_form.finder import CallFormFinder
 from .data.former_mappings import FormerMappingFinder
+from .data.labelled_items import LabelledItemFinder
 from .data.near import NearFinder
 from .data.overrides import OverrideFinder
 from .data.relayed import RelayedFinder
 from .data.settings import SettingFinder
 from .data.shared_values import SharedValueFinder
+from .data.type_codes import TypeCodeFinder
 from .member.finder import MemberFinder
 from .parameter.finder import ParameterFinder
 from .path.finder import PathFinder
@@ -26,5 +28,7 @@ FINDERS: tuple[Finder, ...] = (
     OverrideFinder(),  # `removal` with `called_as`
     RelayedFinder(),  # a keyword or a value with `through`
     SharedValueFinder(),  # `value` of any function
+    TypeCodeFinder(),  # that, with `part`
     FormerMappingFinder(),  # `member` with `made_by`
+    LabelledItemFinder(),  # that, with `key`
 )

@@ -10,6 +10,7 @@ from erstwhile._packs import family_of
 
 from .. import _dotted as dotted
 from .._semantics.annotations import last_name
+from .._semantics.array_results import TABLE_LIBRARY
 from .._semantics.bindings import FUNCTIONS, parameters
 from .._semantics.meanings import Definition, External
 from .._semantics.program import Node
@@ -17,6 +18,7 @@ from .doubles import takers_of_doubles
 from .hints.guards import open_assertions, open_guards
 from .hints.renames import Renames
 from .keepers import is_made_without, keeper_of
+from .operands import deciding_operands
 from .origins.bindings import Bindings
 from .origins.facts import OtherValue, Step
 from .origins.steps import Steps
@@ -55,6 +57,9 @@ class Verdicts:
         found = self._improved_type(Step(node))
         exact = found.text.startswith("<class ") or [last_name(node.syntax)] == [cls.name for cls in found.classes]
         answer = self._by_type(found, question, exact=exact)
+        if answer.verdict is not Verdict.OWNER and question.owner.startswith(f"{TABLE_LIBRARY}."):
+            if self._is_array(node) and (passed_on := self._by_operands(node, question)):
+                return passed_on
         if question.is_everyday and answer.verdict is Verdict.OTHER:
             return answer
         if answer.verdict not in _CERTAIN:
@@ -63,6 +68,19 @@ class Verdicts:
         if not exact and (doubt := self._stand_in(node, found, question, answer.verdict)):
             return doubt
         return self._objection(node, question, answer.verdict) or answer
+
+    def _is_array(self, value: Node) -> bool:
+        identity = self._workspace.model.libraries.identity
+        return any(dotted.top(identity(each)) == "numpy" for each in self._improved_type(Step(value)).classes)
+
+    def _by_operands(self, array: Node, question: Question) -> Answer | None:
+        """`numpy.abs(table)` is a table."""
+        operands = deciding_operands(self._workspace.model, array, self._is_array)
+        answers = [self._by_type(self._improved_type(Step(each)), question, exact=False) for each in operands]
+        if all(each.verdict is Verdict.OTHER for each in answers):
+            return None
+        is_likely = any(each.verdict is Verdict.OWNER or each.is_likely for each in answers)
+        return Answer(Verdict.UNKNOWN, "NumPy gives it the class of an operand", is_likely=is_likely)
 
     def _stand_in(self, node: Node, found: Type, question: Question, verdict: Verdict) -> Answer | None:
         """A declared type also admits the library's own subclasses and proxies."""

@@ -22,6 +22,7 @@ from .descent import Trail
 from .imports import PYTHON_2_MODULES, Imported, exports_of
 from .layout import Layout, location_of, typeshed_of
 from .meanings import NOTHING, UNKNOWN, Definition, External, Meaning, Meanings, OwnModule, bound, externals
+from .namesakes import may_be_whole, means_library
 from .program import Node, Program
 from .scopes import enclosing_scopes, is_type_parameter, visible_scopes
 from .source import Sources
@@ -53,6 +54,7 @@ class Resolver:
         self.layout, self._sources, self._rulebook = layout, sources, rulebook
         self._answers: dict[Hashable, Meanings] = {}
         self._modules: dict[tuple[str, str | Path, int], Meaning] = {}
+        self._passed_over: dict[tuple[str, Path], bool] = {}
         self._lookups: dict[Hashable, Lookup] = {}
         self._settled: dict[Hashable, Meanings] = {}
         self._depth = 0
@@ -167,7 +169,28 @@ class Resolver:
         key = (name, os.path.dirname(importer) if level else self.layout.import_root(importer), level)
         if key not in self._modules:
             self._modules[key] = self._module(name, importer, level)
-        return self._modules[key]
+        found = self._modules[key]
+        if not level and isinstance(found, OwnModule) and (top := dotted.top(name)) in self._rulebook.packed:
+            if (top, importer) not in self._passed_over:
+                self._passed_over[top, importer] = self._is_passed_over(top, importer)
+            return External(name) if self._passed_over[top, importer] else found
+        return found
+
+    def _is_passed_over(self, name: str, importer: Path) -> bool:
+        """Whether a file means the library, though the project has a module of that name in reach."""
+        own = self.layout.own_module(name, importer)
+        if not own or self.layout.is_standard(name) or not (namesake := self.program_of(OwnModule(own))):
+            return False
+
+        def is_librarys(word: str) -> bool:
+            library = self.program_of(External(name))
+            return bool(self.layout.locate(f"{name}.{word}") or (library and word in library.top.table))
+
+        def is_own(word: str) -> bool:
+            return word in namesake.top.table or self.layout.exists(own / word)
+
+        source = None if may_be_whole(namesake) else self._sources.imported(importer)
+        return bool(source and means_library(source.document.searchable, name, is_own, is_librarys))
 
     def _module(self, name: str, importer: Path, level: int) -> Meaning:
         if level:

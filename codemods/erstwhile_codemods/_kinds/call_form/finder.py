@@ -19,8 +19,7 @@ from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import STAR
 from ..._semantics.classes import enclosing_class
-from ..._semantics.destinations import destinations
-from ..._semantics.meanings import Definition, paths
+from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.value_flow import assigned_values, is_piece, strings_behind
@@ -41,6 +40,7 @@ from ..shared.spreads import Keyword, forwarded_keywords, spread_keywords, sprea
 from ..shared.telling_forms import is_given_a_label
 from ..shared.templates import template_use
 from .attribute_names import as_attributes
+from .later_calls import later_calls
 from .places import FormPlaces, is_uncalled
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
@@ -80,15 +80,14 @@ class CallFormFinder(Finder):
 
 
 def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iterator[Use]:
-    """It is chosen by a condition or from a table, and then given a keyword in the old form."""
-    is_read = isinstance(getattr(function.syntax, "ctx", None), ast.Load) and not isinstance(function.parent, ast.Call)
-    is_known = is_read and paths(scan.model.resolver.meanings(function))
-    for place, _ in destinations(scan.model, function) if is_known else ():
-        if place != function and place.is_called:
-            given = [*written_keywords(place.up()), *spread_keywords(scan.model, place.up())]
-            for rule in rules:
-                for telling in _telling_keywords(scan.model, rule.entry, given):
-                    yield from _roundabout_use(scan, function, rule, telling)
+    """It is chosen by a condition or from a table, or goes into `partial`, and then gets an old argument."""
+    for call in later_calls(scan.model, function):
+        for rule in rules:
+            entry, given = rule.entry, call.keywords
+            if entry.parameter and entry.position is not None:
+                given = given + [Keyword(entry.parameter, it, it) for it in call.arguments[entry.position :][:1]]
+            for telling in _telling_keywords(scan.model, entry, given):
+                yield from _roundabout_use(scan, function, rule, telling)
 
 
 def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:

@@ -8,7 +8,7 @@ from functools import cached_property, partial
 
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import is_prose, may_be_base, may_be_imported, may_be_method
+from ..._prefilter.positions import is_prose, may_be_base, may_be_handed_on, may_be_imported, may_be_method
 from ..._prefilter.spans import FAR
 from ..._rules.rule import Rule
 from ..._semantics.file_names import names_in
@@ -23,6 +23,7 @@ from .signs import Signs, signs_of
 _CALLED = re.compile(rb"(?:[\s\\]|#.*+)*+(?=\()")
 _CALLED_IN_BRACKETS = re.compile(rb"(?:[\s\\)]|#.*+)*+\(")
 _HANDED_OVER = re.compile(rb"\s*,")
+_ENDS_ITEM = re.compile(rb"[ \t]*[,)\]}:#\r\n]| (?:else|if) ")
 _RENAMED = re.compile(rb"\s+as\s")
 
 
@@ -53,6 +54,10 @@ class FormPlaces:
             if _RENAMED.match(text, end) and may_be_imported(text, start, end):
                 clauses, word = names_in(text).statement_at(start), text[start:end].decode()
                 return clauses is None or any(each.name == word for each in clauses)
+            if _ENDS_ITEM.match(text, end) and may_be_handed_on(text, start, end):
+                with_string = [each for each in self._signs if each.entry.parameter and self._has_string(each)]
+                if with_string and self._may_name(with_string, text, start, end):
+                    return True
             if not self._with_keyword:
                 return False
             near = text[end : end + 4 * FAR] if _HANDED_OVER.match(text, end) else b""
@@ -77,7 +82,10 @@ class FormPlaces:
         return any(may_be_named(self._scan, *function, text, start, end) for function in functions)
 
     def _may_bring_string(self, signs: Signs, arguments: bytes) -> bool:
-        return bool(CONSTANT.search(arguments)) or self._scan.once(signs, partial(signs.may_have_string, self._text))
+        return bool(CONSTANT.search(arguments)) or self._has_string(signs)
+
+    def _has_string(self, signs: Signs) -> bool:
+        return self._scan.once(signs, partial(signs.may_have_string, self._text))
 
     @cached_property
     def _signs(self) -> list[Signs]:

@@ -42,7 +42,7 @@ _WORD = re.compile(r"\w+")
 
 class FormerMappingFinder(Finder):
     def words_of(self, entry: Entry) -> Collection[str]:
-        return {_WORD.findall(way)[0] for way in entry.made_by}
+        return {_WORD.findall(way)[0] for way in entry.made_by if not entry.key}
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         is_possible = _SIGN.search(scan.source.document.searchable)

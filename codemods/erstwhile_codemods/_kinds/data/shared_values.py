@@ -31,7 +31,7 @@ from ..shared.signatures import parameter_at
 
 class SharedValueFinder(Finder):
     def word_of(self, entry: Entry) -> str | None:
-        return longest_word(entry.old) if entry.of.endswith(ANY_FUNCTION) else None
+        return longest_word(entry.old) if entry.of.endswith(ANY_FUNCTION) and not entry.part else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         return may_be_whole_string if any(_may_concern(scan, rule.entry) for rule in rules) else nowhere

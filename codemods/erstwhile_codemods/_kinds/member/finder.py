@@ -26,6 +26,7 @@ from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route, names_member
 from ..._semantics.annotations import last_word
+from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.classes import enclosing_class, has_fields
 from ..._semantics.escapes import Role
@@ -38,11 +39,19 @@ from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..path.comments import EXPECTED, paths_in_output
 from ..shared.conditions import OTHER_FORM, is_taken_by_form
 from ..shared.conventions import CONVENTIONS
-from ..shared.evidence import NO_EVIDENCE, as_member, is_builtins_call, leads_to, library_of, on_evidence
+from ..shared.evidence import (
+    NO_EVIDENCE,
+    as_member,
+    is_builtins_call,
+    is_lost_result,
+    leads_to,
+    library_of,
+    on_evidence,
+)
 from ..shared.finder import Finder
-from ..shared.makers import class_made, ends_in, is_spared
+from ..shared.makers import class_made, ends_in, has_other_factor, is_spared
 from ..shared.mocks import is_expected_call
-from ..shared.nearness import is_conventional, is_near, is_unconventional
+from ..shared.nearness import is_ambivalent, is_conventional, is_near, is_unconventional
 from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
 from ..shared.telling_forms import has_telling_chain, has_telling_form, is_given_rare_keyword, rare_makers
@@ -52,6 +61,7 @@ from .namespaces import as_parameter
 from .stores import ELSEWHERE, tied
 from .strings import on_stand_in, outcomes_by_name
 
+_LOST_RESULT = Obstacle(Code.NO_REWRITE, "its result is not kept, so it never added anything")
 _KEYS_BY_NAME = re.compile(r"\.__name__\] *=[^=]")
 
 
@@ -120,7 +130,10 @@ class MemberFinder(Finder):
             owner = enclosing_class(site)
             is_override = owner and member.is_inherited_by(owner)
             return self._in_class_body(scan, site, route, member) if is_override else NO_EVIDENCE
-        if not isinstance(site.syntax, ast.Attribute) or (is_builtins_call(site) and not is_accessor(member.owner)):
+        is_lost = library == TABLE_LIBRARY and is_lost_result(scan, site)
+        if not isinstance(site.syntax, ast.Attribute):
+            return NO_EVIDENCE
+        if is_builtins_call(site) and not (is_accessor(member.owner) or is_lost):
             return NO_EVIDENCE
         if _may_be_label(scan, site, route):
             return Cleared("the class gives its items as attributes, and this may be one of them")
@@ -139,6 +152,10 @@ class MemberFinder(Finder):
         found = _attribute(scan, site, route, member.on(receiver))
         if isinstance(found, Cleared):
             return found
+        if is_lost:
+            found = replace(found, edits=(), obstacle=_LOST_RESULT)
+        if is_ambivalent(site, library):
+            found = replace(found, is_unlikely=True)
         if is_typical:
             return replace(on_evidence(found, is_evident=True), needs_proof=False, is_typical=True)
         may_be_column = is_usual and bool(CONVENTIONS[library].columns)
@@ -148,7 +165,9 @@ class MemberFinder(Finder):
         if route.is_plain and isinstance(site.parent, ast.Subscript) and not is_evident:
             is_installed = scan.model.layout.is_installed(library)
             is_evident = not (is_installed and scan.model.library_words.has_member(library, site.word))
-        is_evident = is_evident or bool((made := class_made(scan.model, receiver)) and member.on_class(made))
+        if not is_evident and (made := class_made(scan.model, receiver)) and member.on_class(made):
+            is_evident = True
+            found = replace(found, is_unlikely=found.is_unlikely or has_other_factor(scan.model, receiver))
         return replace(on_evidence(found, is_evident=is_evident), is_typical=is_usual)
 
     def _in_class_body(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:

@@ -10,10 +10,10 @@ from ... import _dotted as dotted
 from ..._findings import Code
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
-from ..._semantics.meanings import External, Meaning, Meanings, externals
+from ..._semantics.meanings import External, Meaning, Meanings, externals, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import binders
+from ..._semantics.value_flow import binders, items_of
 from ..._uses import Obstacle
 from ..shared.unknown_receivers import may_be_module
 
@@ -81,11 +81,24 @@ def route_of(model: Model, rule: Rule) -> Route | None:
 
 def suspected_route(model: Model, receiver: Node, rules: Sequence[Rule]) -> Route | None:
     """The rename that an attribute of an unknown receiver may use."""
-    rules = [rule for rule in rules if not rule.entry.needs_evidence]
+    looped = _looped_modules(model, receiver)
     suspects = (
-        rule for rule in rules if may_be_module(model, receiver, rule.entry.old, is_everyday=rule.entry.ambiguous)
+        rule
+        for rule in rules
+        if dotted.parent(rule.entry.old) in looped
+        or (
+            not rule.entry.needs_evidence
+            and may_be_module(model, receiver, rule.entry.old, is_everyday=rule.entry.ambiguous)
+        )
     )
     return next((route_of(model, rule) for rule in suspects), None)
+
+
+def _looped_modules(model: Model, variable: Node) -> set[str]:
+    """What a loop over a display gives it. That is evidence enough for an everyday word."""
+    targets = (each for each in binders(model, variable) if isinstance(each.parent, ast.For | ast.comprehension))
+    items = (item for each in targets for item in items_of(each.up().down(vars(each.parent)["iter"])))
+    return {path for item in items for path in paths(model.resolver.meanings(item))}
 
 
 def registered_route(model: Model, clause: Site, rules: Sequence[Rule]) -> Route | None:

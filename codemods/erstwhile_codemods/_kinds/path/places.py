@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from functools import cached_property, partial
 
@@ -23,6 +24,9 @@ from .old_paths import is_everyday, lost_path, old_path
 
 _PATCHERS = ("multiple", "patch")  # that take names as keywords
 _WORDS_THAT_REPAY_A_PASS = 20
+_LOOPS = re.compile(
+    rb"for (\w+) in (?:[(\[]\s*+[A-Za-z_][\w.]*+\s*+[,\]]|[A-Za-z_][\w.]*+,)"
+)  # over a display
 
 
 class PathWord:
@@ -124,6 +128,8 @@ class PathPlaces:
 
     def _may_be_on_module(self, before: PathBefore) -> bool:
         """For a receiver that the resolver may not follow."""
+        if len(before.names) == 1 and before.names[0].encode() in self._scan.once(_LOOPS, self._loop_variables):
+            return True
         if not self._about.is_everyday:
             return bool(self._about.suspected)
         for escapes in map(self._scan.model.escapes.of_module, self._about.suspected):
@@ -134,6 +140,9 @@ class PathPlaces:
             if last in escapes.holders or ((is_variable or last in (")", "]")) and self._scan.holds(*escapes.holders)):
                 return True
         return False
+
+    def _loop_variables(self) -> set[bytes]:
+        return set(_LOOPS.findall(self._text))
 
     @cached_property
     def _takes_names(self) -> bool:

@@ -11,6 +11,7 @@ from erstwhile._forms import AROUND, LIKE, RESULT, UNLIKE, WITHOUT, WRITTEN, is_
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
+from ... import _dotted as dotted
 from ..._rewrite.arguments import Bound, Refused, bind
 from ..._rewrite.surroundings import surroundings
 from ..._rules.rule import Rule
@@ -20,7 +21,7 @@ from ..._semantics.destinations import readers
 from ..._semantics.meanings import Definition, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..._semantics.value_flow import assigned_values, binders, returned_by, values_behind, values_of
+from ..._semantics.value_flow import assigned_values, binders, own_members, returned_by, values_behind, values_of
 from ..._uses import Cleared
 from .new_paths import template_of
 
@@ -92,6 +93,7 @@ def _fits(model: Model, entry: Entry, old: Node) -> bool:
         elif (given := bound.given.get(name)) is not None:
             argument = _argument(call, given)
             holds = passes(model, argument, test) or (bool(entry.unsafe) and _is_fed_so(model, argument, test))
+            holds = holds and not (test == "str" and _joins_expression(model, argument, dotted.top(entry.subject)))
         elif (part := around[1].given.get(name)) is not None:
             holds = passes(model, next(it for it in around[0].find((type(part),)) if it.syntax is part), test)
         elif bound.collected.get(name):
@@ -101,6 +103,23 @@ def _fits(model: Model, entry: Entry, old: Node) -> bool:
         if not holds:
             return False
     return True
+
+
+def _joins_expression(model: Model, value: Node, library: str, depth: int = 0) -> bool:
+    """`"%" + column` is no string, since the library's object takes the addition over."""
+    match value.syntax:
+        case ast.BinOp(left, ast.Add(), right):
+            parts = value.children((left, right))
+        case ast.Attribute(ast.Attribute(_, "c" | "columns")):
+            return True
+        case ast.Call(function):
+            return library in map(dotted.top, paths(model.resolver.meanings(value.down(function))))
+        case ast.Attribute(holder) if model.classes.named_class(value.down(holder)):
+            given = (it for each in own_members(model, value) for it in values_of(model, each))
+            return any(isinstance(each.syntax, ast.Call) and not _is_a(model, each, "str") for each in given)
+        case _:
+            parts = assigned_values(model, value)
+    return depth < _DEEPEST and any(_joins_expression(model, each, library, depth + 1) for each in parts)
 
 
 def _is_fed_so(model: Model, value: Node, test: str, depth: int = 0) -> bool:

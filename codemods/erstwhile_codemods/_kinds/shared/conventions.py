@@ -10,6 +10,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 
 from ..._semantics.annotations import last_name, last_word
+from ..._semantics.array_results import kept_operands
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.program import Node, Program
 
@@ -30,6 +31,8 @@ class Convention:
     others: str = ""  # members that give something else
     kept_by: str = ""  # methods that give their receiver's class, or the first class if only they show what it is
     columns: Mapping[str, str] = field(default_factory=dict)  # for a class, the class of `instance["label"]`
+    shared: str = ""  # members that a lookalike has too, and that `own_use` must tell apart
+    own_use: str = ""  # a pattern for the receiver with the rest of its line
 
     @cached_property
     def classes(self) -> list[str]:
@@ -46,8 +49,10 @@ class Convention:
                 return self.columns.get(self.class_of(holder), "")
             case ast.Subscript(holder) if "[]" in self.kept_by:
                 return owner if (owner := self.class_of(holder)) == self.classes[0] else ""
-            case ast.Compare(holder) | ast.UnaryOp(ast.Invert(), holder) if self.columns:
+            case ast.UnaryOp(ast.Invert(), holder) if self.columns:
                 return self.class_of(holder)
+            case _ if self.columns and (operands := kept_operands(value)):
+                return min(filter(None, map(self.class_of, operands)), key=self.classes.index, default="")
             case ast.Call(ast.Attribute(holder, method)) if method in self.kept_by.split():
                 return self.class_of(holder) or (self.classes[0] if method in self.members.split() else "")
             case ast.Name(word) | ast.Attribute(_, word) if self._is_a_name(word):
@@ -113,6 +118,8 @@ CONVENTIONS = {
         {"networkx.Graph": r"D?G\d*|graph|\w+_graph"},
         members="add_edges_from add_nodes_from add_weighted_edges_from number_of_edges number_of_nodes",
         lookalikes="dgl graph_tool graphviz igraph networkit onnx pydot pygraphviz rustworkx tensorflow",
+        shared="edge node",
+        own_use=r"(?:\w+\.)?D?G\d*\.|[\w.]+(?:\[[^\]]*\])?(?:\[[^\]]*\]\[|\.(?:get|items|keys|update|values)\()",
     ),
     "pandas": Convention(
         {"pandas.DataFrame": r"g?df\d*|df_\w+|\w+_g?df|data_?frame"},

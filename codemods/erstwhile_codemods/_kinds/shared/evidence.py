@@ -30,6 +30,7 @@ from ..._prefilter.spans import FAR
 from ..._receivers.questions import Question
 from ..._rules.rule import Rule
 from ..._semantics.annotations import is_in_annotation
+from ..._semantics.array_results import TABLE_LIBRARY, kept_operands
 from ..._semantics.bindings import FUNCTIONS, STAR, Binding
 from ..._semantics.meanings import NOTHING, Definition, External, Meaning, Meanings, OwnModule
 from ..._semantics.model import Model
@@ -46,6 +47,8 @@ from .telling_forms import OF_LISTS, has_rare_keyword
 NO_EVIDENCE = Cleared("it is an everyday word, and nothing here leads to the library")
 _DEEPEST = 30
 _STARTS_STATEMENT_BACKWARDS = re.compile(rb"""\.[\w.\[\]"']++[ \t]*+\n\s*+[\w)\]}:"']""")
+_TABLE = re.compile(rb"(?:self\.)?df\d*")
+_NEW_TABLE = re.compile(rb"= *(?:\w+\.)?(?:DataFrame|Series|read_csv|read_excel)\(")
 _ENDS_STATEMENT = re.compile(
     rb"[ \t]*+(?:#[^\n]*+)?\n\s*+(?:(?!(?:and|or|for .*[^:]\n|if .*[^:]\n|else[^:]))[\w@#]|\Z)"
 )
@@ -78,7 +81,7 @@ def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
             may_follow_dot(text, start, end) and may_be_code(text, start, end)
         ):
             return is_renamed and may_be_method(text, start, end)
-        if is_builtin and _is_whole_statement(text, start, end):
+        if is_builtin and _is_whole_statement(text, start, end) and not _follows_table(scan, text, start):
             return False
         return not is_prose(text, start, end)
 
@@ -92,6 +95,22 @@ def _is_whole_statement(text: bytes, start: int, end: int) -> bool:
     if not (_ENDS_STATEMENT.match(text, stop) and _STARTS_STATEMENT_BACKWARDS.match(before)):
         return False
     return b"=" not in text[end:stop] or bool((call := call_with(text[end:stop])) and _suits_a_list(call))
+
+
+def _follows_table(scan: Scan, text: bytes, start: int) -> bool:
+    """Whether the receiver is a variable that is called like a table, or that the file sets to a new one."""
+
+    def search() -> set[bytes]:
+        made = (text[max(each.start() - FAR, 0) : each.start()].split() for each in _NEW_TABLE.finditer(text))
+        return {words[-1] for words in made if words}
+
+    name = text[text.rfind(b"\n", 0, start) + 1 : start - 1].strip()
+    return bool(_TABLE.fullmatch(name)) or (scan.holds(TABLE_LIBRARY) and name in scan.once(_follows_table, search))
+
+
+def is_lost_result(scan: Scan, site: Site) -> bool:
+    """`df.append(row)` as a statement, written in the belief that a table grows as a list does."""
+    return site.word == "append" and is_builtins_call(site) and _follows_table(scan, site.program.code, site.start)
 
 
 def is_builtins_call(site: Site) -> bool:
@@ -129,7 +148,8 @@ def leads_to(model: Model, node: Node, library: str, depth: int = 0) -> bool:
         return True
     if any(_is_librarys(model, each, library, depth) for each in _from_own_module(model, node)):
         return True
-    return any(leads_to(model, part, library, depth + 1) for part in _sources(node))
+    operands = node.children(kept_operands(node.syntax)) if library == TABLE_LIBRARY else []
+    return any(leads_to(model, part, library, depth + 1) for part in operands or _sources(node))
 
 
 def _from_own_module(model: Model, node: Node) -> Meanings:

@@ -35,6 +35,17 @@ def class_made(model: Model, value: Node, depth: int = 0) -> Meaning:
     return made if made and _returns_self(model, made, function.syntax.attr) else None
 
 
+def has_other_factor(model: Model, value: Node, depth: int = 0) -> bool:
+    """Whether a product may owe its class to the right operand, as that of a sparse and a dense matrix does."""
+    if len(values := assigned_values(model, value)) == 1 and depth < _MOST_HOPS:
+        return has_other_factor(model, values[0], depth + 1)
+    if not isinstance(value.syntax, ast.BinOp):
+        return False
+    left, right = value.children((value.syntax.left, value.syntax.right))
+    is_alike = isinstance(right.syntax, ast.Constant) or class_made(model, right) == class_made(model, left)
+    return not is_alike or any(has_other_factor(model, each, depth) for each in (left, right))
+
+
 def _returns_self(model: Model, made: Meaning, name: str, depth: int = 0) -> bool:
     owners = (each.definition for each in model.classes.lineage(made) if each.definition)
     for method in (method for owner in owners for method in owner.node.bindings(name)):

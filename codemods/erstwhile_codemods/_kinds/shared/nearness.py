@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 import contextlib
 import os
+import re
 from collections.abc import Sequence
 from functools import partial
 from itertools import permutations
@@ -68,17 +69,30 @@ def is_unconventional(model: Model, member: Node, owner: str) -> bool:
     return not any(one == other or descends(one, identity(other)) for one, other in pairs)
 
 
+def is_ambivalent(member: Node, library: str) -> bool:
+    """As `graph.node[0]` is, which ONNX has too, though a project need not name that library."""
+    convention, code = CONVENTIONS.get(library), member.program.code
+    if not convention or getattr(member.syntax, "attr", "") not in convention.shared.split():
+        return False
+    return not re.compile(convention.own_use.encode()).match(code, member.span[0])
+
+
 def _conventional_class(model: Model, member: Node, library: str) -> str:
     convention = convention_in(model, member.program.path, library)
     if not convention or not isinstance(member.syntax, ast.Attribute):
         return ""
-    receiver = member.down(member.syntax.value)
-    values = [each.syntax for each in assigned_values(model, receiver)]
-    if any(map(convention.gives_other, (receiver.syntax, *values))):
+    fallback = convention.classes[0] if convention.is_usual(member) else ""
+    return class_by_name(model, member.down(member.syntax.value), library, fallback)
+
+
+def class_by_name(model: Model, value: Node, library: str, fallback: str = "") -> str:
+    """By the name of a value, or of all that sets its variable."""
+    convention = convention_in(model, value.program.path, library)
+    values = [each.syntax for each in assigned_values(model, value)]
+    if not convention or any(map(convention.gives_other, (value.syntax, *values))):
         return ""
     assigned = set(map(convention.class_of, values))
-    named = convention.class_of(receiver.syntax) or (assigned.pop() if len(assigned) == 1 else "")
-    return named or (convention.classes[0] if convention.is_usual(member) else "")
+    return convention.class_of(value.syntax) or (assigned.pop() if len(assigned) == 1 else "") or fallback
 
 
 def _is_said_near(model: Model, path: Path, words: Sequence[str]) -> bool:

@@ -32,7 +32,8 @@ def has_rare_keyword(scan: Scan, rules: Sequence[Rule]) -> bool:
 
 def rare_makers(rule: Rule) -> list[str]:
     """Those of an entry's `receiver` that count in a file which does not name the library."""
-    return [word for word in rule.entry.receiver if "_" in word.strip("_") and word.isidentifier()]
+    is_private = rule.entry.old.startswith("_")
+    return [word for word in rule.entry.receiver if (is_private or "_" in word.strip("_")) and word.isidentifier()]
 
 
 def is_given_rare_keyword(site: Site, route: Route) -> bool:

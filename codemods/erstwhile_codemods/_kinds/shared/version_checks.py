@@ -19,7 +19,7 @@ from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._words import longest_word
-from .new_paths import fits_old_signature, new_paths
+from .new_paths import fits_old_signature, new_paths, template_of
 from .version_tests import Test, VersionTests
 
 _MISSING = re.compile(r"(Attribute|Import|ModuleNotFound|Name)Error|Warning")
@@ -29,6 +29,7 @@ _REFUSED = re.compile(r"(Type|Value)Error")
 _ANYTHING = re.compile(r"\b(Base)?Exception\b")
 _CATCHES_ATTRIBUTE = re.compile(r"(Attribute|Type|Value)Error|(Deprecation|Future)Warning|Exception")
 _EXITS = (ast.Return, ast.Raise, ast.Continue, ast.Break)
+_SHORT_TRY = 2  # statements
 Block = Sequence[ast.AST]
 
 
@@ -74,6 +75,8 @@ class VersionChecks:
 
     def _side_in(self, choice: Node, child: ast.AST, block: Block) -> Side:
         match choice.syntax:
+            case ast.Try(body) if isinstance(child, ast.ExceptHandler) and self._tries_new_form(choice, body):
+                return Side.OLD
             case ast.If(test, body, orelse) if block:
                 others = body if block is orelse else orelse or (_rest(choice) if _leaves_early(choice.syntax) else ())
                 return self._side(choice.down(test), block is body, others)
@@ -117,6 +120,22 @@ class VersionChecks:
         ):
             return Side.SUSPECTED if found is Test.SUSPECTED else Side.OLD
         return Side.BOTH if found.holds is None else Side.UNREPLACED
+
+    def _tries_new_form(self, attempt: Node, body: Block) -> bool:
+        """Whether a short `try` calls what an old form becomes, or the same function in a newer form."""
+        entry = self._route.last.entry
+        if not (entry.kind == "call" and entry.when) or self._route.keeps_function or len(body) > _SHORT_TRY:
+            return False
+        new = template_of(entry).expression
+        if not isinstance(new, ast.Call) or not (keywords := {each.arg for each in new.keywords} - {None}):
+            return False
+        for call in (each.syntax for statement in attempt.children(body) for each in statement.find((ast.Call,))):
+            assert isinstance(call, ast.Call)
+            if last_word(call.func) == last_word(new.func) and any(each.arg in keywords for each in call.keywords):
+                return True
+            if last_word(call.func) == dotted.last(entry.old) and not fits_old_signature(call, self._route):
+                return True
+        return False
 
     def _takes_what_is_asked(self, test: Node, block: Block) -> bool:
         """The name that a test asks for may be another successor than the entry's."""

@@ -1,0 +1,242 @@
+"""Integers that pandas took for positions among labels of another kind: `df.mean()[0]`, `row[1]`, `df["a"][-1]`.
+
+They spell no old word. So they are found from the members that an entry's `made_by` lists, and only where the labels
+are a table's columns, or are written out. The library's own name stands for `table["column"][-1]`.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+
+from erstwhile._manifest import Entry
+
+from ..._findings import Code
+from ..._prefilter.positions import Filter, is_prose, nowhere
+from ..._prefilter.spans import FAR
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name
+from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.destinations import readers
+from ..._semantics.meanings import Definition, only, paths
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._semantics.value_flow import assigned_values, binders
+from ..._source.syntax.blocks import end_of_brackets
+from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..shared.conditions import is_literal, passes
+from ..shared.evidence import leads_to, library_of, on_evidence
+from ..shared.finder import Finder
+from ..shared.nearness import class_by_name, is_near
+from ..shared.owners import Member
+from ..shared.scan import Scan
+
+_TABLE, _SERIES = "pandas.DataFrame", "pandas.Series"
+_BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
+_NAME_BACKWARDS = re.compile(rb"\w+")
+_TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
+_COLUMNS_END = re.compile(rb"""\[-\d+\](?<=["']\]\[-\d\])""")
+_BY_COUNT = Obstacle(Code.NO_REWRITE, "the integer may be one of the values counted: write `.loc` then, else `.iloc`")
+_DEEPEST = 6
+
+
+class LabelledItemFinder(Finder):
+    def words_of(self, entry: Entry) -> Collection[str]:
+        return entry.made_by if entry.key else ()
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        library, text = library_of(rules[0].entry), scan.source.document.searchable
+        if word == library or not (indexed := scan.once(_indexed, partial(_indexed, text))):
+            return nowhere
+        return partial(_may_be_indexed, indexed) if is_near(scan, library) else nowhere
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        for rule in rules if site.word != library_of(rules[0].entry) else ():
+            made = (value for start in _made(scan.model, site) for value in _kept(scan.model, start))
+            for value in made if is_near(scan, library_of(rule.entry)) else ():
+                if _is_indexed(scan.model, value, rule.entry):
+                    yield from _uses(scan.model, site, value, scan.model.rulebook.word_route(rule))
+        yield Cleared("nothing else that it makes is asked for a position")
+
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
+        """No default index has a negative label."""
+        for rule in rules:
+            if word == library_of(rule.entry) and _COLUMNS_END.search(scan.source.document.searchable):
+                program = scan.source.main
+                for end in _COLUMNS_END.finditer(program.code):
+                    item = program.covering(end.start() - 1, end.end())
+                    if isinstance(item.syntax, ast.Subscript) and isinstance(item.syntax.value, ast.Subscript):
+                        column = item.down(item.syntax.value)
+                        yield from _uses(scan.model, column, column, scan.model.rulebook.word_route(rule))
+
+
+def _indexed(text: bytes) -> set[bytes]:
+    """The names that are given an integer in brackets, with an empty one for any other expression."""
+    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in _BY_INTEGER.finditer(text))
+    return {name[0][::-1] if (name := _NAME_BACKWARDS.match(each)) else b"" for each in before}
+
+
+def _may_be_indexed(indexed: set[bytes], text: bytes, start: int, end: int) -> bool:
+    word = text[start:end]
+    if not (text.endswith(b".", 0, start) or word == b"Series"):
+        return False
+    stop = end if word == b"dtypes" or text[end : end + 1] not in b"([" else end_of_brackets(text, end) or end
+    if word in (b"apply", b"iterrows"):
+        is_wanted = word == b"iterrows" or any(each in text[end:stop] for each in (b"1", b"columns"))
+    else:
+        target = _TARGET.match(text, text.rfind(b"\n", max(start - FAR, 0), start) + 1)
+        is_wanted = bool(_BY_INTEGER.match(text, stop) or (target and target[1] in indexed))
+    return is_wanted and not is_prose(text, start, end)
+
+
+def _made(model: Model, member: Site) -> list[Node]:
+    """The expressions and targets that get a row, or one value for each column."""
+    whole = member.up()
+    match member.syntax, whole.syntax:
+        case _, ast.Call() if member.word == "Series" and member.is_called:
+            return [whole] if _is_labelled_by_text(model, whole) else []
+        case ast.Attribute(_, "dtypes"), _:
+            return [member]
+        case ast.Attribute(_, "iloc" | "loc"), ast.Subscript(holder, row) if holder is member.syntax:
+            return [whole] if _is_one_row(model, whole.down(row), member.word) else []
+        case ast.Attribute(_, "iterrows"), ast.Call() if member.is_called:
+            match whole.parent:
+                case ast.For(ast.Tuple([_, row]) as pair) | ast.comprehension(ast.Tuple([_, row]) as pair):
+                    return [whole.up().down(pair, row)]
+        case ast.Attribute(_, "apply"), ast.Call(_, [function, *others], keywords) if member.is_called:
+            axes = [*others[:1], *(each.value for each in keywords if each.arg == "axis")]
+            if any(is_literal(axis, "1") or is_literal(axis, "'columns'") for axis in axes):
+                is_raw = others[1:] or any(each.arg in ("raw", None) for each in keywords)
+                return [] if is_raw else _first_parameter(model, whole.down(function))
+        case ast.Attribute(_, word), ast.Call(_, arguments, keywords) if member.is_called and word != "apply":
+            axes = [*arguments[:1], *(each.value for each in keywords if each.arg in ("axis", None))]
+            return [whole] if word == "value_counts" or all(is_literal(axis, "0") for axis in axes) else []
+    return []
+
+
+def _is_one_row(model: Model, key: Node, indexer: str) -> bool:
+    """A variable may also be a mask or a list, unless it counts a loop."""
+    if isinstance(key.syntax, ast.Name):
+        loops = [getattr(each.parent, "iter", None) for each in binders(model, key)]
+        if loops and all(last_name(each) in ("range", "index") for each in loops):
+            return True
+        if key.text in ("i", "idx", "index", "row"):
+            return True
+    return not isinstance(key.syntax, ast.List | ast.Slice) and (
+        passes(model, key, "int") or (indexer == "loc" and passes(model, key, "str"))
+    )
+
+
+def _first_parameter(model: Model, function: Node) -> list[Node]:
+    """Of a lambda, or of a function of the same file that is named nowhere else."""
+    if isinstance(found := only(model.resolver.meanings(function)), Definition):
+        if found.node.program is function.program and len(function.program.names(found.name)) == 1:
+            function = found.node
+    if not isinstance(function.syntax, (ast.Lambda, *FUNCTIONS)):
+        return []
+    return [function.down(function.syntax.args, each) for each in function.syntax.args.args[:1]]
+
+
+def _is_labelled_by_text(model: Model, call: Node) -> bool:
+    """Or by times."""
+    assert isinstance(call.syntax, ast.Call)
+    if _SERIES not in paths(model.resolver.meanings(call.down(call.syntax.func))):
+        return False
+    named = [call.down(each, each.value) for each in call.syntax.keywords if each.arg == "index"]
+    index = named or call.children(call.syntax.args[1:2])
+    given = index or call.children(call.syntax.args[:1])
+    labels = [it.syntax for each in given for it in assigned_values(model, each) or [each]]
+    return bool(labels) and all(_are_texts(each, is_index=bool(index)) for each in labels)
+
+
+def _are_texts(labels: ast.AST, *, is_index: bool) -> bool:
+    match labels:
+        case ast.Dict([_, *_] as items) | ast.List([_, *_] as items) | ast.Call(ast.Name("list"), items):
+            is_text = all(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in items)
+            return is_text and is_index != isinstance(labels, ast.Dict)
+        case ast.Call():
+            return is_index and last_name(labels) in ("bdate_range", "date_range", "period_range", "to_datetime")
+    return False
+
+
+def _kept(model: Model, value: Node) -> list[Node]:
+    """The value, or the reads of a variable that can hold nothing else."""
+    match value.parent:
+        case ast.Assign([ast.Name() as variable], given) if given is value.syntax:
+            value = value.up().down(variable)
+    if not isinstance(value.syntax, ast.arg) and not isinstance(getattr(value.syntax, "ctx", None), ast.Store):
+        return [value]
+    reads = readers(model, value)
+    return [] if any(map(_is_relabelled, reads)) else [each for each in reads if binders(model, each) == [value]]
+
+
+def _is_relabelled(variable: Node) -> bool:
+    match variable.parent:
+        case ast.Attribute(_, "columns" | "index", ast.Store()):
+            return True
+        case ast.Attribute(_, "rename" | "reset_index" | "set_axis"):
+            return "inplace" in variable.up().up().text
+    return False
+
+
+def _is_indexed(model: Model, value: Node, entry: Entry) -> bool:
+    match value.parent:
+        case ast.Subscript(holder, key, ast.Load()) if holder is value.syntax:
+            is_written = _BY_INTEGER.match(value.program.code, value.span[1])
+            return bool(is_written) and passes(model, value.up().down(key), entry.key)
+    return False
+
+
+def _may_be_column(model: Model, table: Node) -> bool:
+    """`df[key]` is a table only for some keys."""
+    values = [] if "df" in getattr(table.syntax, "id", "") else assigned_values(model, table)
+    keys = (each.syntax.slice for each in (table, *values) if isinstance(each.syntax, ast.Subscript))
+    return any(not isinstance(key, ast.BinOp | ast.Compare | ast.List | ast.Slice | ast.UnaryOp) for key in keys)
+
+
+def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
+    """By how it is made, or by an integer that it is itself asked for."""
+    match table.syntax:
+        case ast.Name() if depth < _DEEPEST:
+            mentions = table.program.names(table.text)
+            if any(getattr(it.parent, "attr", "") == "columns" and _is_relabelled(it) for it in mentions):
+                return False
+            if any(_BY_INTEGER.match(each.program.code, each.end) for each in mentions):
+                return True
+            return any(_has_numbered_columns(model, each, depth + 1) for each in assigned_values(model, table))
+        case ast.Call(function, arguments, keywords):
+            given = {each.arg: each.value for each in keywords}
+            if last_name(function) == "DataFrame":
+                data = table.children(arguments[:1])
+                is_keyed = any(passes(model, each, "dict") or "{" in each.text for each in data)
+                return bool(data) and not (is_keyed or "columns" in given or arguments[2:])
+            return is_literal(given.get("header"), "None") and "names" not in given
+        case ast.Attribute(_, "T"):
+            return True
+    return False
+
+
+def _uses(model: Model, member: Node, value: Node, route: Route) -> Iterator[Use]:
+    """`member` is what the table is asked for."""
+    word, library = getattr(member, "word", "__getitem__"), library_of(route.first)
+    edits = (Splice(value.program.key, value.span[1], value.span[1], (f".{route.new}",)),) if route.is_plain else ()
+    use = Use(value.program.key, value.span[1], value.up().span[1], route, edits)
+    if word == "Series":
+        yield use
+        return
+    table = member.down(vars(member.syntax)["value"])
+    if not isinstance(getattr(value.parent, "ctx", None), ast.Load) or not leads_to(model, member, library):
+        return
+    if word == "value_counts":
+        yield replace(use, edits=(), obstacle=_BY_COUNT)
+    elif (word == "__getitem__" or not _has_numbered_columns(model, table)) and (
+        receiver := Member(model, _TABLE, word).on(table)
+    ):
+        # The items of a Series may be lists, so its `iloc[0][1]` is right as it is.
+        is_usual = word == "iterrows" or (class_by_name(model, table, library) == _TABLE and not _may_be_column(model, table))
+        use = replace(use, is_typical=is_usual, is_unlikely=not is_usual)
+        yield on_evidence(receiver.attached_to(use), is_evident=is_usual)
