@@ -27,6 +27,7 @@ _NEEDS = {
     "key": "made_by",
 }
 _SETTINGS = ("key", "global", "attribute")
+_KEYS = ("int", "set", "chained")
 _LISTS = {
     "through": (r"\w+\(\w+(, (\*\*)?\w+)?\)", "search(model, grid)"),
     "made_by": (r"\w+(\(\))?(\.\w+\(\)|\[\])*", "run().fetch()[]"),
@@ -51,8 +52,8 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
         if other_keys := item.keys() & {"keyword", "parameter", "parameters", "setting", "near"}:
             raise ValueError(f"`called_as` does not go with `{min(other_keys)}`")
         listed_call(item["called_as"])
-    if item.get("key", "int") != "int":
-        raise ValueError('`key` can only be "int"')
+    if item.get("key", "int") not in _KEYS:
+        raise ValueError(f"`key` must be one of {', '.join(_KEYS)}")
     if "setting" in item:
         _check_setting(item)
     elif kind == "member" and item.keys() & {"values", "through"}:

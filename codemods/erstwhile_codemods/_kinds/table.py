@@ -10,6 +10,7 @@ from .data.overrides import OverrideFinder
 from .data.relayed import RelayedFinder
 from .data.settings import SettingFinder
 from .data.shared_values import SharedValueFinder
+from .data.table_keys import TableKeyFinder
 from .data.type_codes import TypeCodeFinder
 from .member.finder import MemberFinder
 from .parameter.finder import ParameterFinder
@@ -30,5 +31,6 @@ FINDERS: tuple[Finder, ...] = (
     SharedValueFinder(),  # `value` of any function
     TypeCodeFinder(),  # that, with `part`
     FormerMappingFinder(),  # `member` with `made_by`
-    LabelledItemFinder(),  # that, with `key`
+    LabelledItemFinder(),  # that, with `key = "int"`
+    TableKeyFinder(),  # that, with another `key`
 )

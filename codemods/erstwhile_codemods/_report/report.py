@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from erstwhile._entry import Entry
+from erstwhile._forms import AROUND, LIKE, UNLIKE, WRITTEN
 
 from .._errors import Problem
 from .._findings import Account, Code, Finding
@@ -65,6 +66,8 @@ def headline(finding: Finding) -> str:
         return f"`{subject}` is missing from what is installed"
     if finding.entry.position is not None and not finding.entry.parameter:
         return f"`{finding.entry.subject}` no longer takes these arguments by position"
+    if any(name == AROUND or test.startswith((LIKE, UNLIKE, WRITTEN)) for name, test in finding.entry.when):
+        return f"this use of `{subject}` has no equivalent"
     return f"{'the call ' if finding.entry.removes_form else ''}`{retired(finding.entry)}` has no equivalent"
 
 

@@ -29,13 +29,13 @@ from ..._semantics.value_flow import assigned_values, binders
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import is_literal, passes
-from ..shared.evidence import leads_to, library_of, on_evidence
+from ..shared.evidence import leads_to, library_of
 from ..shared.finder import Finder
-from ..shared.nearness import class_by_name, is_near
-from ..shared.owners import Member
+from ..shared.nearness import is_near
 from ..shared.scan import Scan
+from .tables import on_table
 
-_TABLE, _SERIES = "pandas.DataFrame", "pandas.Series"
+_SERIES = "pandas.Series"
 _BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
 _NAME_BACKWARDS = re.compile(rb"\w+")
 _TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
@@ -46,7 +46,7 @@ _DEEPEST = 6
 
 class LabelledItemFinder(Finder):
     def words_of(self, entry: Entry) -> Collection[str]:
-        return entry.made_by if entry.key else ()
+        return entry.made_by if entry.key == "int" else ()
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         library, text = library_of(rules[0].entry), scan.source.document.searchable
@@ -191,13 +191,6 @@ def _is_indexed(model: Model, value: Node, entry: Entry) -> bool:
     return False
 
 
-def _may_be_column(model: Model, table: Node) -> bool:
-    """`df[key]` is a table only for some keys."""
-    values = [] if "df" in getattr(table.syntax, "id", "") else assigned_values(model, table)
-    keys = (each.syntax.slice for each in (table, *values) if isinstance(each.syntax, ast.Subscript))
-    return any(not isinstance(key, ast.BinOp | ast.Compare | ast.List | ast.Slice | ast.UnaryOp) for key in keys)
-
-
 def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
     """By how it is made, or by an integer that it is itself asked for."""
     match table.syntax:
@@ -222,21 +215,17 @@ def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
 
 def _uses(model: Model, member: Node, value: Node, route: Route) -> Iterator[Use]:
     """`member` is what the table is asked for."""
-    word, library = getattr(member, "word", "__getitem__"), library_of(route.first)
+    word = getattr(member, "word", "__getitem__")
     edits = (Splice(value.program.key, value.span[1], value.span[1], (f".{route.new}",)),) if route.is_plain else ()
     use = Use(value.program.key, value.span[1], value.up().span[1], route, edits)
     if word == "Series":
         yield use
         return
     table = member.down(vars(member.syntax)["value"])
-    if not isinstance(getattr(value.parent, "ctx", None), ast.Load) or not leads_to(model, member, library):
+    if not isinstance(getattr(value.parent, "ctx", None), ast.Load):
         return
     if word == "value_counts":
-        yield replace(use, edits=(), obstacle=_BY_COUNT)
-    elif (word == "__getitem__" or not _has_numbered_columns(model, table)) and (
-        receiver := Member(model, _TABLE, word).on(table)
-    ):
-        # The items of a Series may be lists, so its `iloc[0][1]` is right as it is.
-        is_usual = word == "iterrows" or (class_by_name(model, table, library) == _TABLE and not _may_be_column(model, table))
-        use = replace(use, is_typical=is_usual, is_unlikely=not is_usual)
-        yield on_evidence(receiver.attached_to(use), is_evident=is_usual)
+        if leads_to(model, member, library_of(route.first)):
+            yield replace(use, edits=(), obstacle=_BY_COUNT)
+    elif word == "__getitem__" or not _has_numbered_columns(model, table):
+        yield from on_table(model, table, use, is_evident=word == "iterrows")

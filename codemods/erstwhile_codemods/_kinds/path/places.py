@@ -24,9 +24,7 @@ from .old_paths import is_everyday, lost_path, old_path
 
 _PATCHERS = ("multiple", "patch")  # that take names as keywords
 _WORDS_THAT_REPAY_A_PASS = 20
-_LOOPS = re.compile(
-    rb"for (\w+) in (?:[(\[]\s*+[A-Za-z_][\w.]*+\s*+[,\]]|[A-Za-z_][\w.]*+,)"
-)  # over a display
+_LOOPS = re.compile(rb"for (\w+) in (?:[(\[]\s*+[A-Za-z_][\w.]*+\s*+[,\]]|[A-Za-z_][\w.]*+,)")  # over a display
 
 
 class PathWord:

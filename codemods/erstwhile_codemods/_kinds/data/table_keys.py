@@ -1,0 +1,135 @@
+"""Subscripts that a table no longer takes: a set of labels, and a write through a column, as in `df["a"][0] = 1`.
+
+They spell no old word, so the files that name the library are searched for the form.
+"""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from erstwhile._manifest import Entry
+
+from ... import _dotted as dotted
+from ..._findings import Code
+from ..._prefilter.positions import Filter, nowhere
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Program, Site
+from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..shared.conditions import passes
+from ..shared.evidence import library_of
+from ..shared.finder import Finder
+from ..shared.scan import Scan
+from .tables import INDEXERS, on_table
+
+_WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
+_CHAINED = re.compile(
+    rb"[ \t]*(?:self\.)?\w+(?:(?:\.i?loc)?\[.*\](?:\.i?loc|\.i?at)?|(?<!self)\.\w+(?:\.i?loc|\.i?at)?)\["
+)
+_INDEXED = re.compile(rb"[ \t]*(?:self\.)?\w+\.(?:i?loc|i?at)\[(?!.*\]\[)")
+_SET = re.compile(rb"\[(?:: ?, ?)?(?:set\(|\{)")
+_SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
+_TARGET = re.compile(rb"[ \t]*(\w+) ?=")
+_BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
+
+
+class TableKeyFinder(Finder):
+    def words_of(self, entry: Entry) -> Collection[str]:
+        return entry.made_by if entry.key in ("chained", "set") else ()
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        return nowhere
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        yield Cleared("it is no old name itself")
+
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
+        for route in map(scan.model.rulebook.word_route, rules):
+            search, uses = (_sets, _with_set) if route.first.key == "set" else (_writes, _with_write)
+            if any(search(scan.source.document.searchable)):
+                for item in dict.fromkeys(_subscripts(scan.source.main, search(scan.source.main.code))):
+                    yield from uses(scan.model, item, route)
+
+
+def _line_start(text: bytes, at: int) -> int:
+    return text.rfind(b"\n", 0, at) + 1
+
+
+def _writes(text: bytes) -> Iterator[int]:
+    for at in (each.start() for each in _WRITE.finditer(text)):
+        if _CHAINED.match(text, line := _line_start(text, at), at) and not _INDEXED.match(text, line, at):
+            yield at
+
+
+def _sets(text: bytes) -> Iterator[int]:
+    yield from (each.start() for each in _SET.finditer(text))
+    targets = (_TARGET.match(text, _line_start(text, each.start())) for each in _SET_VARIABLE.finditer(text))
+    for name in {each[1] for each in targets if each}:
+        yield from (at for key in (b"[%b]", b"[:, %b]") for at in _each(text, key % name))
+
+
+def _each(text: bytes, part: bytes) -> Iterator[int]:
+    at = -1
+    while (at := text.find(part, at + 1)) >= 0:
+        yield at
+
+
+def _subscripts(program: Program, brackets: Iterator[int]) -> Iterator[Node]:
+    return (node for at in brackets if isinstance((node := program.at(at)).syntax, ast.Subscript))
+
+
+def _with_set(model: Model, item: Node, route: Route) -> Iterator[Use]:
+    assert isinstance(item.syntax, ast.Subscript)
+    table, key = item.down(item.syntax.value), item.down(item.syntax.slice)
+    if getattr(table.syntax, "attr", "") == "loc":
+        table = table.down(vars(table.syntax)["value"])
+    for each in key.children(key.syntax.elts) if isinstance(key.syntax, ast.Tuple) else [key]:
+        if passes(model, each, "set"):
+            edit = Splice(item.program.key, *each.span, (f"{route.new}(", each.span, ")"))
+            yield from on_table(
+                model, table, Use(item.program.key, *each.span, route, (edit,) if route.is_plain else ())
+            )
+
+
+def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
+    assert isinstance(item.syntax, ast.Subscript)
+    column, rows, indexer = item.down(item.syntax.value), item.down(item.syntax.slice), ""
+    if isinstance(column.syntax, ast.Attribute) and column.syntax.attr in INDEXERS:
+        column, indexer = column.down(column.syntax.value), column.syntax.attr
+    match column.syntax:
+        case ast.Subscript(ast.Attribute(holder, "iloc" | "loc") as row, key) if not isinstance(key, ast.Tuple):
+            table, label = column.down(row, holder), ""
+        case ast.Subscript(holder, key) if getattr(holder, "attr", "") not in INDEXERS:
+            is_text = isinstance(getattr(key, "value", None), str)
+            table, label = column.down(holder), column.down(key).text if is_text else ""
+        case ast.Attribute(holder, name) if _is_column(model, name, route.first):
+            table, label = column.down(holder), f'"{name}"'
+        case _:
+            return
+    if not isinstance(item.syntax.ctx, ast.Store):
+        return
+    use = Use(item.program.key, *item.span, route, obstacle=_BY_HAND)
+    if label and route.is_plain and dotted.of_node(table.syntax) and _keeps_meaning(rows, indexer):
+        by_position = indexer.startswith("i")
+        label = f"{table.text}.columns.get_loc({label})" if by_position else label
+        parts = (table.span, f".{'i' * by_position}{route.new}[", rows.span, f", {label}]")
+        use = replace(use, obstacle=None, edits=(Splice(use.unit, *item.span, parts),))
+    yield from on_table(model, table, use)
+
+
+def _is_column(model: Model, attribute: str, entry: Entry) -> bool:
+    library = library_of(entry)
+    return model.layout.is_installed(library) and not model.library_words.has_member(library, attribute)
+
+
+def _keeps_meaning(rows: Node, indexer: str) -> bool:
+    """Without an indexer, a slice or a negative number counts positions, and a text may name a column of a group."""
+    if isinstance(rows.syntax, ast.Tuple):
+        return False
+    is_negative = isinstance(rows.syntax, ast.UnaryOp) and isinstance(rows.syntax.op, ast.USub)
+    is_text = isinstance(getattr(rows.syntax, "value", None), str)
+    return bool(indexer) or not (is_negative or is_text or isinstance(rows.syntax, ast.Slice))
