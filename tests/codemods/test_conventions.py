@@ -126,3 +126,29 @@ def test_a_rare_word_that_may_be_a_column_is_not_guessed_at(project):
 )
 def test_a_method_of_the_project_is_a_lookalike_only_if_it_can_take_the_call(project, method, codes):
     assert outcome(project, 'return df.drop("a", 1)', f"class Deck:\n    {method}")[1] == codes
+
+
+@pytest.mark.parametrize("body", ["return other.graph.node[0].input", "return [each.name for each in data_graph.node]"])
+def test_a_use_that_suits_a_lookalike_too_is_only_reported(project, body):
+    assert outcome(project, body, "import networkx") == (body, ["ERS201"])
+
+
+def test_a_private_member_counts_on_its_usual_receiver_in_any_file(project):
+    project.write({"main.py": "def work(response, other):\n    return response._headers, other._headers\n"})
+    assert len(project.findings("--pack=django", "--target=django=4.0")) == 1
+
+
+def test_a_loop_over_modules_is_evidence(project):
+    project.write({"main.py": "import os, sqlalchemy\nfor module in os, sqlalchemy:\n    print(module.__all__)\n"})
+    assert project.findings(*FLAGS) == [("main.py", 3, "ERS201")]
+
+
+def test_a_column_that_is_added_to_a_string_gives_no_string(project):
+    head = "import sqlalchemy\nclass User:\n    name = sqlalchemy.Column()\n    __tablename__ = 'users'"
+    assert outcome(project, 'session.execute("%" + User.name)', head)[1] == []
+    assert outcome(project, 'session.execute("DROP " + User.__tablename__)', head)[1] == ["ERS102"]
+
+
+def test_an_old_form_stays_as_the_fallback_of_what_it_would_become(project):
+    body = 'try: ax = data.add_subplot(projection="3d")\n    except ValueError: ax = Axes3D(data)'
+    assert outcome(project, body, "from mpl_toolkits.mplot3d import Axes3D") == (body, [])

@@ -44,3 +44,12 @@ def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environm
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]
     found = migrated(project, "import numpy as np\n", ["np.zeros(2, dtype=np.floating)", *kept])
     assert found == ["np.zeros(2, dtype=float)", *kept]
+
+
+def test_a_product_is_taken_for_sparse_only_if_both_factors_are(project, environment):
+    files = {"scipy/__init__.py": "", "scipy/sparse.py": "class csr_matrix:\n    def toarray(self): ...\n"}
+    environment.install(files, name="scipy", version="1.16")
+    start = "import numpy, scipy.sparse\nm = scipy.sparse.csr_matrix()\n"
+    project.write({"main.py": f"{start}(m @ m).A, (m @ numpy.matrix(1)).A\n"})
+    project.run("migrate", "--unsafe-fixes")
+    assert project.read("main.py") == f"{start}(m @ m).toarray(), (m @ numpy.matrix(1)).A\n"

@@ -13,7 +13,7 @@ from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
 from .classes import enclosing_class
 from .meanings import Definition, only
 from .model import Model
-from .program import Node, Program
+from .program import Node, Program, Site
 
 CONSTANT = re.compile(rb"\b[A-Z][A-Z_\d]{2,}\b")  # a name that is followed into other files
 _MOST_STEPS = 200
@@ -22,6 +22,7 @@ _EMPTY = ("[]", "{}", "dict()", "list()")
 _KEEPS_ITEMS = ("choice", "dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
 _MAKE_RECORDS = ("Namespace", "SimpleNamespace", "dict")
 _GIVE_THEMSELVES = ("agg", "apply", "assign", "filter", "pipe", "transform")
+_CALL_THE_FIRST = ("partial", *_GIVE_THEMSELVES)  # with their other keywords
 _GIVES_PARTS = ("format", "get", "items", "split", "strip", "values")
 
 
@@ -274,18 +275,29 @@ def given_values(parameter: Node) -> Iterator[Node]:
     names = [each.arg for each in parameters(signature) if each.arg not in ("self", "cls")]
     if not isinstance(function.syntax, FUNCTIONS) or syntax.arg not in names:
         return
-    for call in calls_of(function):
-        assert isinstance(call.syntax, ast.Call)
-        yield from call.children(call.syntax.args[names.index(syntax.arg) :][:1])
-        yield from (call.down(each, each.value) for each in call.syntax.keywords if each.arg == syntax.arg)
+    for mention in _mentions(function):
+        match (call := mention.up()).syntax:
+            case ast.Call(called, arguments, keywords) if called is mention.syntax:
+                pass
+            case ast.Call(called, [first, *arguments], keywords) if first is mention.syntax:
+                if last_word(called) not in _CALL_THE_FIRST:
+                    continue
+                arguments = arguments if last_word(called) == "partial" else []
+            case _:
+                continue
+        yield from call.children(arguments[names.index(syntax.arg) :][:1])
+        yield from (call.down(each, each.value) for each in keywords if each.arg == syntax.arg)
 
 
 def calls_of(function: Node) -> list[Node]:
     """The calls in its file of anything that has a function's name, or a constructor's."""
+    return [site.up() for site in _mentions(function) if site.is_called]
+
+
+def _mentions(function: Node) -> list[Site]:
     name = vars(function.syntax)["name"]
     owner = enclosing_class(function) if name == "__init__" else None
-    sites = function.program.sites(owner.name if owner else name, wanted=may_be_run)
-    return [site.up() for site in sites if site.is_called]
+    return function.program.sites(owner.name if owner else name, wanted=may_be_run)
 
 
 def items_of(display: Node) -> Iterator[Node]:

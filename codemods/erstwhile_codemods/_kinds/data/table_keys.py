@@ -99,7 +99,7 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
     assert isinstance(item.syntax, ast.Subscript)
     column, rows, indexer = item.down(item.syntax.value), item.down(item.syntax.slice), ""
     if isinstance(column.syntax, ast.Attribute) and column.syntax.attr in INDEXERS:
-        column, indexer = column.down(column.syntax.value), column.syntax.attr
+        indexer, column = column.syntax.attr, column.down(column.syntax.value)
     match column.syntax:
         case ast.Subscript(ast.Attribute(holder, "iloc" | "loc") as row, key) if not isinstance(key, ast.Tuple):
             table, label = column.down(row, holder), ""

@@ -1,0 +1,112 @@
+"""Old code around pandas' tables and NumPy's arrays in which no word of its own is old."""
+
+import pytest
+
+NUMPY = """
+class ndarray:
+    def any(self, axis=None): ...
+    def __gt__(self, other) -> "ndarray": ...
+
+def abs(x) -> ndarray: ...
+def zeros(shape, dtype=None) -> ndarray: ...
+def dtype(dtype): ...
+"""
+PANDAS = """
+import numpy
+
+class Series:
+    iloc: object
+    def __init__(self, data=None, index=None): ...
+
+class DataFrame:
+    iloc: object
+    loc: object
+    values: numpy.ndarray
+    attrs: dict
+    def __init__(self, data=None, index=None, columns=None): ...
+    def __getitem__(self, key) -> "Series | DataFrame": ...
+    def any(self, *, axis=0): ...
+    def mean(self, *, axis=0): ...
+
+def date_range(start=None, end=None, periods=None, freq=None): ...
+"""
+NOT_INSTALLED = ["--ignore=pandas.api", "--ignore=pandas.tseries"]
+START = """import functools, numpy as np, pandas as pd
+table = pd.DataFrame({"a": [1]})
+numbered = pd.DataFrame(np.zeros(2))
+texts = pd.DataFrame({"a": [1]}, index=["x"])
+keyed = pd.DataFrame({"a": [1]}).set_index("a")
+"""
+
+
+@pytest.fixture(autouse=True)
+def libraries(environment):
+    environment.install({"numpy/__init__.py": NUMPY}, name="numpy", version="2.5")
+    environment.install({"pandas/__init__.py": PANDAS}, name="pandas", version="3.0")
+
+
+def outcome(project, parts):
+    """Each part after an unsafe run, and those in which something is still found."""
+    project.write({"main.py": (START + "".join(f"{part}\n# --\n" for part in parts)).encode()})
+    assert project.findings() == project.findings("--audit")
+    project.run("migrate", "--unsafe-fixes")
+    lines = project.read("main.py").splitlines()
+    left = {lines[:line].count("# --") for _, line, _ in project.findings(*NOT_INSTALLED)}
+    return project.read("main.py").removeprefix(START).split("\n# --\n")[:-1], left
+
+
+def test_rewrites(project):
+    changes = {
+        "(np.abs(table) > 3).any(1)": "(np.abs(table) > 3).any(axis=1)",
+        "def f(df): return np.abs(df - 1).any(1)": "def f(df): return np.abs(df - 1).any(axis=1)",
+        "table.mean()[0], table.iloc[0][1]": "table.mean().iloc[0], table.iloc[0].iloc[1]",
+        'table.dtypes[0], table["a"][-1]': 'table.dtypes.iloc[0], table["a"].iloc[-1]',
+        "[row[0] for _, row in table.iterrows()]": "[row.iloc[0] for _, row in table.iterrows()]",
+        "table.apply(lambda row: row[1], axis=1)": "table.apply(lambda row: row.iloc[1], axis=1)",
+        's = pd.Series({"a": 1})\ns[0], s["a"]': 's = pd.Series({"a": 1})\ns.iloc[0], s["a"]',
+        'table["a"][table["a"] > 1] = 0': 'table.loc[table["a"] > 1, "a"] = 0',
+        'table["a"].iloc[-1] += 1': 'table.iloc[-1, table.columns.get_loc("a")] += 1',
+        'table[{"a"}]': 'table[list({"a"})]',
+        "texts.ix[0], table.ix[-1], table.ix[0]": "texts.iloc[0], table.iloc[-1], table.loc[0]",
+        'np.dtype("a3, (2,)a10"), np.zeros(1, "a2")': 'np.dtype("S3, (2,)S10"), np.zeros(1, "S2")',
+        'np.dtype([("a", "a"), ("a1", "|a2")])': 'np.dtype([("a", "S"), ("a1", "|S2")])',
+        'np.dtype({"names": ["a1"], "formats": ["a1"]})': 'np.dtype({"names": ["a1"], "formats": ["S1"]})',
+    }
+    assert outcome(project, changes) == ([*changes.values()], set())
+
+
+def test_what_is_only_reported(project):
+    parts = [
+        'table["a"].value_counts()[0]',
+        'table["a"][1:3] = 0',
+        'table.append({"a": 1})',
+        "keyed.ix[0]",
+        'hourly = functools.partial(pd.date_range, "2020")\nhourly(freq="H")',
+        'for make in (pd.date_range,):\n    make("2020", None, 2, "H")',
+    ]
+    assert outcome(project, parts) == (parts, set(range(len(parts))))
+
+
+def test_a_string_that_partial_gives_to_a_function_of_the_file(project):
+    code = 'def f(step): return pd.date_range(freq=step)\nfunctools.partial(f, step="H")\n'
+    assert project.write({"main.py": START + code}).findings()
+
+
+def test_what_is_right_as_it_is(project):
+    parts = [
+        "np.abs(table.values).any(1), np.abs(np.zeros(2)).any(1)",
+        "numbered.mean()[0], table.mean(axis=1)[0], pd.Series([1])[0]",
+        'table["a"].iloc[0][1], table.apply(lambda column: column[0])',
+        "def f(df, key): return df[key].iloc[0][1], df.a.iloc[0][1]",
+        'lists = {"a": [1]}\nlists["a"][0] = lists["a"][-1]\nlists["a"].append(1)',
+        'table.loc[table["a"] > 1, "a"] = 0\ntable.attrs["a"] = 1\ntable["a"][0][0] = 1',
+        'np.zeros(["a1", "a"]), dict(dtype="a5")',
+    ]
+    assert outcome(project, parts) == (parts, set())
+
+
+@pytest.mark.parametrize("namesake", ["pandas/__init__.py", "tests/pandas/__init__.py", "tests/pandas.py"])
+@pytest.mark.parametrize(("source", "count"), [("def helper(): ...", 1), ("def date_range(freq): ...", 0)])
+def test_a_namesake_of_the_library_counts_if_it_has_what_is_taken(project, namesake, source, count):
+    project.write({namesake: source, "tests/test_it.py": 'import pandas as pd\npd.date_range(freq="H")\n'})
+    assert len(project.findings()) == count
