@@ -55,7 +55,8 @@ class FormPlaces:
                 clauses, word = names_in(text).statement_at(start), text[start:end].decode()
                 return clauses is None or any(each.name == word for each in clauses)
             if _ENDS_ITEM.match(text, end) and may_be_handed_on(text, start, end):
-                with_string = [each for each in self._signs if each.entry.parameter and self._has_string(each)]
+                rest = text[end : end + 4 * FAR]
+                with_string = [it for it in self._signs if it.entry.parameter and self._may_bring_string(it, rest)]
                 if with_string and self._may_name(with_string, text, start, end):
                     return True
             if not self._with_keyword:
@@ -82,10 +83,7 @@ class FormPlaces:
         return any(may_be_named(self._scan, *function, text, start, end) for function in functions)
 
     def _may_bring_string(self, signs: Signs, arguments: bytes) -> bool:
-        return bool(CONSTANT.search(arguments)) or self._has_string(signs)
-
-    def _has_string(self, signs: Signs) -> bool:
-        return self._scan.once(signs, partial(signs.may_have_string, self._text))
+        return bool(CONSTANT.search(arguments)) or self._scan.once(signs, partial(signs.may_have_string, self._text))
 
     @cached_property
     def _signs(self) -> list[Signs]:
