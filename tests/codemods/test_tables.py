@@ -66,6 +66,7 @@ def test_rewrites(project):
         's = pd.Series({"a": 1})\ns[0], s["a"]': 's = pd.Series({"a": 1})\ns.iloc[0], s["a"]',
         'table["a"][table["a"] > 1] = 0': 'table.loc[table["a"] > 1, "a"] = 0',
         'table["a"].iloc[-1] += 1': 'table.iloc[-1, table.columns.get_loc("a")] += 1',
+        'rows = [{"a": 1}]\npd.DataFrame(rows).mean()[0]': 'rows = [{"a": 1}]\npd.DataFrame(rows).mean().iloc[0]',
         'table[{"a"}]': 'table[list({"a"})]',
         "texts.ix[0], table.ix[-1], table.ix[0]": "texts.iloc[0], table.iloc[-1], table.loc[0]",
         'np.dtype("a3, (2,)a10"), np.zeros(1, "a2")': 'np.dtype("S3, (2,)S10"), np.zeros(1, "S2")',
@@ -81,6 +82,7 @@ def test_what_is_only_reported(project):
         'table["a"][1:3] = 0',
         'table.append({"a": 1})',
         "keyed.ix[0]",
+        "with tm.assert_produces_warning(Pandas4Warning): table.any(1)",
         'hourly = functools.partial(pd.date_range, "2020")\nhourly(freq="H")',
         'for make in (pd.date_range,):\n    make("2020", None, 2, "H")',
     ]
@@ -96,6 +98,7 @@ def test_what_is_right_as_it_is(project):
     parts = [
         "np.abs(table.values).any(1), np.abs(np.zeros(2)).any(1)",
         "numbered.mean()[0], table.mean(axis=1)[0], pd.Series([1])[0]",
+        "numbered.astype(float).dtypes[0], pd.DataFrame(data={0: [1]}).iloc[0][0]",
         'table["a"].iloc[0][1], table.apply(lambda column: column[0])',
         "def f(df, key): return df[key].iloc[0][1], df.a.iloc[0][1]",
         'lists = {"a": [1]}\nlists["a"][0] = lists["a"][-1]\nlists["a"].append(1)',

@@ -25,7 +25,7 @@ from ..._semantics.destinations import readers
 from ..._semantics.meanings import Definition, only, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import assigned_values, binders
+from ..._semantics.value_flow import assigned_values, binders, origins_of
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import is_literal, passes
@@ -41,6 +41,8 @@ _NAME_BACKWARDS = re.compile(rb"\w+")
 _TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
 _COLUMNS_END = re.compile(rb"""\[-\d+\](?<=["']\]\[-\d\])""")
 _BY_COUNT = Obstacle(Code.NO_REWRITE, "the integer may be one of the values counted: write `.loc` then, else `.iloc`")
+_KEYED = re.compile(r"\{\s*(?![\s\d])|dict\(|json")  # data that brings its own labels
+_KEEP_COLUMNS = ("abs", "applymap", "astype", "copy", "dropna", "fillna", "head", "map", "reindex", "sort_values")
 _DEEPEST = 6
 
 
@@ -195,18 +197,24 @@ def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
     """By how it is made, or by an integer that it is itself asked for."""
     match table.syntax:
         case ast.Name() if depth < _DEEPEST:
-            mentions = table.program.names(table.text)
+            mentions = table.program.names(
+                table.text, (model.resolver.home(table, table.text) or table.program.top).syntax
+            )
             if any(getattr(it.parent, "attr", "") == "columns" and _is_relabelled(it) for it in mentions):
                 return False
             if any(_BY_INTEGER.match(each.program.code, each.end) for each in mentions):
                 return True
             return any(_has_numbered_columns(model, each, depth + 1) for each in assigned_values(model, table))
+        case ast.Call(ast.Attribute(holder, name) as method) if name in _KEEP_COLUMNS:
+            return _has_numbered_columns(model, table.down(method, holder), depth)
         case ast.Call(function, arguments, keywords):
             given = {each.arg: each.value for each in keywords}
             if last_name(function) == "DataFrame":
-                data = table.children(arguments[:1])
-                is_keyed = any(passes(model, each, "dict") or "{" in each.text for each in data)
-                return bool(data) and not (is_keyed or "columns" in given or arguments[2:])
+                data = table.children(arguments[:1]) or [
+                    table.down(it, it.value) for it in keywords if it.arg == "data"
+                ]
+                texts = (it.text for each in data for it in origins_of(model, each, is_local=True))
+                return bool(data) and not ("columns" in given or arguments[2:] or any(map(_KEYED.search, texts)))
             return is_literal(given.get("header"), "None") and "names" not in given
         case ast.Attribute(_, "T"):
             return True

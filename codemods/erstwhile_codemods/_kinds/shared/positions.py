@@ -35,8 +35,8 @@ from .version_checks import Side, VersionChecks
 _READS = (ast.Attribute, ast.Subscript)
 _EXPECTS_ERROR = re.compile(r"(?:raises|assertRaises\w*)\(\W*(\w+)")
 _EXPECTS_TROUBLE = re.compile(
-    r"deprecated_call\(|(?:warns|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
-    r"(?:Deprecat\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
+    r"deprecated_call\(|(?:warns|produces_warning|raises|assertWarns\w*|assertRaises\w*)\(\W*[\w.]*"
+    r"(?:(?:Deprecat|Pandas\d|RemovedIn)\w*Warning|FutureWarning|AttributeError|ImportError|ModuleNotFoundError)"
 )
 
 
