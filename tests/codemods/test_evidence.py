@@ -229,3 +229,8 @@ def test_a_keyword_that_a_sibling_still_takes_is_no_evidence(project, environmen
     manifest = f'format = 1\npackage = "kin"\nquiet = true\nparameter = [{entry}]'
     environment.install({"kin/__init__.py": SIBLINGS, "kin/renames.toml": manifest}, name="kin")
     assert migrated(project, f"import kin\ndef f(it):\n    it.order({keyword}=1)")[1] == codes
+
+
+@pytest.mark.parametrize(("name", "codes"), [("warnings", []), ("log", ["ERS201"])])
+def test_an_example_may_leave_out_the_import_of_a_standard_module(project, name, codes):
+    assert migrated(project, f'{name}.warn("x")')[1] == codes

@@ -180,18 +180,33 @@ def test_a_rule_knows_better_and_places_follow_the_rewrite(small_library, projec
     assert "shapes.aera (missing)" in result.out
 
 
-@pytest.mark.parametrize(
-    "code", ["from areas.old import midpoint, midpt", "import areas.old as o\no.midpoint, o.midpt"]
-)
-def test_a_name_that_did_not_move_with_its_module(environment, missing, code):
+@pytest.fixture
+def moved_module(environment):
     entry = '{ old = "areas.old", new = "areas.rules", since = "2.0", removed = "2.0" }'
-    environment.install({**AREAS, "areas/renames.toml": f'format = 1\npackage = "areas"\nmodule = [{entry}]'}, "areas")
-    assert missing(code) == ["areas.old.midpt"]
+    manifest = f'format = 1\npackage = "areas"\nmodule = [{entry}]'
+    environment.install({**AREAS, "areas/other.py": "thing.midpt = 1", "areas/renames.toml": manifest}, "areas")
+
+
+def test_a_name_that_did_not_move_with_its_module(missing, moved_module):
+    assert missing("import areas.old as o\no.midpoint, o.midpt") == ["areas.old.midpt"]
+    assert missing("import areas.old as o\no.midpt = 1\no.midpt") == []
+
+
+def test_the_import_of_such_a_name_stays_and_is_reported_where_it_then_stands(project, moved_module):
+    project.write({"app.py": "from areas.old import (\n    midpoint,\n    midpt,\n    midpoint as m,\n)\n"})
+    findings = project.run("migrate", "--output-format", "json").json["findings"]
+    assert (
+        project.read("app.py")
+        == "from areas.old import (\n    midpt,\n)\nfrom areas.rules import midpoint, midpoint as m\n"
+    )
+    assert [(it["line"], it["column"], it["code"]) for it in findings if not it["fixable"]] == [(2, 5, "ERS206")]
 
 
 @pytest.mark.parametrize(("stub", "found"), [({"open/__init__.pyi": "kept: int"}, ["open.old.lost"]), ({}, [])])
-def test_a_stub_shows_what_moved_into_a_module_that_makes_names(environment, missing, stub, found):
+def test_a_stub_shows_what_moved_into_a_module_that_makes_names(project, environment, missing, stub, found):
     entry = '{ old = "open.old", new = "open", since = "2.0", removed = "2.0" }'
     manifest = f'format = 1\npackage = "open"\nmodule = [{entry}]'
     environment.install({"open/__init__.py": "globals().update(kept=1)", "open/renames.toml": manifest, **stub}, "open")
-    assert missing("from open.old import kept, lost") == found
+    assert missing("import open.old as o\no.kept, o.lost") == found
+    project.write({"app.py": "from open.old import kept, lost\n"}).run("migrate")
+    assert ("from open.old import lost" in project.read("app.py")) == bool(found)

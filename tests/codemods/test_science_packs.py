@@ -1,5 +1,7 @@
 """Entries of the pandas, scikit-learn and NumPy packs that stand close to code which is still right."""
 
+import pytest
+
 PANDAS = """
 class Series:
     def fillna(self, value, *, inplace=False): ...
@@ -53,3 +55,30 @@ def test_a_product_is_taken_for_sparse_only_if_both_factors_are(project, environ
     project.write({"main.py": f"{start}(m @ m).A, (m @ numpy.matrix(1)).A\n"})
     project.run("migrate", "--unsafe-fixes")
     assert project.read("main.py") == f"{start}(m @ m).toarray(), (m @ numpy.matrix(1)).A\n"
+
+
+@pytest.mark.parametrize(
+    ("code", "codes"),
+    [
+        ("from scipy import sparse\ndef f(w, b): return w.dot(b).A", ["ERS201"]),
+        ("from scipy import signal\ndef f(system): return system.A", []),
+        ("from scipy import sparse\nclass Model:\n    A = 1\ndef f(model): return model.A", []),
+    ],
+)
+def test_any_operand_may_be_sparse_in_a_file_that_deals_in_such_matrices(project, environment, code, codes):
+    files = {"scipy/__init__.py": "", "scipy/sparse.py": "class csr_matrix: ...", "scipy/signal.py": ""}
+    environment.install(files, name="scipy", version="1.16")
+    assert [found for *_, found in project.write({"main.py": code}).findings("--unsafe-fixes")] == codes
+
+
+def test_a_label_before_an_axis_shows_a_table_whatever_made_it(project, environment):
+    environment.install({"pandas/__init__.py": PANDAS}, name="pandas", version="3.0")
+    kept = ["def g(run): return run().drop(0, 1)"]
+    found = migrated(project, "import pandas\n", ['def f(run): return run().drop("a", 1)', *kept])
+    assert found == ['def f(run): return run().drop("a", axis=1)', *kept]
+
+
+def test_numpy_is_mended_on_request_whatever_its_bound(project, environment):
+    environment.install({"numpy/__init__.py": "trapezoid = print\n"}, name="numpy", version="2.5")
+    project.write({"requirements.txt": "numpy>=1.8\n"})
+    assert migrated(project, "import numpy as np\n", ["np.trapz([1])"]) == ["np.trapezoid([1])"]

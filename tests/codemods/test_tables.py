@@ -99,6 +99,7 @@ def test_what_is_right_as_it_is(project):
         "np.abs(table.values).any(1), np.abs(np.zeros(2)).any(1)",
         "numbered.mean()[0], table.mean(axis=1)[0], pd.Series([1])[0]",
         "numbered.astype(float).dtypes[0], pd.DataFrame(data={0: [1]}).iloc[0][0]",
+        "table['a'].to_frame().mean()[0]",
         'table["a"].iloc[0][1], table.apply(lambda column: column[0])',
         "def f(df, key): return df[key].iloc[0][1], df.a.iloc[0][1]",
         'lists = {"a": [1]}\nlists["a"][0] = lists["a"][-1]\nlists["a"].append(1)',

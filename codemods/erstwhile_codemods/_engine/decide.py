@@ -213,7 +213,7 @@ class Decider:
         if (entry.ambiguous and not (use.is_evident or answer.is_likely)) or (use.route.is_removal and not use.edits):
             return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and other classes may have `{word}` too")
         if use.is_unlikely and not self.was_seen(path, use):
-            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and the code around it suits another `{word}`")
+            return Obstacle(Code.DOUBTFUL_RECEIVER, f"{reason}, and the code around it may suit another `{word}`")
         # A label such as `"week"` is no method, and no member of a receiver that is typical of the library.
         is_typical = is_accessor(entry.of) or use.is_typical
         is_label = entry.quiet and (use.route.is_argument or is_typical)

@@ -19,7 +19,7 @@ from .._source.edits import Change, Edit, UnitKind
 from .._uses import Splice, Use
 from .decide import Decision
 from .ignores import Ignores
-from .places import Moves
+from .places import moved
 from .unused_imports import unused_imports, without_gaps
 from .wording import with_receiver, wording_of
 
@@ -72,10 +72,11 @@ def rewrite(model: Model, source: Source, decisions: Sequence[Decision]) -> Rewr
         document.check_syntax()
         return result.withdrawn(problem_of(source.path, error))
     if job.writing and not all(finding.planned for finding in result.findings):
-        moves = Moves([(document.place(edit.unit, edit.start, edit.end), edit.text) for edit in edits])
         # A question is about the file as it is now.
-        left = (it if it.planned or it.preview else replace(it, place=moves.moved(it.place)) for it in result.findings)
-        result = replace(result, findings=tuple(left))
+        left = [it.place for it in result.findings if not (it.planned or it.preview)]
+        places = dict(zip(left, moved(left, edits, document), strict=True))
+        after = (it if it.planned or it.preview else replace(it, place=places[it.place]) for it in result.findings)
+        result = replace(result, findings=tuple(after))
     return replace(result, change=change)
 
 

@@ -5,11 +5,11 @@ from __future__ import annotations
 import ast
 import re
 from collections.abc import Iterable
+from itertools import takewhile
 
 from .._findings import Wording
 from .._receivers.questions import Question
 from .._rewrite.splices import edits_of
-from .._rewrite.statement_text import common_start
 from .._semantics.imports import Imported, clauses_of
 from .._semantics.program import Node
 from .._semantics.source import Source
@@ -70,9 +70,9 @@ def _spliced(source: Source, use: Use, splices: list[Splice], node: Node | None,
 def _shortened(before: str, after: str) -> tuple[str, str]:
     if max(len(before), len(after)) <= _LONG:
         return before, after
-    if (same := common_start(before, after)) > _KEPT + 3:
+    if (same := _common_start(before, after)) > _KEPT + 3:
         before, after = (f"...{text[same - _KEPT :]}" for text in (before, after))
-    if (same := common_start(before[::-1], after[::-1])) > _KEPT + 3:
+    if (same := _common_start(before[::-1], after[::-1])) > _KEPT + 3:
         before, after = (f"{text[: _KEPT - same]}..." for text in (before, after))
     before, after = (
         text if len(text) <= 2 * _LONG else f"{text[:_LONG]}...{text[-_LONG:]}" for text in (before, after)
@@ -86,3 +86,8 @@ def _statements(items: Iterable[Imported | str]) -> str:
 
 def _import(imported: Imported) -> str:
     return f"{f'from {imported.module} ' if imported.name else ''}import {imported.clause}"
+
+
+def _common_start(first: str, second: str) -> int:
+    """How many characters two texts start with."""
+    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))

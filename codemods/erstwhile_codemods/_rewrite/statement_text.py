@@ -16,6 +16,7 @@ _LAZY = re.compile(rb"(?:lazy[\s\\]+)?")
 _REST_OF_LINE = re.compile(rb"[ \t\f]*(#[^\n]*)?$", re.MULTILINE)
 _COMMA_AND_REST = re.compile(rb"[ \t]*,?[ \t]*(#[^\n]*)?\n")
 _COMMENT = re.compile(rb"#[^\n]*")
+_WORD_OR_MARK = re.compile(r"\w+|\W")
 _DIRECTIVE = re.compile(r"#\s*(noqa|type:|pylint:|pyright:|isort|doctest:)", re.IGNORECASE)
 
 
@@ -79,8 +80,8 @@ class StatementText:
         old = self._code[start : self._end].decode()
         new = with_clauses(old, staying, comments_moved)
         # What stays as it is must not be written again: in a doctest it holds prompts.
-        same = common_start(old, new)
-        tail = common_start(old[same:][::-1], new[same:][::-1])
+        same = _common_words(old, new)
+        tail = _common_words(old[same:][::-1], new[same:][::-1])
         first, last = start + len(old[:same].encode()), self._end - len(old[len(old) - tail :].encode())
         return [self._splice(first, last, new[same : len(new) - tail])]
 
@@ -111,6 +112,7 @@ class StatementText:
         return Splice(self._program.key, start, end, (text,))
 
 
-def common_start(first: str, second: str) -> int:
-    """How many characters two texts start with."""
-    return sum(1 for _ in takewhile(lambda pair: pair[0] == pair[1], zip(first, second, strict=False)))
+def _common_words(first: str, second: str) -> int:
+    """Never half of a name, which may be a finding that is left."""
+    pairs = zip(_WORD_OR_MARK.findall(first), _WORD_OR_MARK.findall(second), strict=False)
+    return sum(len(word) for word, _ in takewhile(lambda pair: pair[0] == pair[1], pairs))

@@ -185,7 +185,7 @@ def _is_backported(entry: Entry, installed: Iterable[str]) -> bool:
 def _past_floor(rule: Rule, versions: Versions) -> Rule:
     """Code that the installed library breaks is mended on request, although its declared bounds lack the new name."""
     entry = rule.entry
-    if not (rule.hold and rule.gone and entry.package in LIBRARIES):
+    if not (rule.hold and rule.gone):
         return rule
     if not (freed := replace(versions, floor=None, cap=None, guess=None).weigh(entry)) or freed.hold:
         return rule

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import ast
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cache
 from pathlib import Path
 
@@ -28,7 +28,7 @@ class Gap:
     path: str  # up to that word
     module: str  # what lacks it, by its own path
     is_module: bool  # only a module would do
-    is_by_stub: bool = False
+    has_moved: bool = False  # the module has, and the name did not come along
 
     @property
     def word(self) -> str:
@@ -46,12 +46,17 @@ class Absence:
     def names_in(self, module: str) -> set[str]:
         return {name for each in self._programs(module) or () for name in each.top.table}
 
-    def gap_in_stub(self, path: str) -> Gap | None:
+    def gap_after_move(self, path: str) -> Gap | None:
+        """`path` is where a name would be, had it come along with its module."""
+        gap = self.gap_in(path, "") or self._gap_in_stub(path)
+        return replace(gap, has_moved=True) if gap and gap.path == path else None
+
+    def _gap_in_stub(self, path: str) -> Gap | None:
         """A stub lists what a module is meant to have, whatever it could make at run time."""
         module, word = dotted.parent(path), dotted.last(path)
         has_stub = any(each.path.suffix == ".pyi" for each in self._programs(module) or ())
         is_there = not has_stub or self._layout.locate(path) or self._meanings(module, word, True)
-        return None if is_there or _is_special(word) else Gap(path, module, False, is_by_stub=True)
+        return None if is_there or _is_special(word) else Gap(path, module, False)
 
     def _gap_in(self, path: str, imported: str) -> Gap | None:
         """`imported` is the start of the path that an import statement needs to be a module."""
@@ -125,8 +130,8 @@ class Absence:
         """Whether other code may supply the name: a package above, the library, its plugins, or the project."""
         module, word, as_module = gap.module, gap.word, gap.is_module
         index, top = self._model.index, dotted.top(module)
-        if gap.is_by_stub:
-            return False
+        if gap.has_moved:
+            return any(sets_name(self._text_of(path), module, word) for path in index.files_with(word))
         if self._layout.is_in_project(top):
             return True
         for package in dotted.prefixes(module):

@@ -169,7 +169,10 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     # A `connection` is the library's if it is given one of the library's statements.
     leads = [site, *call.children(getattr(call.syntax, "args", [])[:1] if is_typical else ())]
     if entry.needs_evidence and not is_accessor(callee.owner):
-        if not any(leads_to(model, each, library_of(entry)) for each in leads):
+        is_told = (
+            bool(callee.owner) and not entry.parameter and is_given_a_label(site) and scan.holds(library_of(entry))
+        )
+        if not (is_told or any(leads_to(model, each, library_of(entry)) for each in leads)):
             return
     if is_spared(model, site, entry.unless):
         return

@@ -207,6 +207,8 @@ def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
             return any(_has_numbered_columns(model, each, depth + 1) for each in assigned_values(model, table))
         case ast.Call(ast.Attribute(holder, name) as method) if name in _KEEP_COLUMNS:
             return _has_numbered_columns(model, table.down(method, holder), depth)
+        case ast.Call(ast.Attribute(_, "to_frame"), [], []):  # a Series without a name gives the column 0
+            return True
         case ast.Call(function, arguments, keywords):
             given = {each.arg: each.value for each in keywords}
             if last_name(function) == "DataFrame":

@@ -147,7 +147,8 @@ class MemberFinder(Finder):
         is_evident |= is_accessor(member.owner)
         is_typical = ends_in(scan.model, receiver, route.first.receiver, route.first.kept_by)
         is_evident |= (is_usual := is_conventional(scan.model, site, member.owner))
-        if not (is_evident or is_typical or leads_to(scan.model, receiver, library)):
+        is_among = not (is_evident or is_typical) and _is_among_operands(scan, site, route)
+        if not (is_evident or is_typical or is_among or leads_to(scan.model, receiver, library)):
             return NO_EVIDENCE
         found = _attribute(scan, site, route, member.on(receiver))
         if isinstance(found, Cleared):
@@ -168,6 +169,8 @@ class MemberFinder(Finder):
         if not is_evident and (made := class_made(scan.model, receiver)) and member.on_class(made):
             is_evident = True
             found = replace(found, is_unlikely=found.is_unlikely or has_other_factor(scan.model, receiver))
+        if is_among and not is_evident:
+            return replace(on_evidence(found, is_evident=True), is_unlikely=True)
         return replace(on_evidence(found, is_evident=is_evident), is_typical=is_usual)
 
     def _in_class_body(self, scan: Scan, site: Site, route: Route, member: Member) -> Outcome:
@@ -197,6 +200,14 @@ def _with_evidence(scan: Scan, receiver: Node, use: Use) -> Use:
     if not (entry.ambiguous and is_called and library in scan.model.rulebook.packed and scan.holds(library)):
         return use
     return replace(use, is_evident=leads_to(scan.model, receiver, library))
+
+
+def _is_among_operands(scan: Scan, site: Site, route: Route) -> bool:
+    """What arithmetic hands on, as a sparse matrix, gets anywhere in a file that names its module."""
+    entry = route.first
+    if "*" not in entry.kept_by or site.is_called or not scan.holds(dotted.last(dotted.parent(entry.of))):
+        return False
+    return not name_clashes.has_lookalike(scan.model, entry.of, site.word)
 
 
 def _may_be_label(scan: Scan, site: Site, route: Route) -> bool:

@@ -5,6 +5,7 @@ from __future__ import annotations
 import ast
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 
 from erstwhile._entry import MISSING, Entry
@@ -35,7 +36,8 @@ Names = Collection[tuple[str, str]]  # as `dotted_names` gives them
 
 class MissingNames:
     def __init__(self, model: Model) -> None:
-        self._model, self._presence, self._absence = model, Presence(model), Absence(model)
+        self._model, self._presence = model, Presence(model)
+        self._absence = model.once(Absence, partial(Absence, model))
         self._words: dict[Path, set[str]] = {}
 
     def names_in(self, document: Document) -> Names:
@@ -108,8 +110,8 @@ class MissingNames:
         if not (presence.is_library(dotted.top(path)) and presence.may_lack(path, imported)):
             return None
         if new := self._moved(path):
-            gap = self._gap(new, "") or self._absence.gap_in_stub(new)
-            return replace(gap, path=path) if gap and gap.path == new else None
+            gap = None if self._model.libraries.route(new) else self._absence.gap_after_move(new)
+            return gap and replace(gap, path=path)
         return None if self._has_rule(path) else self._absence.gap_in(path, imported)
 
     def _moved(self, path: str) -> str:

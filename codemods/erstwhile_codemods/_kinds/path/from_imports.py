@@ -5,9 +5,11 @@ from __future__ import annotations
 import ast
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import partial
 
 from ... import _dotted as dotted
 from ..._findings import Code
+from ..._semantics.absence import Absence
 from ..._semantics.bindings import local_name
 from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, Meaning, externals, paths
@@ -72,10 +74,20 @@ class Clause:
             yield unneeded
         elif not self.route.is_plain:
             yield without_edits(self.site, self.route)
+        elif self._stayed_behind():
+            reason = f"`{self.route.new}` has no `{self.alias.name}`"
+            yield Use(self.node.program.key, *self.node.span, self.route, obstacle=Obstacle(Code.NO_REWRITE, reason))
         elif self.name == "*":
             yield use_at(self.site, self.route, self._becomes(Imported(self._in_style(self.target), "*")))
         else:
             yield self._weighed_use()
+
+    def _stayed_behind(self) -> bool:
+        """Whether the module has moved without this name."""
+        if not self.route.is_module or self.old.following != 1:
+            return False
+        absence = self.scan.model.once(Absence, partial(Absence, self.scan.model))
+        return self.scan.model.libraries.has(self.target) is False and bool(absence.gap_after_move(self.target))
 
     def _unneeded(self) -> Use | None:
         is_holder = self.route.is_removal or (self.route.is_module and self.route.last.entry.unsafe)

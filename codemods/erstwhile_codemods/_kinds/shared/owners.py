@@ -246,11 +246,14 @@ class Member:
         return frozenset({*(f"at {key}" for key in own), *(f"under {key}" for key in own[:1])})
 
     def _is_plain_import(self, receiver: Node, name: str) -> bool:
-        """`import a.b as name` gives a module, installed or not. A library's examples leave its own import out."""
+        """`import a.b as name` gives a module, installed or not. Examples leave the plainest imports out."""
         found = self.model.resolver.lookup(receiver, name).bindings
         if not found:
-            return name == dotted.top(self.owner)
-        return bool(found) and all(isinstance(binding.trail[-2], ast.Import) for _, binding in found)
+            return name == dotted.top(self.owner) or self._is_standard_name(f"{name}.{self.word}")
+        return all(isinstance(binding.trail[-2], ast.Import) for _, binding in found)
+
+    def _is_standard_name(self, path: str) -> bool:
+        return self.model.layout.is_standard(path) and bool(self.model.libraries.has(path))
 
     def is_module(self, meaning: Meaning) -> bool:
         if isinstance(meaning, External):
