@@ -13,6 +13,16 @@ AREAS = {
     "areas/bare.cpython-311-x86_64-linux-gnu.so": b"\0",
     "space/one/__init__.py": "",
 }
+LAZY = """
+def __getattr__(name):
+    if name in NAMES:
+        globals()[name] = value = import_module(f".{name}", __name__)
+        return value
+    try:
+        return globals()[name]
+    except KeyError:
+        raise AttributeError(name)
+"""
 
 
 @pytest.fixture
@@ -105,6 +115,11 @@ def test_what_is_there_or_guarded_is_not(missing, code):
         {"lib/__init__.py": "import sys\ndef add(f):\n    vars(sys.modules[f.__module__]).update(TABLE)"},
         {"lib/__init__.py": "import sys\ndef add(name):\n    vars(sys.modules[name]).update(TABLE)\nadd(__name__)"},
         {"lib/__init__.py": "if LAZY:\n    def __getattr__(name): ..."},
+        {"lib/__init__.py": "def add(table):\n    names = globals()\n    names.update(table)"},
+        {"lib/__init__.py": f"NAMES = ['kept']\nNAMES.extend(find())\n{LAZY}"},
+        {"lib/__init__.py": f"NAMES = ['kept'] + find()\n{LAZY}"},
+        {"lib/__init__.py": f"NAMES = {{'made': 'other'}}\n{LAZY}"},
+        {"lib/__init__.cpython-311-x86_64-linux-gnu.so": b"\0made\0"},
     ],
 )
 def test_names_made_at_run_time_get_the_benefit_of_the_doubt(environment, missing, files):
@@ -119,6 +134,10 @@ def test_names_made_at_run_time_get_the_benefit_of_the_doubt(environment, missin
     [
         {"lib/__init__.py": "import sys\ndef root_of(name):\n    return sys.modules[name], sys.modules.get(name)"},
         {"lib/__init__.py": "def render(code, globals):\n    exec(code, globals)"},
+        {"lib/__init__.py": f"NAMES = ['kept']\n__all__ = NAMES + ['more']\n{LAZY}"},
+        {"lib/__init__.py": "__all__ = [name for name in globals()]\nHERE = __path__[0]\nlog.debug('%s', __name__)"},
+        {"lib/__init__.py": "def caller(frame):\n    names = frame.f_globals\n    return names.get('__file__')"},
+        {"lib/__init__.py": "", "lib/other.py": "import lib\nprint(vars(lib).items())"},
         {"lib/__init__.py": "if RUNS:\n def __getattr__(name):\n  if name == 'kept':\n   return 1\n  raise E"},
         {"lib/__init__.py": "", "lib/other.py": "def fill(lib, name):\n    setattr(lib, name, 1)"},
     ],

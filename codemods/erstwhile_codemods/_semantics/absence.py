@@ -111,7 +111,8 @@ class Absence:
                     found |= UNKNOWN
                 elif origin.path not in seen:
                     found |= self._by_star(origin.path, word, written_only, (*seen, module))
-        if not found and all(each.path.suffix == ".pyi" for each in programs) and self._may_be_compiled(module, word):
+        is_stub = all(each.path.suffix == ".pyi" for each in programs)
+        if not found and ((is_stub and word.startswith("_")) or self._may_be_compiled(module, word)):
             return UNKNOWN
         if not (found or written_only) and any(makes_names(self._model, each, word) for each in programs):
             return UNKNOWN
@@ -152,12 +153,12 @@ class Absence:
         return [source.main for source in sources if source] if all(sources) else None
 
     def _may_be_compiled(self, module: str, word: str) -> bool:
-        """Stubs leave names out. A compiled module spells those that it has, unless Cython has compressed them."""
+        """A compiled module runs in place of any source. It spells its names, unless Cython has compressed them."""
         place = self._layout.locate(module)
         assert place
         files = (*place.parent.glob(f"{place.name}.*"), *place.glob("__init__.*"))
         binaries = (bytes_of(path) for path in files if path.suffix in (".so", ".pyd"))
-        return word.startswith("_") or any(word.encode() in each or b"__pyx_" in each for each in binaries)
+        return any(word.encode() in each or b"__pyx_" in each for each in binaries)
 
     def _texts_of(self, top: str) -> list[bytes]:
         """A library without its tests, and the plugins that are named after it."""

@@ -13,11 +13,15 @@ from .annotations import last_name
 from .bindings import FUNCTIONS, parameters, statements
 from .meanings import Definition, External, paths
 from .model import Model
+from .name_hooks import is_only_read, keeps_served_name, serves_unspelt_names
 from .program import Node, Program, Site
 from .scopes import enclosing_scopes
 
 # These only read the name of the module that they are given.
-_TAKE_A_NAME = re.compile(r"(?i).*(?:logg(?:er|ing)|version|distribution|tester)|files|format|print|\w*Error")
+_TAKE_A_NAME = re.compile(
+    r"(?i).*(?:logg(?:er|ing)|version|distribution|tester)|debug|files|format|get_data|import_module|info|print"
+    r"|resource_\w+|warn(?:ing)?|\w*Error"
+)
 _REACHES_CALLER = re.compile(rb"\b(?:f_globals|f_locals|__globals__|sys\.modules|getmodule)\b")
 _SETS_BY_STRING = re.compile(rb"setattr\(|__dict__|vars\(|\bmodules\b|f_globals|create *= *True")
 _ON_SELF = (b"self.", b"cls.")
@@ -34,49 +38,13 @@ def makes_names(model: Model, program: Program, word: str) -> bool:
     return program.facts[makes_names] or _is_quoted(program.code, word)
 
 
-def serves_unspelt_names(program: Program) -> bool:
-    """Whether a module has a `__getattr__` that does more than compare the name with literals, and else raise."""
-    hooks = [site.syntax for site in program.sites("__getattr__", wanted=may_be_defined) if _is_global(site)]
-    if len(program.top.table.get("__getattr__", ())) != len(hooks):
-        return True
-    return not all(isinstance(hook, ast.FunctionDef) and _only_compares(hook) for hook in hooks)
-
-
-def _is_global(definition: Site) -> bool:
-    return not any(isinstance(each, (*FUNCTIONS, ast.ClassDef)) for each in definition.trail[:-1])
-
-
-def _only_compares(hook: ast.FunctionDef) -> bool:
-    parameters = [each.arg for each in (*hook.args.posonlyargs, *hook.args.args)]
-    return len(parameters) == 1 and not hook.decorator_list and _raises_otherwise(hook.body, parameters[0])
-
-
-def _raises_otherwise(body: list[ast.stmt], name: str) -> bool:
-    """Whether these statements raise for every name that their tests do not spell."""
-    for index, statement in enumerate(body):
-        match statement:
-            case ast.Raise():
-                return True
-            case ast.If(ast.Compare(ast.Name(tested), [ast.Eq() | ast.In() as test], [other])) if tested == name:
-                options = getattr(other, "elts", [None]) if isinstance(test, ast.In) else [other]
-                is_spelt = all(isinstance(each, ast.Constant) for each in options)
-                return is_spelt and _raises_otherwise([*statement.orelse, *body[index + 1 :]], name)
-            case ast.Import() | ast.ImportFrom() | ast.Expr(ast.Constant()):
-                continue
-            case ast.Assign([ast.Name(target)]) if target != name:
-                continue
-        break
-    return False
-
-
 def makes_modules(program: Program) -> bool:
     """Whether modules below this one may be found elsewhere than in its folder."""
     if any(_code_sites(program, word) for word in ("meta_path", "path_hooks")):
         return True
     mentions = (site for site in _code_sites(program, "__path__") if isinstance(site.syntax, ast.Name))
-    is_changed = any(
-        isinstance(each.parent, ast.Assign | ast.AugAssign | ast.Attribute | ast.Subscript) for each in mentions
-    )
+    changes = (ast.Assign, ast.AugAssign, ast.Attribute, ast.Subscript)
+    is_changed = any(isinstance(each.parent, changes) and not is_only_read(each) for each in mentions)
     return is_changed or _hands_itself_on(program) or any(map(_is_written, _code_sites(program, "modules")))
 
 
@@ -98,7 +66,8 @@ def sets_name(text: bytes, module: str, word: str) -> bool:
         )
         names = b"|".join([stem if is_imported else rb"\w+\.%b" % stem, *re.findall(rb"%b as (\w+)" % stem, text)])
         # A literal name has been looked for above.
-        written = rb"""setattr\(\s*[\w.]*\b(?:%b),\s*+(?!["'])|vars\([\w.]*\b(?:%b)\)[.\[]|\b(?:%b)\.__dict__[.\[]"""
+        written = rb"""setattr\(\s*[\w.]*\b(?:%b),\s*+(?!["'])|(?:vars\([\w.]*\b(?:%b)\)|\b(?:%b)\.__dict__)"""
+        written += rb"(?:\[|\.(?!get\b|items|keys|values))"
         if re.search(written % (names, names, names), text):
             return True
     return sets_module(text, module)
@@ -128,18 +97,24 @@ def _is_quoted(text: bytes, word: str) -> bool:
 def _reaches_its_globals(program: Program) -> bool:
     if serves_unspelt_names(program) or program.is_partly_broken:
         return True
-    if any(_code_sites(program, word) for word in ("global_enum", "f_globals", "__globals__")):
+    if _code_sites(program, "global_enum"):
         return True
-    # `globals` is also a common name for a template's variables, and `exec` is harmless in a namespace of its own.
-    if any(isinstance(site.parent, ast.Call) and site.parent.func is site.syntax for site in program.names("globals")):
+    if not all(is_only_read(each) or keeps_served_name(each) for each in _namespaces(program)):
         return True
+    # `exec` is harmless in a namespace of its own.
     if any(len(getattr(site.parent, "args", ())) < 2 for site in program.names("exec")):
         return True
-    for site in (*program.names("vars"), *program.names("locals")):
-        if len(enclosing_scopes(site.trail)) == 1:
-            return True
     modules = _code_sites(program, "modules")
     return _hands_itself_on(program) or any(_may_fetch_itself(site) or _is_written(site) for site in modules)
+
+
+def _namespaces(program: Program) -> Iterator[Node]:
+    """The expressions that may give the module's own. `globals` is also a common name for a template's variables."""
+    yield from (*_code_sites(program, "f_globals"), *_code_sites(program, "__globals__"))
+    yield from (site.up() for site in program.names("globals") if site.is_called)
+    for site in (*program.names("vars"), *program.names("locals")):
+        if len(enclosing_scopes(site.trail)) == 1:
+            yield site.up() if site.is_called else site
 
 
 def _may_fetch_itself(modules: Site) -> bool:

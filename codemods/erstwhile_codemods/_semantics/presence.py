@@ -9,9 +9,9 @@ from importlib.util import resolve_name
 from .. import _dotted as dotted
 from .._errors import FileError
 from .dotted_names import Offer, offer_of
-from .made_names import serves_unspelt_names
 from .meanings import External
 from .model import Model
+from .name_hooks import serves_unspelt_names
 
 _LONGEST_REEXPORT = 12
 
