@@ -76,6 +76,8 @@ class Entry(NamedTuple):
         """Unique in a manifest, where one function may have an entry for each form of call."""
         if self.called_as is not None:
             return f"{self.subject}, called with ({self.called_as})"
+        if self.key:
+            return f"{self.subject} by {self.key}"
         if self.when:
             return f"{self.subject_as_called} with {', '.join(f'{name}={test}' for name, test in self.when)}"
         return f"{self.subject}(by position)" if self.position is not None and not self.parameter else self.subject

@@ -6,7 +6,7 @@ import ast
 import re
 from typing import Any
 
-TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator")
+TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator", "class")
 _TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names
@@ -15,7 +15,6 @@ _NEEDS = {
     "kept_by": "receiver",
     "unless": "of",
     "when": "parameters",
-    "drop": "keyword",
     "parameter": "of",
     "star": "when",
     "setting": "of",
@@ -27,7 +26,7 @@ _NEEDS = {
     "key": "made_by",
 }
 _SETTINGS = ("key", "global", "attribute")
-_KEYS = ("int", "set", "chained")
+_KEYS = ("int", "set", "date", "chained", "operator")
 _LISTS = {
     "through": (r"\w+\(\w+(, (\*\*)?\w+)?\)", "search(model, grid)"),
     "made_by": (r"\w+(\(\))?(\.\w+\(\)|\[\])*", "run().fetch()[]"),
@@ -44,6 +43,8 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
     for key, other in _NEEDS.items():
         if key in item and other not in item and not (key == "when" and _needs_no_call(item)):
             raise ValueError(f"`{key}` needs `{other}`")
+    if "drop" in item and "keyword" not in item and (item["drop"] is not True or item.keys() & {"of", "parameters"}):
+        raise ValueError("`drop` needs `keyword`, unless it is true and the entry removes a dotted path")
     if "near" in item and (other_keys := item.keys() & {"keyword", "parameter", "position", "when", "setting"}):
         raise ValueError(f"`near` is for a member, and does not go with `{min(other_keys)}`")
     if "unless" in item and ("keyword" in item or not item.keys() & {"parameter", "when", "position", "ambiguous"}):
@@ -54,6 +55,8 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
         listed_call(item["called_as"])
     if item.get("key", "int") not in _KEYS:
         raise ValueError(f"`key` must be one of {', '.join(_KEYS)}")
+    if item.get("key") == "operator" and item["old"] not in ("__and__", "__or__", "__xor__"):
+        raise ValueError('with `key = "operator"`, `old` must be __and__, __or__ or __xor__')
     if "setting" in item:
         _check_setting(item)
     elif kind == "member" and item.keys() & {"values", "through"}:

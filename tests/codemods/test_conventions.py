@@ -152,3 +152,7 @@ def test_a_column_that_is_added_to_a_string_gives_no_string(project):
 def test_an_old_form_stays_as_the_fallback_of_what_it_would_become(project):
     body = 'try: ax = data.add_subplot(projection="3d")\n    except ValueError: ax = Axes3D(data)'
     assert outcome(project, body, "from mpl_toolkits.mplot3d import Axes3D") == (body, [])
+
+
+def test_a_text_alone_does_not_make_a_connection_sqlalchemys(project):
+    assert outcome(project, 'self.conn.execute("SELECT 1")', "import sqlalchemy")[1] == []

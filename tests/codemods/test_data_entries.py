@@ -318,3 +318,21 @@ def test_a_keyword_stays_with_the_one_of_a_partial_that_it_replaces(project):
 )
 def test_a_test_for_a_key_and_a_store_among_others_are_reported(project, code, finding):
     assert migrated(project, code, "--unsafe-fixes") == (code, [finding])
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ('["jinja2.ext.with_", "jinja2.ext.do"]', '["jinja2.ext.do"]'),
+        ('["jinja2.ext.do", "jinja2.ext.with_"]', '["jinja2.ext.do"]'),
+        ('["jinja2.ext.autoescape", "jinja2.ext.with_"]', "[]"),
+        ('("jinja2.ext.with_", "jinja2.ext.do",)', '("jinja2.ext.do",)'),
+        ('("jinja2.ext.with_", "jinja2.ext.do")', '("jinja2.ext.with_", "jinja2.ext.do")'),
+    ],
+)
+def test_a_plugin_that_is_now_built_in_leaves_its_list_on_request(project, environment, old, new):
+    environment.install({"jinja2/__init__.py": "", "jinja2/ext.py": "do = 1"}, name="jinja2", version="3.1")
+    project.write({"main.py": f"import jinja2\nPLUGINS = {old}\n"}).run("migrate")
+    assert old in project.read("main.py")
+    assert project.run("migrate", "--unsafe-fixes").code == (old == new)
+    assert project.read("main.py") == f"import jinja2\nPLUGINS = {new}\n"

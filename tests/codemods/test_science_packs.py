@@ -82,3 +82,11 @@ def test_numpy_is_mended_on_request_whatever_its_bound(project, environment):
     environment.install({"numpy/__init__.py": "trapezoid = print\n"}, name="numpy", version="2.5")
     project.write({"requirements.txt": "numpy>=1.8\n"})
     assert migrated(project, "import numpy as np\n", ["np.trapz([1])"]) == ["np.trapezoid([1])"]
+
+
+def test_an_estimators_class_is_known_by_its_definition_and_not_by_its_name(project, environment):
+    checks = {"sklearn/utils/estimator_checks.py": "def check_estimator(estimator): ...\n"}
+    environment.install(SKLEARN | checks, name="scikit-learn", version="1.8")
+    start = "from sklearn.utils.estimator_checks import check_estimator\nclass Rules: ...\nmyClassifier = Rules()\n"
+    found = migrated(project, start, ["check_estimator(Rules)", "check_estimator(myClassifier)"])
+    assert found == ["check_estimator(Rules())", "check_estimator(myClassifier)"]

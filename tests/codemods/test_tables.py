@@ -18,7 +18,11 @@ class Series:
     iloc: object
     def __init__(self, data=None, index=None): ...
 
+class Index:
+    def intersection(self, other): ...
+
 class DataFrame:
+    columns: Index
     iloc: object
     loc: object
     values: numpy.ndarray
@@ -29,8 +33,10 @@ class DataFrame:
     def mean(self, *, axis=0): ...
 
 def date_range(start=None, end=None, periods=None, freq=None): ...
+def concat(parts): ...
 """
 NOT_INSTALLED = ["--ignore=pandas.api", "--ignore=pandas.tseries"]
+DAYS = 'days = pd.DataFrame(index=pd.date_range("2020", periods=9))'
 START = """import functools, numpy as np, pandas as pd
 table = pd.DataFrame({"a": [1]})
 numbered = pd.DataFrame(np.zeros(2))
@@ -68,6 +74,10 @@ def test_rewrites(project):
         'table["a"].iloc[-1] += 1': 'table.iloc[-1, table.columns.get_loc("a")] += 1',
         'rows = [{"a": 1}]\npd.DataFrame(rows).mean()[0]': 'rows = [{"a": 1}]\npd.DataFrame(rows).mean().iloc[0]',
         'table[{"a"}]': 'table[list({"a"})]',
+        f'{DAYS}\ndays["2020-01"]': f'{DAYS}\ndays.loc["2020-01"]',
+        "mine = table.columns\nmine & texts.columns": "mine = table.columns\nmine.intersection(texts.columns)",
+        "reduce(lambda a, b: a.append(b), [table])": "reduce(lambda a, b: pd.concat([a, b]), [table])",
+        "def f(df): return df.price.get_values()": "def f(df): return df.price.to_numpy()",
         "texts.ix[0], table.ix[-1], table.ix[0]": "texts.iloc[0], table.iloc[-1], table.loc[0]",
         'np.dtype("a3, (2,)a10"), np.zeros(1, "a2")': 'np.dtype("S3, (2,)S10"), np.zeros(1, "S2")',
         'np.dtype([("a", "a"), ("a1", "|a2")])': 'np.dtype([("a", "S"), ("a1", "|S2")])',
@@ -105,6 +115,9 @@ def test_what_is_right_as_it_is(project):
         'lists = {"a": [1]}\nlists["a"][0] = lists["a"][-1]\nlists["a"].append(1)',
         'table.loc[table["a"] > 1, "a"] = 0\ntable.attrs["a"] = 1\ntable["a"][0][0] = 1',
         'np.zeros(["a1", "a"]), dict(dtype="a5")',
+        f'{DAYS}\ndays["2021"] = 1\ndays["2021"], table["2020"]',
+        "mine = table.columns\nmine & flags, flags | mine",
+        "reduce(lambda a, b: a.append(b), [[]])",
     ]
     assert outcome(project, parts) == (parts, set())
 

@@ -89,6 +89,8 @@ def _described(entry: Entry, chains: Chains) -> Iterator[str]:
 def _treatment(entry: Entry) -> str:
     if entry.position is not None and not entry.parameter:
         return "names the arguments that are given by position"
+    if entry.drop and not entry.of:
+        return "deletes its path from a list of strings, with `--unsafe-fixes`, and reports every other use"
     if entry.drop:
         return (
             "deletes the argument" if entry.drop is True else f"deletes the argument if it is {' or '.join(entry.drop)}"

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from .call_form.finder import CallFormFinder
 from .data.former_mappings import FormerMappingFinder
+from .data.index_operators import IndexOperatorFinder
 from .data.labelled_items import LabelledItemFinder
 from .data.near import NearFinder
 from .data.overrides import OverrideFinder
@@ -32,5 +33,6 @@ FINDERS: tuple[Finder, ...] = (
     TypeCodeFinder(),  # that, with `part`
     FormerMappingFinder(),  # `member` with `made_by`
     LabelledItemFinder(),  # that, with `key = "int"`
-    TableKeyFinder(),  # that, with another `key`
+    TableKeyFinder(),
+    IndexOperatorFinder(),  # that, with another `key`
 )

@@ -41,17 +41,15 @@ def named_arguments(call: Node, names: Sequence[str], first: int) -> Proposal | 
     return tuple(edits)
 
 
-def without_keyword(keyword: Node, *, follows_dropped: bool) -> Proposal | Obstacle:
-    """Deletes one argument. The edits for two neighbours are disjoint, and each is right without the other."""
-    program, call = keyword.program, keyword.parent
-    assert isinstance(call, ast.Call)
-    start, end = keyword.span
-    spans = sorted(program.span(each) for each in (*call.args, *call.keywords))
+def without_item(item: Node, items: Sequence[ast.AST], *, follows_dropped: bool) -> Proposal | Obstacle:
+    """Deletes an argument, or an item of a list. The edits for two neighbours are disjoint, and each is right alone."""
+    program, (start, end) = item.program, item.span
+    spans = sorted(map(program.span, items))
     after = _COMMA_AFTER.match(program.code, end)
     previous = spans[spans.index((start, end)) - 1][1]
     if spans[-1][0] != start or len(spans) == 1 or follows_dropped:
         if not after and spans[-1][0] != start:
-            return Obstacle(Code.NO_REWRITE, "a comment stands beside the argument")
+            return Obstacle(Code.NO_REWRITE, "a comment or a bracket stands beside it")
         end = after.end() if after else end
     elif b"#" not in program.code[previous:start] and (before := _COMMA_BEFORE.search(program.code, previous, start)):
         start = before.start()

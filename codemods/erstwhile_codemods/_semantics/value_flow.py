@@ -22,6 +22,7 @@ _EMPTY = ("[]", "{}", "dict()", "list()")
 _KEEPS_ITEMS = ("choice", "dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
 _MAKE_RECORDS = ("Namespace", "SimpleNamespace", "dict")
 _GIVE_THEMSELVES = ("agg", "apply", "assign", "filter", "pipe", "transform")
+_GIVE_ITEMS = ("filter", "map", "reduce")
 _CALL_THE_FIRST = ("partial", *_GIVE_THEMSELVES)  # with their other keywords
 _GIVES_PARTS = ("format", "get", "items", "split", "strip", "values")
 
@@ -153,12 +154,14 @@ def _option_defaults(attribute: Node) -> Iterator[Node]:
 
 
 def hints_at(parameter: Node) -> Iterator[Node]:
-    """What tells of a parameter's type: a class that it is tested for, or the object whose method gets its lambda."""
+    """What tells of a parameter's type: a class that it is tested for, or what its lambda is applied to."""
     function = parameter.up().up()
     if isinstance(function.syntax, ast.Lambda):
         taker = function.up().up() if isinstance(function.parent, ast.keyword) else function.up()
         if isinstance(taker.syntax, ast.Call) and last_word(taker.syntax.func) in _GIVE_THEMSELVES:
             yield taker.down(taker.syntax.func)
+        elif isinstance(taker.syntax, ast.Call) and last_word(taker.syntax.func) in _GIVE_ITEMS:
+            yield from taker.children(taker.syntax.args[1:])
         return
     for test in parameter.program.names("isinstance", function.syntax):
         match test.parent:

@@ -82,7 +82,7 @@ def _is_restorable(entry: Entry) -> bool:
 
 def _is_about_argument(entry: Entry) -> bool:
     is_exact = not entry.unsafe and not entry.reused and bool(entry.removed)
-    return is_exact and bool(entry.drop or (entry.kind == "parameter" and entry.values))
+    return is_exact and bool((entry.drop and entry.of) or (entry.kind == "parameter" and entry.values))
 
 
 def _restore_function(entry: Entry, installation: Installation) -> None:

@@ -12,7 +12,7 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._prefilter.positions import Filter, may_be_defined, nowhere
+from ..._prefilter.positions import Filter, may_be_method, nowhere
 from ..._rewrite.argument_edits import named_arguments
 from ..._rewrite.arguments import names_each_argument
 from ..._rules.rule import Rule
@@ -37,7 +37,7 @@ from ..shared.owners import Member, class_behind, is_accessor, is_super
 from ..shared.scan import Scan, suspicion, use_at
 from ..shared.sharing import sharing
 from ..shared.spreads import Keyword, forwarded_keywords, spread_keywords, spread_values, written_keywords
-from ..shared.telling_forms import is_given_a_label
+from ..shared.telling_forms import is_given_a_label, is_given_label_and_axis
 from ..shared.templates import template_use
 from .attribute_names import as_attributes
 from .later_calls import later_calls
@@ -169,9 +169,7 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     # A `connection` is the library's if it is given one of the library's statements.
     leads = [site, *call.children(getattr(call.syntax, "args", [])[:1] if is_typical else ())]
     if entry.needs_evidence and not is_accessor(callee.owner):
-        is_told = (
-            bool(callee.owner) and not entry.parameter and is_given_a_label(site) and scan.holds(library_of(entry))
-        )
+        is_told = "axis" in (entry.parameters or "") and is_given_label_and_axis(site) and scan.holds(library_of(entry))
         if not (is_told or any(leads_to(model, each, library_of(entry)) for each in leads)):
             return
     if is_spared(model, site, entry.unless):
@@ -242,7 +240,7 @@ def _overrides(model: Model, site: Site, callee: Callee) -> Iterator[tuple[Defin
     """The project's own versions of a method, bar the one that `super()` skips."""
     member, receiver = Member(model, callee.owner, site.word), getattr(site.syntax, "value", site.syntax)
     skipped = class_behind(model, site.down(receiver)) if is_super(receiver) else None
-    for other in model.index.sites(site.word, may_be_defined) if callee.owner else ():
+    for other in model.index.sites(site.word, may_be_method) if callee.owner else ():
         owner = enclosing_class(other) if isinstance(other.syntax, ast.FunctionDef) else None
         if owner and owner != skipped and member.is_inherited_by(owner):
             yield owner, other

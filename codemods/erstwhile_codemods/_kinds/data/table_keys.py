@@ -1,4 +1,4 @@
-"""Subscripts that a table no longer takes: a set of labels, and a write through a column, as in `df["a"][0] = 1`.
+"""Subscripts that a table no longer takes: a set, a date for its rows, and a write such as `df["a"][0] = 1`.
 
 They spell no old word, so the files that name the library are searched for the form.
 """
@@ -19,10 +19,12 @@ from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program, Site
+from ..._semantics.value_flow import assigned_values
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import passes
 from ..shared.evidence import library_of
 from ..shared.finder import Finder
+from ..shared.makers import is_made_with
 from ..shared.scan import Scan
 from .tables import INDEXERS, on_table
 
@@ -34,12 +36,14 @@ _INDEXED = re.compile(rb"[ \t]*(?:self\.)?\w+\.(?:i?loc|i?at)\[(?!.*\]\[)")
 _SET = re.compile(rb"\[(?:: ?, ?)?(?:set\(|\{)")
 _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
+_DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
+_MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
 _BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
 
 
 class TableKeyFinder(Finder):
     def words_of(self, entry: Entry) -> Collection[str]:
-        return entry.made_by if entry.key in ("chained", "set") else ()
+        return entry.made_by if entry.key in _FORMS else ()
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         return nowhere
@@ -49,7 +53,7 @@ class TableKeyFinder(Finder):
 
     def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         for route in map(scan.model.rulebook.word_route, rules):
-            search, uses = (_sets, _with_set) if route.first.key == "set" else (_writes, _with_write)
+            search, uses = _FORMS[route.first.key]
             if any(search(scan.source.document.searchable)):
                 for item in dict.fromkeys(_subscripts(scan.source.main, search(scan.source.main.code))):
                     yield from uses(scan.model, item, route)
@@ -70,6 +74,10 @@ def _sets(text: bytes) -> Iterator[int]:
     targets = (_TARGET.match(text, _line_start(text, each.start())) for each in _SET_VARIABLE.finditer(text))
     for name in {each[1] for each in targets if each}:
         yield from (at for key in (b"[%b]", b"[:, %b]") for at in _each(text, key % name))
+
+
+def _dates(text: bytes) -> Iterator[int]:
+    return (each.start() for each in _DATE.finditer(text))
 
 
 def _each(text: bytes, part: bytes) -> Iterator[int]:
@@ -93,6 +101,30 @@ def _with_set(model: Model, item: Node, route: Route) -> Iterator[Use]:
             yield from on_table(
                 model, table, Use(item.program.key, *each.span, route, (edit,) if route.is_plain else ())
             )
+
+
+def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
+    """A year may also name a column, so the rows must plainly be labelled by times."""
+    match item.syntax:
+        case ast.Subscript(ast.Name() as holder, ast.Constant(str(date)), ast.Load()):
+            table = item.down(holder)
+            mentions = (each for each in item.program.sites(date) if each.string == date)
+            if _has_times_as_rows(model, table) and not any(map(_may_make_column, mentions)):
+                edits = (Splice(item.program.key, table.span[1], table.span[1], (f".{route.new}",)),)
+                yield from on_table(
+                    model, table, Use(item.program.key, *item.span, route, edits if route.is_plain else ())
+                )
+
+
+def _has_times_as_rows(model: Model, table: Node) -> bool:
+    given = [{it.arg for it in getattr(each.syntax, "keywords", ())} for each in assigned_values(model, table)]
+    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each for each in given)
+    return is_parsed or is_made_with(model, table, _MAKE_DATES)
+
+
+def _may_make_column(text: Node) -> bool:
+    is_target = isinstance(getattr(text.parent, "ctx", None), ast.Store)
+    return is_target or isinstance(text.parent, ast.Dict | ast.List)
 
 
 def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
@@ -133,3 +165,6 @@ def _keeps_meaning(rows: Node, indexer: str) -> bool:
     is_negative = isinstance(rows.syntax, ast.UnaryOp) and isinstance(rows.syntax.op, ast.USub)
     is_text = isinstance(getattr(rows.syntax, "value", None), str)
     return bool(indexer) or not (is_negative or is_text or isinstance(rows.syntax, ast.Slice))
+
+
+_FORMS = {"chained": (_writes, _with_write), "date": (_dates, _with_date), "set": (_sets, _with_set)}

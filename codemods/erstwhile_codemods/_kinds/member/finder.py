@@ -51,10 +51,17 @@ from ..shared.evidence import (
 from ..shared.finder import Finder
 from ..shared.makers import class_made, ends_in, has_other_factor, is_spared
 from ..shared.mocks import is_expected_call
-from ..shared.nearness import is_ambivalent, is_conventional, is_near, is_unconventional
+from ..shared.nearness import is_ambivalent, is_conventional, is_near, is_said_near, is_unconventional
 from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
-from ..shared.telling_forms import has_telling_chain, has_telling_form, is_given_rare_keyword, rare_makers
+from ..shared.telling_forms import (
+    OF_LISTS,
+    has_telling_chain,
+    has_telling_form,
+    is_given_rare_keyword,
+    is_reduced,
+    rare_makers,
+)
 from ..shared.templates import template_use
 from . import name_clashes
 from .namespaces import as_parameter
@@ -150,6 +157,7 @@ class MemberFinder(Finder):
         is_among = not (is_evident or is_typical) and _is_among_operands(scan, site, route)
         if not (is_evident or is_typical or is_among or leads_to(scan.model, receiver, library)):
             return NO_EVIDENCE
+        is_evident |= site.word in OF_LISTS and is_reduced(site)
         found = _attribute(scan, site, route, member.on(receiver))
         if isinstance(found, Cleared):
             return found
@@ -203,11 +211,12 @@ def _with_evidence(scan: Scan, receiver: Node, use: Use) -> Use:
 
 
 def _is_among_operands(scan: Scan, site: Site, route: Route) -> bool:
-    """What arithmetic hands on, as a sparse matrix, gets anywhere in a file that names its module."""
-    entry = route.first
-    if "*" not in entry.kept_by or site.is_called or not scan.holds(dotted.last(dotted.parent(entry.of))):
+    """What arithmetic hands on, as a sparse matrix, gets anywhere near a file that names its module."""
+    entry, model = route.first, scan.model
+    if "*" not in entry.kept_by or site.is_called:
         return False
-    return not name_clashes.has_lookalike(scan.model, entry.of, site.word)
+    is_named = is_said_near(model, scan.source.path, [dotted.last(dotted.parent(entry.of))])
+    return is_named and not name_clashes.has_lookalike(model, entry.of, site.word)
 
 
 def _may_be_label(scan: Scan, site: Site, route: Route) -> bool:

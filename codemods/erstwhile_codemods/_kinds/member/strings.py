@@ -22,7 +22,8 @@ from ..._semantics.program import Node, Site
 from ..._semantics.string_flow import ATTRIBUTE_HOOKS, is_listed
 from ..._source.syntax.parse import parses
 from ..._uses import Cleared, Obstacle, Outcome
-from ..path.strings import assembled_text, path_in_string
+from ..path.code_strings import assembled_text
+from ..path.dotted_strings import path_in_string
 from ..shared.keyword_sinks import keeps_keyword
 from ..shared.mocks import is_configured
 from ..shared.owners import MOST_RECEIVERS, STORED_ANYWHERE, Member, Receiver, class_behind

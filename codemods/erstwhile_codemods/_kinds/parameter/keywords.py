@@ -9,7 +9,7 @@ from dataclasses import replace
 from erstwhile._manifest import Entry
 
 from ..._findings import Code
-from ..._rewrite.argument_edits import in_quotes_of, without_keyword
+from ..._rewrite.argument_edits import in_quotes_of, without_item
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name, last_word
 from ..._semantics.bindings import FUNCTIONS
@@ -62,7 +62,8 @@ def keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Rea
         return replace(use, edits=(*use.edits, Splice(use.unit, *site.program.span(value), (text,))))
     if not value or (isinstance(entry.drop, tuple) and not any(is_literal(value, it) for it in entry.drop)):
         return use
-    edits = without_keyword(site, follows_dropped=_follows_dropped(scan, site, entry))
+    given = [*vars(call.syntax)["args"], *vars(call.syntax)["keywords"]]
+    edits = without_item(site, given, follows_dropped=_follows_dropped(scan, site, entry))
     if isinstance(edits, Obstacle):
         return replace(use, obstacle=edits)
     has_effects = any(isinstance(each, ast.Call | ast.NamedExpr | ast.Await | ast.Yield) for each in ast.walk(value))

@@ -34,6 +34,7 @@ _DISPLAYS = {
     "float": (),
     "set": (ast.Set, ast.SetComp),
     "generator": (ast.GeneratorExp,),
+    "class": (),
 }
 _RESULTS = {"sorted": "list", "filter": "generator", "map": "generator", "zip": "generator"}
 _GIVE_FLOATS = {"math.sqrt", *(f"numpy.{name}" for name in ("ceil", "floor", "log2", "log10", "rint", "sqrt"))}
@@ -219,8 +220,10 @@ def _as_used(node: Node, text: str = "f()") -> str:
 
 
 def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
-    """Whether an expression plainly gives a builtin of that type."""
+    """Whether an expression plainly gives a builtin of that type, or a class."""
     match value.syntax:
+        case ast.Name() | ast.Attribute() if kind == "class" and model.classes.named_class(value):
+            return True
         case ast.Constant(constant):
             return type(constant).__name__ == kind
         case ast.UnaryOp(ast.USub(), number):

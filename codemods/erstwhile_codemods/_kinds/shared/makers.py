@@ -133,18 +133,18 @@ def is_spared(model: Model, member: Node, unless: Sequence[str]) -> bool:
         model.index.holds(path, it.lstrip(".")) for it in unless
     ):
         return False
-    return _is_made_with(model, member.down(member.syntax.value), unless, 0)
+    return is_made_with(model, member.down(member.syntax.value), unless)
 
 
-def _is_made_with(model: Model, value: Node, words: Sequence[str], depth: int) -> bool:
+def is_made_with(model: Model, value: Node, words: Sequence[str], depth: int = 0) -> bool:
     """Goes back along a chain of calls, to the first name that `words` has with or without `not`."""
 
     def holds(part: Node) -> bool:
-        return depth < _DEEPEST and _is_made_with(model, part, words, depth + 1)
+        return depth < _DEEPEST and is_made_with(model, part, words, depth + 1)
 
     def gives(part: Node) -> bool:
         """What is built from an attribute is not that attribute."""
-        return depth < _DEEPEST and _is_made_with(model, part, [it for it in words if it[0] != "."], depth + 1)
+        return depth < _DEEPEST and is_made_with(model, part, [it for it in words if it[0] != "."], depth + 1)
 
     classes = (dotted.last(dotted.parent(path)) for path in _called_paths(model, value))  # as in `Index.from_breaks()`
     for name in (*_last_names(value.syntax), *classes):

@@ -39,7 +39,7 @@ def is_near(scan: Scan, library: str) -> bool:
 
 
 def names_library(scan: Scan, library: str) -> bool:
-    return scan.holds(*family_of(library)) or _is_said_near(scan.model, scan.source.path, family_of(library))
+    return scan.holds(*family_of(library)) or is_said_near(scan.model, scan.source.path, family_of(library))
 
 
 def convention_in(model: Model, path: Path, library: str) -> Convention | None:
@@ -48,8 +48,8 @@ def convention_in(model: Model, path: Path, library: str) -> Convention | None:
     def search() -> Convention | None:
         convention = CONVENTIONS[library]
         others = convention.lookalikes.split()
-        if _is_said_near(model, path, family_of(library)):
-            return None if _is_said_near(model, path, others) else convention
+        if is_said_near(model, path, family_of(library)):
+            return None if is_said_near(model, path, others) else convention
         return None if any(map(model.index.files_with, others)) else convention
 
     return model.once((convention_in, path, library), search) if library in CONVENTIONS else None
@@ -91,13 +91,18 @@ def class_by_name(model: Model, value: Node, library: str, fallback: str = "") -
     values = [each.syntax for each in assigned_values(model, value)]
     if not convention or any(map(convention.gives_other, (value.syntax, *values))):
         return ""
+    if isinstance(value.syntax, ast.Attribute) and (
+        column := convention.columns.get(convention.class_of(value.syntax.value))
+    ):
+        if model.layout.is_installed(library) and not model.library_words.has_member(library, value.syntax.attr):
+            return column
     assigned = set(map(convention.class_of, values))
     return convention.class_of(value.syntax) or (assigned.pop() if len(assigned) == 1 else "") or fallback
 
 
-def _is_said_near(model: Model, path: Path, words: Sequence[str]) -> bool:
+def is_said_near(model: Model, path: Path, words: Sequence[str]) -> bool:
     """In a file, or in a module of the project that it imports from."""
-    files = model.once((_is_said_near, path), lambda: {path, *_own_imports(model, path)})
+    files = model.once((is_said_near, path), lambda: {path, *_own_imports(model, path)})
     return any(says(model, file, words) for file in files)
 
 

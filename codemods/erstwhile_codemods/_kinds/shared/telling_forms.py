@@ -10,6 +10,7 @@ from erstwhile._manifest import Entry
 from ... import _dotted as dotted
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name
 from ..._semantics.meanings import External
 from ..._semantics.model import Model
 from ..._semantics.program import Site
@@ -18,6 +19,7 @@ from .scan import Scan
 
 OF_LISTS = {name for name in vars(list) if not name.startswith("_")}
 _SHORTEST_STEM = 5
+_AXES = ("0", "1", "'columns'", "'index'")
 _NEED_A_RESULT = (ast.Assign, ast.Attribute, ast.Call, ast.Subscript)
 
 
@@ -63,6 +65,18 @@ def is_given_a_label(method: Site) -> bool:
         case [ast.Constant(str()) | ast.List([ast.Constant(str()), *_]), *_]:
             return True
     return False
+
+
+def is_given_label_and_axis(method: Site) -> bool:
+    """That is evidence by itself, whatever made the receiver."""
+    axes = getattr(method.parent, "args", ())[1:2]
+    return is_given_a_label(method) and any(ast.unparse(axis) in _AXES for axis in axes)
+
+
+def is_reduced(method: Site) -> bool:
+    """A function that is given to `reduce` has to return the whole, which a list's `append` does not."""
+    call = method.up()
+    return method.is_called and isinstance(call.parent, ast.Lambda) and last_name(call.up().parent) == "reduce"
 
 
 def _fitting_call(site: Site, route: Route) -> ast.Call | None:

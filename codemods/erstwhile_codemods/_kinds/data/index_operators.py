@@ -1,0 +1,64 @@
+"""`a | b` between two of pandas' indexes that variables hold. It was a union, and now works item by item."""
+
+from __future__ import annotations
+
+import ast
+import re
+from collections.abc import Collection, Iterator, Sequence
+from dataclasses import replace
+
+from erstwhile._forms import LIKE
+from erstwhile._manifest import Entry
+
+from ..._findings import Code
+from ..._prefilter.positions import Filter, nowhere
+from ..._rules.rule import Rule
+from ..._rules.rulebook import Route
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..._words import occurrences
+from ..shared.conditions import passes
+from ..shared.evidence import leads_to, library_of, on_evidence
+from ..shared.finder import Finder
+from ..shared.owners import Member
+from ..shared.scan import Scan
+
+_OPERATORS = {"__and__": ast.BitAnd, "__or__": ast.BitOr, "__xor__": ast.BitXor}
+_AN_INDEX = f"{LIKE}*.columns | *.index | *Index(*)"
+_GIVES_INDEX = re.compile(rb"\n[ \t]*(\w+) ?= ?(?:[\w.]+\.(?:columns|index)[ \t]*[#\r\n]|[\w.]*Index\()")
+_BEFORE_OPERATOR = re.compile(rb" ?[&|^]")
+
+
+class IndexOperatorFinder(Finder):
+    def words_of(self, entry: Entry) -> Collection[str]:
+        return entry.made_by if entry.key == "operator" else ()
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        return nowhere
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        yield Cleared("it is no old name itself")
+
+    def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
+        text = scan.source.document.searchable
+        for name in sorted(set(_GIVES_INDEX.findall(text))):
+            if any(_BEFORE_OPERATOR.match(text, at + len(name)) for at in occurrences(text, name)):
+                for left in scan.source.main.names(name.decode()):
+                    for route in map(scan.model.rulebook.word_route, rules):
+                        yield from _uses(scan.model, left, route)
+
+
+def _uses(model: Model, left: Node, route: Route) -> Iterator[Use]:
+    whole, entry = left.up(), route.first
+    if not isinstance(whole.syntax, ast.BinOp) or not isinstance(whole.syntax.op, _OPERATORS[entry.old]):
+        return
+    right = whole.down(whole.syntax.right)
+    if left.syntax is right.syntax or not (passes(model, left, _AN_INDEX) and passes(model, right, _AN_INDEX)):
+        return
+    if leads_to(model, left, library_of(entry)) and (receiver := Member(model, entry.of, entry.old).on(left)):
+        edit = Splice(whole.program.key, *whole.span, (left.span, f".{route.new}(", right.span, ")"))
+        use = Use(whole.program.key, *whole.span, route, (edit,) if route.is_plain else ())
+        if b"#" in whole.program.code[left.span[1] : right.span[0]]:
+            use = replace(use, edits=(), obstacle=Obstacle(Code.NO_REWRITE, "a comment stands between the operands"))
+        yield on_evidence(receiver.attached_to(replace(use, is_typical=True)), is_evident=True)
