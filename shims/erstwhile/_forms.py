@@ -9,6 +9,7 @@ from typing import Any
 TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator", "class")
 _TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
+EXCEPT = " except "  # after `str`
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names
 _NEEDS = {
     "receiver": "ambiguous",
@@ -134,7 +135,7 @@ def _check_setting(item: dict[str, Any]) -> None:
 
 def is_plain_literal(test: str) -> bool:
     """For a test in `when`."""
-    return test not in _TESTS and not test.startswith((LIKE, UNLIKE, WRITTEN, WITHOUT))
+    return test not in _TESTS and not test.startswith((LIKE, UNLIKE, WRITTEN, WITHOUT, f"str{EXCEPT}"))
 
 
 def _pairs(item: dict[str, Any], key: str) -> tuple[tuple[str, str], ...]:

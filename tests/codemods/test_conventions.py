@@ -156,3 +156,26 @@ def test_an_old_form_stays_as_the_fallback_of_what_it_would_become(project):
 
 def test_a_text_alone_does_not_make_a_connection_sqlalchemys(project):
     assert outcome(project, 'self.conn.execute("SELECT 1")', "import sqlalchemy")[1] == []
+
+
+@pytest.mark.parametrize(("key", "codes"), [('"*"', []), ("EVERY", []), ('"posts"', ["ERS207"])])
+def test_a_loader_still_takes_the_wildcard(project, key, codes):
+    assert outcome(project, f"raiseload({key})", 'from sqlalchemy.orm import raiseload\nEVERY = "*"')[1] == codes
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "tables = [it for it in data]\n    first, second = tables\n    return sqlalchemy.select(first)",
+        'return sqlalchemy.inspect(data).has_table("a")',
+        'cursor = sqlalchemy.create_engine(data).connect().connection.cursor()\n    cursor.execute("SELECT :a")',
+        "return data.mapper(self, data)",
+    ],
+)
+def test_todays_sqlalchemy_is_left_alone(project, body):
+    assert outcome(project, body, "import sqlalchemy")[1] == []
+
+
+@pytest.mark.parametrize(("name", "codes"), [("ax", ["ERS102"]), ("fig", [])])
+def test_a_figure_is_not_taken_for_its_axes(project, name, codes):
+    assert outcome(project, f"{name}.lines.append(data)", "import matplotlib")[1] == codes

@@ -234,3 +234,16 @@ def test_a_keyword_that_a_sibling_still_takes_is_no_evidence(project, environmen
 @pytest.mark.parametrize(("name", "codes"), [("warnings", []), ("log", ["ERS201"])])
 def test_an_example_may_leave_out_the_import_of_a_standard_module(project, name, codes):
     assert migrated(project, f'{name}.warn("x")')[1] == codes
+
+
+@pytest.mark.parametrize(
+    ("receiver", "codes"), [("self", []), ("Own()", []), ("super()", ["ERS207"]), ("tables.join([])", ["ERS201"])]
+)
+def test_an_override_may_go_on_taking_a_removed_keyword(project, receiver, codes):
+    code = f"class Own(tables.Table):\n    def fill(self, how=None):\n        {receiver}.fill(how=how)"
+    assert migrated(project, code) == (code, codes)
+
+
+@pytest.mark.parametrize(("name", "code"), [("self", "ERS102"), ("checker", "ERS201")])
+def test_an_old_assertion_with_namesakes_is_guessed_only_on_a_test(project, name, code):
+    assert project.write({"a.py": f"def check({name}): {name}.assert_(1)"}).findings() == [("a.py", 1, code)]

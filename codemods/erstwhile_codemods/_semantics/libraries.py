@@ -136,7 +136,8 @@ class Libraries:
     def owner_of(self, path: str) -> str:
         """The class, if the path is that of a method other than a constructor."""
         parent = dotted.parent(path)
-        return "" if dotted.last(path) in ("__init__", "__new__") or self.module_part(path) == parent else parent
+        is_function = self.module_part(path) in (parent, path)  # a module may have the function's name
+        return "" if is_function or dotted.last(path) in ("__init__", "__new__") else parent
 
     def is_module(self, path: str) -> bool:
         return "." not in path or self._rulebook.modules.get(path) == path or self._existing_module(path) == path

@@ -37,6 +37,10 @@ class LibraryWords:
             return True
         return word.encode() in self._methods(library) or word.encode() in self._attributes(library)
 
+    def is_widespread(self, library: str, method: str) -> bool:
+        """Whether more files define it than a module and its stub."""
+        return len({id(text) for text, _ in self._methods(library).get(method.encode(), ())}) > 2
+
     def has_keyword(self, library: str, method: str, keyword: str) -> bool:
         if not self._texts(library):
             return True

@@ -12,14 +12,12 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._prefilter.positions import Filter, may_be_method, nowhere
+from ..._prefilter.positions import Filter, nowhere
 from ..._rewrite.argument_edits import named_arguments
 from ..._rewrite.arguments import names_each_argument
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.bindings import STAR
-from ..._semantics.classes import enclosing_class
-from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._semantics.value_flow import assigned_values, is_piece, strings_behind
@@ -27,13 +25,13 @@ from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
 from ..shared.conditions import form_at, form_of, passes, telling_value
-from ..shared.constructed import constructed_classes
 from ..shared.evidence import leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.makers import ends_in, is_spared
-from ..shared.nearness import is_conventional, is_near
+from ..shared.nearness import is_conventional, is_near, is_unconventional
 from ..shared.new_paths import template_of
-from ..shared.owners import Member, class_behind, is_accessor, is_super
+from ..shared.overriding import beside_overrides, overrides
+from ..shared.owners import is_accessor
 from ..shared.scan import Scan, suspicion, use_at
 from ..shared.sharing import sharing
 from ..shared.spreads import Keyword, forwarded_keywords, spread_keywords, spread_values, written_keywords
@@ -189,13 +187,17 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
         found = [use_at(site, route, edits)]
     else:
         found = [use] if isinstance(use := template_use(scan, site, route), Use) else []
-        found = _beside_overrides(model, site, callee, found) if found and callee.owner else found
+        if found and isinstance(call.syntax, ast.Call) and site.is_called:
+            takes = partial(names_each_argument, call=call.syntax)
+            found = list(filter(None, [beside_overrides(model, site, callee.owner, found[0], takes)]))
     # What is made from a table may be an array, whose `sum(0)` is right as it is.
     # Nor does a lone argument tell `table.delete(condition)` from `session.delete(row)`.
     has_more = getattr(call.syntax, "args", [])[1:] or getattr(call.syntax, "keywords", [])
     is_evident = not is_everyday or bool(entry.parameter) or any(has_more or test != "any" for _, test in entry.when)
     is_usual = bool(found) and is_conventional(model, site, callee.owner)
     is_evident = is_evident or is_usual or is_given_a_label(site)
+    if found and is_everyday and not is_typical and is_unconventional(model, site, callee.owner):
+        found = list(map(_if_proved, found))
     is_typical = is_typical or is_usual
     for use in found:
         yield on_evidence(_reached(replace(use, is_typical=is_typical), reach, call), is_evident=is_evident)
@@ -216,34 +218,10 @@ def _reached(use: Use, reach: Reach, call: Node) -> Use:
 def _by_keyword(scan: Scan, site: Site, route: Route, callee: Callee) -> Use:
     entry = route.first
     assert entry.position is not None
-    for owner, _ in _overrides(scan.model, site, callee):
+    for owner, _ in overrides(scan.model, site, callee.owner):
         reason = f"`{owner.name}` overrides it, and may name its parameters otherwise"
         return use_at(site, route, Obstacle(Code.DOUBTFUL_RECEIVER, reason))
     return use_at(site, route, named_arguments(site.up(), template_of(entry).parameter_names, entry.position))
-
-
-def _beside_overrides(model: Model, site: Site, callee: Callee, uses: list[Use]) -> list[Use]:
-    """An override that has its own parameter for each argument keeps the form of call that it had."""
-    call, receivers = site.parent, site.children([getattr(site.syntax, "value", None)])
-    if not isinstance(call, ast.Call) or call.func is not site.syntax:
-        return uses
-    takers = [owner for owner, method in _overrides(model, site, callee) if names_each_argument(method.syntax, call)]
-    made = [it for each in receivers for it in constructed_classes(model, each)] if takers else []
-    reached = [any(model.classes.descends(each, model.libraries.identity(it)) for it in takers) for each in made]
-    if not takers or (made and not any(reached)):
-        return uses
-    doubt = Obstacle(Code.DOUBTFUL_RECEIVER, f"`{takers[0].name}` overrides it, and takes the call as it is")
-    return [] if made and all(reached) else [replace(use, edits=(), guess=use.edits, obstacle=doubt) for use in uses]
-
-
-def _overrides(model: Model, site: Site, callee: Callee) -> Iterator[tuple[Definition, Site]]:
-    """The project's own versions of a method, bar the one that `super()` skips."""
-    member, receiver = Member(model, callee.owner, site.word), getattr(site.syntax, "value", site.syntax)
-    skipped = class_behind(model, site.down(receiver)) if is_super(receiver) else None
-    for other in model.index.sites(site.word, may_be_method) if callee.owner else ():
-        owner = enclosing_class(other) if isinstance(other.syntax, ast.FunctionDef) else None
-        if owner and owner != skipped and member.is_inherited_by(owner):
-            yield owner, other
 
 
 def _strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, Node]]:

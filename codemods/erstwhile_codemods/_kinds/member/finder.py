@@ -202,8 +202,10 @@ class MemberFinder(Finder):
 
 
 def _with_evidence(scan: Scan, receiver: Node, use: Use) -> Use:
-    """A pack's method with namesakes elsewhere is likely the library's where its receiver is made from that."""
+    """A method with namesakes is likely the library's where its receiver is named so, or is made from that."""
     entry, library = use.route.first, library_of(use.route.first)
+    if ends_in(scan.model, receiver, entry.receiver):
+        return replace(use, is_evident=True)
     is_called = getattr(receiver.up().parent, "func", None) is receiver.parent
     if not (entry.ambiguous and is_called and library in scan.model.rulebook.packed and scan.holds(library)):
         return use

@@ -12,7 +12,7 @@ from ..._findings import Code
 from ..._rewrite.argument_edits import in_quotes_of, without_item
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name, last_word
-from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.bindings import FUNCTIONS, parameters
 from ..._semantics.classes import enclosing_class
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -20,6 +20,7 @@ from ..._uses import Cleared, Obstacle, Outcome, Proposal, Splice, Use
 from ..shared.callees import Reach
 from ..shared.conditions import form_of, is_literal
 from ..shared.new_paths import template_of
+from ..shared.overriding import beside_overrides
 from ..shared.scan import Scan, respelt, respelt_string, word_use
 from ..shared.stand_ins import CALLS
 
@@ -41,6 +42,19 @@ def call_given(site: Site) -> Node | None:
 
 
 def keyword_outcome(scan: Scan, site: Site, call: Node, route: Route, reach: Reach) -> Outcome:
+    """An override follows a rename, but may go on taking a keyword that was removed."""
+    found = _with_value(scan, site, call, route, reach)
+    if isinstance(found, Cleared) or not route.is_removal:
+        return found
+
+    def takes(method: ast.AST) -> bool:
+        return any(each.arg == site.word for each in parameters(vars(method)["args"]))
+
+    method, owner = call.down(vars(call.syntax)["func"]), scan.model.libraries.owner_of(route.first.of)
+    return beside_overrides(scan.model, method, owner, found, takes) or Cleared("an override takes it")
+
+
+def _with_value(scan: Scan, site: Site, call: Node, route: Route, reach: Reach) -> Outcome:
     """Adds what the entry says of the keyword's value."""
     entry, form = route.last.entry, form_of(scan.model, route.first.of, call)
     if form and site.word in template_of(form.entry).parameter_names:

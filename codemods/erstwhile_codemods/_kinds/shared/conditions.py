@@ -7,7 +7,7 @@ import contextlib
 from fnmatch import fnmatchcase
 from functools import cache
 
-from erstwhile._forms import AROUND, LIKE, RESULT, UNLIKE, WITHOUT, WRITTEN, is_plain_literal
+from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, UNLIKE, WITHOUT, WRITTEN, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -130,16 +130,23 @@ def _is_fed_so(model: Model, value: Node, test: str, depth: int = 0) -> bool:
     targets = [] if (sources := assigned_values(model, value)) else binders(model, value)
     sources = [*sources, *(each for target in targets for each in values_of(model, target)), *returned_by(model, value)]
     sources = [each for each in sources if not is_literal(each.syntax, "None")]
-    looped = {getattr(target.parent, "iter", None) for target in targets}  # where its items are not known
+    wholes = set(map(_taken_apart, targets))  # they stand for items that are not known
     return bool(sources) and all(
-        each.syntax not in looped and (passes(model, each, test) or _is_fed_so(model, each, test, depth + 1))
+        each.syntax not in wholes and (passes(model, each, test) or _is_fed_so(model, each, test, depth + 1))
         for each in sources
     )
 
 
+def _taken_apart(target: Node) -> ast.AST | None:
+    """What is looped over, or unpacked, to bind a target."""
+    if isinstance(target.parent, ast.Tuple | ast.List):
+        return getattr(target.up().parent, "iter", None) or getattr(target.up().parent, "value", None)
+    return getattr(target.parent, "iter", None)
+
+
 def telling_value(model: Model, entry: Entry, call: Node) -> tuple[str, Node] | None:
     """The parameter, and a value of its variable, that would give a call the old form."""
-    tested = [(name, test) for name, test in entry.when if test in (*_DISPLAYS, "True", "False")]
+    tested = [(name, test) for name, test in entry.when if test.partition(EXCEPT)[0] in (*_DISPLAYS, "True", "False")]
     if len(entry.when) != 1 or not tested or model.rulebook.has_template(entry.subject):
         return None
     (name, test), signature = tested[0], template_of(entry).signature
@@ -161,6 +168,10 @@ def passes(model: Model, argument: Node, test: str) -> bool:
     if test.startswith(WITHOUT):
         texts = [getattr(each.syntax, "value", None) for each in assigned_values(model, argument) or [argument]]
         return all(isinstance(it, str) and set(it).isdisjoint(test.removeprefix(WITHOUT)) for it in texts)
+    if EXCEPT in test:
+        kind, _, text = test.partition(EXCEPT)
+        values = assigned_values(model, argument) or [argument]
+        return passes(model, argument, kind) and not all(is_literal(each.syntax, repr(text)) for each in values)
     if test == "not None":
         return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")

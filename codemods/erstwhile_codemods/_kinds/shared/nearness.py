@@ -62,10 +62,11 @@ def is_conventional(model: Model, member: Node, owner: str) -> bool:
 
 def is_unconventional(model: Model, member: Node, owner: str) -> bool:
     """Whether convention speaks against a rare class of the library: `df.labels` is a column, and not an index's."""
-    if not _conventional_class(model, member, library := dotted.top(owner)):
+    if not (named := _conventional_class(model, member, library := dotted.top(owner))):
         return False
-    descends, identity = model.classes.descends, model.libraries.identity
-    pairs = (pair for each in CONVENTIONS[library].classes for pair in permutations((External(each), External(owner))))
+    descends, identity, convention = model.classes.descends, model.libraries.identity, CONVENTIONS[library]
+    meant = convention.classes if convention.columns else [named]  # a `df` may be one column, and a `fig` is no axes
+    pairs = (pair for each in meant for pair in permutations((External(each), External(owner))))
     return not any(one == other or descends(one, identity(other)) for one, other in pairs)
 
 

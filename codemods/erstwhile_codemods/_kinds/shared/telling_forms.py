@@ -95,7 +95,7 @@ def has_telling_chain(model: Model, receiver: ast.AST, entry: Entry) -> bool:
     while isinstance(receiver, ast.Call) and isinstance(receiver.func, ast.Attribute):
         word, receiver, is_chained = receiver.func.attr, receiver.func.value, True
         if "_" in word.strip("_") and _is_member(model, owner, word):
-            return True
+            return not model.library_words.is_widespread(dotted.top(owner), word)
     name = dotted.last(owner).lower()
     stem = receiver.attr if is_chained and isinstance(receiver, ast.Attribute) else ""
     return stem not in entry.receiver and len(stem) >= _SHORTEST_STEM and stem in (name, name[:-1], name[:-2])

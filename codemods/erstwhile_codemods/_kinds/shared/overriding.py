@@ -1,0 +1,45 @@
+"""The project's own versions of a library's method. One that takes a call as it is keeps that form alive."""
+
+from __future__ import annotations
+
+import ast
+from collections.abc import Callable, Iterator
+from dataclasses import replace
+
+from ..._findings import Code
+from ..._prefilter.positions import may_be_method
+from ..._semantics.annotations import last_word
+from ..._semantics.classes import enclosing_class
+from ..._semantics.meanings import Definition, Meaning
+from ..._semantics.model import Model
+from ..._semantics.program import Node, Site
+from ..._uses import Obstacle, Use
+from .constructed import constructed_classes
+from .owners import Member, class_behind, is_super
+
+
+def overrides(model: Model, method: Node, owner: str) -> Iterator[tuple[Definition, Site]]:
+    """Those of the method that an attribute names, bar the one that `super()` skips."""
+    member, receiver = Member(model, owner, last_word(method.syntax)), getattr(method.syntax, "value", method.syntax)
+    skipped = class_behind(model, method.down(receiver)) if is_super(receiver) else None
+    for other in model.index.sites(member.word, may_be_method) if owner else ():
+        heir = enclosing_class(other) if isinstance(other.syntax, ast.FunctionDef) else None
+        if heir and heir != skipped and member.is_inherited_by(heir):
+            yield heir, other
+
+
+def beside_overrides(model: Model, method: Node, owner: str, use: Use, takes: Callable[[ast.AST], bool]) -> Use | None:
+    """None if the call surely gets to an override that `takes` it, and a doubt if it may."""
+    if not (takers := [heir for heir, other in overrides(model, method, owner) if takes(other.syntax)]):
+        return use
+    keys = list(map(model.libraries.identity, takers))
+    receivers = method.children([getattr(method.syntax, "value", None)])
+    made: list[Meaning] = [it for each in receivers for it in constructed_classes(model, each)]
+    reached = [any(model.classes.descends(each, key) for key in keys) for each in made]
+    own = [class_behind(model, each) for each in receivers if not is_super(each.syntax)]
+    if (made and all(reached)) or any(each and model.classes.descends(each, key) for each in own for key in keys):
+        return None
+    if made and not any(reached):
+        return use
+    doubt = Obstacle(Code.DOUBTFUL_RECEIVER, f"`{takers[0].name}` overrides it, and takes the call as it is")
+    return replace(use, edits=(), guess=use.edits, obstacle=doubt)
