@@ -247,3 +247,23 @@ def test_an_override_may_go_on_taking_a_removed_keyword(project, receiver, codes
 @pytest.mark.parametrize(("name", "code"), [("self", "ERS102"), ("checker", "ERS201")])
 def test_an_old_assertion_with_namesakes_is_guessed_only_on_a_test(project, name, code):
     assert project.write({"a.py": f"def check({name}): {name}.assert_(1)"}).findings() == [("a.py", 1, code)]
+
+
+@pytest.mark.parametrize(
+    ("choice", "is_kept", "codes"),
+    [
+        ('"h" if met("tables>=1.0") else "H"', True, []),
+        ('"H" if met("Tables < 1.0", quiet=True) else "h"', True, []),
+        ('"H" if met("chairs<1.0") else "h"', True, ["ERS208"]),
+        ('"H" if met("tables>=1.0") else "h"', False, []),
+    ],
+)
+def test_a_requirement_in_a_string_is_a_version_check(project, choice, is_kept, codes):
+    after, left = migrated(project, f'tables.read("a", step={choice})')
+    assert ('"H"' in after, left) == (is_kept, codes)
+
+
+def test_a_try_that_only_imports_may_catch_anything(project, environment):
+    environment.install({"numpy/__init__.py": "def interp(): ..."}, name="numpy", version="2.5")
+    project.write({"a.py": "try:\n    from numpy import interp\nexcept Exception:\n    from numpy import trapz"})
+    assert project.findings() == []

@@ -71,6 +71,7 @@ def test_rewrites(project):
         "table.apply(lambda row: row[1], axis=1)": "table.apply(lambda row: row.iloc[1], axis=1)",
         's = pd.Series({"a": 1})\ns[0], s["a"]': 's = pd.Series({"a": 1})\ns.iloc[0], s["a"]',
         'table["a"][table["a"] > 1] = 0': 'table.loc[table["a"] > 1, "a"] = 0',
+        "table.price[cheap_mask] = 0": 'table.loc[cheap_mask, "price"] = 0',
         'table["a"].iloc[-1] += 1': 'table.iloc[-1, table.columns.get_loc("a")] += 1',
         'rows = [{"a": 1}]\npd.DataFrame(rows).mean()[0]': 'rows = [{"a": 1}]\npd.DataFrame(rows).mean().iloc[0]',
         'table[{"a"}]': 'table[list({"a"})]',
@@ -117,6 +118,7 @@ def test_what_is_right_as_it_is(project):
         'np.zeros(["a1", "a"]), dict(dtype="a5")',
         f'{DAYS}\ndays["2021"] = 1\ndays["2021"], table["2020"]',
         "mine = table.columns\nmine & flags, flags | mine",
+        'table.ww["a"] = table.ww[name] = 1',
         "reduce(lambda a, b: a.append(b), [[]])",
     ]
     assert outcome(project, parts) == (parts, set())

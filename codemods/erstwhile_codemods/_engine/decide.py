@@ -187,6 +187,8 @@ class Decider:
         answer = self._answer(use)
         if answer.verdict is not Verdict.OWNER and (doubt := self._doubt(path, use, answer)):
             yield doubt
+        if use.is_suspicion and use.obstacle:
+            yield use.obstacle  # no version settles whether it is the old name at all
         # Where nothing could be written, no other version would help.
         if (hold := last.hold) and (use.edits or not use.route.is_removal):
             cause = "it is gone, but" if last.gone else "older releases lack the new name, and"

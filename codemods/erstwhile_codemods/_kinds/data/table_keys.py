@@ -38,6 +38,7 @@ _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
 _DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
 _MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
+_ANY_BUT_ROWS = re.compile(r"(?![ijk]$|\w*(?:cond|idx|ind|mask|row))[A-Za-z_]\w*")
 _BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
 
 
@@ -138,7 +139,9 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(holder, key) if getattr(holder, "attr", "") not in INDEXERS:
             is_text = isinstance(getattr(key, "value", None), str)
             table, label = column.down(holder), column.down(key).text if is_text else ""
-        case ast.Attribute(holder, name) if _is_column(model, name, route.first):
+        case ast.Attribute(holder, name) if _is_column(model, name, route.first) and (
+            indexer or _picks_rows(rows, name)
+        ):
             table, label = column.down(holder), f'"{name}"'
         case _:
             return
@@ -156,6 +159,12 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
 def _is_column(model: Model, attribute: str, entry: Entry) -> bool:
     library = library_of(entry)
     return model.layout.is_installed(library) and not model.library_words.has_member(library, attribute)
+
+
+def _picks_rows(key: Node, attribute: str) -> bool:
+    """Other libraries add accessors to a table, which take a name. A column's own name is mostly a string too."""
+    is_name = isinstance(getattr(key.syntax, "value", None), str) or bool(_ANY_BUT_ROWS.fullmatch(key.text))
+    return not is_name or any(each.string == attribute for each in key.program.sites(attribute))
 
 
 def _keeps_meaning(rows: Node, indexer: str) -> bool:

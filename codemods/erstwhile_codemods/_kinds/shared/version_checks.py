@@ -24,6 +24,7 @@ from .version_tests import Test, VersionTests
 
 _MISSING = re.compile(r"(Attribute|Import|ModuleNotFound|Name)Error|Warning")
 _ONLY_MISSING = re.compile(r"(?:[(, )]|(?:Attribute|Import|ModuleNotFound)Error)+")
+_ALL = ("", "BaseException", "Exception")
 _PATH = re.compile(r"\w+(?:\.\w+)+")
 _REFUSED = re.compile(r"(Type|Value)Error")
 _ANYTHING = re.compile(r"\b(Base)?Exception\b")
@@ -176,7 +177,12 @@ class VersionChecks:
         """
         entry, libraries = self._route.first, self._model.libraries
         caught = [ast.unparse(each.type) if each.type else "" for each in handlers]
-        if entry.of or not caught or not all(map(_ONLY_MISSING.fullmatch, caught)):
+        only_imports = all(isinstance(each, IMPORTS) for each in vars(attempt.syntax)["body"])
+        if (
+            entry.of
+            or not caught
+            or not all(_ONLY_MISSING.fullmatch(it) or (only_imports and it in _ALL) for it in caught)
+        ):
             return False
         replaced = {local_name(it) for each in handlers for it in ast.walk(each) if isinstance(it, ast.alias)}
         body = attempt.children(vars(attempt.syntax)["body"])
