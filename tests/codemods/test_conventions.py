@@ -179,3 +179,8 @@ def test_todays_sqlalchemy_is_left_alone(project, body):
 @pytest.mark.parametrize(("name", "codes"), [("ax", ["ERS102"]), ("fig", [])])
 def test_a_figure_is_not_taken_for_its_axes(project, name, codes):
     assert outcome(project, f"{name}.lines.append(data)", "import matplotlib")[1] == codes
+
+
+@pytest.mark.parametrize(("head", "codes"), [("import networkx", ["ERS102"]), ("", [])])
+def test_nodes_that_are_used_as_a_mapping_of_mappings_show_a_graph(project, head, codes):
+    assert outcome(project, 'return other.node[1]["weight"]', head)[1] == codes

@@ -90,3 +90,10 @@ def test_an_estimators_class_is_known_by_its_definition_and_not_by_its_name(proj
     start = "from sklearn.utils.estimator_checks import check_estimator\nclass Rules: ...\nmyClassifier = Rules()\n"
     found = migrated(project, start, ["check_estimator(Rules)", "check_estimator(myClassifier)"])
     assert found == ["check_estimator(Rules())", "check_estimator(myClassifier)"]
+
+
+def test_a_word_goes_to_the_class_for_which_it_is_no_everyday_one(project, environment):
+    environment.install({"pandas/__init__.py": PANDAS}, name="pandas", version="3.0")
+    environment.install({"numpy/__init__.py": "def asarray(x): ..."}, name="numpy", version="2.5")
+    start = "import numpy, pandas\ndef f(table):\n    table = numpy.asarray(table) if table else table\n"
+    assert migrated(project, start, ["    table.iteritems()"]) == ["    table.items()"]

@@ -106,37 +106,33 @@ class Decider:
             rivals = [use for use in rivals if not self._lacks_proof(path, use)]
             # A store on a mock may be a member's, or a function's of a module. Both kinds of read must wait for it.
             anchors = frozenset().union(*(use.anchors for use in rivals if use.is_suspicion))
-            rivals = [use for use in rivals if not use.is_suspicion] or rivals
-            rivals = [use for use in rivals if AROUND in dict(use.route.last.entry.when)] or rivals
+            rivals = _narrowed(rivals, lambda use: not use.is_suspicion, lambda use: AROUND in _tests_of(use))
             proved = [use for use in rivals if self._answer(use).verdict is Verdict.OWNER]
-            seen = [use for use in rivals if self.was_seen(path, use)] if not proved else []
             if proved and not proved[0].route.first.of and not proved[0].is_suspicion:
                 yield from ((path, use) for use in proved)
             elif rivals:
-                # A rewrite for one class of a union must not hide that the typical one has no such member.
-                rivals = [
-                    use for use in rivals if use.is_typical and use.route.is_removal and use.route.first.when
-                ] or rivals
-                rivals = [use for use in rivals if self._answer(use).is_typed] or rivals
-                rivals = [use for use in rivals if self._answer(use).is_likely] or rivals
-                rivals = [use for use in rivals if use.is_typical] or rivals
-                rivals = [
-                    use for use in rivals if not use.is_evident or self._answer(use).verdict is not Verdict.MIXED
-                ] or rivals
-                # A call that does not fit one class's old signature was not made on that class.
-                # Nor does a pack's advice for a rare class stand in the way of its rewrite for a common one.
-                fitting = [use for use in rivals if use.edits or not _yields(use)] or rivals
-                proved.sort(key=lambda use: not use.route.last.entry.when)
-                chosen = proved[:1] or seen or [use for use in rivals if use.route.last.entry.when] or fitting
-                use = replace(chosen[0], ties=frozenset().union(*(each.ties for each in chosen)))
-                use = replace(use, is_unlikely=any(each.is_unlikely for each in chosen))
+                use = _merged(_narrowed(proved, _tests_of)[:1] or self._likeliest(path, rivals))
                 if use.is_suspicion or not proved:
                     use = replace(use, anchors=use.anchors | anchors, ties=use.ties | anchors)
-                if len({each.edits or each.route.replacement.rpartition(".")[2] for each in chosen}) > 1:
-                    use = replace(
-                        use, receiver=Answer(Verdict.MIXED, "several classes retired this name, in different ways")
-                    )
                 yield path, use
+
+    def _likeliest(self, path: Path, unproved: list[Use]) -> list[Use]:
+        if seen := [use for use in unproved if self.was_seen(path, use)]:
+            return seen
+        answer = self._answer
+        likely = _narrowed(
+            unproved,
+            # A rewrite for one class of a union must not hide that the typical one has no such member.
+            lambda use: use.is_typical and use.route.is_removal and use.route.first.when,
+            lambda use: answer(use).is_typed,
+            lambda use: answer(use).is_likely,
+            lambda use: use.is_typical,
+            lambda use: not use.is_evident or answer(use).verdict is not Verdict.MIXED,
+            lambda use: not use.route.first.ambiguous,  # the class for which the word is no everyday one
+        )
+        # A call that does not fit one class's old signature was not made on that class.
+        # Nor does a pack's advice for a rare class stand in the way of its rewrite for a common one.
+        return list(filter(_tests_of, likely)) or _narrowed(likely, lambda use: use.edits or not _yields(use))
 
     def _lacks_proof(self, path: Path, use: Use) -> bool:
         """A type that only admits the owner, as a protocol does, is no evidence. A union that names it is."""
@@ -240,6 +236,25 @@ class Decider:
         reason = f"it goes together with a use in {where}{why}"
         silenced = decision.use.suppressed & {code}
         return replace(decision, code=code, reason=reason, planned=False, is_shown=not silenced, silenced=silenced)
+
+
+def _narrowed(uses: list[Use], *tests: Callable[[Use], object]) -> list[Use]:
+    """By each test in turn that some of them pass."""
+    for test in tests:
+        uses = list(filter(test, uses)) or uses
+    return uses
+
+
+def _merged(uses: Sequence[Use]) -> Use:
+    ties = frozenset().union(*(each.ties for each in uses))
+    use = replace(uses[0], ties=ties, is_unlikely=any(each.is_unlikely for each in uses))
+    if len({each.edits or each.route.replacement.rpartition(".")[2] for each in uses}) > 1:
+        return replace(use, receiver=Answer(Verdict.MIXED, "several classes retired this name, in different ways"))
+    return use
+
+
+def _tests_of(use: Use) -> dict[str, str]:
+    return dict(use.route.last.entry.when)
 
 
 def _yields(use: Use) -> bool:

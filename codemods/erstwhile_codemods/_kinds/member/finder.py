@@ -51,7 +51,7 @@ from ..shared.evidence import (
 from ..shared.finder import Finder
 from ..shared.makers import class_made, ends_in, has_other_factor, is_spared
 from ..shared.mocks import is_expected_call
-from ..shared.nearness import is_ambivalent, is_conventional, is_near, is_said_near, is_unconventional
+from ..shared.nearness import is_ambivalent, is_conventional, is_near, is_own_use, is_said_near, is_unconventional
 from ..shared.owners import Member, Receiver, class_behind, is_accessor
 from ..shared.scan import Scan, respelt, use_at, word_use
 from ..shared.telling_forms import (
@@ -151,7 +151,7 @@ class MemberFinder(Finder):
             has_telling_chain(scan.model, each.syntax, route.first)
             for each in assigned_values(scan.model, receiver) or [receiver]
         )
-        is_evident |= is_accessor(member.owner)
+        is_evident |= is_accessor(member.owner) or is_own_use(scan, site, library)
         is_typical = ends_in(scan.model, receiver, route.first.receiver, route.first.kept_by)
         is_evident |= (is_usual := is_conventional(scan.model, site, member.owner))
         is_among = not (is_evident or is_typical) and _is_among_operands(scan, site, route)

@@ -115,7 +115,7 @@ CONVENTIONS = {
         kept_by="[]",
     ),
     "networkx": Convention(
-        {"networkx.Graph": r"D?G\d*|graph|\w+_graph"},
+        {"networkx.Graph": r"D?G\d*|(?:di|sub)?graph|\w+_graph"},
         members="add_edges_from add_nodes_from add_weighted_edges_from number_of_edges number_of_nodes",
         lookalikes="dgl graph_tool graphviz igraph networkit onnx pydot pygraphviz rustworkx tensorflow",
         shared="edge node",

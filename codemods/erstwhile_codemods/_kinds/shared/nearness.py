@@ -78,6 +78,12 @@ def is_ambivalent(member: Node, library: str) -> bool:
     return not re.compile(convention.own_use.encode()).match(code, member.span[0])
 
 
+def is_own_use(scan: Scan, member: Node, library: str) -> bool:
+    """As `digraph.node[n]["weight"]` is, in a file that names the library."""
+    is_shared = library in CONVENTIONS and getattr(member.syntax, "attr", "") in CONVENTIONS[library].shared.split()
+    return is_shared and scan.holds(library) and not is_ambivalent(member, library)
+
+
 def _conventional_class(model: Model, member: Node, library: str) -> str:
     convention = convention_in(model, member.program.path, library)
     if not convention or not isinstance(member.syntax, ast.Attribute):
