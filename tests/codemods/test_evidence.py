@@ -267,3 +267,10 @@ def test_a_try_that_only_imports_may_catch_anything(project, environment):
     environment.install({"numpy/__init__.py": "def interp(): ..."}, name="numpy", version="2.5")
     project.write({"a.py": "try:\n    from numpy import interp\nexcept Exception:\n    from numpy import trapz"})
     assert project.findings() == []
+
+
+@pytest.mark.parametrize(("defined", "is_kept"), [("join", True), ("other", False)])
+def test_what_imitates_a_newer_function_runs_only_on_old_versions(project, defined, is_kept):
+    imitation = f'    def {defined}(parts):\n        return tables.read("a", step="H")'
+    after, left = migrated(project, f"try:\n    from tables import join\nexcept ImportError:\n{imitation}")
+    assert ('"H"' in after, left) == (is_kept, [])

@@ -97,3 +97,16 @@ def test_a_word_goes_to_the_class_for_which_it_is_no_everyday_one(project, envir
     environment.install({"numpy/__init__.py": "def asarray(x): ..."}, name="numpy", version="2.5")
     start = "import numpy, pandas\ndef f(table):\n    table = numpy.asarray(table) if table else table\n"
     assert migrated(project, start, ["    table.iteritems()"]) == ["    table.items()"]
+
+
+def test_a_text_as_the_first_argument_speaks_only_for_a_table(project, environment):
+    files = {"django/__init__.py": "", "django/core/files/storage.py": "default_storage = eval('')"}
+    environment.install(files, name="django", version="6.0")
+    code = 'from django.core.files.storage import default_storage\ndefault_storage.save("a", content)'
+    assert project.write({"main.py": code}).findings() == []
+
+
+def test_an_attribute_of_a_view_is_not_the_librarys_for_that(project, environment):
+    environment.install({"flask/__init__.py": "class View: ..."}, name="flask", version="3.1")
+    methods = "    def __init__(self, model): self.model = model\n    def post(self): self.model.from_json(1)"
+    assert project.write({"main.py": f"import flask\nclass Own(flask.View):\n{methods}"}).findings() == []

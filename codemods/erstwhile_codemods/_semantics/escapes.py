@@ -18,7 +18,7 @@ from .._prefilter.positions import (
     may_end_string,
     may_start_string,
 )
-from .._words import words_of
+from .._words import KEPT_TEXTS, words_of
 from .annotations import is_in_annotation, last_name, last_word
 from .bindings import FUNCTIONS, parameters
 from .dynamic_imports import IMPORTERS, module_argument
@@ -197,7 +197,7 @@ class EscapeFinder:
                     found.holders |= self.holders(site) if is_used else set()
 
 
-@lru_cache(maxsize=1)
+@lru_cache(KEPT_TEXTS)
 def _importing_words(text: bytes) -> tuple[str, ...]:
     return tuple(word.decode() for word in words_of(text) if b"import" in word.lower() or word == b"LazyLoader")
 

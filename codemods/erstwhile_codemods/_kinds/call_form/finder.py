@@ -17,6 +17,7 @@ from ..._rewrite.argument_edits import named_arguments
 from ..._rewrite.arguments import names_each_argument
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
+from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.bindings import STAR
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -195,7 +196,8 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     has_more = getattr(call.syntax, "args", [])[1:] or getattr(call.syntax, "keywords", [])
     is_evident = not is_everyday or bool(entry.parameter) or any(has_more or test != "any" for _, test in entry.when)
     is_usual = bool(found) and is_conventional(model, site, callee.owner)
-    is_evident = is_evident or is_usual or is_given_a_label(site)
+    takes_labels = library_of(entry) == TABLE_LIBRARY or "axis" in (entry.parameters or "")
+    is_evident = is_evident or is_usual or (takes_labels and is_given_a_label(site))
     if found and is_everyday and not is_typical and is_unconventional(model, site, callee.owner):
         found = list(map(_if_proved, found))
     is_typical = is_typical or is_usual

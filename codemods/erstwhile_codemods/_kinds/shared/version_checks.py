@@ -13,7 +13,7 @@ from itertools import pairwise
 from ... import _dotted as dotted
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name, last_word
-from ..._semantics.bindings import FUNCTIONS, IMPORTS, local_name
+from ..._semantics.bindings import DEFINITIONS, FUNCTIONS, IMPORTS, local_name
 from ..._semantics.descent import block_of
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
@@ -78,6 +78,8 @@ class VersionChecks:
         match choice.syntax:
             case ast.Try(body) if isinstance(child, ast.ExceptHandler) and self._tries_new_form(choice, body):
                 return Side.OLD
+            case ast.Try() if isinstance(child, ast.ExceptHandler) and self._is_never_reached(choice, [child]):
+                return Side.OLD
             case ast.If(test, body, orelse) if block:
                 others = body if block is orelse else orelse or (_rest(choice) if _leaves_early(choice.syntax) else ())
                 return self._side(choice.down(test), block is body, others)
@@ -94,8 +96,6 @@ class VersionChecks:
                 if found is not Test.OTHER and any(self._has_counterpart(choice, [each]) for each in others):
                     return Side.SUSPECTED if found is Test.SUSPECTED else Side.OLD
             case ast.Try(body, handlers, orelse) | ast.TryStar(body, handlers, orelse) if self._catches(choice.syntax):
-                if isinstance(child, ast.ExceptHandler) and self._is_never_reached(choice, [child]):
-                    return Side.OLD
                 if isinstance(child, ast.ExceptHandler):
                     sides: list[Block] = [body, orelse, *([other] for other in handlers if other is not child)]
                 elif block is body or block is orelse:
@@ -178,18 +178,14 @@ class VersionChecks:
         entry, libraries = self._route.first, self._model.libraries
         caught = [ast.unparse(each.type) if each.type else "" for each in handlers]
         only_imports = all(isinstance(each, IMPORTS) for each in vars(attempt.syntax)["body"])
-        if (
-            entry.of
-            or not caught
-            or not all(_ONLY_MISSING.fullmatch(it) or (only_imports and it in _ALL) for it in caught)
-        ):
+        if not caught or not all(_ONLY_MISSING.fullmatch(it) or (only_imports and it in _ALL) for it in caught):
             return False
-        replaced = {local_name(it) for each in handlers for it in ast.walk(each) if isinstance(it, ast.alias)}
+        replaced = set(_bound_in(attempt.children(handlers)))
         body = attempt.children(vars(attempt.syntax)["body"])
         waits_for_attribute = any("Attribute" in each for each in caught)
         kinds = (ast.alias, ast.Call, ast.Attribute) if waits_for_attribute else (ast.alias, ast.Call)
         taken = [path for statement in body for path in self._taken_by(statement, kinds, replaced)]
-        homes = {dotted.top(entry.old), *self._successors}
+        homes = {dotted.top(entry.of or entry.old), *self._successors}
         return bool(taken) and all(
             dotted.top(path) in homes and libraries.has(path) and not libraries.route(path) for path in taken
         )
@@ -319,6 +315,12 @@ class VersionChecks:
                 found = paths(frozenset({resolver.module(module or "", site.program.path, level)}))
                 return any(dotted.is_within(each, new) for each in found)
         return False
+
+
+def _bound_in(handlers: Sequence[Node]) -> Iterator[str]:
+    """The names that they import, or define in place of an import."""
+    for part in (each for handler in handlers for each in handler.find((ast.alias, *DEFINITIONS))):
+        yield local_name(part.syntax) if isinstance(part.syntax, ast.alias) else vars(part.syntax)["name"]
 
 
 def _leaves_early(statement: ast.AST) -> bool:
