@@ -185,7 +185,7 @@ def _is_backported(entry: Entry, installed: Iterable[str]) -> bool:
 def _past_floor(rule: Rule, versions: Versions) -> Rule:
     """Code that the installed library breaks is mended on request, although its declared bounds lack the new name."""
     entry = rule.entry
-    if not (rule.hold and rule.gone) or entry.kind == "symbol":  # a name in C gets a fallback instead
+    if not (rule.hold and rule.gone and entry.package in (*LIBRARIES, "numpy")) or entry.kind == "symbol":
         return rule
     if not (freed := replace(versions, floor=None, cap=None, guess=None).weigh(entry)) or freed.hold:
         return rule
