@@ -326,6 +326,7 @@ def test_a_test_for_a_key_and_a_store_among_others_are_reported(project, code, f
         ('["jinja2.ext.with_", "jinja2.ext.do"]', '["jinja2.ext.do"]'),
         ('["jinja2.ext.do", "jinja2.ext.with_"]', '["jinja2.ext.do"]'),
         ('["jinja2.ext.autoescape", "jinja2.ext.with_"]', "[]"),
+        ('["a", ("jinja2.ext.with_")]', '["a", ("jinja2.ext.with_")]'),
         ('("jinja2.ext.with_", "jinja2.ext.do",)', '("jinja2.ext.do",)'),
         ('("jinja2.ext.with_", "jinja2.ext.do")', '("jinja2.ext.with_", "jinja2.ext.do")'),
     ],

@@ -254,8 +254,8 @@ def test_an_old_assertion_with_namesakes_is_guessed_only_on_a_test(project, name
     [
         ('"h" if met("tables>=1.0") else "H"', True, []),
         ('"H" if met("Tables < 1.0", quiet=True) else "h"', True, []),
-        ('"H" if met("chairs<1.0") else "h"', True, ["ERS208"]),
-        ('"H" if met("tables>=1.0") else "h"', False, []),
+        ('"H" if met("age<1.0") else "h"', False, []),
+        ('"H" if install("tables<1.0") else "D"', False, []),
     ],
 )
 def test_a_requirement_in_a_string_is_a_version_check(project, choice, is_kept, codes):
@@ -269,8 +269,10 @@ def test_a_try_that_only_imports_may_catch_anything(project, environment):
     assert project.findings() == []
 
 
-@pytest.mark.parametrize(("defined", "is_kept"), [("join", True), ("other", False)])
-def test_what_imitates_a_newer_function_runs_only_on_old_versions(project, defined, is_kept):
-    imitation = f'    def {defined}(parts):\n        return tables.read("a", step="H")'
+@pytest.mark.parametrize(
+    ("start", "is_kept"), [("def join(parts): ", True), ("def other(parts): ", False), ("from b import join; ", False)]
+)
+def test_what_imitates_a_newer_function_runs_only_on_old_versions(project, start, is_kept):
+    imitation = f'    {start}tables.read("a", step="H")'
     after, left = migrated(project, f"try:\n    from tables import join\nexcept ImportError:\n{imitation}")
     assert ('"H"' in after, left) == (is_kept, [])

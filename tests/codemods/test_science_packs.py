@@ -88,8 +88,9 @@ def test_an_estimators_class_is_known_by_its_definition_and_not_by_its_name(proj
     checks = {"sklearn/utils/estimator_checks.py": "def check_estimator(estimator): ...\n"}
     environment.install(SKLEARN | checks, name="scikit-learn", version="1.8")
     start = "from sklearn.utils.estimator_checks import check_estimator\nclass Rules: ...\nmyClassifier = Rules()\n"
-    found = migrated(project, start, ["check_estimator(Rules)", "check_estimator(myClassifier)"])
-    assert found == ["check_estimator(Rules())", "check_estimator(myClassifier)"]
+    calls = [f"check_estimator({each})" for each in ("Rules", "myClassifier", "boost.Trees")]
+    found = migrated(project, f"import boost\n{start}", calls)
+    assert found == ["check_estimator(Rules())", "check_estimator(myClassifier)", "check_estimator(boost.Trees())"]
 
 
 def test_a_word_goes_to_the_class_for_which_it_is_no_everyday_one(project, environment):

@@ -19,7 +19,7 @@ from .scopes import enclosing_scopes
 
 # These only read the name of the module that they are given.
 _TAKE_A_NAME = re.compile(
-    r"(?i).*(?:logg(?:er|ing)|version|distribution|tester)|debug|files|format|get_data|import_module|info|print"
+    r"(?i).*(?:logg(?:er|ing)|version|distribution|tester)|debug|files|format|get_data|info|print"
     r"|resource_\w+|warn(?:ing)?|\w*Error"
 )
 _REACHES_CALLER = re.compile(rb"\b(?:f_globals|f_locals|__globals__|sys\.modules|getmodule)\b")
@@ -132,7 +132,9 @@ def _hands_itself_on(program: Program) -> bool:
     for site in (*program.names("__name__"), *program.names("__package__"), *program.names("__spec__")):
         call = site.up().parent if isinstance(site.parent, ast.keyword) else site.parent
         if isinstance(call, ast.Call) and not _TAKE_A_NAME.fullmatch(last_name(call)):
-            return True
+            function = site.enclosing(*FUNCTIONS)
+            if last_name(call) != "import_module" or getattr(function and function.syntax, "name", "") != "__getattr__":
+                return True
     return False
 
 

@@ -36,7 +36,7 @@ def is_only_read(holder: Node) -> bool:
             function := holder.enclosing(*FUNCTIONS)
         ):
             mentions = holder.program.names(name, function.syntax)
-            return all(_is_read(each) for each in mentions if isinstance(vars(each.syntax)["ctx"], ast.Load))
+            return all(_is_read(each) or each.syntax in getattr(each.parent, "targets", ()) for each in mentions)
     return _is_read(holder)
 
 
@@ -96,7 +96,8 @@ def _is_spelt(program: Program, table: ast.AST | None, seen: tuple[str, ...] = (
     """Whether the file writes out each key of a table, and adds no other."""
     match table:
         case ast.Dict(items) | ast.List(items) | ast.Set(items) | ast.Tuple(items):
-            return all(isinstance(each, ast.Constant) for each in items)
+            # One that starts empty is filled, perhaps by another module.
+            return bool(items) and all(isinstance(each, ast.Constant) for each in items)
         case ast.BinOp(left, ast.Add() | ast.BitOr(), right):
             return _is_spelt(program, left, seen) and _is_spelt(program, right, seen)
         case ast.Call(ast.Name(maker), [items], []) if maker in _TAKE_A_COPY:

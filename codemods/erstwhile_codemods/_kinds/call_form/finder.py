@@ -29,7 +29,7 @@ from ..shared.conditions import form_at, form_of, passes, telling_value
 from ..shared.evidence import leads_to, library_of, on_evidence
 from ..shared.finder import Finder
 from ..shared.makers import ends_in, is_spared
-from ..shared.nearness import is_conventional, is_near, is_unconventional
+from ..shared.nearness import is_conventional, is_named_as_another, is_near
 from ..shared.new_paths import template_of
 from ..shared.overriding import beside_overrides, overrides
 from ..shared.owners import is_accessor
@@ -198,7 +198,7 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     is_usual = bool(found) and is_conventional(model, site, callee.owner)
     takes_labels = library_of(entry) == TABLE_LIBRARY or "axis" in (entry.parameters or "")
     is_evident = is_evident or is_usual or (takes_labels and is_given_a_label(site))
-    if found and is_everyday and not is_typical and is_unconventional(model, site, callee.owner):
+    if found and is_everyday and not is_typical and is_named_as_another(model, site, callee.owner):
         found = list(map(_if_proved, found))
     is_typical = is_typical or is_usual
     for use in found:

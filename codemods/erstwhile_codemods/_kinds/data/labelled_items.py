@@ -207,8 +207,8 @@ def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
             return any(_has_numbered_columns(model, each, depth + 1) for each in assigned_values(model, table))
         case ast.Call(ast.Attribute(holder, name) as method) if name in _KEEP_COLUMNS:
             return _has_numbered_columns(model, table.down(method, holder), depth)
-        case ast.Call(ast.Attribute(_, "to_frame"), [], []):  # a Series without a name gives the column 0
-            return True
+        case ast.Call(ast.Attribute(holder, "to_frame") as method, [], []):
+            return _is_unnamed(model, table.down(method, holder), depth)
         case ast.Call(function, arguments, keywords):
             given = {each.arg: each.value for each in keywords}
             if last_name(function) == "DataFrame":
@@ -221,6 +221,17 @@ def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
         case ast.Attribute(_, "T"):
             return True
     return False
+
+
+def _is_unnamed(model: Model, series: Node, depth: int) -> bool:
+    """Such a Series becomes the column 0."""
+    match series.syntax:
+        case ast.Call(keywords=keywords) if last_name(series.syntax) == "Series":
+            return all(each.arg != "name" for each in keywords)
+        case ast.Call(ast.Attribute(holder) as method):
+            return _is_unnamed(model, series.down(method, holder), depth)
+    values = assigned_values(model, series) if depth < _DEEPEST else []
+    return bool(values) and all(_is_unnamed(model, each, depth + 1) for each in values)
 
 
 def _uses(model: Model, member: Node, value: Node, route: Route) -> Iterator[Use]:

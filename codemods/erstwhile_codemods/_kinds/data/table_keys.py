@@ -17,11 +17,12 @@ from ..._findings import Code
 from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
+from ..._semantics.annotations import last_name
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program, Site
 from ..._semantics.value_flow import assigned_values
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
-from ..shared.conditions import passes
+from ..shared.conditions import is_literal, passes
 from ..shared.evidence import library_of
 from ..shared.finder import Finder
 from ..shared.makers import is_made_with
@@ -38,7 +39,9 @@ _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
 _DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
 _MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
+_TURN_ROWS = ("not T", "not pivot", "not pivot_table", "not reset_index", "not transpose", "not unstack")
 _ANY_BUT_ROWS = re.compile(r"(?![ijk]$|\w*(?:cond|idx|ind|mask|row))[A-Za-z_]\w*")
+_ON_ACCESSOR = Obstacle(Code.DOUBTFUL_RECEIVER, "the attribute may be a column, or another library's accessor")
 _BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
 
 
@@ -118,19 +121,25 @@ def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
 
 
 def _has_times_as_rows(model: Model, table: Node) -> bool:
-    given = [{it.arg for it in getattr(each.syntax, "keywords", ())} for each in assigned_values(model, table)]
-    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each for each in given)
-    return is_parsed or is_made_with(model, table, _MAKE_DATES)
+    calls = [getattr(each.syntax, "keywords", ()) for each in assigned_values(model, table)]
+    given = [{it.arg: it.value for it in each if not is_literal(it.value, "False")} for each in calls]
+    if any(not isinstance(each.get("columns", ast.List([])), ast.List | ast.Tuple) for each in given):
+        return False
+    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each.keys() for each in given)
+    return is_parsed or is_made_with(model, table, (*_MAKE_DATES, *_TURN_ROWS))
 
 
 def _may_make_column(text: Node) -> bool:
-    is_target = isinstance(getattr(text.parent, "ctx", None), ast.Store)
-    return is_target or isinstance(text.parent, ast.Dict | ast.List)
+    match text.parent:
+        case ast.Subscript(ctx=ast.Load()) | ast.Slice() | ast.Compare():
+            return False
+    return not (call := text.enclosing(ast.Call)) or last_name(call.syntax) not in _MAKE_DATES
 
 
 def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
     assert isinstance(item.syntax, ast.Subscript)
     column, rows, indexer = item.down(item.syntax.value), item.down(item.syntax.slice), ""
+    may_be_accessor = False
     if isinstance(column.syntax, ast.Attribute) and column.syntax.attr in INDEXERS:
         indexer, column = column.syntax.attr, column.down(column.syntax.value)
     match column.syntax:
@@ -139,10 +148,9 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(holder, key) if getattr(holder, "attr", "") not in INDEXERS:
             is_text = isinstance(getattr(key, "value", None), str)
             table, label = column.down(holder), column.down(key).text if is_text else ""
-        case ast.Attribute(holder, name) if _is_column(model, name, route.first) and (
-            indexer or _picks_rows(rows, name)
-        ):
+        case ast.Attribute(holder, name) if _is_column(model, name, route.first):
             table, label = column.down(holder), f'"{name}"'
+            may_be_accessor = not (indexer or _picks_rows(model, rows, name))
         case _:
             return
     if not isinstance(item.syntax.ctx, ast.Store):
@@ -153,6 +161,8 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
         label = f"{table.text}.columns.get_loc({label})" if by_position else label
         parts = (table.span, f".{'i' * by_position}{route.new}[", rows.span, f", {label}]")
         use = replace(use, obstacle=None, edits=(Splice(use.unit, *item.span, parts),))
+    if may_be_accessor:
+        use = replace(use, edits=(), guess=use.edits, obstacle=_ON_ACCESSOR)
     yield from on_table(model, table, use)
 
 
@@ -161,9 +171,10 @@ def _is_column(model: Model, attribute: str, entry: Entry) -> bool:
     return model.layout.is_installed(library) and not model.library_words.has_member(library, attribute)
 
 
-def _picks_rows(key: Node, attribute: str) -> bool:
+def _picks_rows(model: Model, key: Node, attribute: str) -> bool:
     """Other libraries add accessors to a table, which take a name. A column's own name is mostly a string too."""
-    is_name = isinstance(getattr(key.syntax, "value", None), str) or bool(_ANY_BUT_ROWS.fullmatch(key.text))
+    keys = assigned_values(model, key) or [key]
+    is_name = any(isinstance(getattr(it.syntax, "value", None), str) or _ANY_BUT_ROWS.fullmatch(it.text) for it in keys)
     return not is_name or any(each.string == attribute for each in key.program.sites(attribute))
 
 

@@ -24,6 +24,7 @@ from .old_paths import OldPath, old_path
 from .writes import as_write
 
 _ENDS_IN_COMMA = re.compile(r",\s*\)\Z")
+_ENDS_ITEM = re.compile(rb"\s*,|(?:\s|#.*)*+\]\Z")
 _IN_A_LIST = Obstacle(Code.BEHAVES_DIFFERENTLY, "It is right if the list is one of things to load.")
 
 
@@ -78,6 +79,8 @@ def _dropped_from_list(scan: Scan, string: Site, route: Route) -> Use | None:
     if not isinstance(holder.syntax, ast.List | ast.Tuple) or string.string != route.old:
         return None
     if isinstance(holder.syntax, ast.Tuple) and not _ENDS_IN_COMMA.search(holder.text):
+        return None
+    if not _ENDS_ITEM.match(string.program.code, string.span[1], holder.span[1]):
         return None
     items: list[ast.AST] = [*holder.syntax.elts]
     before = [str(getattr(each, "value", "")) for each in items[: items.index(string.syntax)][-1:]]

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 import contextlib
+import re
 from fnmatch import fnmatchcase
 from functools import cache
 
@@ -38,6 +39,7 @@ _DISPLAYS = {
 }
 _RESULTS = {"sorted": "list", "filter": "generator", "map": "generator", "zip": "generator"}
 _GIVE_FLOATS = {"math.sqrt", *(f"numpy.{name}" for name in ("ceil", "floor", "log2", "log10", "rint", "sqrt"))}
+_CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]")
 _DEEPEST = 4
 OTHER_FORM = Cleared("another entry speaks for this form of call")
 
@@ -233,7 +235,7 @@ def _as_used(node: Node, text: str = "f()") -> str:
 def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
     """Whether an expression plainly gives a builtin of that type, or a class."""
     match value.syntax:
-        case ast.Name() | ast.Attribute() if kind == "class" and model.classes.named_class(value):
+        case ast.Name() | ast.Attribute() if kind == "class" and _names_a_class(model, value):
             return True
         case ast.Constant(constant):
             return type(constant).__name__ == kind
@@ -264,6 +266,12 @@ def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
             values = assigned_values(model, value)
             return bool(values) and all(_is_a(model, each, kind, depth + 1) for each in values)
     return isinstance(value.syntax, _DISPLAYS[kind])
+
+
+def _names_a_class(model: Model, value: Node) -> bool:
+    """Of a library that is not installed, only the spelling shows it."""
+    unseen = [it for it in paths(model.resolver.meanings(value)) if not model.layout.is_installed(dotted.top(it))]
+    return bool(model.classes.named_class(value)) or any(_CLASS_NAME.match(dotted.last(it)) for it in unseen)
 
 
 def _is_own(model: Model, place: Node, name: str) -> bool:

@@ -144,8 +144,11 @@ def leads_to(model: Model, node: Node, library: str, depth: int = 0) -> bool:
     if isinstance(node.syntax, ast.Attribute) and class_behind(model, node.down(node.syntax.value)):
         if _store_leads(model, node, node.syntax.attr, library, depth):
             return True
-    if members := own_members(model, node):  # then the class that holds it says nothing of its value
-        return any(_member_leads(model, each, library, depth) for each in members)
+    members = own_members(model, node)
+    if any(_member_leads(model, each, library, depth) for each in members):
+        return True
+    if members and not any(isinstance(each.syntax, FUNCTIONS) for each in members):
+        return False  # the class that holds a value says nothing of it, where a method may give its own object
     if any(_is_librarys(model, each, library, depth) for each in _from_own_module(model, node)):
         return True
     operands = node.children(kept_operands(node.syntax)) if library == TABLE_LIBRARY else []

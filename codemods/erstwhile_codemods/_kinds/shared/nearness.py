@@ -62,12 +62,25 @@ def is_conventional(model: Model, member: Node, owner: str) -> bool:
 
 def is_unconventional(model: Model, member: Node, owner: str) -> bool:
     """Whether convention speaks against a rare class of the library: `df.labels` is a column, and not an index's."""
+    if not _conventional_class(model, member, library := dotted.top(owner)):
+        return False
+    return not any(_are_related(model, each, owner) for each in CONVENTIONS[library].classes)
+
+
+def is_named_as_another(model: Model, member: Node, owner: str) -> bool:
+    """A `fig` is no axes, though a `df` may be one column."""
     if not (named := _conventional_class(model, member, library := dotted.top(owner))):
         return False
-    descends, identity, convention = model.classes.descends, model.libraries.identity, CONVENTIONS[library]
-    meant = convention.classes if convention.columns else [named]  # a `df` may be one column, and a `fig` is no axes
-    pairs = (pair for each in meant for pair in permutations((External(each), External(owner))))
-    return not any(one == other or descends(one, identity(other)) for one, other in pairs)
+    return (
+        is_unconventional(model, member, owner)
+        if CONVENTIONS[library].columns
+        else not _are_related(model, named, owner)
+    )
+
+
+def _are_related(model: Model, first: str, second: str) -> bool:
+    pairs = permutations((External(first), External(second)))
+    return any(one == other or model.classes.descends(one, model.libraries.identity(other)) for one, other in pairs)
 
 
 def is_ambivalent(member: Node, library: str) -> bool:

@@ -180,7 +180,9 @@ class VersionChecks:
         only_imports = all(isinstance(each, IMPORTS) for each in vars(attempt.syntax)["body"])
         if not caught or not all(_ONLY_MISSING.fullmatch(it) or (only_imports and it in _ALL) for it in caught):
             return False
-        replaced = set(_bound_in(attempt.children(handlers)))
+        # A module that is there may still fail to load. So a wide handler, and an old member, need a surer sign.
+        is_loose = bool(entry.of) or not all(map(_ONLY_MISSING.fullmatch, caught))
+        replaced = set(_bound_in(attempt.children(handlers), DEFINITIONS if is_loose else (ast.alias, *DEFINITIONS)))
         body = attempt.children(vars(attempt.syntax)["body"])
         waits_for_attribute = any("Attribute" in each for each in caught)
         kinds = (ast.alias, ast.Call, ast.Attribute) if waits_for_attribute else (ast.alias, ast.Call)
@@ -317,9 +319,9 @@ class VersionChecks:
         return False
 
 
-def _bound_in(handlers: Sequence[Node]) -> Iterator[str]:
+def _bound_in(handlers: Sequence[Node], kinds: tuple[type[ast.AST], ...]) -> Iterator[str]:
     """The names that they import, or define in place of an import."""
-    for part in (each for handler in handlers for each in handler.find((ast.alias, *DEFINITIONS))):
+    for part in (each for handler in handlers for each in handler.find(kinds)):
         yield local_name(part.syntax) if isinstance(part.syntax, ast.alias) else vars(part.syntax)["name"]
 
 

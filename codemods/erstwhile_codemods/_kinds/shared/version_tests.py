@@ -22,8 +22,7 @@ _FLAG = re.compile(
     r"legacy|modern|(?<![a-z])(?:has|have|[lg][te]|old|new)(?![a-z])|[a-z]_?\d+(?:_\d+)*$", re.IGNORECASE
 )
 _PYTHON = ("sys.version_info", "sys.version", "sys.hexversion", "platform.python_version")
-_OPERATORS = {"<": ast.Lt, "<=": ast.LtE, "==": ast.Eq, "!=": ast.NotEq, ">=": ast.GtE, ">": ast.Gt}
-_REQUIREMENT = re.compile(r"(?P<name>[A-Za-z][\w.-]*) *(?P<operator>[<>]=?|[=!]=) *(?P<bound>\d[\w.*]*)")
+_REQUIREMENT = re.compile(r"([A-Za-z][\w.-]*) *(?:[<>]=?|[=!~]=) *\d[\w.*,<>=! ]*")
 _ASKS = ("getattr", "hasattr")
 _LISTS_NAMES = ("__all__", "__dict__", "__members__", "args", "co_varnames", "dir", "modules", "parameters", "vars")
 
@@ -100,7 +99,7 @@ class VersionTests:
             case ast.Call(function, [ast.Constant(str(name))]) if last_word(function) == "find_spec":
                 return self._probe(dotted.last(name)) if self.is_of_library(name) else Test.OTHER
             case ast.Call(_, [ast.Constant(str(text)), *_]) if wanted := _REQUIREMENT.fullmatch(text):
-                return self._required(wanted["name"], _OPERATORS[wanted["operator"]], _numbers(wanted["bound"]))
+                return self._required(canonical(wanted[1]))
             case ast.Compare(ast.Constant(str(name)), [ast.In() | ast.NotIn() as operator], [names]):
                 found_name = self._probe(name) if last_name(names) in _LISTS_NAMES else Test.OTHER
                 return found_name if isinstance(operator, ast.In) else found_name.negated()
@@ -109,10 +108,10 @@ class VersionTests:
                     return found_python
                 is_left = self._is_librarys(test.down(left))
                 if is_left != self._is_librarys(test.down(right)):
-                    return self._compared(type(operator), self._bound(test.down(right if is_left else left)), is_left)
+                    return self._compared(type(operator), test.down(right if is_left else left), is_left)
             case ast.Call(ast.Attribute(version, "startswith") as method, [bound]):
                 if self._is_librarys(test.down(method, version)):
-                    return self._compared(ast.Eq, self._bound(test.down(bound)), True)
+                    return self._compared(ast.Eq, test.down(bound), True)
             case ast.Name() | ast.Attribute():
                 return self._flag(test, depth)
         return self.by_its_parts(test)
@@ -175,14 +174,15 @@ class VersionTests:
                 is_import = isinstance(part.syntax, ast.alias)
                 yield from paths(resolver.of_import(part) if is_import else resolver.meanings(part))
 
-    def _required(self, name: str, operator: type[ast.AST], numbers: tuple[int, ...]) -> Test:
-        """For a helper that tells whether a requirement such as `"pandas>=2.2"` is met."""
-        is_librarys = canonical(name) in map(canonical, (self._route.first.package, self._library))
-        return self._compared(operator, numbers, True) if is_librarys else Test.SUSPECTED
+    def _required(self, name: str) -> Test:
+        """For a call that is given a requirement such as `"pandas>=2.2"`. What its result means is not known."""
+        if name in map(canonical, (self._route.first.package, self._library)):
+            return Test.UNCLEAR
+        return Test.SUSPECTED if self._model.layout.is_installed(name) else Test.OTHER
 
-    def _compared(self, operator: type[ast.AST], numbers: tuple[int, ...], is_left: bool) -> Test:
+    def _compared(self, operator: type[ast.AST], bound: Node, is_left: bool) -> Test:
         """The side below the bound is for old versions only if all of those are known to have the old name."""
-        if not numbers:
+        if not (numbers := self._bound(bound)):
             return Test.UNCLEAR
         entry = self._route.first
         if operator in (ast.Eq, ast.NotEq):
