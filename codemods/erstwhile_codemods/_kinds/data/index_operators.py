@@ -10,18 +10,17 @@ from dataclasses import replace
 from erstwhile._manifest import Entry
 
 from ..._findings import Code
-from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
 from ..._semantics.model import Model
-from ..._semantics.program import Node, Site
+from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values
 from ..._source.syntax.blocks import end_of_brackets
-from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..._uses import Obstacle, Splice, Use
 from ..._words import occurrences
 from ..shared.evidence import leads_to, library_of, on_evidence
-from ..shared.finder import Finder
+from ..shared.finder import IndirectFinder
 from ..shared.owners import Member
 from ..shared.scan import Scan
 
@@ -32,15 +31,9 @@ _BEFORE_OPERATOR = re.compile(rb"\)? ?[&|^]")
 _DEEPEST = 6
 
 
-class IndexOperatorFinder(Finder):
+class IndexOperatorFinder(IndirectFinder):
     def words_of(self, entry: Entry) -> Collection[str]:
         return entry.made_by if entry.key == "operator" else ()
-
-    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return nowhere
-
-    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        yield Cleared("it is no old name itself")
 
     def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         for left in _operands(scan):

@@ -8,30 +8,22 @@ from dataclasses import replace
 
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._semantics.annotations import last_name
-from ..._semantics.program import Site
 from ..._semantics.value_flow import origins_of
-from ..._uses import Cleared, Outcome, Use
+from ..._uses import Use
 from ..member.finder import MemberFinder
 from ..shared.evidence import library_of, on_evidence
-from ..shared.finder import Finder
+from ..shared.finder import IndirectFinder
 from ..shared.nearness import is_near
 from ..shared.scan import Scan
 
 
-class NearFinder(Finder):
+class NearFinder(IndirectFinder):
     _members = MemberFinder()
 
     def words_of(self, entry: Entry) -> Collection[str]:
         return entry.near
-
-    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return nowhere
-
-    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        yield Cleared("it is no old name itself")
 
     def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         for rule in rules:

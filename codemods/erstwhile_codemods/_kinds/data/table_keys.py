@@ -14,17 +14,16 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._findings import Code
-from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
 from ..._semantics.model import Model
-from ..._semantics.program import Node, Program, Site
+from ..._semantics.program import Node, Program
 from ..._semantics.value_flow import assigned_values
-from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..._uses import Obstacle, Splice, Use
 from ..shared.conditions import is_literal, passes
 from ..shared.evidence import library_of
-from ..shared.finder import Finder
+from ..shared.finder import IndirectFinder
 from ..shared.makers import is_made_with
 from ..shared.scan import Scan
 from .tables import INDEXERS, on_table
@@ -45,15 +44,9 @@ _ON_ACCESSOR = Obstacle(Code.DOUBTFUL_RECEIVER, "the attribute may be a column, 
 _BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
 
 
-class TableKeyFinder(Finder):
+class TableKeyFinder(IndirectFinder):
     def words_of(self, entry: Entry) -> Collection[str]:
         return entry.made_by if entry.key in _FORMS else ()
-
-    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return nowhere
-
-    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        yield Cleared("it is no old name itself")
 
     def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         for route in map(scan.model.rulebook.word_route, rules):

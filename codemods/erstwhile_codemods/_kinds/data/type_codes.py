@@ -13,16 +13,15 @@ from dataclasses import replace
 from erstwhile._entry import ANY_FUNCTION
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
 from ..._semantics.destinations import Slot, destinations
 from ..._semantics.meanings import paths
 from ..._semantics.program import Node, Site
-from ..._uses import Cleared, Outcome, Use
+from ..._uses import Use
 from ..shared.evidence import library_of
-from ..shared.finder import Finder
+from ..shared.finder import IndirectFinder
 from ..shared.scan import Scan, respelt_string, use_at
 from ..shared.sharing import sharing
 from ..shared.signatures import parameter_at
@@ -33,15 +32,9 @@ _TAKES_TYPES = re.compile(rb"(?:type|view|formats) *[(=] *(?:['\"][<>|=]?)\Z|\( 
 _FORMATS = "formats"
 
 
-class TypeCodeFinder(Finder):
+class TypeCodeFinder(IndirectFinder):
     def words_of(self, entry: Entry) -> Collection[str]:
         return (library_of(entry), "astype") if entry.part and entry.of.endswith(ANY_FUNCTION) else ()
-
-    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
-        return nowhere
-
-    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
-        yield Cleared("it is no old name itself")
 
     def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
         for rule in rules:

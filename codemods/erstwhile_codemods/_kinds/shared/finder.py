@@ -8,12 +8,12 @@ from pathlib import Path
 
 from erstwhile._manifest import Entry
 
-from ..._prefilter.positions import Filter
+from ..._prefilter.positions import Filter, nowhere
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.model import Model
 from ..._semantics.program import Site
-from ..._uses import Outcome, Use
+from ..._uses import Cleared, Outcome, Use
 from .scan import Scan
 
 
@@ -49,3 +49,13 @@ class Finder(ABC):
     def obstacles(self, model: Model, route: Route) -> Iterator[tuple[Path, Use]]:
         """What stands in the way of a rename elsewhere in the project, without spelling the old word."""
         return iter(())
+
+
+class IndirectFinder(Finder):
+    """Its words are no old names. They only choose the files that `elsewhere` searches."""
+
+    def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
+        return nowhere
+
+    def outcomes(self, scan: Scan, site: Site, rules: Sequence[Rule]) -> Iterator[Outcome]:
+        yield Cleared("it is no old name itself")
