@@ -276,3 +276,9 @@ def test_what_imitates_a_newer_function_runs_only_on_old_versions(project, start
     imitation = f'    {start}tables.read("a", step="H")'
     after, left = migrated(project, f"try:\n    from tables import join\nexcept ImportError:\n{imitation}")
     assert ('"H"' in after, left) == (is_kept, [])
+
+
+def test_a_handler_of_a_group_is_a_fallback_too(project, environment):
+    environment.install({"numpy/__init__.py": "def interp(): ..."}, name="numpy", version="2.5")
+    project.write({"a.py": "try:\n    from numpy import interp\nexcept* ImportError:\n    from numpy import trapz"})
+    assert project.findings() == []

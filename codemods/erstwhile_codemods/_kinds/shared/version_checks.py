@@ -78,7 +78,7 @@ class VersionChecks:
         match choice.syntax:
             case ast.Try(body) if isinstance(child, ast.ExceptHandler) and self._tries_new_form(choice, body):
                 return Side.OLD
-            case ast.Try() if isinstance(child, ast.ExceptHandler) and self._is_never_reached(choice, [child]):
+            case _ if isinstance(child, ast.ExceptHandler) and self._is_never_reached(choice, [child]):
                 return Side.OLD
             case ast.If(test, body, orelse) if block:
                 others = body if block is orelse else orelse or (_rest(choice) if _leaves_early(choice.syntax) else ())
