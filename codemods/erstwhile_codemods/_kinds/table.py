@@ -33,6 +33,6 @@ FINDERS: tuple[Finder, ...] = (
     TypeCodeFinder(),  # that, with `part`
     FormerMappingFinder(),  # `member` with `made_by`
     LabelledItemFinder(),  # that, with `key = "int"`
-    TableKeyFinder(),
-    IndexOperatorFinder(),  # that, with another `key`
+    IndexOperatorFinder(),  # that, with `key = "operator"`
+    TableKeyFinder(),  # that, with another `key`
 )

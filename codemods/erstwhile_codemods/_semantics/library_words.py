@@ -37,6 +37,10 @@ class LibraryWords:
             return True
         return word.encode() in self._methods(library) or word.encode() in self._attributes(library)
 
+    def lacks_member(self, library: str, word: str) -> bool:
+        """Only an installed library shows that."""
+        return self._layout.is_installed(library) and not self.has_member(library, word)
+
     def is_widespread(self, library: str, method: str) -> bool:
         """Whether more files define it than a module and its stub."""
         return len({id(text) for text, _ in self._methods(library).get(method.encode(), ())}) > 2

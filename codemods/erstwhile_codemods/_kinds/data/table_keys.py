@@ -141,7 +141,7 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(holder, key) if getattr(holder, "attr", "") not in INDEXERS:
             is_text = isinstance(getattr(key, "value", None), str)
             table, label = column.down(holder), column.down(key).text if is_text else ""
-        case ast.Attribute(holder, name) if _is_column(model, name, route.first):
+        case ast.Attribute(holder, name) if model.library_words.lacks_member(library_of(route.first), name):
             table, label = column.down(holder), f'"{name}"'
             may_be_accessor = not (indexer or _picks_rows(model, rows, name))
         case _:
@@ -157,11 +157,6 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
     if may_be_accessor:
         use = replace(use, edits=(), guess=use.edits, obstacle=_ON_ACCESSOR)
     yield from on_table(model, table, use)
-
-
-def _is_column(model: Model, attribute: str, entry: Entry) -> bool:
-    library = library_of(entry)
-    return model.layout.is_installed(library) and not model.library_words.has_member(library, attribute)
 
 
 def _picks_rows(model: Model, key: Node, attribute: str) -> bool:

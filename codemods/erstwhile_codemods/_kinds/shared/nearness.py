@@ -71,11 +71,8 @@ def is_named_as_another(model: Model, member: Node, owner: str) -> bool:
     """A `fig` is no axes, though a `df` may be one column."""
     if not (named := _conventional_class(model, member, library := dotted.top(owner))):
         return False
-    return (
-        is_unconventional(model, member, owner)
-        if CONVENTIONS[library].columns
-        else not _are_related(model, named, owner)
-    )
+    meant = CONVENTIONS[library].classes if CONVENTIONS[library].columns else [named]
+    return not any(_are_related(model, each, owner) for each in meant)
 
 
 def _are_related(model: Model, first: str, second: str) -> bool:
@@ -111,10 +108,9 @@ def class_by_name(model: Model, value: Node, library: str, fallback: str = "") -
     values = [each.syntax for each in assigned_values(model, value)]
     if not convention or any(map(convention.gives_other, (value.syntax, *values))):
         return ""
-    if isinstance(value.syntax, ast.Attribute) and (
-        column := convention.columns.get(convention.class_of(value.syntax.value))
-    ):
-        if model.layout.is_installed(library) and not model.library_words.has_member(library, value.syntax.attr):
+    if isinstance(value.syntax, ast.Attribute):
+        column = convention.columns.get(convention.class_of(value.syntax.value))
+        if column and model.library_words.lacks_member(library, value.syntax.attr):
             return column
     assigned = set(map(convention.class_of, values))
     return convention.class_of(value.syntax) or (assigned.pop() if len(assigned) == 1 else "") or fallback

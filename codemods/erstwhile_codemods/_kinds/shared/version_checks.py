@@ -24,7 +24,6 @@ from .version_tests import Test, VersionTests
 
 _MISSING = re.compile(r"(Attribute|Import|ModuleNotFound|Name)Error|Warning")
 _ONLY_MISSING = re.compile(r"(?:[(, )]|(?:Attribute|Import|ModuleNotFound)Error)+")
-_ALL = ("", "BaseException", "Exception")
 _PATH = re.compile(r"\w+(?:\.\w+)+")
 _REFUSED = re.compile(r"(Type|Value)Error")
 _ANYTHING = re.compile(r"\b(Base)?Exception\b")
@@ -176,13 +175,14 @@ class VersionChecks:
         So the code may have found another successor than the entry's.
         """
         entry, libraries = self._route.first, self._model.libraries
-        caught = [ast.unparse(each.type) if each.type else "" for each in handlers]
+        caught = _caught_by(handlers)
+        wide = [each for each in caught if not _ONLY_MISSING.fullmatch(each)]
         only_imports = all(isinstance(each, IMPORTS) for each in vars(attempt.syntax)["body"])
-        if not caught or not all(_ONLY_MISSING.fullmatch(it) or (only_imports and it in _ALL) for it in caught):
+        if not caught or (wide and not (only_imports and all(map(_ANYTHING.fullmatch, wide)))):
             return False
         # A module that is there may still fail to load. So a wide handler, and an old member, need a surer sign.
-        is_loose = bool(entry.of) or not all(map(_ONLY_MISSING.fullmatch, caught))
-        replaced = set(_bound_in(attempt.children(handlers), DEFINITIONS if is_loose else (ast.alias, *DEFINITIONS)))
+        signs = DEFINITIONS if wide or entry.of else (ast.alias, *DEFINITIONS)
+        replaced = set(_bound_in(attempt.children(handlers), signs))
         body = attempt.children(vars(attempt.syntax)["body"])
         waits_for_attribute = any("Attribute" in each for each in caught)
         kinds = (ast.alias, ast.Call, ast.Attribute) if waits_for_attribute else (ast.alias, ast.Call)
@@ -266,8 +266,7 @@ class VersionChecks:
 
     def _catches(self, attempt: ast.AST) -> bool:
         """`except Exception` is about the name only where nothing else can fail."""
-        handlers = getattr(attempt, "handlers", ())
-        caught = [ast.unparse(handler.type) if handler.type else "Exception" for handler in handlers]
+        caught = _caught_by(getattr(attempt, "handlers", ()))
         is_bare = any(map(_ANYTHING.search, caught)) and all(map(_only_looks_up, getattr(attempt, "body", ())))
         return is_bare or self._is_raised(caught)
 
@@ -317,6 +316,10 @@ class VersionChecks:
                 found = paths(frozenset({resolver.module(module or "", site.program.path, level)}))
                 return any(dotted.is_within(each, new) for each in found)
         return False
+
+
+def _caught_by(handlers: Sequence[ast.ExceptHandler]) -> list[str]:
+    return [ast.unparse(each.type) if each.type else "Exception" for each in handlers]
 
 
 def _bound_in(handlers: Sequence[Node], kinds: tuple[type[ast.AST], ...]) -> Iterator[str]:
