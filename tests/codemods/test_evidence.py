@@ -244,6 +244,15 @@ def test_an_override_may_go_on_taking_a_removed_keyword(project, receiver, codes
     assert migrated(project, code) == (code, codes)
 
 
+def test_the_nearest_override_decides_whether_a_removed_keyword_is_taken(project):
+    code = (
+        "class Own(tables.Table):\n    def fill(self, how=None): ...\n"
+        "class Heir(Own):\n    def fill(self, **given): tables.Table.fill(self, **given)\n"
+        "Heir().fill(how=1)"
+    )
+    assert migrated(project, code) == (code, ["ERS201"])
+
+
 @pytest.mark.parametrize(("name", "code"), [("self", "ERS102"), ("checker", "ERS201")])
 def test_an_old_assertion_with_namesakes_is_guessed_only_on_a_test(project, name, code):
     assert project.write({"a.py": f"def check({name}): {name}.assert_(1)"}).findings() == [("a.py", 1, code)]

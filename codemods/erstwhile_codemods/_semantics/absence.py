@@ -13,9 +13,10 @@ from .._errors import FileError
 from .bindings import STAR
 from .imports import exports_of
 from .library_words import bytes_of, sources_in
-from .made_names import hooks_imports, makes_modules, makes_names, sets_module, sets_name
+from .made_names import adds_to, hooks_imports, makes_modules, makes_names, sets_module, sets_name
 from .meanings import NOTHING, UNKNOWN, External, Meanings, only
 from .model import Model
+from .name_hooks import served_tables
 from .program import Program
 
 _LONGEST_REEXPORT = 12
@@ -143,6 +144,9 @@ class Absence:
         texts = [*self._texts(top), *map(self._text_of, own)]
         if as_module:  # no attribute satisfies an import of a module
             return any(sets_module(text, module) or hooks_imports(text, top) for text in texts)
+        tables = {name for each in self._programs(module) or () for name in served_tables(each)}
+        if any(adds_to(text, table) for table in tables for text in texts):
+            return True
         return any(sets_name(text, module, word) for text in texts)
 
     def _programs(self, module: str) -> list[Program] | None:

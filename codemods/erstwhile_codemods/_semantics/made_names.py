@@ -24,6 +24,7 @@ _TAKE_A_NAME = re.compile(
 )
 _REACHES_CALLER = re.compile(rb"\b(?:f_globals|f_locals|__globals__|sys\.modules|getmodule)\b")
 _SETS_BY_STRING = re.compile(rb"setattr\(|__dict__|vars\(|\bmodules\b|f_globals|create *= *True")
+_ADDITION = re.compile(rb"\[.*\] *=(?!=)| *[+|]=|\.(?:add|append|extend|insert|setdefault|update)\(")
 _ON_SELF = (b"self.", b"cls.")
 _STORE = re.compile(rb"[ \t]*(?::[^=\n]+)?=(?!=)|,[\w., ]*[\w ]=(?!=) ")
 
@@ -71,6 +72,10 @@ def sets_name(text: bytes, module: str, word: str) -> bool:
         if re.search(written % (names, names, names), text):
             return True
     return sets_module(text, module)
+
+
+def adds_to(text: bytes, table: str) -> bool:
+    return any(_ADDITION.match(text, at + len(table.encode())) for at in occurrences(text, table.encode()))
 
 
 def sets_module(text: bytes, module: str) -> bool:

@@ -15,10 +15,19 @@ _TAKE_A_COPY = ("dict", "frozenset", "len", "list", "set", "sorted", "tuple")
 
 def serves_unspelt_names(program: Program) -> bool:
     """Whether a module has a `__getattr__` that may serve a name which its file does not spell."""
-    hooks = [site.syntax for site in program.sites("__getattr__", wanted=may_be_defined) if _is_global(site)]
+    hooks = [site.syntax for site in _hooks(program)]
     if len(program.top.table.get("__getattr__", ())) != len(hooks):
         return True
     return not all(isinstance(hook, ast.FunctionDef) and _only_compares(program, hook) for hook in hooks)
+
+
+def served_tables(program: Program) -> set[str]:
+    """The variables in which a module's `__getattr__` looks for a name. Other modules may add to them."""
+    tests = (each.syntax for hook in _hooks(program) for each in hook.find((ast.Compare,)))
+    tables = (
+        each.comparators[0] for each in tests if isinstance(each, ast.Compare) and isinstance(each.ops[0], ast.In)
+    )
+    return {each.id for table in tables for each in ast.walk(table) if isinstance(each, ast.Name)}
 
 
 def keeps_served_name(mapping: Node) -> bool:
@@ -53,8 +62,9 @@ def _is_read(holder: Node) -> bool:
     return False
 
 
-def _is_global(definition: Site) -> bool:
-    return not any(isinstance(each, (*FUNCTIONS, ast.ClassDef)) for each in definition.trail[:-1])
+def _hooks(program: Program) -> list[Site]:
+    found = program.sites("__getattr__", wanted=may_be_defined)
+    return [site for site in found if not site.outer(*FUNCTIONS, ast.ClassDef)]
 
 
 def _only_compares(program: Program, hook: ast.FunctionDef) -> bool:

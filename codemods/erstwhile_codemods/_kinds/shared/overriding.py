@@ -30,16 +30,21 @@ def overrides(model: Model, method: Node, owner: str) -> Iterator[tuple[Definiti
 
 def beside_overrides(model: Model, method: Node, owner: str, use: Use, takes: Callable[[ast.AST], bool]) -> Use | None:
     """None if the call surely gets to an override that `takes` it, and a doubt if it may."""
-    if not (takers := [heir for heir, other in overrides(model, method, owner) if takes(other.syntax)]):
+    found = list(overrides(model, method, owner))
+    if not (takers := [heir for heir, other in found if takes(other.syntax)]):
         return use
-    keys = list(map(model.libraries.identity, takers))
+    does_take = {model.libraries.identity(heir): heir in takers for heir, _ in found}
+
+    def answers(receiver: Meaning) -> list[bool]:
+        """Of its overrides, the nearest first. One that does not take the call may hand it past the others."""
+        return [does_take[each.key] for each in model.classes.lineage(receiver) if each.key in does_take]
+
     receivers = method.children([getattr(method.syntax, "value", None)])
-    made: list[Meaning] = [it for each in receivers for it in constructed_classes(model, each)]
-    reached = [any(model.classes.descends(each, key) for key in keys) for each in made]
-    own = [class_behind(model, each) for each in receivers if not is_super(each.syntax)]
-    if (made and all(reached)) or any(each and model.classes.descends(each, key) for each in own for key in keys):
+    made = [answers(it) for each in receivers for it in constructed_classes(model, each)]
+    own = [answers(class_behind(model, each)) for each in receivers if not is_super(each.syntax)]
+    if (made and all(each[:1] == [True] for each in made)) or any(each[:1] == [True] for each in own):
         return None
-    if made and not any(reached):
+    if made and not any(map(any, made)):
         return use
     doubt = Obstacle(Code.DOUBTFUL_RECEIVER, f"`{takers[0].name}` overrides it, and takes the call as it is")
     return replace(use, edits=(), guess=use.edits, obstacle=doubt)
