@@ -7,7 +7,8 @@ import re
 from typing import Any
 
 TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator", "class")
-_TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
+WITH_TEXT = "table with text"
+_TESTS = {"any", "absent", "not None", WITH_TEXT, *TYPES, *(f"not {name}" for name in TYPES)}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
 EXCEPT = " except "  # after `str`
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names

@@ -30,13 +30,15 @@ class DataFrame:
     def __init__(self, data=None, index=None, columns=None): ...
     def __getitem__(self, key) -> "Series | DataFrame": ...
     def any(self, *, axis=0): ...
-    def mean(self, *, axis=0): ...
+    def mean(self, *, axis=0, numeric_only=False): ...
+    def corr(self, numeric_only=False): ...
 
 def date_range(start=None, end=None, periods=None, freq=None): ...
 def concat(parts): ...
 """
 NOT_INSTALLED = ["--ignore=pandas.api", "--ignore=pandas.tseries"]
 DAYS = 'days = pd.DataFrame(index=pd.date_range("2020", periods=9))'
+PEOPLE = 'df = pd.DataFrame({"sex": ["m", "f"], "age": [1, 2]})\n'
 START = """import functools, numpy as np, pandas as pd
 table = pd.DataFrame({"a": [1]})
 numbered = pd.DataFrame(np.zeros(2))
@@ -79,6 +81,7 @@ def test_rewrites(project):
         'table[{"a"}]': 'table[list({"a"})]',
         f'{DAYS}\ndays["2020-01"]': f'{DAYS}\ndays.loc["2020-01"]',
         "mine = table.columns\nmine & texts.columns": "mine = table.columns\nmine.intersection(texts.columns)",
+        "a, b = table.columns, texts.columns\na & b": "a, b = table.columns, texts.columns\na.intersection(b)",
         "reduce(lambda a, b: a.append(b), [table])": "reduce(lambda a, b: pd.concat([a, b]), [table])",
         "def f(df): return df.price.get_values()": "def f(df): return df.price.to_numpy()",
         "texts.ix[0], table.ix[-1], table.ix[0]": "texts.iloc[0], table.iloc[-1], table.loc[0]",
@@ -87,6 +90,46 @@ def test_rewrites(project):
         'np.dtype({"names": ["a1"], "formats": ["a1"]})': 'np.dtype({"names": ["a1"], "formats": ["S1"]})',
     }
     assert outcome(project, changes) == ([*changes.values()], set())
+
+
+def test_a_column_of_text_is_passed_over_as_it_was(project):
+    parts = [
+        f"{PEOPLE}df.mean(@)",
+        f'{PEOPLE}df[df.age > 1].dropna().corr(@), df[["sex", "age"]].mean(@)',
+        f'{PEOPLE}df.corr(@)\ndf["sex"] = 0',
+        f'{PEOPLE}df["age"] = 0\nprint(df)\ndf = df.drop(columns=["age"])\ndf.corr(@)',
+        'rows = [("x", 1)]\npd.DataFrame(rows, columns=["a", "b"]).mean(@)',
+        'pd.DataFrame([{"a": "x", "b": 1}]).mean(@)',
+        'def f(df): return df[df["sex"] == "male"], df.corr(@)',
+        "def f(df): return df.mean(@), df.title.str.len()",
+        'def f(df):\n    df.corr(@)\n    df["sex"] = df["sex"].map({"male": 0})',
+    ]
+    old, new = ([each.replace("@", given) for each in parts] for given in ("", "numeric_only=True"))
+    assert outcome(project, old) == (new, set())
+
+
+def test_a_column_that_may_hold_no_text_by_then_is_no_evidence(project):
+    changes = [
+        'df["sex"] = 0',
+        "df.sex = 0",
+        'del df["sex"]',
+        'df.pop("sex")',
+        'df.set_index("sex", inplace=True)',
+        'df = df.set_index("sex")',
+        "df = df.drop(columns=chosen)",
+        'df = df[["age"]]',
+        "df = encode(df)",
+        "encode(df)",
+        "df[label] = 0",
+    ]
+    parts = [f"{PEOPLE}{each}\ndf.corr()" for each in changes] + [
+        f'{PEOPLE}df.mean(numeric_only=True), df["age"].mean()',
+        f'{PEOPLE}for turn in (0, 1):\n    turn and df.corr()\n    df["sex"] = 0',
+        'def f(df): return df[df["day"] == "2020-01-01"].mean()',
+        'def f(df):\n    df.corr()\n    df["kind"] = "x"\n    df["kind"].str.len()',
+        'data = {"a": ["x"]}\ndata["a"] = [1]\npd.DataFrame(data).mean()',
+    ]
+    assert outcome(project, parts) == (parts, set())
 
 
 def test_what_is_only_reported(project):

@@ -9,7 +9,7 @@ from functools import lru_cache, partial
 
 from .._prefilter.positions import may_be_defined, may_be_key, may_be_keyword, may_be_run
 from .annotations import last_word
-from .bindings import COMPREHENSIONS, FUNCTIONS, parameters
+from .bindings import COMPREHENSIONS, FUNCTIONS, Binding, parameters
 from .classes import enclosing_class
 from .meanings import Definition, only
 from .model import Model
@@ -52,12 +52,18 @@ def binders(model: Model, name: Node) -> list[Node]:
 def assigned_values(model: Model, name: Node) -> list[Node]:
     """What a variable may hold, if every binding that reaches it is a plain assignment."""
     found = model.resolver.lookup(name, name.text).bindings if isinstance(name.syntax, ast.Name) else ()
-    values = [
-        Node(program, (*binding.trail[:-1], binding.value))
-        for program, binding in found
-        if binding.value and isinstance(binding.trail[-2], ast.Assign | ast.AnnAssign)
-    ]
+    values = [value for program, binding in found for value in _assigned_by(program, binding)]
     return values if len(values) == len(found) else []
+
+
+def _assigned_by(program: Program, binding: Binding) -> list[Node]:
+    """Alone, or as in `a, b = 1, 2`."""
+    match binding.trail[-3:]:
+        case [*_, ast.Assign() | ast.AnnAssign(), _] if binding.value:
+            return [Node(program, (*binding.trail[:-1], binding.value))]
+        case [ast.Assign(_, ast.Tuple(values) as whole), ast.Tuple(), _] if binding.value in values:
+            return [Node(program, (*binding.trail[:-2], whole, binding.value))]
+    return []
 
 
 def origins_of(model: Model, value: Node, *, is_local: bool, is_whole: bool = False) -> list[Node]:

@@ -168,7 +168,7 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     # A `connection` is the library's if it is given one of the library's statements.
     leads = [site, *call.children(getattr(call.syntax, "args", [])[:1] if is_typical else ())]
     if entry.needs_evidence and not is_accessor(callee.owner):
-        is_told = "axis" in (entry.parameters or "") and is_given_label_and_axis(site) and scan.holds(library_of(entry))
+        is_told = is_given_label_and_axis(site) and _has_axis(entry) and scan.holds(library_of(entry))
         if not (is_told or any(leads_to(model, each, library_of(entry)) for each in leads)):
             return
     if is_spared(model, site, entry.unless):
@@ -196,13 +196,17 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     has_more = getattr(call.syntax, "args", [])[1:] or getattr(call.syntax, "keywords", [])
     is_evident = not is_everyday or bool(entry.parameter) or any(has_more or test != "any" for _, test in entry.when)
     is_usual = bool(found) and is_conventional(model, site, callee.owner)
-    takes_labels = library_of(entry) == TABLE_LIBRARY or "axis" in (entry.parameters or "")
+    takes_labels = library_of(entry) == TABLE_LIBRARY or _has_axis(entry)
     is_evident = is_evident or is_usual or (takes_labels and is_given_a_label(site))
     if found and is_everyday and not is_typical and is_named_as_another(model, site, callee.owner):
         found = list(map(_if_proved, found))
     is_typical = is_typical or is_usual
     for use in found:
         yield on_evidence(_reached(replace(use, is_typical=is_typical), reach, call), is_evident=is_evident)
+
+
+def _has_axis(entry: Entry) -> bool:
+    return entry.parameters is not None and "axis" in template_of(entry).parameter_names
 
 
 def _is_by_star(scan: Scan, site: Site, entry: Entry) -> bool:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from erstwhile._forms import AROUND, LIKE, RESULT, TYPES, is_plain_literal
+from erstwhile._forms import AROUND, LIKE, RESULT, TYPES, WITH_TEXT, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -17,6 +17,7 @@ from ..._rules.rulebook import Rulebook
 from ..._words import longest_word
 from ..shared.conditions import is_literal, matches
 from ..shared.new_paths import template_of
+from ..shared.text_columns import SIGN_OF_TEXT
 
 _WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))(?:%b)(?![A-Za-z])"  # of letters; the `d` of `%d` is none
 # To the end of the line, or of a long string that is no statement by itself.
@@ -43,6 +44,8 @@ class Signs:
 
     def may_be_in(self, text: bytes, words: set[str]) -> bool:
         if self._needed_keyword and self._needed_keyword not in words:
+            return False
+        if any(test == WITH_TEXT for _, test in self.entry.when) and not SIGN_OF_TEXT.search(text):
             return False
         return all(any(word in text for word in choices) for choices in self._tested_words)
 

@@ -18,7 +18,7 @@ from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Obstacle, Splice, Use
-from ..._words import occurrences
+from ..._words import occurrences, split_words
 from ..shared.evidence import leads_to, library_of, on_evidence
 from ..shared.finder import IndirectFinder
 from ..shared.owners import Member
@@ -26,7 +26,7 @@ from ..shared.scan import Scan
 
 _OPERATORS = {"__and__": ast.BitAnd, "__or__": ast.BitOr, "__xor__": ast.BitXor}
 _SET_METHODS = ("difference", "intersection", "symmetric_difference", "union")
-_GIVES_INDEX = re.compile(rb"\n[ \t]*(\w+) ?= ?(?:[\w.]+\.(?:columns|index)[ \t]*[#\r\n]|[\w.]*Index\()")
+_GIVES_INDEX = re.compile(rb"\n[ \t]*(\w+(?:, ?\w+)*) ?= ?[^\n]*?(?:\.(?:columns|index)[ \t]*[,#\r\n]|Index\()")
 _BEFORE_OPERATOR = re.compile(rb"\)? ?[&|^]")
 _DEEPEST = 6
 
@@ -44,7 +44,7 @@ class IndexOperatorFinder(IndirectFinder):
 def _operands(scan: Scan) -> Iterator[Node]:
     """Variables, and the calls that the first operator of a chain has become."""
     text = scan.source.document.searchable
-    for name in sorted(set(_GIVES_INDEX.findall(text))):
+    for name in sorted(set(split_words(b" ".join(_GIVES_INDEX.findall(text))))):
         if any(_BEFORE_OPERATOR.match(text, at + len(name)) for at in occurrences(text, name)):
             yield from scan.source.main.names(name.decode())
     for word in filter(scan.holds, _SET_METHODS):

@@ -8,7 +8,7 @@ import re
 from fnmatch import fnmatchcase
 from functools import cache
 
-from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, UNLIKE, WITHOUT, WRITTEN, is_plain_literal
+from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, UNLIKE, WITH_TEXT, WITHOUT, WRITTEN, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -25,6 +25,7 @@ from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, binders, own_members, returned_by, values_behind, values_of
 from ..._uses import Cleared
 from .new_paths import template_of
+from .text_columns import text_columns
 
 _DISPLAYS = {
     "list": (ast.List, ast.ListComp),
@@ -174,6 +175,8 @@ def passes(model: Model, argument: Node, test: str) -> bool:
         kind, _, text = test.partition(EXCEPT)
         values = assigned_values(model, argument) or [argument]
         return passes(model, argument, kind) and not all(is_literal(each.syntax, repr(text)) for each in values)
+    if test == WITH_TEXT:
+        return bool(text_columns(model, argument))
     if test == "not None":
         return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")
