@@ -41,6 +41,18 @@ def test_a_float_of_iterations_is_converted_and_a_mixture_keeps_its_covariances(
     assert found == ["SVC(max_iter=int(1e4))", *kept]
 
 
+def test_an_l1_penalty_keeps_the_solver_that_took_it(project, environment):
+    model = "class LogisticRegression:\n    def __init__(self, *, l1_ratio=0.0, C=1.0, solver='lbfgs'): ...\n"
+    environment.install(SKLEARN | {"sklearn/linear_model.py": model}, name="scikit-learn", version="1.10")
+    start = "from sklearn.linear_model import LogisticRegression\n"
+    calls = ['LogisticRegression(penalty="l1")', 'LogisticRegression(penalty="l1", solver="saga")']
+    with_solver = 'LogisticRegression(l1_ratio=1, solver="saga")'
+    project.write({"main.py": start + "".join(f"{call}\n" for call in calls)})
+    project.run("migrate")
+    assert project.read("main.py").splitlines()[1:] == [calls[0], with_solver]
+    assert migrated(project, start, calls) == ['LogisticRegression(l1_ratio=1, solver="liblinear")', with_solver]
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

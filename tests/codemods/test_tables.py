@@ -7,6 +7,8 @@ class ndarray:
     def any(self, axis=None): ...
     def __gt__(self, other) -> "ndarray": ...
 
+newaxis = None
+
 def abs(x) -> ndarray: ...
 def zeros(shape, dtype=None) -> ndarray: ...
 def dtype(dtype): ...
@@ -35,6 +37,10 @@ class DataFrame:
 
 def date_range(start=None, end=None, periods=None, freq=None): ...
 def concat(parts): ...
+
+class ExcelWriter:
+    book: object
+    def __init__(self, path): ...
 """
 NOT_INSTALLED = ["--ignore=pandas.api", "--ignore=pandas.tseries"]
 DAYS = 'days = pd.DataFrame(index=pd.date_range("2020", periods=9))'
@@ -78,6 +84,10 @@ def test_rewrites(project):
         "own = table.columns\nown & own & own": "own = table.columns\nown.intersection(own).intersection(own)",
         'table["a"].iloc[-1] += 1': 'table.iloc[-1, table.columns.get_loc("a")] += 1',
         'rows = [{"a": 1}]\npd.DataFrame(rows).mean()[0]': 'rows = [{"a": 1}]\npd.DataFrame(rows).mean().iloc[0]',
+        'table["a"][:, None], (pd.Series())[np.newaxis, :]': (
+            'table["a"].to_numpy()[:, None], (pd.Series()).to_numpy()[np.newaxis, :]'
+        ),
+        "cost = table.cost\ncost[:, None]": "cost = table.cost\ncost.to_numpy()[:, None]",
         'table[{"a"}]': 'table[list({"a"})]',
         f'{DAYS}\ndays["2020-01"]': f'{DAYS}\ndays.loc["2020-01"]',
         "mine = table.columns\nmine & texts.columns": "mine = table.columns\nmine.intersection(texts.columns)",
@@ -138,6 +148,9 @@ def test_what_is_only_reported(project):
         'table["a"][1:3] = 0',
         'table.append({"a": 1})',
         "keyed.ix[0]",
+        'writer = pd.ExcelWriter("a")\nwriter.book = book',
+        'counts = table["a"].value_counts().reset_index()\ncounts["index"]',
+        'table["a"].value_counts().reset_index().rename(columns={"index": "b"})',
         'table.ww["a"] = 1',
         "with tm.assert_produces_warning(Pandas4Warning): table.any(1)",
         'hourly = functools.partial(pd.date_range, "2020")\nhourly(freq="H")',
@@ -164,6 +177,9 @@ def test_what_is_right_as_it_is(project):
         'np.zeros(["a1", "a"]), dict(dtype="a5")',
         f'{DAYS}\ndays["2021"] = 1\ndays["2021"], table["2020"]',
         "mine = table.columns\nmine & flags, flags | mine",
+        'table.values[:, None], np.zeros(2)[:, None], table["a"].values[:, None], table.loc[:, None]',
+        'table["a"].value_counts().reset_index()["count"], table["a"].reset_index()["index"]',
+        'sheet = pd.ExcelWriter("a").book\nreader.book = sheet',
         'wide = pd.DataFrame(columns=pd.date_range("2020", periods=2))\nwide["2020-01-01"]',
         f'{DAYS}\nturned = days.T\nturned["2020-01-02"]',
         'big = pd.Index(table["a"] > 0)\nbig & big',

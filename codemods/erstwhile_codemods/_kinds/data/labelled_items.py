@@ -33,9 +33,8 @@ from ..shared.evidence import leads_to, library_of
 from ..shared.finder import Finder
 from ..shared.nearness import is_near
 from ..shared.scan import Scan
-from .tables import on_table
+from .tables import SERIES, on_table
 
-_SERIES = "pandas.Series"
 _BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
 _NAME_BACKWARDS = re.compile(rb"\w+")
 _TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
@@ -146,7 +145,7 @@ def _first_parameter(model: Model, function: Node) -> list[Node]:
 def _is_labelled_by_text(model: Model, call: Node) -> bool:
     """Or by times."""
     assert isinstance(call.syntax, ast.Call)
-    if _SERIES not in paths(model.resolver.meanings(call.down(call.syntax.func))):
+    if SERIES not in paths(model.resolver.meanings(call.down(call.syntax.func))):
         return False
     named = [call.down(each, each.value) for each in call.syntax.keywords if each.arg == "index"]
     index = named or call.children(call.syntax.args[1:2])

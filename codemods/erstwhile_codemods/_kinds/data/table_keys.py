@@ -1,4 +1,4 @@
-"""Subscripts that a table no longer takes: a set, a date for its rows, and a write such as `df["a"][0] = 1`.
+"""Subscripts that a table no longer takes: a set, a date for its rows, a new axis, and a write as in `df["a"][0] = 1`.
 
 They spell no old word, so the files that name the library are searched for the form.
 """
@@ -17,16 +17,19 @@ from ..._findings import Code
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
+from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
 from ..._semantics.value_flow import assigned_values
 from ..._uses import Obstacle, Splice, Use
 from ..shared.conditions import is_literal, passes
-from ..shared.evidence import library_of
+from ..shared.evidence import leads_to, library_of, on_evidence
 from ..shared.finder import IndirectFinder
 from ..shared.makers import is_made_with
+from ..shared.nearness import class_by_name
+from ..shared.owners import Member
 from ..shared.scan import Scan
-from .tables import INDEXERS, on_table
+from .tables import INDEXERS, SERIES, on_table
 
 _WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
 _CHAINED = re.compile(
@@ -37,6 +40,7 @@ _SET = re.compile(rb"\[(?:: ?, ?)?(?:set\(|\{)")
 _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
 _DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
+_NEW_AXIS = re.compile(rb"\[(?:(?::|\.\.\.) ?, ?%b|%b ?, ?:)\]" % ((rb"(?:None|(?:\w+\.)?newaxis)",) * 2))
 _MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
 _TURN_ROWS = ("not T", "not pivot", "not pivot_table", "not reset_index", "not transpose", "not unstack")
 _ANY_BUT_ROWS = re.compile(r"(?![ijk]$|\w*(?:cond|idx|ind|mask|row))[A-Za-z_]\w*")
@@ -75,6 +79,10 @@ def _sets(text: bytes) -> Iterator[int]:
 
 def _dates(text: bytes) -> Iterator[int]:
     return (each.start() for each in _DATE.finditer(text))
+
+
+def _new_axes(text: bytes) -> Iterator[int]:
+    return (each.start() for each in _NEW_AXIS.finditer(text))
 
 
 def _each(text: bytes, part: bytes) -> Iterator[int]:
@@ -129,6 +137,34 @@ def _may_make_column(text: Node) -> bool:
     return not (call := text.enclosing(ast.Call)) or last_name(call.syntax) not in _MAKE_DATES
 
 
+def _with_new_axis(model: Model, item: Node, route: Route) -> Iterator[Use]:
+    """It counts on a column of a table, and on a proved Series or index."""
+    assert isinstance(item.syntax, ast.Subscript)
+    column, entry = item.down(item.syntax.value), route.first
+    if not isinstance(item.syntax.ctx, ast.Load) or not leads_to(model, column, library_of(entry)):
+        return
+    at = item.program.code.rindex(b"[", *item.span)  # brackets may close between the receiver and its subscript
+    edits = (Splice(item.program.key, at, at, (f".{route.new}()",)),) if route.is_plain else ()
+    use = Use(item.program.key, at, item.span[1], route, edits)
+    values = assigned_values(model, column) or [column]
+    if len(values) == 1 and (table := _table_of(model, values[0])):
+        yield from on_table(model, table, use) if entry.of == SERIES else ()
+    elif receiver := Member(model, entry.of, entry.old).on(column):
+        is_evident = class_by_name(model, column, library_of(entry)) == entry.of
+        use = replace(use, is_typical=is_evident, is_unlikely=not is_evident)
+        yield on_evidence(receiver.attached_to(use), is_evident=is_evident)
+
+
+def _table_of(model: Model, column: Node) -> Node | None:
+    """The `df` of `df["a"]`, `df[name]` and `df.a`."""
+    match column.syntax:
+        case ast.Subscript(holder, ast.Constant(str()) | ast.Name()) if getattr(holder, "attr", "") not in INDEXERS:
+            return column.down(holder)
+        case ast.Attribute(holder, name) if model.library_words.lacks_member(TABLE_LIBRARY, name):
+            return column.down(holder)
+    return None
+
+
 def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
     assert isinstance(item.syntax, ast.Subscript)
     column, rows, indexer = item.down(item.syntax.value), item.down(item.syntax.slice), ""
@@ -175,4 +211,9 @@ def _keeps_meaning(rows: Node, indexer: str) -> bool:
     return bool(indexer) or not (is_negative or is_text or isinstance(rows.syntax, ast.Slice))
 
 
-_FORMS = {"chained": (_writes, _with_write), "date": (_dates, _with_date), "set": (_sets, _with_set)}
+_FORMS = {
+    "chained": (_writes, _with_write),
+    "date": (_dates, _with_date),
+    "newaxis": (_new_axes, _with_new_axis),
+    "set": (_sets, _with_set),
+}

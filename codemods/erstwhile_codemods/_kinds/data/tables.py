@@ -16,6 +16,7 @@ from ..shared.nearness import class_by_name
 from ..shared.owners import Member
 
 INDEXERS = ("at", "iat", "iloc", "loc")
+SERIES = "pandas.Series"
 _TABLE = "pandas.DataFrame"
 
 
