@@ -53,6 +53,19 @@ def test_an_l1_penalty_keeps_the_solver_that_took_it(project, environment):
     assert migrated(project, start, calls) == ['LogisticRegression(l1_ratio=1, solver="liblinear")', with_solver]
 
 
+def test_a_line_is_given_a_sequence_where_it_got_one_number(project, environment):
+    lines = "class Line2D:\n    def set_xdata(self, x): ...\n    def set_data(self, *args): ...\n"
+    files = {"matplotlib/__init__.py": "", "matplotlib/lines.py": lines}
+    environment.install(files, name="matplotlib", version="3.10")
+    start = "import numpy as np\nfrom matplotlib.lines import Line2D\nline, point = Line2D(), Line2D()\n"
+    changes = {
+        "line.set_xdata(event.xdata)": "line.set_xdata([event.xdata])",
+        "point.set_data(x[i], y[i])": "point.set_data(np.atleast_1d(x[i]), np.atleast_1d(y[i]))",
+    }
+    kept = ["line.set_xdata(rows[i])", "line.set_data(x[i], y[i])", "point.set_data([i], [i])"]
+    assert migrated(project, start, [*changes, *kept]) == [*changes.values(), *kept]
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]
