@@ -184,7 +184,7 @@ def _as_function(entry: Entry) -> str:
     if isinstance(target := template.target, ast.Subscript):
         body = f"{ast.unparse(target.value)}.__setitem__({ast.unparse(target.slice)}, {body})"
     elif isinstance(target, ast.Attribute):
-        body = f"setattr({RECEIVER}, {target.attr!r}, {body})"
+        body = f"setattr({ast.unparse(target.value)}, {target.attr!r}, {body})"
     if entry.parameters is None and not (entry.of or template.around):
         return body
     parameters = re.sub(r",\s*/(?=\s*(,|$))", "", entry.parameters or "").strip()

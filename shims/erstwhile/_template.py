@@ -40,7 +40,7 @@ class Template(NamedTuple):
             case [ast.Expr(expression)]:
                 template = cls(signature, expression, None, around, placeholders)
             case [ast.Assign([ast.Attribute() | ast.Subscript() as target], expression)] if (
-                entry.of and signature and ast.unparse(target).startswith((f"{RECEIVER}.", f"{RECEIVER}["))
+                entry.of and (signature or around) and ast.unparse(target).startswith((f"{RECEIVER}.", f"{RECEIVER}["))
             ):
                 template = cls(signature, expression, target, around, placeholders)
             case [ast.Assign([ast.Name(word) as variable], expression)] if word in placeholders:

@@ -66,6 +66,20 @@ def test_a_line_is_given_a_sequence_where_it_got_one_number(project, environment
     assert migrated(project, start, [*changes, *kept]) == [*changes.values(), *kept]
 
 
+def test_an_item_of_a_result_is_followed_through_unpacking(project, environment):
+    files = {"scipy/__init__.py": "", "scipy/stats.py": "def mode(a, axis=0, keepdims=False): ...\n"}
+    environment.install(files, name="scipy", version="1.16")
+    lines = ["most, count = mode(x)", "most[0]", "top, count = mode(x)", "top + 1"]
+    found = migrated(project, "from scipy.stats import mode\n", lines)
+    assert found == ["most, count = mode(x, keepdims=True)", *lines[1:]]
+
+
+def test_a_rounded_float_is_no_count(project, environment):
+    environment.install({"numpy/__init__.py": "linspace = round = print\n"}, name="numpy", version="2.5")
+    lines = ["np.linspace(0, 1, np.round(a / b))", "np.linspace(0, 1, np.round(15, -1))"]
+    assert migrated(project, "import numpy as np\n", lines) == ["np.linspace(0, 1, int(np.round(a / b)))", lines[1]]
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

@@ -15,6 +15,7 @@ def dtype(dtype): ...
 """
 PANDAS = """
 import numpy
+from pandas import api
 
 class Series:
     iloc: object
@@ -42,8 +43,10 @@ class ExcelWriter:
     book: object
     def __init__(self, path): ...
 """
+TYPES = {"pandas/api/__init__.py": "from . import types", "pandas/api/types.py": "def is_string_dtype(dtype): ..."}
 NOT_INSTALLED = ["--ignore=pandas.api", "--ignore=pandas.tseries"]
 DAYS = 'days = pd.DataFrame(index=pd.date_range("2020", periods=9))'
+DATED = 'df = pd.DataFrame().set_index("Date").dropna()'
 PEOPLE = 'df = pd.DataFrame({"sex": ["m", "f"], "age": [1, 2]})\n'
 START = """import functools, numpy as np, pandas as pd
 table = pd.DataFrame({"a": [1]})
@@ -56,7 +59,7 @@ keyed = pd.DataFrame({"a": [1]}).set_index("a")
 @pytest.fixture(autouse=True)
 def libraries(environment):
     environment.install({"numpy/__init__.py": NUMPY}, name="numpy", version="2.5")
-    environment.install({"pandas/__init__.py": PANDAS}, name="pandas", version="3.0")
+    environment.install({"pandas/__init__.py": PANDAS} | TYPES, name="pandas", version="3.0")
 
 
 def outcome(project, parts):
@@ -88,6 +91,14 @@ def test_rewrites(project):
             'table["a"].to_numpy()[:, None], (pd.Series()).to_numpy()[np.newaxis, :]'
         ),
         "cost = table.cost\ncost[:, None]": "cost = table.cost\ncost.to_numpy()[:, None]",
+        'cost = table["a"]\ncost[-1], cost[0]': 'cost = table["a"]\ncost.iloc[-1], cost[0]',
+        f'{DATED}\n[df["a"][i - 1] for i in range(9)]': f'{DATED}\n[df["a"].iloc[i - 1] for i in range(9)]',
+        f'{DATED}\ndf["a"][0] = 1': f'{DATED}\ndf.iloc[0, df.columns.get_loc("a")] = 1',
+        "[table.ix[:, i] for i in range(2)]": "[table.iloc[:, i] for i in range(2)]",
+        'def f(df): return df["a"].dtype == "object"': 'def f(df): return pd.api.types.is_string_dtype(df["a"].dtype)',
+        'def f(df): df["b"] = df.groupby("g")["a"].apply(g)': (
+            'def f(df): df["b"] = df.groupby("g", group_keys=False)["a"].apply(g)'
+        ),
         'table[{"a"}]': 'table[list({"a"})]',
         f'{DAYS}\ndays["2020-01"]': f'{DAYS}\ndays.loc["2020-01"]',
         "mine = table.columns\nmine & texts.columns": "mine = table.columns\nmine.intersection(texts.columns)",
@@ -142,6 +153,20 @@ def test_a_column_that_may_hold_no_text_by_then_is_no_evidence(project):
     assert outcome(project, parts) == (parts, set())
 
 
+def test_what_is_appended_is_told_by_how_it_is_made(project):
+    wrapped = {
+        "rows = []\nfor n in range(2): rows.append({'a': n})": "pd.DataFrame(rows)",
+        "rows = []\nrow = {'a': 1}\nrows.append(row)": "pd.DataFrame(rows)",
+        "rows = []\nrows.append(table)": "*rows",
+        "rows = [table] * 5": "*rows",
+        "rows = json.loads(line)": "pd.DataFrame([rows])",
+        "rows = pd.DataFrame({'a': [1]})": "rows",
+    }
+    parts = [f"{made}\nboth = table.append(rows)" for made in wrapped]
+    expected = [f"{made}\nboth = pd.concat([table, {text}])" for made, text in wrapped.items()]
+    assert outcome(project, parts) == (expected, set())
+
+
 def test_what_is_only_reported(project):
     parts = [
         'table["a"].value_counts()[0]',
@@ -179,6 +204,10 @@ def test_what_is_right_as_it_is(project):
         "mine = table.columns\nmine & flags, flags | mine",
         'table.values[:, None], np.zeros(2)[:, None], table["a"].values[:, None], table.loc[:, None]',
         'table["a"].value_counts().reset_index()["count"], table["a"].reset_index()["index"]',
+        f'{DATED}\ndf.reset_index(inplace=True)\ndf["a"][0], table["a"][0]',
+        f'{DATED}\ndef f(df): return df["a"][0]',
+        'def f(df):\n    df = df.to_dict("list")\n    df["a"][0] = 9',
+        'def f(arrays): return arrays["a"].dtype == object',
         'sheet = pd.ExcelWriter("a").book\nreader.book = sheet',
         'wide = pd.DataFrame(columns=pd.date_range("2020", periods=2))\nwide["2020-01-01"]',
         f'{DAYS}\nturned = days.T\nturned["2020-01-02"]',

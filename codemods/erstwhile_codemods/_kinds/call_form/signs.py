@@ -15,8 +15,9 @@ from erstwhile._template import RECEIVER
 from ..._rewrite.arguments import Bound, Refused, bind
 from ..._rules.rulebook import Rulebook
 from ..._words import longest_word
-from ..shared.conditions import is_literal, matches
+from ..shared.conditions import is_literal
 from ..shared.new_paths import template_of
+from ..shared.patterns import matches
 from ..shared.text_columns import SIGN_OF_TEXT
 
 _WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))(?:%b)(?![A-Za-z])"  # of letters; the `d` of `%d` is none

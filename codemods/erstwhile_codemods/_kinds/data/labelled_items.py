@@ -10,7 +10,7 @@ import ast
 import re
 from collections.abc import Collection, Iterator, Sequence
 from dataclasses import replace
-from functools import partial
+from functools import lru_cache, partial
 
 from erstwhile._manifest import Entry
 
@@ -33,12 +33,15 @@ from ..shared.evidence import leads_to, library_of
 from ..shared.finder import Finder
 from ..shared.nearness import is_near
 from ..shared.scan import Scan
-from .tables import SERIES, on_table
+from .tables import SERIES, is_position, on_table, table_of
 
 _BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
 _NAME_BACKWARDS = re.compile(rb"\w+")
 _TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
-_COLUMNS_END = re.compile(rb"""\[-\d+\](?<=["']\]\[-\d\])""")
+_FROM_THE_END = re.compile(rb"\[-\d+\]")
+_COUNTED = re.compile(rb"\[(?:-?\d+|[a-z](?: ?[-+] ?\w+)?)\]")
+_ENDS_IN_COLUMN = re.compile(rb"""= ?\w+\[["'][^"'\n]+["']\]\r?$""", re.M)
+_SIGN_OF_DATES = re.compile(rb"set_index|index_col|date_range|to_datetime")
 _BY_COUNT = Obstacle(Code.NO_REWRITE, "the integer may be one of the values counted: write `.loc` then, else `.iloc`")
 _KEYED = re.compile(r"\{\s*(?![\s\d])|dict\(|json")  # data that brings its own labels
 _KEEP_COLUMNS = ("abs", "applymap", "astype", "copy", "dropna", "fillna", "head", "map", "reindex", "sort_values")
@@ -64,15 +67,36 @@ class LabelledItemFinder(Finder):
         yield Cleared("nothing else that it makes is asked for a position")
 
     def elsewhere(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Iterator[Use]:
-        """No default index has a negative label."""
+        """A position in a column. No default index has a negative label, and no index of dates has a number."""
         for rule in rules:
-            if word == library_of(rule.entry) and _COLUMNS_END.search(scan.source.document.searchable):
-                program = scan.source.main
-                for end in _COLUMNS_END.finditer(program.code):
-                    item = program.covering(end.start() - 1, end.end())
-                    if isinstance(item.syntax, ast.Subscript) and isinstance(item.syntax.value, ast.Subscript):
-                        column = item.down(item.syntax.value)
-                        yield from _uses(scan.model, column, column, scan.model.rulebook.word_route(rule))
+            if word == library_of(rule.entry) and any(_in_columns(scan.source.document.searchable)):
+                program, route = scan.source.main, scan.model.rulebook.word_route(rule)
+                for item in map(program.at, _in_columns(program.code)):
+                    yield from _in_column(scan.model, item, route)
+
+
+def _in_columns(text: bytes) -> Iterator[int]:
+    """The brackets that may give a position to a column, or to a variable that holds one."""
+    keys = _COUNTED if _SIGN_OF_DATES.search(text) else _FROM_THE_END
+    for key in keys.finditer(text):
+        before = text[max(key.start() - 60, 0) : key.start()]
+        name = _NAME_BACKWARDS.match(before[::-1])
+        if before.endswith((b'"]', b"']")) or (name and name[0][::-1] in _column_variables(text)):
+            yield key.start()
+
+
+@lru_cache(maxsize=1)
+def _column_variables(text: bytes) -> set[bytes]:
+    lines = (text.rfind(b"\n", 0, each.start()) + 1 for each in _ENDS_IN_COLUMN.finditer(text))
+    return {target[1] for line in lines if (target := _TARGET.match(text, line))}
+
+
+def _in_column(model: Model, item: Node, route: Route) -> Iterator[Use]:
+    match item.syntax:
+        case ast.Subscript(holder, key, ast.Load()) if table := table_of(model, column := item.down(holder)):
+            is_negative = _FROM_THE_END.match(item.program.code, column.span[1])
+            if is_negative or is_position(model, table, item.down(key)):
+                yield from on_table(model, table, _by_position(column, route))
 
 
 def _indexed(text: bytes) -> set[bytes]:
@@ -233,11 +257,14 @@ def _is_unnamed(model: Model, series: Node, depth: int) -> bool:
     return bool(values) and all(_is_unnamed(model, each, depth + 1) for each in values)
 
 
-def _uses(model: Model, member: Node, value: Node, route: Route) -> Iterator[Use]:
-    """`member` is what the table is asked for."""
-    word = getattr(member, "word", "__getitem__")
+def _by_position(value: Node, route: Route) -> Use:
     edits = (Splice(value.program.key, value.span[1], value.span[1], (f".{route.new}",)),) if route.is_plain else ()
-    use = Use(value.program.key, value.span[1], value.up().span[1], route, edits)
+    return Use(value.program.key, value.span[1], value.up().span[1], route, edits)
+
+
+def _uses(model: Model, member: Site, value: Node, route: Route) -> Iterator[Use]:
+    """`member` is what the table is asked for."""
+    word, use = member.word, _by_position(value, route)
     if word == "Series":
         yield use
         return
@@ -247,5 +274,5 @@ def _uses(model: Model, member: Node, value: Node, route: Route) -> Iterator[Use
     if word == "value_counts":
         if leads_to(model, member, library_of(route.first)):
             yield replace(use, edits=(), obstacle=_BY_COUNT)
-    elif word == "__getitem__" or not _has_numbered_columns(model, table):
+    elif not _has_numbered_columns(model, table):
         yield from on_table(model, table, use, is_evident=word == "iterrows")

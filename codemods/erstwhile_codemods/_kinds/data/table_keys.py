@@ -17,19 +17,17 @@ from ..._findings import Code
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
-from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
 from ..._semantics.value_flow import assigned_values
 from ..._uses import Obstacle, Splice, Use
-from ..shared.conditions import is_literal, passes
+from ..shared.conditions import passes
 from ..shared.evidence import leads_to, library_of, on_evidence
 from ..shared.finder import IndirectFinder
-from ..shared.makers import is_made_with
 from ..shared.nearness import class_by_name
 from ..shared.owners import Member
 from ..shared.scan import Scan
-from .tables import INDEXERS, SERIES, on_table
+from .tables import INDEXERS, MAKE_DATES, SERIES, has_times_as_rows, is_position, on_table, table_of
 
 _WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
 _CHAINED = re.compile(
@@ -41,8 +39,6 @@ _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
 _DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
 _NEW_AXIS = re.compile(rb"\[(?:(?::|\.\.\.) ?, ?%b|%b ?, ?:)\]" % ((rb"(?:None|(?:\w+\.)?newaxis)",) * 2))
-_MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
-_TURN_ROWS = ("not T", "not pivot", "not pivot_table", "not reset_index", "not transpose", "not unstack")
 _ANY_BUT_ROWS = re.compile(r"(?![ijk]$|\w*(?:cond|idx|ind|mask|row))[A-Za-z_]\w*")
 _ON_ACCESSOR = Obstacle(Code.DOUBTFUL_RECEIVER, "the attribute may be a column, or another library's accessor")
 _BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
@@ -114,27 +110,18 @@ def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(ast.Name() as holder, ast.Constant(str(date)), ast.Load()):
             table = item.down(holder)
             mentions = (each for each in item.program.sites(date) if each.string == date)
-            if _has_times_as_rows(model, table) and not any(map(_may_make_column, mentions)):
+            if has_times_as_rows(model, table) and not any(map(_may_make_column, mentions)):
                 edits = (Splice(item.program.key, table.span[1], table.span[1], (f".{route.new}",)),)
                 yield from on_table(
                     model, table, Use(item.program.key, *item.span, route, edits if route.is_plain else ())
                 )
 
 
-def _has_times_as_rows(model: Model, table: Node) -> bool:
-    calls = [getattr(each.syntax, "keywords", ()) for each in assigned_values(model, table)]
-    given = [{it.arg: it.value for it in each if not is_literal(it.value, "False")} for each in calls]
-    if any(not isinstance(each.get("columns", ast.List([])), ast.List | ast.Tuple) for each in given):
-        return False
-    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each.keys() for each in given)
-    return is_parsed or is_made_with(model, table, (*_MAKE_DATES, *_TURN_ROWS))
-
-
 def _may_make_column(text: Node) -> bool:
     match text.parent:
         case ast.Subscript(ctx=ast.Load()) | ast.Slice() | ast.Compare():
             return False
-    return not (call := text.enclosing(ast.Call)) or last_name(call.syntax) not in _MAKE_DATES
+    return not (call := text.enclosing(ast.Call)) or last_name(call.syntax) not in MAKE_DATES
 
 
 def _with_new_axis(model: Model, item: Node, route: Route) -> Iterator[Use]:
@@ -146,23 +133,12 @@ def _with_new_axis(model: Model, item: Node, route: Route) -> Iterator[Use]:
     at = item.program.code.rindex(b"[", *item.span)  # brackets may close between the receiver and its subscript
     edits = (Splice(item.program.key, at, at, (f".{route.new}()",)),) if route.is_plain else ()
     use = Use(item.program.key, at, item.span[1], route, edits)
-    values = assigned_values(model, column) or [column]
-    if len(values) == 1 and (table := _table_of(model, values[0])):
+    if table := table_of(model, column):
         yield from on_table(model, table, use) if entry.of == SERIES else ()
     elif receiver := Member(model, entry.of, entry.old).on(column):
         is_evident = class_by_name(model, column, library_of(entry)) == entry.of
         use = replace(use, is_typical=is_evident, is_unlikely=not is_evident)
         yield on_evidence(receiver.attached_to(use), is_evident=is_evident)
-
-
-def _table_of(model: Model, column: Node) -> Node | None:
-    """The `df` of `df["a"]`, `df[name]` and `df.a`."""
-    match column.syntax:
-        case ast.Subscript(holder, ast.Constant(str()) | ast.Name()) if getattr(holder, "attr", "") not in INDEXERS:
-            return column.down(holder)
-        case ast.Attribute(holder, name) if model.library_words.lacks_member(TABLE_LIBRARY, name):
-            return column.down(holder)
-    return None
 
 
 def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
@@ -186,7 +162,7 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
         return
     use = Use(item.program.key, *item.span, route, obstacle=_BY_HAND)
     if label and route.is_plain and dotted.of_node(table.syntax) and _keeps_meaning(rows, indexer):
-        by_position = indexer.startswith("i")
+        by_position = indexer.startswith("i") or (not indexer and is_position(model, table, rows))
         label = f"{table.text}.columns.get_loc({label})" if by_position else label
         parts = (table.span, f".{'i' * by_position}{route.new}[", rows.span, f", {label}]")
         use = replace(use, obstacle=None, edits=(Splice(use.unit, *item.span, parts),))

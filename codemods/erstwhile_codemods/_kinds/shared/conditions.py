@@ -5,7 +5,6 @@ from __future__ import annotations
 import ast
 import contextlib
 import re
-from fnmatch import fnmatchcase
 from functools import cache
 
 from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, UNLIKE, WITH_TEXT, WITHOUT, WRITTEN, is_plain_literal
@@ -18,13 +17,13 @@ from ..._rewrite.surroundings import surroundings
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
-from ..._semantics.destinations import readers
 from ..._semantics.meanings import Definition, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, binders, own_members, returned_by, values_behind, values_of
 from ..._uses import Cleared
 from .new_paths import template_of
+from .patterns import is_like, is_used_like, matches
 from .text_columns import text_columns
 
 _DISPLAYS = {
@@ -40,6 +39,7 @@ _DISPLAYS = {
 }
 _RESULTS = {"sorted": "list", "filter": "generator", "map": "generator", "zip": "generator"}
 _GIVE_FLOATS = {"math.sqrt", *(f"numpy.{name}" for name in ("ceil", "floor", "log2", "log10", "rint", "sqrt"))}
+_ROUND = {"numpy.around", "numpy.round"}  # unlike the builtin, they keep a float
 _CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]")
 _DEEPEST = 4
 OTHER_FORM = Cleared("another entry speaks for this form of call")
@@ -91,7 +91,7 @@ def _fits(model: Model, entry: Entry, old: Node) -> bool:
         if name == AROUND:
             continue
         if name == RESULT:
-            holds = _is_used_like(model, call, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
+            holds = is_used_like(model, call, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
         elif name == RECEIVER and isinstance(old.syntax, ast.Attribute):
             holds = passes(model, old.down(old.syntax.value), test)
         elif (given := bound.given.get(name)) is not None:
@@ -165,7 +165,7 @@ def passes(model: Model, argument: Node, test: str) -> bool:
     if is_plain_literal(test):
         return is_literal(argument.syntax, test)
     if test.startswith((LIKE, UNLIKE)):
-        return _is_like(model, argument, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
+        return is_like(model, argument, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
     if test.startswith(WRITTEN):
         return matches(ast.unparse(argument.syntax), test.removeprefix(WRITTEN))
     if test.startswith(WITHOUT):
@@ -198,43 +198,6 @@ def _argument(call: Node, value: ast.expr) -> Node:
     return call.down(*keywords, value)
 
 
-def _is_like(model: Model, value: Node, patterns: str) -> bool:
-    """By the text of an expression, or of all that sets its variable: a value, or a loop's `for … in …`."""
-    found = model.resolver.lookup(value, value.text).bindings if isinstance(value.syntax, ast.Name) else ()
-    texts = [ast.unparse(each.syntax) for each in assigned_values(model, value)] or [
-        f"for {ast.unparse(loop.target)} in {ast.unparse(loop.iter)}" if isinstance(loop, ast.For) else value.text
-        for loop in (binding.statement[-1] for _, binding in found)
-    ]
-    return all(matches(text, patterns) for text in texts or [ast.unparse(value.syntax)])
-
-
-def matches(text: str, patterns: str) -> bool:
-    return any(fnmatchcase(text, each) for each in patterns.replace("[", "[[]").split(" | "))
-
-
-def _is_used_like(model: Model, call: Node, patterns: str) -> bool:
-    """Patterns that start with `*` also fit what is done with a variable that keeps the result."""
-    uses = [call]
-    match call.parent:
-        case ast.Assign([ast.Name() as variable]) if patterns.startswith("*"):
-            uses += readers(model, call.up().down(variable))
-    return any(matches(_as_used(each), patterns) for each in uses)
-
-
-def _as_used(node: Node, text: str = "f()") -> str:
-    """What becomes of a call's result, as in `f().rows[0]` or `_, _ = g(f())`."""
-    match node.parent:
-        case ast.Attribute(_, name):
-            return _as_used(node.up(), f"{text}.{name}")
-        case ast.Subscript(holder, key) if holder is node.syntax:
-            return _as_used(node.up(), f"{text}[{ast.unparse(key)}]")
-        case ast.Call(_, [only], []) if only is node.syntax:
-            return _as_used(node.up(), f"g({text})")
-        case ast.Assign([ast.Tuple(parts) | ast.List(parts)]) if not any(isinstance(it, ast.Starred) for it in parts):
-            return f"{', '.join('_' * len(parts))} = {text}"
-    return text
-
-
 def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
     """Whether an expression plainly gives a builtin of that type, or a class."""
     match value.syntax:
@@ -250,8 +213,10 @@ def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
             return all(_is_a(model, item, kind, depth) for item in value.children(items))
         case ast.Call(ast.Name(name)):
             return _RESULTS.get(name, name) == kind and not _is_own(model, value, name)
-        case ast.Call(ast.Attribute()) if kind == "float":
-            return not _GIVE_FLOATS.isdisjoint(paths(model.resolver.meanings(value.down(value.syntax.func))))
+        case ast.Call(ast.Attribute() as function, arguments) if kind == "float":
+            called = paths(model.resolver.meanings(value.down(function)))
+            rounded = value.children(() if _ROUND.isdisjoint(called) else arguments[:1])
+            return not _GIVE_FLOATS.isdisjoint(called) or any(_is_a(model, each, kind, depth) for each in rounded)
         case ast.Call(ast.Attribute(holder, "split" | "tolist" | "to_list")) if kind == "list":
             return last_word(holder) != "str"  # an accessor that splits each item
         case ast.Call(ast.Attribute(text, "format" | "join" | "strip") as method) if kind == "str":
@@ -261,14 +226,21 @@ def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
             return isinstance(operator, ast.Div) or any(_is_a(model, each, kind, depth) for each in sides)
         case ast.BinOp(left, ast.Sub() | ast.BitAnd() | ast.BitOr()) if kind == "set":
             return _is_a(model, value.down(left), kind, depth)
-        case ast.BinOp(left, ast.Add() | ast.Mod()):
+        case ast.BinOp(left, ast.Add() | ast.Mod()) | ast.BinOp(ast.List() as left, ast.Mult()):
             return _is_a(model, value.down(left), kind, depth)
         case ast.Name(name) if kind == "dict" and _collects_keywords(model, value, name):
             return True
         case ast.Name() if depth < _DEEPEST:
             values = assigned_values(model, value)
+            if kind == "int" and not values:
+                return counts_a_loop(model, value)
             return bool(values) and all(_is_a(model, each, kind, depth + 1) for each in values)
     return isinstance(value.syntax, _DISPLAYS[kind])
+
+
+def counts_a_loop(model: Model, variable: Node) -> bool:
+    loops = [getattr(each.parent, "iter", None) for each in binders(model, variable)]
+    return bool(loops) and all(isinstance(each, ast.Call) and last_word(each.func) == "range" for each in loops)
 
 
 def _names_a_class(model: Model, value: Node) -> bool:

@@ -127,7 +127,7 @@ CONVENTIONS = {
         notnull resample reset_index set_index sort_index sort_values to_csv to_excel to_frame value_counts""",
         lookalikes="cudf daft dask ibis narwhals polars pyspark Rotation snowpark vaex xarray",
         keywords="inplace",
-        others="fit_transform groupby resample rolling style to_numpy tolist transform values",
+        others="fit_transform groupby resample rolling style to_dict to_numpy tolist transform values",
         kept_by="[] copy drop drop_duplicates dropna fillna isin isna isnull notna notnull reset_index set_index",
         columns={"pandas.DataFrame": "pandas.Series"},
     ),
