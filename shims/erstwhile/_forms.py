@@ -35,7 +35,7 @@ _LISTS = {
     "near": (r"\w+", "Canvas"),
     "receiver": (r"[\w.]+", "index"),
     "kept_by": (r"\w+(\(\))?|\[\]|[-+*/@]", "copy"),
-    "unless": (r"(not |\.)?\w+", "to_period"),
+    "unless": (r"(not |\.)?\w+(\(\))?", "to_period"),
     "attributes_of": (r"\w+", "query"),
 }
 

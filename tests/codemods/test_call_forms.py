@@ -36,6 +36,7 @@ def library(environment):
             "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, b)",
             "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, axis=b)",
         ),
+        ('tables.Table.drop(table, "a", 1)', 'tables.Table.drop(table, "a", axis=1)'),
         ('tables.readers["1h"]("a")', 'tables.read("a", step="1h")'),
         ("tables.Chart().memos[-1] = 2", "tables.Chart().notes[0, -1] = 2"),
         ("all_three = tables.select(1, 2)\nall_three[-3]", "all_three = tables.select(0, 1, 2)[:]\nall_three[-3]"),

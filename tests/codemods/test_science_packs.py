@@ -80,6 +80,18 @@ def test_a_rounded_float_is_no_count(project, environment):
     assert migrated(project, "import numpy as np\n", lines) == ["np.linspace(0, 1, int(np.round(a / b)))", lines[1]]
 
 
+def test_a_subclass_names_the_arguments_of_its_bases_constructor(project, environment):
+    environment.install(SKLEARN, name="scikit-learn", version="1.8")
+    start = "from sklearn.svm import SVC\nclass Own(SVC):\n  def __init__(self):\n"
+    changes = {
+        "    super().__init__(1.0)": "    super().__init__(C=1.0)",
+        "    SVC.__init__(self, 1.0)": "    SVC.__init__(self, C=1.0)",
+        "    SVC.__init__(self)": "    SVC.__init__(self)",
+        "    Exception.__init__(self, 1.0)": "    Exception.__init__(self, 1.0)",
+    }
+    assert migrated(project, start, changes) == [*changes.values()]
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

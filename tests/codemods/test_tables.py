@@ -91,7 +91,7 @@ def test_rewrites(project):
             'table["a"].to_numpy()[:, None], (pd.Series()).to_numpy()[np.newaxis, :]'
         ),
         "cost = table.cost\ncost[:, None]": "cost = table.cost\ncost.to_numpy()[:, None]",
-        'cost = table["a"]\ncost[-1], cost[0]': 'cost = table["a"]\ncost.iloc[-1], cost[0]',
+        'cost = table["a"]\ncost[-1], cost[0]': 'cost = table["a"]\ncost.iloc[-1], cost.iloc[0]',
         f'{DATED}\n[df["a"][i - 1] for i in range(9)]': f'{DATED}\n[df["a"].iloc[i - 1] for i in range(9)]',
         f'{DATED}\ndf["a"][0] = 1': f'{DATED}\ndf.iloc[0, df.columns.get_loc("a")] = 1',
         "[table.ix[:, i] for i in range(2)]": "[table.iloc[:, i] for i in range(2)]",
@@ -99,6 +99,10 @@ def test_rewrites(project):
         'def f(df): df["b"] = df.groupby("g")["a"].apply(g)': (
             'def f(df): df["b"] = df.groupby("g", group_keys=False)["a"].apply(g)'
         ),
+        "def f(s):\n    s.dropna()\n    s[-1] / s[0]": "def f(s):\n    s.dropna()\n    s.iloc[-1] / s.iloc[0]",
+        'texts["a"][0] = 1': 'texts.iloc[0, texts.columns.get_loc("a")] = 1',
+        'k = set(x)\nk |= {"a"}\ntable.loc[rows, k]': 'k = set(x)\nk |= {"a"}\ntable.loc[rows, list(k)]',
+        'def f(df): df.groupby(("a", "b"))': 'def f(df): df.groupby(["a", "b"])',
         'table[{"a"}]': 'table[list({"a"})]',
         f'{DAYS}\ndays["2020-01"]': f'{DAYS}\ndays.loc["2020-01"]',
         "mine = table.columns\nmine & texts.columns": "mine = table.columns\nmine.intersection(texts.columns)",
@@ -208,6 +212,9 @@ def test_what_is_right_as_it_is(project):
         f'{DATED}\ndef f(df): return df["a"][0]',
         'def f(df):\n    df = df.to_dict("list")\n    df["a"][0] = 9',
         'def f(arrays): return arrays["a"].dtype == object',
+        "def f(s):\n    if is_pandas(s):\n        s.dropna()\n    else:\n        s[-1]",
+        'last = table["a"].values\nlast[-1]',
+        'dates = pd.date_range("2020", periods=9)\nboth = dates[:3].append(dates[5:])',
         'sheet = pd.ExcelWriter("a").book\nreader.book = sheet',
         'wide = pd.DataFrame(columns=pd.date_range("2020", periods=2))\nwide["2020-01-01"]',
         f'{DAYS}\nturned = days.T\nturned["2020-01-02"]',

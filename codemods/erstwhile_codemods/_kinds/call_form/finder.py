@@ -3,17 +3,16 @@
 from __future__ import annotations
 
 import ast
-import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
+from itertools import product
 
 from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._findings import Code
 from ..._prefilter.positions import Filter, nowhere
-from ..._rewrite.argument_edits import named_arguments
 from ..._rewrite.arguments import names_each_argument
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
@@ -21,8 +20,8 @@ from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.bindings import STAR
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import assigned_values, is_piece, strings_behind
-from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
+from ..._semantics.value_flow import is_piece, strings_behind
+from ..._uses import Cleared, Obstacle, Outcome, Use
 from ..._words import STAR_IMPORT
 from ..shared.callees import Callee, Reach
 from ..shared.conditions import form_at, form_of, passes, telling_value
@@ -31,7 +30,7 @@ from ..shared.finder import Finder
 from ..shared.makers import ends_in, is_spared
 from ..shared.nearness import is_conventional, is_named_as_another, is_near
 from ..shared.new_paths import template_of
-from ..shared.overriding import beside_overrides, overrides
+from ..shared.overriding import beside_overrides
 from ..shared.owners import is_accessor
 from ..shared.scan import Scan, suspicion, use_at
 from ..shared.sharing import sharing
@@ -40,11 +39,11 @@ from ..shared.telling_forms import is_given_a_label, is_given_label_and_axis
 from ..shared.templates import template_use
 from .attribute_names import as_attributes
 from .later_calls import later_calls
+from .old_strings import given_strings, is_meant, old_places, respelt_uses, string_uses
 from .places import FormPlaces, is_uncalled
+from .positional import by_keyword, has_too_many, is_unbound, suits_a_sibling
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
-_FIELD_OR_LETTERS = re.compile(r"%(?:\(\w+\))?[a-z]|\{[^{}]*\}|[A-Za-z]+")
-_JOINED = Obstacle(Code.BEHAVES_DIFFERENTLY, "What is put into the string may end in letters too.")
 
 
 class CallFormFinder(Finder):
@@ -68,13 +67,14 @@ class CallFormFinder(Finder):
                 for rule in (each for each in rules if not is_uncalled(each.entry)):
                     if is_called and _may_fit(scan, name.up(), rule):
                         uses = _uses(scan, name, rule)
-                        yield from map(_if_proved, uses) if _suits_a_sibling(call, rule, rules) else uses
+                        yield from map(_if_proved, uses) if suits_a_sibling(call, rule, rules) else uses
                     elif given and (telling := _telling_keywords(scan.model, rule.entry, given)):
                         yield from (use for each in telling for use in _roundabout_use(scan, name, rule, each))
                     elif is_called and (found := telling_value(scan.model, rule.entry, name.up())):
                         yield from _roundabout_use(scan, name, rule, Keyword(found[0], found[1], found[1]))
             if _may_concern(scan, rules):
                 yield from _called_elsewhere(scan, name, rules)
+                yield from _called_by_subclass(scan, name, rules)
         yield _ANOTHER_FORM
 
 
@@ -87,6 +87,15 @@ def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iter
                 given = given + [Keyword(entry.parameter, it, it) for it in call.arguments[entry.position :][:1]]
             for telling in _telling_keywords(scan.model, entry, given):
                 yield from _roundabout_use(scan, function, rule, telling)
+
+
+def _called_by_subclass(scan: Scan, base: Site, rules: Sequence[Rule]) -> Iterator[Use]:
+    """`super().__init__(…)` gives a class too many arguments without naming it."""
+    if isinstance(base.parent, ast.ClassDef) and base.syntax in base.parent.bases:
+        calls = (each for each in base.program.sites("__init__") if base.parent in each.trail and each.is_called)
+        for method, rule in product(calls, rules):
+            if isinstance(method.syntax, ast.Attribute) and has_too_many(method.up(), rule.entry):
+                yield from _uses(scan, method, rule)
 
 
 def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
@@ -103,7 +112,7 @@ def _telling_keywords(model: Model, entry: Entry, given: Sequence[Keyword]) -> l
     if entry.parameter:
         named = (each for each in given if each.name == entry.parameter)
         found = (each._replace(value=string) for each in named for string in strings_behind(model, each.value))
-        return [each for each in found if _places(entry, each.value) and (entry.part or not is_piece(each.value))]
+        return [each for each in found if old_places(entry, each.value) and (entry.part or not is_piece(each.value))]
     tests = [(name, test) for name, test in entry.when if test != "absent"]
     fitting = [
         next((it for it in given if it.name == name and passes(model, it.value, test)), None) for name, test in tests
@@ -120,35 +129,27 @@ def _roundabout_use(scan: Scan, site: Site, rule: Rule, keyword: Keyword) -> Ite
     callee = replace(callee, is_proved=entry.needs_evidence)
     if not (entry.needs_evidence and not leads_to(model, site, library_of(entry))) and (reach := callee.named_by(site)):
         route = model.rulebook.word_route(rule) if entry.parameter else Route(entry.old, entry.old, (rule,))
-        if _is_meant(scan, keyword.value, route):
+        if is_meant(scan, keyword.value, route):
             return
         reason = f"it may be called with the `{keyword.name}` of line {getattr(keyword.key.syntax, 'lineno', 1)}"
         uses = [suspicion(site, route, Code.PASSED_AS_DATA, reason)]
         is_spread = site.is_called and not reach.obstacle
         is_plain = entry.parameter and is_spread and route.is_plain and keyword.value.program is site.program
         if is_plain and not sharing(scan, keyword.value, route, spread_values(site.up()), or_alike=True):
-            uses = list(_respelt(keyword.value, keyword.value, route))
+            uses = list(respelt_uses(keyword.value, keyword.value, route))
         for use in map(reach.receiver.attached_to, uses):
             yield on_evidence(use, is_evident=not entry.needs_evidence or bool(entry.parameter))
 
 
 def _may_fit(scan: Scan, call: Node, rule: Rule) -> bool:
     """By the call's syntax alone, which is cheaper than to find out what it calls."""
-    entry, syntax = rule.entry, call.syntax
-    assert isinstance(syntax, ast.Call)
+    entry = rule.entry
     if entry.parameter:
-        return any(_places(entry, string) for string, _ in _strings(scan, call, entry))
+        return any(old_places(entry, string) for string, _ in given_strings(scan, call, entry))
     if entry.position is not None:
-        return sum(not isinstance(each, ast.Starred) for each in syntax.args) > entry.position
+        return has_too_many(call, entry)
     # A name that is gone has an entry of its own, whose finder picks the form.
     return not scan.model.rulebook.has_template(entry.subject) and form_of(scan.model, entry.subject, call) is rule
-
-
-def _suits_a_sibling(call: ast.Call, rule: Rule, rules: Sequence[Rule]) -> bool:
-    """A DataFrame's `sort_values("a")` is right as it is, though a Series takes no argument by position."""
-    limits = [each.entry.position or 0 for each in rules if each.entry.of and not each.entry.parameter]
-    is_by_position = rule.entry.of and rule.entry.position is not None and not rule.entry.parameter
-    return bool(is_by_position) and max(limits) >= len(call.args)
 
 
 def _if_proved(use: Use) -> Use:
@@ -166,7 +167,8 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     receivers = site.children([getattr(site.syntax, "value", None)]) if entry.receiver else ()
     is_typical = any(ends_in(model, each, entry.receiver) for each in receivers)
     # A `connection` is the library's if it is given one of the library's statements.
-    leads = [site, *call.children(getattr(call.syntax, "args", [])[:1] if is_typical else ())]
+    is_named_so = is_typical or any(each.text in entry.receiver for each in receivers)
+    leads = [site, *call.children(getattr(call.syntax, "args", [])[:1] if is_named_so else ())]
     if entry.needs_evidence and not is_accessor(callee.owner):
         is_told = is_given_label_and_axis(site) and _has_axis(entry) and scan.holds(library_of(entry))
         if not (is_told or any(leads_to(model, each, library_of(entry)) for each in leads)):
@@ -175,15 +177,18 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
         return
     if is_uncalled(entry):
         call = site
-    if not (reach := callee.named_by(site) if call is site else callee.reached_by(call)) or reach.shift != 0:
+    if not (reach := callee.named_by(site) if call is site else callee.reached_by(call)):
+        return
+    shift = 1 if reach.shift is None and is_unbound(model, site, entry) else reach.shift
+    if shift is None or (shift and not has_too_many(call, entry, shift)):
         return
     if entry.needs_evidence and not callee.owner and (reach.obstacle or reach.receiver.doubt):
         return
     route = model.rulebook.word_route(rule) if entry.parameter else Route(entry.old, entry.old, (rule,))
     if entry.parameter:
-        found = list(_string_uses(scan, call, route))
+        found = list(string_uses(scan, call, route))
     elif entry.position is not None:
-        found = [] if form_of(model, entry.subject, call) else [_by_keyword(scan, site, route, callee)]
+        found = [] if form_of(model, entry.subject, call) else [by_keyword(scan, site, route, callee, shift)]
     elif entry.attributes_of and (edits := as_attributes(model, call, entry.attributes_of, is_link=bool(entry.of))):
         found = [use_at(site, route, edits)]
     else:
@@ -219,93 +224,3 @@ def _is_by_star(scan: Scan, site: Site, entry: Entry) -> bool:
 def _reached(use: Use, reach: Reach, call: Node) -> Use:
     use = replace(use, edits=(), obstacle=reach.obstacle) if reach.obstacle else use
     return reach.receiver.attached_to(replace(use, witness=call.program.position(call.span[1])))
-
-
-def _by_keyword(scan: Scan, site: Site, route: Route, callee: Callee) -> Use:
-    entry = route.first
-    assert entry.position is not None
-    for owner, _ in overrides(scan.model, site, callee.owner):
-        reason = f"`{owner.name}` overrides it, and may name its parameters otherwise"
-        return use_at(site, route, Obstacle(Code.DOUBTFUL_RECEIVER, reason))
-    return use_at(site, route, named_arguments(site.up(), template_of(entry).parameter_names, entry.position))
-
-
-def _strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, Node]]:
-    """Each string that the call may give for the entry's parameter, with the argument as it is written."""
-    syntax = call.syntax
-    assert isinstance(syntax, ast.Call)
-    arguments = [call.down(each, each.value) for each in syntax.keywords if each.arg == entry.parameter]
-    if entry.position is not None and not any(isinstance(it, ast.Starred) for it in syntax.args[: entry.position]):
-        arguments += call.children(syntax.args[entry.position :][:1])
-    arguments = [item for each in arguments for item in each.children(getattr(each.syntax, "elts", ())) or [each]]
-    for argument in arguments:
-        for string in scan.once((strings_behind, argument), partial(strings_behind, scan.model, argument)):
-            if entry.part or not is_piece(string):
-                yield string, argument
-
-
-def _places(entry: Entry, string: Node) -> list[int]:
-    text = str(getattr(string.syntax, "value", ""))
-    if entry.part:
-        return [word.start() for word in _FIELD_OR_LETTERS.finditer(text) if word[0] == entry.old]
-    return [0] if text == entry.old else []
-
-
-def _string_uses(scan: Scan, call: Node, route: Route) -> Iterator[Use]:
-    """A variable's string is rewritten where nothing else reads it."""
-    for string, argument in _strings(scan, call, route.first):
-        if string != argument and _is_meant(scan, string, route):
-            continue
-        if route.is_plain and route.first.part and _is_written_into(string, argument):
-            yield from (replace(use, obstacle=use.obstacle or _JOINED) for use in _respelt(string, string, route))
-            continue
-        is_own = string.program is call.program and route.is_plain
-        is_own = is_own and not sharing(scan, string, route, [argument], or_alike=True)
-        uses = _respelt(string, string if is_own else argument, route)
-        if route.is_removal and string != argument and assigned_values(scan.model, argument) != [string]:
-            doubt = Obstacle(Code.PASSED_AS_DATA, f"the string at {string.place} may get here")
-            uses = (replace(use, obstacle=doubt) for use in uses)
-        yield from uses
-
-
-def _is_meant(scan: Scan, string: Node, route: Route) -> bool:
-    """Where it is written, as on the old side of a choice between versions."""
-    return isinstance(scan.positions.weigh(string, route), Cleared)
-
-
-def _is_written_into(string: Node, argument: Node) -> bool:
-    """As in `f"{n}T"`, `"%dT" % n`, `"{}T".format(n)` and `str(n) + "T"`."""
-    match argument.syntax:
-        case ast.JoinedStr(values):
-            return string.syntax in values
-        case ast.BinOp(left, ast.Add(), right):
-            return string.syntax in (left, right) or _is_written_into(string, argument.down(left))
-        case ast.BinOp(text, ast.Mod()) | ast.Call(ast.Attribute(text, "format")):
-            return text is string.syntax
-    return False
-
-
-def _start_of_piece(piece: Node, text: str) -> int | None:
-    """Before Python 3.12, each piece of an f-string has the span of the whole."""
-    pattern = rb"""(?<![^}"'])%b(?![^{"'])""" % re.escape(text.encode(errors="replace"))
-    found = list(re.finditer(pattern, piece.text.encode()))
-    return piece.span[0] + found[0].start() if len(found) == 1 else None
-
-
-def _respelt(string: Node, shown: Node, route: Route) -> Iterator[Use]:
-    """Only a report, at `shown`, unless that is the string itself."""
-    entry, program = route.first, shown.program
-    assert isinstance(string.syntax, ast.Constant)
-    content = program.content_start(string.syntax) if string == shown else None
-    if string == shown and isinstance(string.parent, ast.JoinedStr):
-        content = _start_of_piece(string, str(string.syntax.value))
-    for index in _places(entry, string):
-        if route.is_removal or content is None:
-            reason = "the string is not written out here: change it where it is made"
-            obstacle = Obstacle(Code.REMOVED, "") if route.is_removal else Obstacle(Code.NO_REWRITE, reason)
-            yield Use(program.key, *shown.span, route, obstacle=obstacle)
-            continue
-        start = content + len(str(string.syntax.value)[:index].encode())
-        span = string.span if entry.literal else (start, start + len(entry.old.encode()))
-        edits = (Splice(program.key, *span, (route.new,)),) if route.is_plain else ()
-        yield Use(program.key, *span, route, edits)

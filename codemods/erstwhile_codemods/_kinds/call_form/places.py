@@ -59,6 +59,9 @@ class FormPlaces:
                 with_string = [it for it in self._signs if it.entry.parameter and self._may_bring_string(it, rest)]
                 if with_string and self._may_name(with_string, text, start, end):
                     return True
+            inherited = self._by_position if self._by_position and may_be_base(text, start, end) else []
+            if self._may_name(inherited, text, start, end):
+                return True
             if not self._with_keyword:
                 return False
             near = text[end : end + 4 * FAR] if _HANDED_OVER.match(text, end) else b""
@@ -98,6 +101,12 @@ class FormPlaces:
     @cached_property
     def _uncalled(self) -> list[Signs]:
         return [each for each in self._signs if is_uncalled(each.entry)]
+
+    @cached_property
+    def _by_position(self) -> list[Signs]:
+        """Those for which a subclass may call the constructor."""
+        signs = self._signs if b".__init__" in self._text else ()
+        return [it for it in signs if it.entry.position is not None and not (it.entry.parameter or it.entry.of)]
 
     @cached_property
     def _with_keyword(self) -> list[Signs]:

@@ -20,6 +20,7 @@ from ..._prefilter.spans import FAR
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
+from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.bindings import FUNCTIONS
 from ..._semantics.destinations import readers
 from ..._semantics.meanings import Definition, only, paths
@@ -29,19 +30,21 @@ from ..._semantics.value_flow import assigned_values, binders, origins_of
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import is_literal, passes
+from ..shared.conventions import CONVENTIONS
 from ..shared.evidence import leads_to, library_of
 from ..shared.finder import Finder
 from ..shared.nearness import is_near
 from ..shared.scan import Scan
-from .tables import SERIES, is_position, on_table, table_of
+from .tables import SERIES, is_position, on_series, on_table, table_of
 
 _BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
 _NAME_BACKWARDS = re.compile(rb"\w+")
 _TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
 _FROM_THE_END = re.compile(rb"\[-\d+\]")
 _COUNTED = re.compile(rb"\[(?:-?\d+|[a-z](?: ?[-+] ?\w+)?)\]")
-_ENDS_IN_COLUMN = re.compile(rb"""= ?\w+\[["'][^"'\n]+["']\]\r?$""", re.M)
-_SIGN_OF_DATES = re.compile(rb"set_index|index_col|date_range|to_datetime")
+_FROM_COLUMN = re.compile(rb"""= ?\(?\w+\[["']""")
+_USUAL_MEMBER = CONVENTIONS[TABLE_LIBRARY].any_member
+_SIGN_OF_LABELS = re.compile(rb"set_index|index_col|index ?= ?\[|date_range|to_datetime")
 _BY_COUNT = Obstacle(Code.NO_REWRITE, "the integer may be one of the values counted: write `.loc` then, else `.iloc`")
 _KEYED = re.compile(r"\{\s*(?![\s\d])|dict\(|json")  # data that brings its own labels
 _KEEP_COLUMNS = ("abs", "applymap", "astype", "copy", "dropna", "fillna", "head", "map", "reindex", "sort_values")
@@ -76,32 +79,38 @@ class LabelledItemFinder(Finder):
 
 
 def _in_columns(text: bytes) -> Iterator[int]:
-    """The brackets that may give a position to a column, or to a variable that holds one."""
-    keys = _COUNTED if _SIGN_OF_DATES.search(text) else _FROM_THE_END
-    for key in keys.finditer(text):
+    """The brackets that may give a position to a column, or to a variable that holds a Series."""
+    variables = _series_variables(text)
+    for key in _COUNTED.finditer(text) if variables or _SIGN_OF_LABELS.search(text) else _FROM_THE_END.finditer(text):
         before = text[max(key.start() - 60, 0) : key.start()]
         name = _NAME_BACKWARDS.match(before[::-1])
-        if before.endswith((b'"]', b"']")) or (name and name[0][::-1] in _column_variables(text)):
+        if before.endswith((b'"]', b"']")) or (name and name[0][::-1] in variables):
             yield key.start()
 
 
 @lru_cache(maxsize=1)
-def _column_variables(text: bytes) -> set[bytes]:
-    lines = (text.rfind(b"\n", 0, each.start()) + 1 for each in _ENDS_IN_COLUMN.finditer(text))
-    return {target[1] for line in lines if (target := _TARGET.match(text, line))}
+def _series_variables(text: bytes) -> set[bytes]:
+    lines = (text.rfind(b"\n", 0, each.start()) + 1 for each in _FROM_COLUMN.finditer(text))
+    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in _USUAL_MEMBER.finditer(text))
+    asked = {name[0][::-1] for each in before if (name := _NAME_BACKWARDS.match(each))}
+    return (asked | {target[1] for line in lines if (target := _TARGET.match(text, line))}) & _indexed(text, _COUNTED)
 
 
 def _in_column(model: Model, item: Node, route: Route) -> Iterator[Use]:
-    match item.syntax:
-        case ast.Subscript(holder, key, ast.Load()) if table := table_of(model, column := item.down(holder)):
-            is_negative = _FROM_THE_END.match(item.program.code, column.span[1])
-            if is_negative or is_position(model, table, item.down(key)):
-                yield from on_table(model, table, _by_position(column, route))
+    """A variable that is counted from its end is counted in its other subscripts too."""
+    if not isinstance(item.syntax, ast.Subscript) or not isinstance(item.syntax.ctx, ast.Load):
+        return
+    column, key = item.children((item.syntax.value, item.syntax.slice))
+    reads = [it for each in binders(model, column) for it in readers(model, each)] or [column]
+    is_counted = any(_FROM_THE_END.match(each.program.code, each.span[1]) for each in reads)
+    table = table_of(model, column)
+    if (is_counted and passes(model, key, "int")) or (table and is_position(model, table, key)):
+        yield from on_series(model, column, _by_position(column, route))
 
 
-def _indexed(text: bytes) -> set[bytes]:
+def _indexed(text: bytes, keys: re.Pattern[bytes] = _BY_INTEGER) -> set[bytes]:
     """The names that are given an integer in brackets, with an empty one for any other expression."""
-    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in _BY_INTEGER.finditer(text))
+    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in keys.finditer(text))
     return {name[0][::-1] if (name := _NAME_BACKWARDS.match(each)) else b"" for each in before}
 
 

@@ -22,12 +22,10 @@ from ..._semantics.program import Node, Program
 from ..._semantics.value_flow import assigned_values
 from ..._uses import Obstacle, Splice, Use
 from ..shared.conditions import passes
-from ..shared.evidence import leads_to, library_of, on_evidence
+from ..shared.evidence import library_of
 from ..shared.finder import IndirectFinder
-from ..shared.nearness import class_by_name
-from ..shared.owners import Member
 from ..shared.scan import Scan
-from .tables import INDEXERS, MAKE_DATES, SERIES, has_times_as_rows, is_position, on_table, table_of
+from .tables import INDEXERS, MAKE_DATES, has_times_as_rows, is_position, on_series, on_table
 
 _WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
 _CHAINED = re.compile(
@@ -70,7 +68,7 @@ def _sets(text: bytes) -> Iterator[int]:
     yield from (each.start() for each in _SET.finditer(text))
     targets = (_TARGET.match(text, _line_start(text, each.start())) for each in _SET_VARIABLE.finditer(text))
     for name in {each[1] for each in targets if each}:
-        yield from (at for key in (b"[%b]", b"[:, %b]") for at in _each(text, key % name))
+        yield from (at + len(key) - 1 for key in (b"[%b]" % name, b", %b]" % name) for at in _each(text, key))
 
 
 def _dates(text: bytes) -> Iterator[int]:
@@ -94,14 +92,13 @@ def _subscripts(program: Program, brackets: Iterator[int]) -> Iterator[Node]:
 def _with_set(model: Model, item: Node, route: Route) -> Iterator[Use]:
     assert isinstance(item.syntax, ast.Subscript)
     table, key = item.down(item.syntax.value), item.down(item.syntax.slice)
-    if getattr(table.syntax, "attr", "") == "loc":
+    if is_by_label := getattr(table.syntax, "attr", "") == "loc":
         table = table.down(vars(table.syntax)["value"])
     for each in key.children(key.syntax.elts) if isinstance(key.syntax, ast.Tuple) else [key]:
         if passes(model, each, "set"):
             edit = Splice(item.program.key, *each.span, (f"{route.new}(", each.span, ")"))
-            yield from on_table(
-                model, table, Use(item.program.key, *each.span, route, (edit,) if route.is_plain else ())
-            )
+            use = Use(item.program.key, *each.span, route, (edit,) if route.is_plain else ())
+            yield from on_table(model, table, use, is_evident=is_by_label)
 
 
 def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
@@ -125,20 +122,12 @@ def _may_make_column(text: Node) -> bool:
 
 
 def _with_new_axis(model: Model, item: Node, route: Route) -> Iterator[Use]:
-    """It counts on a column of a table, and on a proved Series or index."""
     assert isinstance(item.syntax, ast.Subscript)
-    column, entry = item.down(item.syntax.value), route.first
-    if not isinstance(item.syntax.ctx, ast.Load) or not leads_to(model, column, library_of(entry)):
+    if not isinstance(item.syntax.ctx, ast.Load):
         return
     at = item.program.code.rindex(b"[", *item.span)  # brackets may close between the receiver and its subscript
     edits = (Splice(item.program.key, at, at, (f".{route.new}()",)),) if route.is_plain else ()
-    use = Use(item.program.key, at, item.span[1], route, edits)
-    if table := table_of(model, column):
-        yield from on_table(model, table, use) if entry.of == SERIES else ()
-    elif receiver := Member(model, entry.of, entry.old).on(column):
-        is_evident = class_by_name(model, column, library_of(entry)) == entry.of
-        use = replace(use, is_typical=is_evident, is_unlikely=not is_evident)
-        yield on_evidence(receiver.attached_to(use), is_evident=is_evident)
+    yield from on_series(model, item.down(item.syntax.value), Use(item.program.key, at, item.span[1], route, edits))
 
 
 def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:

@@ -15,7 +15,7 @@ from ..._uses import Use
 from ..shared.conditions import is_literal, passes
 from ..shared.evidence import leads_to, on_evidence
 from ..shared.makers import is_made_with
-from ..shared.nearness import class_by_name
+from ..shared.nearness import class_by_name, convention_in
 from ..shared.owners import Member
 
 INDEXERS = ("at", "iat", "iloc", "loc")
@@ -35,6 +35,34 @@ def on_table(model: Model, table: Node, use: Use, *, is_evident: bool = False) -
             is_evident |= class_by_name(model, table, TABLE_LIBRARY) == _TABLE and not _may_be_column(model, table)
             use = replace(use, is_typical=is_evident, is_unlikely=not is_evident)
             yield on_evidence(receiver.attached_to(use), is_evident=is_evident)
+
+
+def on_series(model: Model, value: Node, use: Use) -> Iterator[Use]:
+    """It counts on a column of a table, on a proved Series or index, and as a guess on what is treated as a Series."""
+    owner = use.route.first.of
+    if table := table_of(model, value):
+        yield from on_table(model, table, use) if owner == SERIES else ()
+    elif leads_to(model, value, TABLE_LIBRARY) and (receiver := Member(model, owner, "__getitem__").on(value)):
+        is_evident = owner == SERIES and _is_treated_as_series(model, value)
+        use = replace(use, is_typical=is_evident, is_unlikely=not is_evident)
+        yield on_evidence(receiver.attached_to(use), is_evident=is_evident)
+
+
+def _is_treated_as_series(model: Model, value: Node) -> bool:
+    """It is computed from a column, or is a variable whose very value is asked for a member that only pandas has."""
+    if class_by_name(model, value, TABLE_LIBRARY) == SERIES:
+        return True
+    convention = convention_in(model, value.program.path, TABLE_LIBRARY)
+    reads = (it for each in binders(model, value) for it in readers(model, each) if it.span < value.span)
+    return bool(convention and any(convention.is_usual(it.up()) and _always_precedes(it, value) for it in reads))
+
+
+def _always_precedes(earlier: Node, place: Node) -> bool:
+    """Not so in a branch of its own, as after `if isinstance(x, Series):`."""
+    statement = earlier.statement
+    blocks = (getattr(statement.parent, field, ()) for field in ("body", "orelse", "finalbody"))
+    is_around = any(statement.syntax in block and not set(block).isdisjoint(place.trail) for block in blocks)
+    return is_around and not any(isinstance(each, ast.BoolOp | ast.IfExp) for each in earlier.trail)
 
 
 def _may_be_column(model: Model, table: Node) -> bool:
@@ -71,21 +99,23 @@ def is_position(model: Model, table: Node, key: Node) -> bool:
         key = key.down(key.syntax.left)
     if isinstance(key.syntax, ast.List | ast.Slice) or not passes(model, key, "int"):
         return False
-    return _is_labelled_by_dates(model, table) or (has_times_as_rows(model, table) and not _relabellings(model, table))
+    return _has_no_numbered_rows(model, table) or (has_times_as_rows(model, table) and not _relabellings(model, table))
 
 
-def _is_labelled_by_dates(model: Model, table: Node, depth: int = 0) -> bool:
-    """By the name of the column that became its index."""
+def _has_no_numbered_rows(model: Model, table: Node, depth: int = 0) -> bool:
+    """By the name of the column that became its index, or by the labels that it was given."""
     match table.syntax:
         case ast.Call(ast.Attribute(_, "set_index"), [ast.Constant(str(name))]):
             return name.lower() in _DATES
         case ast.Call(ast.Attribute(holder, name) as method) if name in _KEEP_ROWS:
-            return _is_labelled_by_dates(model, table.down(method, holder), depth)
+            return _has_no_numbered_rows(model, table.down(method, holder), depth)
         case ast.Call(keywords=keywords):
             names = (getattr(each.value, "value", "") for each in keywords if each.arg == "index_col")
-            return any(str(name).lower() in _DATES for name in names)
+            labels = (each.value.elts for each in keywords if each.arg == "index" and isinstance(each.value, ast.List))
+            is_text = any(isinstance(getattr(it, "value", None), str) for each in labels for it in each)
+            return is_text or any(str(name).lower() in _DATES for name in names)
     values = _relabellings(model, table)[-1:] or assigned_values(model, table)
-    return depth < _DEEPEST and bool(values) and all(_is_labelled_by_dates(model, each, depth + 1) for each in values)
+    return depth < _DEEPEST and bool(values) and all(_has_no_numbered_rows(model, each, depth + 1) for each in values)
 
 
 def _relabellings(model: Model, table: Node) -> list[Node]:

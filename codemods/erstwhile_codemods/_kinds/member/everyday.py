@@ -68,6 +68,7 @@ def everyday_use(scan: Scan, site: Site, route: Route, member: Member) -> Outcom
     )
     is_evident |= is_accessor(member.owner) or is_own_use(scan, site, library)
     is_typical = ends_in(scan.model, receiver, route.first.receiver, route.first.kept_by)
+    is_typical |= site.word.startswith("_") and receiver.text in route.first.receiver
     is_evident |= (is_usual := is_conventional(scan.model, site, member.owner))
     is_among = not (is_evident or is_typical) and _is_among_operands(scan, site, route)
     if not (is_evident or is_typical or is_among or leads_to(scan.model, receiver, library)):

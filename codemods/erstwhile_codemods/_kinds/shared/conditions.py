@@ -233,14 +233,23 @@ def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
         case ast.Name() if depth < _DEEPEST:
             values = assigned_values(model, value)
             if kind == "int" and not values:
-                return counts_a_loop(model, value)
+                return _counts_a_loop(model, value)
+            if kind == "set" and not values:
+                return _is_grown_as_set(model, value, depth)
             return bool(values) and all(_is_a(model, each, kind, depth + 1) for each in values)
     return isinstance(value.syntax, _DISPLAYS[kind])
 
 
-def counts_a_loop(model: Model, variable: Node) -> bool:
+def _counts_a_loop(model: Model, variable: Node) -> bool:
     loops = [getattr(each.parent, "iter", None) for each in binders(model, variable)]
     return bool(loops) and all(isinstance(each, ast.Call) and last_word(each.func) == "range" for each in loops)
+
+
+def _is_grown_as_set(model: Model, variable: Node, depth: int) -> bool:
+    """As in `names |= {"a"}`."""
+    changes = [each.up() for each in binders(model, variable)]
+    values = [it for each in changes for it in each.children([getattr(each.syntax, "value", None)])]
+    return 0 < len(values) == len(changes) and all(_is_a(model, each, "set", depth + 1) for each in values)
 
 
 def _names_a_class(model: Model, value: Node) -> bool:

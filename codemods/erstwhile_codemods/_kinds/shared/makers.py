@@ -130,7 +130,7 @@ def is_spared(model: Model, member: Node, unless: Sequence[str]) -> bool:
     """Whether an entry's `unless` holds for the receiver of an attribute."""
     path = member.program.path
     if not isinstance(member.syntax, ast.Attribute) or not any(
-        model.index.holds(path, it.lstrip(".")) for it in unless
+        model.index.holds(path, it.strip(".()")) for it in unless
     ):
         return False
     return is_made_with(model, member.down(member.syntax.value), unless)
@@ -143,11 +143,13 @@ def is_made_with(model: Model, value: Node, words: Sequence[str], depth: int = 0
         return depth < _DEEPEST and is_made_with(model, part, words, depth + 1)
 
     def gives(part: Node) -> bool:
-        """What is built from an attribute is not that attribute."""
-        return depth < _DEEPEST and is_made_with(model, part, [it for it in words if it[0] != "."], depth + 1)
+        """What is built from `.name` or `name()` is not that itself."""
+        return depth < _DEEPEST and is_made_with(model, part, [it for it in words if it == it.strip(".()")], depth + 1)
 
     classes = (dotted.last(dotted.parent(path)) for path in _called_paths(model, value))  # as in `Index.from_breaks()`
     for name in (*_last_names(value.syntax), *classes):
+        if isinstance(value.syntax, ast.Call) and f"{name}()" in words:
+            return True
         if name in words or f"not {name}" in words:
             return name in words
     match value.syntax:
