@@ -37,6 +37,10 @@ def library(environment):
             "class Own(tables.Table):\n    def drop(self, a, b):\n        super().drop(a, axis=b)",
         ),
         ('tables.Table.drop(table, "a", 1)', 'tables.Table.drop(table, "a", axis=1)'),
+        (
+            "class Own(tables.Table):\n    def drop(self, a, b): super().drop(a, b)\nOwn.drop(Own(), 1, 2)",
+            "class Own(tables.Table):\n    def drop(self, a, b): super().drop(a, axis=b)\nOwn.drop(Own(), 1, 2)",
+        ),
         ('tables.readers["1h"]("a")', 'tables.read("a", step="1h")'),
         ("tables.Chart().memos[-1] = 2", "tables.Chart().notes[0, -1] = 2"),
         ("all_three = tables.select(1, 2)\nall_three[-3]", "all_three = tables.select(0, 1, 2)[:]\nall_three[-3]"),

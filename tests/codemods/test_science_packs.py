@@ -82,12 +82,17 @@ def test_a_rounded_float_is_no_count(project, environment):
 
 def test_a_subclass_names_the_arguments_of_its_bases_constructor(project, environment):
     environment.install(SKLEARN, name="scikit-learn", version="1.8")
-    start = "from sklearn.svm import SVC\nclass Own(SVC):\n  def __init__(self):\n"
+    start = "from sklearn.svm import SVC\nclass Own(SVC):\n  def __init__(self, size, **options):\n"
     changes = {
         "    super().__init__(1.0)": "    super().__init__(C=1.0)",
         "    SVC.__init__(self, 1.0)": "    SVC.__init__(self, C=1.0)",
-        "    SVC.__init__(self)": "    SVC.__init__(self)",
+        "    SVC.__init__(self, **options)": "    SVC.__init__(self, **options)",
         "    Exception.__init__(self, 1.0)": "    Exception.__init__(self, 1.0)",
+        "class Plain(SVC): ...": "class Plain(SVC): ...",
+        "class Below(Plain):": "class Below(Plain):",
+        "  def __init__(self): super().__init__(2.0)": "  def __init__(self): super().__init__(C=2.0)",
+        "class Mixed(Own, SVC):": "class Mixed(Own, SVC):",
+        "  def __init__(self): Own.__init__(self, 3.0)": "  def __init__(self): Own.__init__(self, 3.0)",
     }
     assert migrated(project, start, changes) == [*changes.values()]
 

@@ -99,7 +99,7 @@ def test_rewrites(project):
         'def f(df): df["b"] = df.groupby("g")["a"].apply(g)': (
             'def f(df): df["b"] = df.groupby("g", group_keys=False)["a"].apply(g)'
         ),
-        "def f(s):\n    s.dropna()\n    s[-1] / s[0]": "def f(s):\n    s.dropna()\n    s.iloc[-1] / s.iloc[0]",
+        "def f(s):\n    s.to_csv()\n    s[-1] / s[0]": "def f(s):\n    s.to_csv()\n    s.iloc[-1] / s.iloc[0]",
         'texts["a"][0] = 1': 'texts.iloc[0, texts.columns.get_loc("a")] = 1',
         'k = set(x)\nk |= {"a"}\ntable.loc[rows, k]': 'k = set(x)\nk |= {"a"}\ntable.loc[rows, list(k)]',
         'def f(df): df.groupby(("a", "b"))': 'def f(df): df.groupby(["a", "b"])',
@@ -165,6 +165,7 @@ def test_what_is_appended_is_told_by_how_it_is_made(project):
         "rows = [table] * 5": "*rows",
         "rows = json.loads(line)": "pd.DataFrame([rows])",
         "rows = pd.DataFrame({'a': [1]})": "rows",
+        "rows = pd.DataFrame({'a': [1]}).iloc[0]": "pd.DataFrame([rows])",
     }
     parts = [f"{made}\nboth = table.append(rows)" for made in wrapped]
     expected = [f"{made}\nboth = pd.concat([table, {text}])" for made, text in wrapped.items()]
@@ -212,9 +213,16 @@ def test_what_is_right_as_it_is(project):
         f'{DATED}\ndef f(df): return df["a"][0]',
         'def f(df):\n    df = df.to_dict("list")\n    df["a"][0] = 9',
         'def f(arrays): return arrays["a"].dtype == object',
-        "def f(s):\n    if is_pandas(s):\n        s.dropna()\n    else:\n        s[-1]",
+        "def f(s):\n    if is_pandas(s):\n        s.to_csv()\n    else:\n        s[-1]",
         'last = table["a"].values\nlast[-1]',
         'dates = pd.date_range("2020", periods=9)\nboth = dates[:3].append(dates[5:])',
+        "def f(df):\n    days = df.index\n    days.dropna()\n    days[-1]",
+        f'{DATED}\ndf.index = df.index.year\ndf["a"][2021]',
+        f'{DATED}\ndf.sort_values("a", ignore_index=True)["a"][0], pd.concat([df])["a"][0]',
+        'def f(df):\n    df = read(index_col="id", parse_dates=["joined"])\n    df["a"][1]',
+        'table["a"][  # was y[:, None]\n    0]',
+        'def f(df, stats): stats["top"] = df.groupby("g")["a"].apply(g)',
+        f'{PEOPLE}df["v" + str(1)].mean()',
         'sheet = pd.ExcelWriter("a").book\nreader.book = sheet',
         'wide = pd.DataFrame(columns=pd.date_range("2020", periods=2))\nwide["2020-01-01"]',
         f'{DAYS}\nturned = days.T\nturned["2020-01-02"]',

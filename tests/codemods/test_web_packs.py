@@ -33,6 +33,9 @@ def test_a_write_that_nothing_commits_is_committed_as_before(project, environmen
     [
         'link = engine.connect()\nlink.execute(text("select deleted from a"))',
         "link = engine.connect()\nlink.execute(users.insert())\nlink.commit()",
+        'link = engine.connect()\nlink.execute(users.insert())\nlink.execute(text("COMMIT"))',
+        "class Own:\n  def __init__(self): self.engine = create_engine('', isolation_level='AUTOCOMMIT')\n"
+        "  def add(self):\n    with self.engine.connect() as link: link.execute(users.insert())",
         "link = engine.connect()\nwith link.begin(): link.execute(users.insert())",
         "link = engine.connect()\nlink.execute(users.insert())\nfinish(link, 1)",
         'own = create_engine("", isolation_level="AUTOCOMMIT")\nlink = own.connect()\nlink.execute(users.insert())',

@@ -57,6 +57,17 @@ def readers(model: Model, variable: Node) -> list[Node]:
     return [each for each in loads if variable in binders(model, each)]
 
 
+def readers_with(model: Model, variable: Node, test: Callable[[Node], bool]) -> list[Node]:
+    """Those reads of the same value that pass a test. Each of a variable's many reads may ask for them."""
+    found = []
+    for target in binders(model, variable):
+        facts, key = target.program.facts, (test, target.syntax)
+        if key not in facts:
+            facts[key] = list(filter(test, readers(model, target)))
+        found += facts[key]
+    return found
+
+
 def results_of(call: Node) -> list[Node]:
     """A call, and the reads of the variable or attribute that it is assigned to."""
     value, found = whole_value(call), [whole_value(call)]

@@ -41,7 +41,7 @@ from .attribute_names import as_attributes
 from .later_calls import later_calls
 from .old_strings import given_strings, is_meant, old_places, respelt_uses, string_uses
 from .places import FormPlaces, is_uncalled
-from .positional import by_keyword, has_too_many, is_unbound, suits_a_sibling
+from .positional import by_keyword, has_too_many, is_intercepted, is_unbound, suits_a_sibling
 
 _ANOTHER_FORM = Cleared("it is no call of the function in the old form")
 
@@ -91,8 +91,11 @@ def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iter
 
 def _called_by_subclass(scan: Scan, base: Site, rules: Sequence[Rule]) -> Iterator[Use]:
     """`super().__init__(…)` gives a class too many arguments without naming it."""
-    if isinstance(base.parent, ast.ClassDef) and base.syntax in base.parent.bases:
-        calls = (each for each in base.program.sites("__init__") if base.parent in each.trail and each.is_called)
+    if base.syntax not in getattr(base.parent, "bases", ()):
+        return
+    # The first subclass speaks for its whole file, where others may inherit from it.
+    if scan.once((_called_by_subclass, base.program.key, *map(id, rules)), lambda: base) is base:
+        calls = (each for each in base.program.sites("__init__") if each.is_called)
         for method, rule in product(calls, rules):
             if isinstance(method.syntax, ast.Attribute) and has_too_many(method.up(), rule.entry):
                 yield from _uses(scan, method, rule)
@@ -181,6 +184,8 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
         return
     shift = 1 if reach.shift is None and is_unbound(model, site, entry) else reach.shift
     if shift is None or (shift and not has_too_many(call, entry, shift)):
+        return
+    if (shift or site.word == "__init__") and is_intercepted(model, site, callee):
         return
     if entry.needs_evidence and not callee.owner and (reach.obstacle or reach.receiver.doubt):
         return

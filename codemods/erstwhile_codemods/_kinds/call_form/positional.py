@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from itertools import takewhile
 
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
@@ -13,13 +14,14 @@ from ..._rewrite.argument_edits import named_arguments
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
-from ..._semantics.meanings import Definition
+from ..._semantics.meanings import Definition, External, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
 from ..._uses import Obstacle, Use
 from ..shared.callees import Callee
 from ..shared.new_paths import template_of
 from ..shared.overriding import overrides
+from ..shared.owners import class_behind, is_super
 from ..shared.scan import Scan, use_at
 
 
@@ -37,6 +39,15 @@ def is_unbound(model: Model, method: Site, entry: Entry) -> bool:
         return method.word == "__init__"
     marks = set(map(last_word, getattr(origin.node.syntax, "decorator_list", ())))
     return method.word == "__init__" or (not origin.is_class and marks.isdisjoint(("classmethod", "staticmethod")))
+
+
+def is_intercepted(model: Model, method: Site, callee: Callee) -> bool:
+    """Whether `super().method` or `Class.method` gets to another definition before the library's."""
+    holder = method.down(vars(method.syntax)["value"])
+    named = class_behind(model, holder) or only(model.resolver.meanings(holder))
+    key = model.libraries.identity(External(callee.owner or callee.called_path))
+    nearer = takewhile(lambda each: each.key != key, model.classes.lineage(named)[is_super(holder.syntax) :])
+    return any(not each.definition or each.definition.defines(method.word) for each in nearer)
 
 
 def suits_a_sibling(call: ast.Call, rule: Rule, rules: Sequence[Rule]) -> bool:

@@ -20,9 +20,8 @@ from ..._prefilter.spans import FAR
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_name
-from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.bindings import FUNCTIONS
-from ..._semantics.destinations import readers
+from ..._semantics.destinations import readers, readers_with
 from ..._semantics.meanings import Definition, only, paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -30,12 +29,12 @@ from ..._semantics.value_flow import assigned_values, binders, origins_of
 from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Cleared, Obstacle, Outcome, Splice, Use
 from ..shared.conditions import is_literal, passes
-from ..shared.conventions import CONVENTIONS
 from ..shared.evidence import leads_to, library_of
 from ..shared.finder import Finder
 from ..shared.nearness import is_near
 from ..shared.scan import Scan
-from .tables import SERIES, is_position, on_series, on_table, table_of
+from .row_labels import is_position, is_relabelled
+from .tables import OF_SERIES, SERIES, on_series, on_table, table_of
 
 _BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
 _NAME_BACKWARDS = re.compile(rb"\w+")
@@ -43,7 +42,7 @@ _TARGET = re.compile(rb"[ \t>.]*(\w+) *=")
 _FROM_THE_END = re.compile(rb"\[-\d+\]")
 _COUNTED = re.compile(rb"\[(?:-?\d+|[a-z](?: ?[-+] ?\w+)?)\]")
 _FROM_COLUMN = re.compile(rb"""= ?\(?\w+\[["']""")
-_USUAL_MEMBER = CONVENTIONS[TABLE_LIBRARY].any_member
+_SERIES_MEMBER = re.compile(rb"\.(?:%b)\b" % "|".join(OF_SERIES).encode())
 _SIGN_OF_LABELS = re.compile(rb"set_index|index_col|index ?= ?\[|date_range|to_datetime")
 _BY_COUNT = Obstacle(Code.NO_REWRITE, "the integer may be one of the values counted: write `.loc` then, else `.iloc`")
 _KEYED = re.compile(r"\{\s*(?![\s\d])|dict\(|json")  # data that brings its own labels
@@ -74,7 +73,7 @@ class LabelledItemFinder(Finder):
         for rule in rules:
             if word == library_of(rule.entry) and any(_in_columns(scan.source.document.searchable)):
                 program, route = scan.source.main, scan.model.rulebook.word_route(rule)
-                for item in map(program.at, _in_columns(program.code)):
+                for item in dict.fromkeys(map(program.at, _in_columns(program.code))):
                     yield from _in_column(scan.model, item, route)
 
 
@@ -91,7 +90,7 @@ def _in_columns(text: bytes) -> Iterator[int]:
 @lru_cache(maxsize=1)
 def _series_variables(text: bytes) -> set[bytes]:
     lines = (text.rfind(b"\n", 0, each.start()) + 1 for each in _FROM_COLUMN.finditer(text))
-    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in _USUAL_MEMBER.finditer(text))
+    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in _SERIES_MEMBER.finditer(text))
     asked = {name[0][::-1] for each in before if (name := _NAME_BACKWARDS.match(each))}
     return (asked | {target[1] for line in lines if (target := _TARGET.match(text, line))}) & _indexed(text, _COUNTED)
 
@@ -101,11 +100,16 @@ def _in_column(model: Model, item: Node, route: Route) -> Iterator[Use]:
     if not isinstance(item.syntax, ast.Subscript) or not isinstance(item.syntax.ctx, ast.Load):
         return
     column, key = item.children((item.syntax.value, item.syntax.slice))
-    reads = [it for each in binders(model, column) for it in readers(model, each)] or [column]
-    is_counted = any(_FROM_THE_END.match(each.program.code, each.span[1]) for each in reads)
+    if readers_with(model, column, is_relabelled):
+        return
+    is_counted = _is_counted_back(column) or bool(readers_with(model, column, _is_counted_back))
     table = table_of(model, column)
     if (is_counted and passes(model, key, "int")) or (table and is_position(model, table, key)):
         yield from on_series(model, column, _by_position(column, route))
+
+
+def _is_counted_back(value: Node) -> bool:
+    return bool(_FROM_THE_END.match(value.program.code, value.span[1]))
 
 
 def _indexed(text: bytes, keys: re.Pattern[bytes] = _BY_INTEGER) -> set[bytes]:
@@ -205,16 +209,7 @@ def _kept(model: Model, value: Node) -> list[Node]:
     if not isinstance(value.syntax, ast.arg) and not isinstance(getattr(value.syntax, "ctx", None), ast.Store):
         return [value]
     reads = readers(model, value)
-    return [] if any(map(_is_relabelled, reads)) else [each for each in reads if binders(model, each) == [value]]
-
-
-def _is_relabelled(variable: Node) -> bool:
-    match variable.parent:
-        case ast.Attribute(_, "columns" | "index", ast.Store()):
-            return True
-        case ast.Attribute(_, "rename" | "reset_index" | "set_axis"):
-            return "inplace" in variable.up().up().text
-    return False
+    return [] if any(map(is_relabelled, reads)) else [each for each in reads if binders(model, each) == [value]]
 
 
 def _is_indexed(model: Model, value: Node, entry: Entry) -> bool:
@@ -232,7 +227,7 @@ def _has_numbered_columns(model: Model, table: Node, depth: int = 0) -> bool:
             mentions = table.program.names(
                 table.text, (model.resolver.home(table, table.text) or table.program.top).syntax
             )
-            if any(getattr(it.parent, "attr", "") == "columns" and _is_relabelled(it) for it in mentions):
+            if any(getattr(it.parent, "attr", "") == "columns" and is_relabelled(it) for it in mentions):
                 return False
             if any(_BY_INTEGER.match(each.program.code, each.end) for each in mentions):
                 return True

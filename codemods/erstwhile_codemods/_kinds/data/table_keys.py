@@ -21,11 +21,13 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
 from ..._semantics.value_flow import assigned_values
 from ..._uses import Obstacle, Splice, Use
-from ..shared.conditions import passes
+from ..shared.conditions import is_literal, passes
 from ..shared.evidence import library_of
 from ..shared.finder import IndirectFinder
+from ..shared.makers import is_made_with
 from ..shared.scan import Scan
-from .tables import INDEXERS, MAKE_DATES, has_times_as_rows, is_position, on_series, on_table
+from .row_labels import is_position
+from .tables import INDEXERS, MAKE_DATES, on_series, on_table
 
 _WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
 _CHAINED = re.compile(
@@ -37,6 +39,7 @@ _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
 _DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
 _NEW_AXIS = re.compile(rb"\[(?:(?::|\.\.\.) ?, ?%b|%b ?, ?:)\]" % ((rb"(?:None|(?:\w+\.)?newaxis)",) * 2))
+_TURN_ROWS = ("not T", "not pivot", "not pivot_table", "not reset_index", "not transpose", "not unstack")
 _ANY_BUT_ROWS = re.compile(r"(?![ijk]$|\w*(?:cond|idx|ind|mask|row))[A-Za-z_]\w*")
 _ON_ACCESSOR = Obstacle(Code.DOUBTFUL_RECEIVER, "the attribute may be a column, or another library's accessor")
 _BY_HAND = Obstacle(Code.NO_REWRITE, "it writes to a copy: give the row and the column to one `loc` or `iloc`")
@@ -107,11 +110,20 @@ def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(ast.Name() as holder, ast.Constant(str(date)), ast.Load()):
             table = item.down(holder)
             mentions = (each for each in item.program.sites(date) if each.string == date)
-            if has_times_as_rows(model, table) and not any(map(_may_make_column, mentions)):
+            if _has_times_as_rows(model, table) and not any(map(_may_make_column, mentions)):
                 edits = (Splice(item.program.key, table.span[1], table.span[1], (f".{route.new}",)),)
                 yield from on_table(
                     model, table, Use(item.program.key, *item.span, route, edits if route.is_plain else ())
                 )
+
+
+def _has_times_as_rows(model: Model, table: Node) -> bool:
+    calls = [getattr(each.syntax, "keywords", ()) for each in assigned_values(model, table)]
+    given = [{it.arg: it.value for it in each if not is_literal(it.value, "False")} for each in calls]
+    if any(not isinstance(each.get("columns", ast.List([])), ast.List | ast.Tuple) for each in given):
+        return False
+    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each.keys() for each in given)
+    return is_parsed or is_made_with(model, table, (*MAKE_DATES, *_TURN_ROWS))
 
 
 def _may_make_column(text: Node) -> bool:
@@ -123,9 +135,9 @@ def _may_make_column(text: Node) -> bool:
 
 def _with_new_axis(model: Model, item: Node, route: Route) -> Iterator[Use]:
     assert isinstance(item.syntax, ast.Subscript)
-    if not isinstance(item.syntax.ctx, ast.Load):
+    at = item.down(item.syntax.slice).span[0] - 1  # brackets may close between the receiver and its subscript
+    if not (isinstance(item.syntax.ctx, ast.Load) and _NEW_AXIS.match(item.program.code, at)):
         return
-    at = item.program.code.rindex(b"[", *item.span)  # brackets may close between the receiver and its subscript
     edits = (Splice(item.program.key, at, at, (f".{route.new}()",)),) if route.is_plain else ()
     yield from on_series(model, item.down(item.syntax.value), Use(item.program.key, at, item.span[1], route, edits))
 

@@ -7,14 +7,12 @@ from collections.abc import Iterator
 from dataclasses import replace
 
 from ..._semantics.array_results import TABLE_LIBRARY
-from ..._semantics.destinations import readers
+from ..._semantics.destinations import readers_with
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..._semantics.value_flow import assigned_values, binders
+from ..._semantics.value_flow import assigned_values
 from ..._uses import Use
-from ..shared.conditions import is_literal, passes
 from ..shared.evidence import leads_to, on_evidence
-from ..shared.makers import is_made_with
 from ..shared.nearness import class_by_name, convention_in
 from ..shared.owners import Member
 
@@ -22,10 +20,7 @@ INDEXERS = ("at", "iat", "iloc", "loc")
 SERIES = "pandas.Series"
 _TABLE = "pandas.DataFrame"
 MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
-_TURN_ROWS = ("not T", "not pivot", "not pivot_table", "not reset_index", "not transpose", "not unstack")
-_DATES = ("date", "datetime")
-_KEEP_ROWS = ("copy", "dropna", "ffill", "fillna", "head", "sort_index", "sort_values", "tail")
-_DEEPEST = 6
+OF_SERIES = ("iloc", "loc", "pct_change", "resample", "reset_index", "sort_index", "to_csv")  # an index has none
 
 
 def on_table(model: Model, table: Node, use: Use, *, is_evident: bool = False) -> Iterator[Use]:
@@ -52,16 +47,23 @@ def _is_treated_as_series(model: Model, value: Node) -> bool:
     """It is computed from a column, or is a variable whose very value is asked for a member that only pandas has."""
     if class_by_name(model, value, TABLE_LIBRARY) == SERIES:
         return True
-    convention = convention_in(model, value.program.path, TABLE_LIBRARY)
-    reads = (it for each in binders(model, value) for it in readers(model, each) if it.span < value.span)
-    return bool(convention and any(convention.is_usual(it.up()) and _always_precedes(it, value) for it in reads))
+    reads = (each for each in readers_with(model, value, _is_asked_as_series) if each.span < value.span)
+    is_near = bool(convention_in(model, value.program.path, TABLE_LIBRARY))
+    return is_near and any(_always_precedes(each, value) for each in reads)
+
+
+def _is_asked_as_series(variable: Node) -> bool:
+    return getattr(variable.parent, "attr", "") in OF_SERIES
 
 
 def _always_precedes(earlier: Node, place: Node) -> bool:
     """Not so in a branch of its own, as after `if isinstance(x, Series):`."""
     statement = earlier.statement
     blocks = (getattr(statement.parent, field, ()) for field in ("body", "orelse", "finalbody"))
-    is_around = any(statement.syntax in block and not set(block).isdisjoint(place.trail) for block in blocks)
+    depth = len(statement.trail) - 1
+    if place.trail[depth - 1 : depth] != (statement.parent,):
+        return False
+    is_around = any(statement.syntax in block and place.trail[depth] in block for block in blocks)
     return is_around and not any(isinstance(each, ast.BoolOp | ast.IfExp) for each in earlier.trail)
 
 
@@ -82,44 +84,3 @@ def table_of(model: Model, column: Node) -> Node | None:
         case ast.Attribute(holder, name) if model.library_words.lacks_member(TABLE_LIBRARY, name):
             return column.down(holder)
     return None
-
-
-def has_times_as_rows(model: Model, table: Node) -> bool:
-    calls = [getattr(each.syntax, "keywords", ()) for each in assigned_values(model, table)]
-    given = [{it.arg: it.value for it in each if not is_literal(it.value, "False")} for each in calls]
-    if any(not isinstance(each.get("columns", ast.List([])), ast.List | ast.Tuple) for each in given):
-        return False
-    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each.keys() for each in given)
-    return is_parsed or is_made_with(model, table, (*MAKE_DATES, *_TURN_ROWS))
-
-
-def is_position(model: Model, table: Node, key: Node) -> bool:
-    """Whether a key is an integer that cannot be the label of a row."""
-    if isinstance(key.syntax, ast.BinOp) and isinstance(key.syntax.op, ast.Add | ast.Sub):
-        key = key.down(key.syntax.left)
-    if isinstance(key.syntax, ast.List | ast.Slice) or not passes(model, key, "int"):
-        return False
-    return _has_no_numbered_rows(model, table) or (has_times_as_rows(model, table) and not _relabellings(model, table))
-
-
-def _has_no_numbered_rows(model: Model, table: Node, depth: int = 0) -> bool:
-    """By the name of the column that became its index, or by the labels that it was given."""
-    match table.syntax:
-        case ast.Call(ast.Attribute(_, "set_index"), [ast.Constant(str(name))]):
-            return name.lower() in _DATES
-        case ast.Call(ast.Attribute(holder, name) as method) if name in _KEEP_ROWS:
-            return _has_no_numbered_rows(model, table.down(method, holder), depth)
-        case ast.Call(keywords=keywords):
-            names = (getattr(each.value, "value", "") for each in keywords if each.arg == "index_col")
-            labels = (each.value.elts for each in keywords if each.arg == "index" and isinstance(each.value, ast.List))
-            is_text = any(isinstance(getattr(it, "value", None), str) for each in labels for it in each)
-            return is_text or any(str(name).lower() in _DATES for name in names)
-    values = _relabellings(model, table)[-1:] or assigned_values(model, table)
-    return depth < _DEEPEST and bool(values) and all(_has_no_numbered_rows(model, each, depth + 1) for each in values)
-
-
-def _relabellings(model: Model, table: Node) -> list[Node]:
-    """The earlier calls that give a variable another index in place."""
-    reads = (it for each in binders(model, table) for it in readers(model, each) if it.span < table.span)
-    calls = (each.up().up() for each in reads if getattr(each.parent, "attr", "") in ("reset_index", "set_index"))
-    return [each for each in calls if any(it.arg == "inplace" for it in getattr(each.syntax, "keywords", ()))]

@@ -23,7 +23,7 @@ from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, binders, own_members, returned_by, values_behind, values_of
 from ..._uses import Cleared
 from .new_paths import template_of
-from .patterns import is_like, is_used_like, matches
+from .patterns import is_like, is_unlike, is_used_like, matches
 from .text_columns import text_columns
 
 _DISPLAYS = {
@@ -165,7 +165,7 @@ def passes(model: Model, argument: Node, test: str) -> bool:
     if is_plain_literal(test):
         return is_literal(argument.syntax, test)
     if test.startswith((LIKE, UNLIKE)):
-        return is_like(model, argument, test.partition(LIKE)[2]) != test.startswith(UNLIKE)
+        return (is_like if test.startswith(LIKE) else is_unlike)(model, argument, test.partition(LIKE)[2])
     if test.startswith(WRITTEN):
         return matches(ast.unparse(argument.syntax), test.removeprefix(WRITTEN))
     if test.startswith(WITHOUT):

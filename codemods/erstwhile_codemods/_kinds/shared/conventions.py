@@ -85,7 +85,7 @@ class Convention:
         """The names and dotted paths of which one of the members is taken, each with its places."""
         if self not in program.facts:
             found = program.facts[self] = {}
-            for at in (each.start() for each in self.any_member.finditer(program.code)):
+            for at in (each.start() for each in self._any_member.finditer(program.code)):
                 if holder := _HOLDER_BACKWARDS.match(program.code[max(at - _LONGEST_HOLDER, 0) : at][::-1]):
                     found.setdefault(holder[0][::-1].decode(), []).append(at)
         holders: dict[str, list[int]] = program.facts[self]
@@ -103,7 +103,7 @@ class Convention:
         return re.compile("|".join(self.names.values()))
 
     @cached_property
-    def any_member(self) -> re.Pattern[bytes]:
+    def _any_member(self) -> re.Pattern[bytes]:
         return re.compile(rb"\.(?:%b)\b" % "|".join(self.members.split()).encode())
 
 

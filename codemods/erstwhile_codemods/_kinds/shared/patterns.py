@@ -11,7 +11,7 @@ from erstwhile._forms import EXCEPT
 from ..._semantics.destinations import readers
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..._semantics.value_flow import assigned_values, binders
+from ..._semantics.value_flow import assigned_values, binders, own_members, values_of
 
 
 def matches(text: str, patterns: str) -> bool:
@@ -21,6 +21,12 @@ def matches(text: str, patterns: str) -> bool:
 def is_like(model: Model, value: Node, patterns: str) -> bool:
     """By the text of an expression, or of all that sets its variable."""
     return all(matches(text, patterns) for text in _texts(model, value))
+
+
+def is_unlike(model: Model, value: Node, patterns: str) -> bool:
+    """What a class of the project stores in an attribute counts against it too."""
+    stored = (it for each in own_members(model, value) for it in values_of(model, each))
+    return not any(is_like(model, each, patterns) for each in (value, *stored))
 
 
 def _texts(model: Model, value: Node, *, is_item: bool = False) -> list[str]:
@@ -58,6 +64,8 @@ def is_used_like(model: Model, call: Node, patterns: str) -> bool:
 def _kept(model: Model, call: Node) -> list[tuple[Node, str]]:
     """The reads of the variables that get a result, or one item of it."""
     match call.parent:
+        case ast.withitem() if isinstance(call.up().parent, ast.AsyncWith):
+            return []  # the result is another library's, or of another class
         case ast.Assign([ast.Name() as variable]) | ast.withitem(_, ast.Name() as variable):
             return [(each, "f()") for each in readers(model, call.up().down(variable))]
         case ast.Assign([ast.Tuple(parts) as whole]) if all(isinstance(each, ast.Name) for each in parts):

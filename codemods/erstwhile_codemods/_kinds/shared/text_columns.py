@@ -35,7 +35,9 @@ def text_columns(model: Model, table: Node, depth: int = 0) -> set[str]:
         case ast.Call(ast.Attribute(holder, name) as method) if name in (*_KEEP_ALL, *_TAKE_LABELS):
             gone = _labels_given(model, table) if name in _TAKE_LABELS else set()
             return set() if gone is None else text_columns(model, table.down(method, holder), depth + 1) - gone
-        case ast.Subscript(holder, ast.Compare() | ast.BinOp() | ast.UnaryOp(ast.Invert())):
+        case ast.Subscript(
+            holder, ast.Compare() | ast.BinOp(_, ast.BitAnd() | ast.BitOr()) | ast.UnaryOp(ast.Invert())
+        ):
             return text_columns(model, table.down(holder), depth + 1)
         case ast.Subscript(holder, ast.List(labels)):
             return text_columns(model, table.down(holder), depth + 1) & set(_strings(labels))
