@@ -22,7 +22,11 @@ def overrides(model: Model, method: Node, owner: str) -> Iterator[tuple[Definiti
     """Those of the method that an attribute names, bar the one that `super()` skips."""
     member, receiver = Member(model, owner, last_word(method.syntax)), getattr(method.syntax, "value", method.syntax)
     skipped = class_behind(model, method.down(receiver)) if is_super(receiver) else None
-    for other in model.index.sites(member.word, may_be_method) if owner else ():
+
+    def search() -> list[Site]:
+        return list(model.index.sites(member.word, may_be_method))
+
+    for other in model.once((overrides, member.word), search) if owner else ():
         heir = enclosing_class(other) if isinstance(other.syntax, ast.FunctionDef) else None
         if heir and heir != skipped and member.is_inherited_by(heir):
             yield heir, other
