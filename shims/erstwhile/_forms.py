@@ -10,7 +10,7 @@ TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator", "cl
 WITH_TEXT = "table with text"
 _TESTS = {"any", "absent", "not None", WITH_TEXT, *TYPES, *(f"not {name}" for name in TYPES)}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
-EXCEPT = " except "  # after `str`
+EXCEPT = " except "  # after `str`, or after the patterns of `return`
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names
 _NEEDS = {
     "receiver": "ambiguous",

@@ -56,7 +56,7 @@ class LabelledItemFinder(Finder):
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         library, text = library_of(rules[0].entry), scan.source.document.searchable
-        if word == library or not (indexed := scan.once(_indexed, partial(_indexed, text))):
+        if word == library or not (indexed := scan.once(_BY_INTEGER, partial(_names_before, _BY_INTEGER, text))):
             return nowhere
         return partial(_may_be_indexed, indexed) if is_near(scan, library) else nowhere
 
@@ -81,18 +81,16 @@ def _in_columns(text: bytes) -> Iterator[int]:
     """The brackets that may give a position to a column, or to a variable that holds a Series."""
     variables = _series_variables(text)
     for key in _COUNTED.finditer(text) if variables or _SIGN_OF_LABELS.search(text) else _FROM_THE_END.finditer(text):
-        before = text[max(key.start() - 60, 0) : key.start()]
-        name = _NAME_BACKWARDS.match(before[::-1])
-        if before.endswith((b'"]', b"']")) or (name and name[0][::-1] in variables):
+        if text.endswith((b'"]', b"']"), 0, key.start()) or _name_before(text, key.start()) in variables:
             yield key.start()
 
 
 @lru_cache(maxsize=1)
 def _series_variables(text: bytes) -> set[bytes]:
     lines = (text.rfind(b"\n", 0, each.start()) + 1 for each in _FROM_COLUMN.finditer(text))
-    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in _SERIES_MEMBER.finditer(text))
-    asked = {name[0][::-1] for each in before if (name := _NAME_BACKWARDS.match(each))}
-    return (asked | {target[1] for line in lines if (target := _TARGET.match(text, line))}) & _indexed(text, _COUNTED)
+    names = {target[1] for line in lines if (target := _TARGET.match(text, line))}
+    names |= _names_before(_SERIES_MEMBER, text) - {b""}
+    return names and names & _names_before(_COUNTED, text)
 
 
 def _in_column(model: Model, item: Node, route: Route) -> Iterator[Use]:
@@ -112,10 +110,14 @@ def _is_counted_back(value: Node) -> bool:
     return bool(_FROM_THE_END.match(value.program.code, value.span[1]))
 
 
-def _indexed(text: bytes, keys: re.Pattern[bytes] = _BY_INTEGER) -> set[bytes]:
-    """The names that are given an integer in brackets, with an empty one for any other expression."""
-    before = (text[max(each.start() - 60, 0) : each.start()][::-1] for each in keys.finditer(text))
-    return {name[0][::-1] if (name := _NAME_BACKWARDS.match(each)) else b"" for each in before}
+def _names_before(pattern: re.Pattern[bytes], text: bytes) -> set[bytes]:
+    return {_name_before(text, each.start()) for each in pattern.finditer(text)}
+
+
+def _name_before(text: bytes, at: int) -> bytes:
+    """Empty after any other expression."""
+    name = _NAME_BACKWARDS.match(text[max(at - 60, 0) : at][::-1])
+    return name[0][::-1] if name else b""
 
 
 def _may_be_indexed(indexed: set[bytes], text: bytes, start: int, end: int) -> bool:
