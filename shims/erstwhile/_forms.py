@@ -28,7 +28,7 @@ _NEEDS = {
     "key": "made_by",
 }
 _SETTINGS = ("key", "global", "attribute")
-_KEYS = ("int", "set", "date", "newaxis", "chained", "operator")
+_KEYS = ("int", "set", "date", "newaxis", "chained", "operator", "dtype")
 _LISTS = {
     "through": (r"\w+\(\w+(, (\*\*)?\w+)?\)", "search(model, grid)"),
     "made_by": (r"\w+(\(\))?(\.\w+\(\)|\[\])*", "run().fetch()[]"),

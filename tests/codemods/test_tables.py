@@ -7,7 +7,7 @@ class ndarray:
     def any(self, axis=None): ...
     def __gt__(self, other) -> "ndarray": ...
 
-newaxis = None
+nan = newaxis = None
 
 def abs(x) -> ndarray: ...
 def zeros(shape, dtype=None) -> ndarray: ...
@@ -38,6 +38,8 @@ class DataFrame:
 
 def date_range(start=None, end=None, periods=None, freq=None): ...
 def concat(parts): ...
+def read_csv(path, **options) -> DataFrame: ...
+def to_datetime(values): ...
 
 class ExcelWriter:
     book: object
@@ -154,6 +156,76 @@ def test_a_column_that_may_hold_no_text_by_then_is_no_evidence(project):
         'def f(df):\n    df.corr()\n    df["kind"] = "x"\n    df["kind"].str.len()',
         'data = {"a": ["x"]}\ndata["a"] = [1]\npd.DataFrame(data).mean()',
     ]
+    assert outcome(project, parts) == (parts, set())
+
+
+def test_the_columns_of_a_file_in_the_project_are_known(project, tmp_path_factory):
+    outside = tmp_path_factory.mktemp("outside") / "people.csv"
+    outside.write_text("name,age\nAda,36\n")
+    project.write(
+        {
+            "data/people.csv": b"\xef\xbb\xbfname,age\r\n\r\nAd\xe9,36\r\n",
+            "data/points.csv": b"x;y;seen\n1;NA;True\n2.5;3;False\n",
+            "data/large.csv": b"version https://example.org/v1\noid sha256:0\n",
+            "data/ragged.csv": b"name,age\nAda\n",
+        }
+    )
+    with_text = [
+        'pd.read_csv("data/people.csv").mean(@)',
+        'path = "data/people.csv"\ndf = pd.read_csv(path, usecols=[0])\ndf.dropna(inplace=True)\ndf.corr(@)',
+        'import io\npd.read_csv(io.StringIO("a,b\\n1,x\\n")).mean(@)',
+    ]
+    others = [
+        'pd.read_csv("data/people.csv", index_col=0).mean()',
+        'pd.read_csv("data/people.csv", usecols=["age"]).mean()',
+        'pd.read_csv("data/people.csv", converters=chosen).mean()',
+        'pd.read_csv("data/points.csv", sep=";").mean()',
+        *(f'pd.read_csv("data/{name}").mean()' for name in ("large.csv", "ragged.csv", "absent.csv", "")),
+        f"pd.read_csv({str(outside)!r}).mean()",
+    ]
+    old, new = ([each.replace("@", given) for each in with_text] for given in ("", "numeric_only=True"))
+    assert outcome(project, [*old, *others]) == ([*new, *others], set())
+
+
+def test_a_column_is_cast_before_it_gets_a_value_that_does_not_fit(project):
+    """The cast is the line that starts with a plus."""
+    parts = [
+        f'{PEOPLE}+df["sex"] = df["sex"].astype(object)\ndf.loc[0, "sex"] = 0\ndf.loc[1, "sex"] = 1',
+        f'{PEOPLE}+df["age"] = df["age"].astype(float)\ndf.loc[df.age > 1, "age"] /= 2',
+        f'{PEOPLE}df["b"] = np.nan\n+df["b"] = df["b"].astype(object)\nfor n in df:\n    if n: df.at[n, "b"] = "x"',
+        f'{PEOPLE}df["b"] = 0\nif n:\n+    df["b"] = df["b"].astype(float)\n    df.loc[0, "b"] = 0.5',
+        'def f(df):\n+    df["a"] = df["a"].astype(object)\n    df.loc[df["a"] == "yes", "a"] = 1',
+        'df = pd.DataFrame({"a": ["x", None]})\n+df["a"] = df["a"].astype(object)\ndf.fillna(0, inplace=True)',
+    ]
+    old = ["\n".join(line for line in each.split("\n") if line[0] != "+") for each in parts]
+    assert outcome(project, old) == ([each.replace("\n+", "\n") for each in parts], set())
+
+
+def test_a_whole_column_that_is_converted_is_replaced(project):
+    parts = [
+        'def f(df): df@"day"] = pd.to_datetime(df["day"])',
+        'def f(df): df@"a"] = df.a.astype(int)',
+        f'{PEOPLE}df@"age"] = df["age"] / 3',
+    ]
+    old, new = ([each.replace("@", given) for each in parts] for given in (".loc[:, ", "["))
+    assert outcome(project, old) == (new, set())
+
+
+def test_a_value_that_may_fit_its_column_is_left_alone(project):
+    writes = [
+        'df.loc[0, "age"] = 3.0',
+        'df.loc[0, "age"] = np.nan',
+        'df.loc[0, "age"] += 1',
+        'df.loc[0, "sex"] = f"{1}"',
+        'df.loc[0, "other"] = 0.5',
+        'df["age"] = load()\ndf.loc[0, "age"] = 0.5',
+        'if chosen: df["age"] = 0.5\ndf.loc[0, "age"] = 0.5',
+        'encode(df)\ndf.loc[0, "sex"] = 0',
+        'df.loc[:, "age"] = df["other"].astype(int)',
+        "df.fillna(0, inplace=True)",
+        'df["b"] = np.nan\ndf.loc[:, "b"] = 1.5\ndf.fillna("", inplace=True)',
+    ]
+    parts = [PEOPLE + each for each in writes] + ['df = pd.DataFrame({"a": ["x", 1]})\ndf.loc[0, "a"] = 2']
     assert outcome(project, parts) == (parts, set())
 
 

@@ -54,17 +54,27 @@ def _spliced(source: Source, use: Use, splices: list[Splice], node: Node | None,
     """Edits elsewhere, as in the body of a function whose parameter changes, are left out."""
     holder = node.enclosing(ast.stmt) if node and isinstance(node.syntax, ast.expr | ast.keyword) else None
     first, last = holder.span if holder else (use.start, use.end)
-    near = [each for each in splices if each.start <= last and first <= each.end]
-    if not near:
+    prepared = {each: text for each in splices if (text := _line_added(each))}
+    near = [each for each in splices if each.start <= last and first <= each.end and each not in prepared]
+    if not (near or prepared):
         return None
-    start, end = min(use.start, *(each.start for each in near)), max(use.end, *(each.end for each in near))
+    start, end = min([use.start, *(each.start for each in near)]), max([use.end, *(each.end for each in near)])
     if node and isinstance(whole := node.program.covering(start, end).syntax, ast.expr | ast.keyword):
         span = node.program.span(whole)
         start, end = span if start - span[0] <= _FAR and span[1] - end <= _FAR else (start, end)
     old = source.document.code(use.unit)[start:end]
     patches = (Patch(edit.start - start, edit.end - start, edit.text.encode()) for edit in edits_of(source, near))
     before, after = (_BREAK.sub(" ", text.decode(errors="replace")) for text in (old, patched(old, patches)))
+    after = "; ".join([*prepared.values(), after])
     return Wording(*_shortened(before, after), added) if before != after else None
+
+
+def _line_added(splice: Splice) -> str:
+    """The statement that is put before another."""
+    match splice.parts:
+        case [str(text)] if splice.start == splice.end and text.rstrip(" \t").endswith("\n"):
+            return text.strip()
+    return ""
 
 
 def _shortened(before: str, after: str) -> tuple[str, str]:

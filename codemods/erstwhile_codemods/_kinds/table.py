@@ -6,6 +6,7 @@ from .call_form.finder import CallFormFinder
 from .data.former_mappings import FormerMappingFinder
 from .data.index_operators import IndexOperatorFinder
 from .data.labelled_items import LabelledItemFinder
+from .data.misfits import MisfitFinder
 from .data.near import NearFinder
 from .data.overrides import OverrideFinder
 from .data.relayed import RelayedFinder
@@ -34,5 +35,6 @@ FINDERS: tuple[Finder, ...] = (
     FormerMappingFinder(),  # `member` with `made_by`
     LabelledItemFinder(),  # that, with `key = "int"`
     IndexOperatorFinder(),  # that, with `key = "operator"`
+    MisfitFinder(),  # that, with `key = "dtype"`
     TableKeyFinder(),  # that, with another `key`
 )

@@ -18,7 +18,7 @@ from ..._words import longest_word
 from ..shared.conditions import is_literal
 from ..shared.new_paths import template_of
 from ..shared.patterns import matches
-from ..shared.text_columns import SIGN_OF_TEXT
+from ..shared.table_columns import SIGN_OF_TEXT
 
 _WHOLE_RUN = rb"(?<![A-Za-z](?<!%%[a-z]))(?:%b)(?![A-Za-z])"  # of letters; the `d` of `%d` is none
 # To the end of the line, or of a long string that is no statement by itself.

@@ -26,6 +26,7 @@ from ..shared.evidence import library_of
 from ..shared.finder import IndirectFinder
 from ..shared.makers import is_made_with
 from ..shared.scan import Scan
+from ..shared.table_columns import columns_of
 from .row_labels import is_position
 from .tables import INDEXERS, MAKE_DATES, on_series, on_table
 
@@ -110,7 +111,8 @@ def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(ast.Name() as holder, ast.Constant(str(date)), ast.Load()):
             table = item.down(holder)
             mentions = (each for each in item.program.sites(date) if each.string == date)
-            if _has_times_as_rows(model, table) and not any(map(_may_make_column, mentions)):
+            is_column = date in columns_of(model, table) or any(map(_may_make_column, mentions))
+            if not is_column and _has_times_as_rows(model, table):
                 edits = (Splice(item.program.key, table.span[1], table.span[1], (f".{route.new}",)),)
                 yield from on_table(
                     model, table, Use(item.program.key, *item.span, route, edits if route.is_plain else ())

@@ -15,6 +15,7 @@ from ..._uses import Use
 from ..shared.evidence import leads_to, on_evidence
 from ..shared.nearness import class_by_name, convention_in
 from ..shared.owners import Member
+from ..shared.table_columns import always_precedes
 
 INDEXERS = ("at", "iat", "iloc", "loc")
 SERIES = "pandas.Series"
@@ -47,24 +48,13 @@ def _is_treated_as_series(model: Model, value: Node) -> bool:
     """It is computed from a column, or is a variable whose very value is asked for a member that only pandas has."""
     if class_by_name(model, value, TABLE_LIBRARY) == SERIES:
         return True
-    reads = (each for each in readers_with(model, value, _is_asked_as_series) if each.span < value.span)
+    reads = (each for each in readers_with(model, value, _is_asked_as_series) if each != value)
     is_near = bool(convention_in(model, value.program.path, TABLE_LIBRARY))
-    return is_near and any(_always_precedes(each, value) for each in reads)
+    return is_near and any(always_precedes(each, value) for each in reads)
 
 
 def _is_asked_as_series(variable: Node) -> bool:
     return getattr(variable.parent, "attr", "") in OF_SERIES
-
-
-def _always_precedes(earlier: Node, place: Node) -> bool:
-    """Not so in a branch of its own, as after `if isinstance(x, Series):`."""
-    statement = earlier.statement
-    blocks = (getattr(statement.parent, field, ()) for field in ("body", "orelse", "finalbody"))
-    depth = len(statement.trail) - 1
-    if place.trail[depth - 1 : depth] != (statement.parent,):
-        return False
-    is_around = any(statement.syntax in block and place.trail[depth] in block for block in blocks)
-    return is_around and not any(isinstance(each, ast.BoolOp | ast.IfExp) for each in earlier.trail)
 
 
 def _may_be_column(model: Model, table: Node) -> bool:

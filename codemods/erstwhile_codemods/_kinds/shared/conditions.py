@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import ast
 import contextlib
-import re
 from functools import cache
 
-from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, UNLIKE, WITH_TEXT, WITHOUT, WRITTEN, is_plain_literal
+from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, TYPES, UNLIKE, WITH_TEXT, WITHOUT, WRITTEN, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -16,31 +15,16 @@ from ..._rewrite.arguments import Bound, Refused, bind
 from ..._rewrite.surroundings import surroundings
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
-from ..._semantics.annotations import last_word
-from ..._semantics.meanings import Definition, paths
+from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, binders, own_members, returned_by, values_behind, values_of
 from ..._uses import Cleared
 from .new_paths import template_of
 from .patterns import is_like, is_unlike, is_used_like, matches
-from .text_columns import text_columns
+from .plain_types import is_a
+from .table_columns import has_text
 
-_DISPLAYS = {
-    "list": (ast.List, ast.ListComp),
-    "tuple": (ast.Tuple,),
-    "dict": (ast.Dict, ast.DictComp),
-    "str": (ast.JoinedStr,),
-    "int": (),
-    "float": (),
-    "set": (ast.Set, ast.SetComp),
-    "generator": (ast.GeneratorExp,),
-    "class": (),
-}
-_RESULTS = {"sorted": "list", "filter": "generator", "map": "generator", "zip": "generator"}
-_GIVE_FLOATS = {"math.sqrt", *(f"numpy.{name}" for name in ("ceil", "floor", "log2", "log10", "rint", "sqrt"))}
-_ROUND = {"numpy.around", "numpy.round"}  # unlike the builtin, they keep a float
-_CLASS_NAME = re.compile(r"[A-Z]\w*[a-z]")
 _DEEPEST = 4
 OTHER_FORM = Cleared("another entry speaks for this form of call")
 
@@ -120,7 +104,7 @@ def _joins_expression(model: Model, value: Node, library: str, depth: int = 0) -
             return library in map(dotted.top, paths(model.resolver.meanings(value.down(function))))
         case ast.Attribute(holder) if model.classes.named_class(value.down(holder)):
             given = (it for each in own_members(model, value) for it in values_of(model, each))
-            return any(isinstance(each.syntax, ast.Call) and not _is_a(model, each, "str") for each in given)
+            return any(isinstance(each.syntax, ast.Call) and not is_a(model, each, "str") for each in given)
         case _:
             parts = assigned_values(model, value)
     return depth < _DEEPEST and any(_joins_expression(model, each, library, depth + 1) for each in parts)
@@ -128,7 +112,7 @@ def _joins_expression(model: Model, value: Node, library: str, depth: int = 0) -
 
 def _is_fed_so(model: Model, value: Node, test: str, depth: int = 0) -> bool:
     """By what its file passes, loops over or returns. That is no proof, so it only chooses among unsafe rewrites."""
-    if depth == _DEEPEST or (test not in _DISPLAYS and not test.startswith(LIKE)):
+    if depth == _DEEPEST or (test not in TYPES and not test.startswith(LIKE)):
         return False
     targets = [] if (sources := assigned_values(model, value)) else binders(model, value)
     sources = [*sources, *(each for target in targets for each in values_of(model, target)), *returned_by(model, value)]
@@ -149,7 +133,7 @@ def _taken_apart(target: Node) -> ast.AST | None:
 
 def telling_value(model: Model, entry: Entry, call: Node) -> tuple[str, Node] | None:
     """The parameter, and a value of its variable, that would give a call the old form."""
-    tested = [(name, test) for name, test in entry.when if test.partition(EXCEPT)[0] in (*_DISPLAYS, "True", "False")]
+    tested = [(name, test) for name, test in entry.when if test.partition(EXCEPT)[0] in (*TYPES, "True", "False")]
     if len(entry.when) != 1 or not tested or model.rulebook.has_template(entry.subject):
         return None
     (name, test), signature = tested[0], template_of(entry).signature
@@ -176,11 +160,11 @@ def passes(model: Model, argument: Node, test: str) -> bool:
         values = assigned_values(model, argument) or [argument]
         return passes(model, argument, kind) and not all(is_literal(each.syntax, repr(text)) for each in values)
     if test == WITH_TEXT:
-        return bool(text_columns(model, argument))
+        return has_text(model, argument)
     if test == "not None":
         return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")
-    return _is_a(model, argument, kind) == (kind == test) if kind in _DISPLAYS else test == "any"
+    return is_a(model, argument, kind) == (kind == test) if kind in TYPES else test == "any"
 
 
 def is_literal(syntax: ast.AST | None, literal: str) -> bool:
@@ -196,72 +180,3 @@ def _parsed(literal: str) -> ast.expr:
 def _argument(call: Node, value: ast.expr) -> Node:
     keywords = [each for each in getattr(call.syntax, "keywords", ()) if each.value is value]
     return call.down(*keywords, value)
-
-
-def _is_a(model: Model, value: Node, kind: str, depth: int = 0) -> bool:
-    """Whether an expression plainly gives a builtin of that type, or a class."""
-    match value.syntax:
-        case ast.Name() | ast.Attribute() if kind == "class" and _names_a_class(model, value):
-            return True
-        case ast.Constant(constant):
-            return type(constant).__name__ == kind
-        case ast.UnaryOp(ast.USub(), number):
-            return _is_a(model, value.down(number), kind, depth)
-        case ast.Slice(lower, upper) if kind == "int" and (lower or upper):
-            return all(_is_a(model, end, kind, depth) for end in value.children((lower, upper)))
-        case ast.List([_, *_] as items) if kind == "int":
-            return all(_is_a(model, item, kind, depth) for item in value.children(items))
-        case ast.Call(ast.Name(name)):
-            return _RESULTS.get(name, name) == kind and not _is_own(model, value, name)
-        case ast.Call(ast.Attribute() as function, arguments) if kind == "float":
-            called = paths(model.resolver.meanings(value.down(function)))
-            rounded = value.children(() if _ROUND.isdisjoint(called) else arguments[:1])
-            return not _GIVE_FLOATS.isdisjoint(called) or any(_is_a(model, each, kind, depth) for each in rounded)
-        case ast.Call(ast.Attribute(holder, "split" | "tolist" | "to_list")) if kind == "list":
-            return last_word(holder) != "str"  # an accessor that splits each item
-        case ast.Call(ast.Attribute(text, "format" | "join" | "strip") as method) if kind == "str":
-            return _is_a(model, value.down(method, text), kind, depth)
-        case ast.BinOp(left, operator, right) if kind == "float":
-            sides = value.children((left, right))
-            return isinstance(operator, ast.Div) or any(_is_a(model, each, kind, depth) for each in sides)
-        case ast.BinOp(left, ast.Sub() | ast.BitAnd() | ast.BitOr()) if kind == "set":
-            return _is_a(model, value.down(left), kind, depth)
-        case ast.BinOp(left, ast.Add() | ast.Mod()) | ast.BinOp(ast.List() as left, ast.Mult()):
-            return _is_a(model, value.down(left), kind, depth)
-        case ast.Name(name) if kind == "dict" and _collects_keywords(model, value, name):
-            return True
-        case ast.Name() if depth < _DEEPEST:
-            values = assigned_values(model, value)
-            if kind == "int" and not values:
-                return _counts_a_loop(model, value)
-            if kind == "set" and not values:
-                return _is_grown_as_set(model, value, depth)
-            return bool(values) and all(_is_a(model, each, kind, depth + 1) for each in values)
-    return isinstance(value.syntax, _DISPLAYS[kind])
-
-
-def _counts_a_loop(model: Model, variable: Node) -> bool:
-    loops = [getattr(each.parent, "iter", None) for each in binders(model, variable)]
-    return bool(loops) and all(isinstance(each, ast.Call) and last_word(each.func) == "range" for each in loops)
-
-
-def _is_grown_as_set(model: Model, variable: Node, depth: int) -> bool:
-    """As in `names |= {"a"}`."""
-    changes = [each.up() for each in binders(model, variable)]
-    values = [it for each in changes for it in each.children([getattr(each.syntax, "value", None)])]
-    return 0 < len(values) == len(changes) and all(_is_a(model, each, "set", depth + 1) for each in values)
-
-
-def _names_a_class(model: Model, value: Node) -> bool:
-    """Of a library that is not installed, only the spelling shows it."""
-    unseen = [it for it in paths(model.resolver.meanings(value)) if not model.layout.is_installed(dotted.top(it))]
-    return bool(model.classes.named_class(value)) or any(_CLASS_NAME.match(dotted.last(it)) for it in unseen)
-
-
-def _is_own(model: Model, place: Node, name: str) -> bool:
-    return any(isinstance(each, Definition) for each in model.resolver.named(place, name))
-
-
-def _collects_keywords(model: Model, variable: Node, name: str) -> bool:
-    found = model.resolver.lookup(variable, name).bindings
-    return bool(found) and all(getattr(each.trail[-2], "kwarg", None) is each.syntax for _, each in found)
