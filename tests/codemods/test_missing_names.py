@@ -184,6 +184,19 @@ def test_a_getattr_that_spells_its_names_serves_no_other(environment, missing, b
     assert missing("from lib import gone, kept") == found
 
 
+def test_a_name_that_a_retired_module_lost_is_missing_while_the_module_is_held_back(project, environment, missing):
+    retired = (
+        "__all__ = ['kept']\ndef __dir__(): return __all__\ndef __getattr__(name): return serve(name, all=__all__)"
+    )
+    manifest = 'format = 1\npackage = "lib"\nremoval = [{ old = "lib.lib", since = "2.0", advice = "Use lib." }]'
+    files = {"lib/__init__.py": "", "lib/lib.py": retired, "lib/renames.toml": manifest}
+    environment.install(files, "lib", version="3.0")
+    assert project.write({"app.py": "from lib.lib import _gone"}).findings() == [("app.py", 1, "ERS207")]
+    project.write({"requirements.txt": "lib>=1.0"})
+    assert missing("from lib.lib import _gone, kept") == ["lib.lib._gone"]
+    assert missing("import lib.lib\nlib.lib._gone, lib.lib.kept") == ["lib.lib._gone"]
+
+
 def test_the_projects_own_copy_is_not_held_to_the_installed_one(project, missing):
     project.write({"python/areas/__init__.py": "def new(): ..."})
     assert missing("from areas import new") == []

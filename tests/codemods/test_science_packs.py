@@ -97,6 +97,37 @@ def test_a_subclass_names_the_arguments_of_its_bases_constructor(project, enviro
     assert migrated(project, start, changes) == [*changes.values()]
 
 
+def test_a_base_that_comes_through_another_file_gets_its_arguments_by_name_too(project, environment):
+    environment.install(SKLEARN, name="scikit-learn", version="1.8")
+    bases = (
+        "from sklearn.svm import SVC as Model\nclass Plain(Model): ...\nclass Own(Model):\n  def __init__(self, n): ..."
+    )
+    project.write({"bases.py": bases})
+    lines = [f"class A({base}):\n  def __init__(self): super().__init__(@1.0)" for base in ("Model", "Plain")]
+    kept = "class B(Own):\n  def __init__(self): super().__init__(1.0)"
+    old, new = ("\n".join([*lines, kept]).replace("@", name).splitlines() for name in ("", "C="))
+    assert migrated(project, "from bases import Model, Own, Plain\n", old) == new
+
+
+def test_what_takes_a_result_decides_on_its_form(project, environment):
+    model = "class LogisticRegression:\n    def __init__(self, *, C=1.0): ...\n"
+    files = {"sklearn/linear_model.py": model, "sklearn/multiclass.py": "class OneVsRestClassifier: ..."}
+    environment.install(SKLEARN | files, name="scikit-learn", version="1.10")
+    sparse = {"scipy/__init__.py": "", "scipy/sparse.py": "class csr_matrix:\n    def todense(self): ..."}
+    environment.install(sparse, name="scipy", version="1.16")
+    start = "from sklearn.linear_model import LogisticRegression\nfrom sklearn.multiclass import OneVsRestClassifier\n"
+    changes = {
+        'alone = LogisticRegression(multi_class="ovr")': "alone = OneVsRestClassifier(LogisticRegression())",
+        'tuned = LogisticRegression(multi_class="ovr")': 'tuned = LogisticRegression(multi_class="ovr")',
+        "GridSearchCV(tuned, grid)": "GridSearchCV(tuned, grid)",
+        "def f(counts): alone.fit(counts.todense(), y)": "def f(counts): alone.fit(counts.toarray(), y)",
+        "def g(counts): print(counts.todense())": "def g(counts): print(counts.todense())",
+    }
+    project.write({"main.py": start + "\n".join(changes)}).run("migrate", "--unsafe-fixes")
+    assert project.read("main.py") == start + "\n".join(changes.values())
+    assert project.findings() == [("main.py", 4, "ERS207")]
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

@@ -229,6 +229,28 @@ def test_a_value_that_may_fit_its_column_is_left_alone(project):
     assert outcome(project, parts) == (parts, set())
 
 
+def test_a_chain_whose_result_has_changed_gets_its_old_result(project):
+    changes = {
+        "def f(df): return df.where(df > 0).stack()": 'def f(df): return df.where(df > 0).stack().dropna(how="all")',
+        'def f(df): a, b = df.a.str.split("-").str': 'def f(df): a, b = df.a.str.split("-", expand=True).T.to_numpy()',
+        'def f(df): return df.groupby("a").apply(lambda it: it.head(1)).reset_index(drop=True)': (
+            'def f(df): return df.groupby("a")[df.columns].apply(lambda it: it.head(1)).reset_index(drop=True)'
+        ),
+        'def f(df): return df["t"].astype(int) / 1e9': 'def f(df): return df["t"].dt.as_unit("ns").astype(int) / 1e9',
+    }
+    kept = ["def f(df): return df.stack(), df.mask(m).stack().dropna()", 'def f(df): return df.a.str.split("-").str[0]']
+    assert outcome(project, [*changes, *kept]) == ([*changes.values(), *kept], set())
+
+
+def test_what_the_project_passes_to_a_function_is_evidence(project):
+    helpers = "import pandas as pd\n" + "".join(f"def {name}(x): return x.ravel()\n" for name in "abcd")
+    helpers += "def outer(y): return a(y)\ndef distinct(x): return pd.unique(x)\n"
+    calls = "outer(pd.Series()), b(pd.Series()), b(np.zeros(1)), c(np.zeros(1)), distinct([1])"
+    project.write({"helpers.py": helpers, "main.py": f"{START}from helpers import b, c, distinct, outer\n{calls}\n"})
+    found = [("helpers.py", 2, "ERS102"), ("helpers.py", 3, "ERS201"), ("helpers.py", 7, "ERS101")]
+    assert project.findings("--ignore=ERS209") == project.findings("--ignore=ERS209", "--audit") == found
+
+
 def test_what_is_appended_is_told_by_how_it_is_made(project):
     wrapped = {
         "rows = []\nfor n in range(2): rows.append({'a': n})": "pd.DataFrame(rows)",
@@ -254,6 +276,8 @@ def test_what_is_only_reported(project):
         'counts = table["a"].value_counts().reset_index()\ncounts["index"]',
         'table["a"].value_counts().reset_index().rename(columns={"index": "b"})',
         'table.ww["a"] = 1',
+        'for part in ("day", "week"): getattr(table["a"].dt, part)',
+        'getattr(table, "append")',
         "with tm.assert_produces_warning(Pandas4Warning): table.any(1)",
         'hourly = functools.partial(pd.date_range, "2020")\nhourly(freq="H")',
         'for make in (pd.date_range,):\n    make("2020", None, 2, "H")',

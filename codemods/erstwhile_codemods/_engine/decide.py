@@ -161,7 +161,7 @@ class Decider:
 
     def _alone(self, path: Path, use: Use) -> Decision:
         last = use.route.last
-        if last.hold and not (last.gone or last.hold.is_doubt):
+        if last.is_held_back:
             if use.suppressed:
                 return Decision(path, _untied(use), Code.VERSION_GAP, "", False, False, silenced=use.suppressed)
             return Decision(path, use, Code.VERSION_GAP, "", False, False, last.hold)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from .call_form.base_calls import BaseCallFinder
 from .call_form.finder import CallFormFinder
 from .data.former_mappings import FormerMappingFinder
 from .data.index_operators import IndexOperatorFinder
@@ -27,6 +28,7 @@ FINDERS: tuple[Finder, ...] = (
     ParameterFinder(),  # `parameter`; `removal` of a keyword
     ValueFinder(),  # `value`
     CallFormFinder(),  # an entry of any kind that is about one form of call
+    BaseCallFinder(),  # those with `position`, in the call of a base's constructor
     SettingFinder(),  # `member` and `removal` with `setting`
     OverrideFinder(),  # `removal` with `called_as`
     RelayedFinder(),  # a keyword or a value with `through`

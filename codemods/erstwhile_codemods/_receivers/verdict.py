@@ -15,6 +15,7 @@ from .._semantics.bindings import FUNCTIONS, parameters
 from .._semantics.meanings import Definition, External
 from .._semantics.program import Node
 from .doubles import takers_of_doubles
+from .hints.callers import passed_arguments
 from .hints.guards import open_assertions, open_guards
 from .hints.renames import Renames
 from .keepers import is_made_without, keeper_of
@@ -64,10 +65,21 @@ class Verdicts:
             return answer
         if answer.verdict not in _CERTAIN:
             self._improve(self._bindings.of_unknown_bases(found.classes))
-            return answer
+            is_bare = question.is_everyday and answer.verdict is Verdict.UNKNOWN and not answer.is_likely
+            return (is_bare and self._by_callers(node, question)) or answer
         if not exact and (doubt := self._stand_in(node, found, question, answer.verdict)):
             return doubt
         return self._objection(node, question, answer.verdict) or answer
+
+    def _by_callers(self, value: Node, question: Question) -> Answer | None:
+        """Others may pass a parameter anything, but what the project passes is evidence."""
+        arguments = passed_arguments(self._workspace.model, value)
+        answers = {each: self._by_type(self._improved_type(Step(each)), question, exact=False) for each in arguments}
+        if not (owned := [each for each, it in answers.items() if it.verdict is Verdict.OWNER or it.is_likely]):
+            return None
+        reason = f"its type is not known, but it is given a `{dotted.last(question.owner)}` at {owned[0].place}"
+        has_rival = any(each.verdict in (Verdict.OTHER, Verdict.MIXED) for each in answers.values())
+        return Answer(Verdict.MIXED if has_rival else Verdict.UNKNOWN, reason, is_likely=not has_rival)
 
     def _is_array(self, value: Node) -> bool:
         identity = self._workspace.model.libraries.identity

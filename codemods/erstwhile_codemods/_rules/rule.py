@@ -24,3 +24,8 @@ class Rule:
     hold: Hold | None = None
     gone: bool = False  # the installed version no longer has the old name
     revived: bool = False  # the old name means one thing in the oldest version allowed and another in the installed one
+
+    @property
+    def is_held_back(self) -> bool:
+        """Its uses are counted, and are no findings."""
+        return bool(self.hold and not (self.gone or self.hold.is_doubt))

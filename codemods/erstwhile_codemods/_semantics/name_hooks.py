@@ -83,6 +83,9 @@ def _raises_otherwise(program: Program, body: list[ast.stmt], name: str) -> bool
                 return _holds_for_spelt(program, test, name) and _raises_otherwise(program, rest, name)
             case ast.Try([ast.Return(ast.Subscript(ast.Call(ast.Name("globals")), ast.Name(key)))], [handler]):
                 return key == name and _raises_otherwise(program, [*handler.body, *body[index + 1 :]], name)
+            case ast.Return(ast.Call(_, arguments, keywords)):  # a helper gets the name, and all that it serves
+                given = {getattr(each, "id", "") for each in (*arguments, *(it.value for it in keywords))}
+                return {name, "__all__"} <= given and _is_spelt(program, ast.Name("__all__"))
             case ast.Import() | ast.ImportFrom() | ast.Global() | ast.Expr(ast.Constant()):
                 continue
             case ast.Assign([ast.Name(target)]) if target != name:
@@ -120,5 +123,13 @@ def _is_spelt(program: Program, table: ast.AST | None, seen: tuple[str, ...] = (
                 for each in stores
             )
             is_own = len(stores) == len(program.top.table.get(name, ())) > 0
-            return is_written and is_own and all(each in stores or _is_read(each) for each in mentions)
+            return (
+                is_written and is_own and all(each in stores or _is_read(each) or _is_shown(each) for each in mentions)
+            )
     return False
+
+
+def _is_shown(table: Node) -> bool:
+    """A module's hooks hand `__all__` to `dir` and to their helpers, which only read it."""
+    is_in_hook = any(getattr(each, "name", "") in ("__dir__", "__getattr__") for each in table.trail)
+    return is_in_hook and table.text == "__all__" and isinstance(table.parent, ast.Call | ast.Return | ast.keyword)

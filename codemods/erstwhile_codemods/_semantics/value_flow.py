@@ -4,8 +4,9 @@ from __future__ import annotations
 
 import ast
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import lru_cache, partial
+from itertools import islice
 
 from .._prefilter.positions import may_be_defined, may_be_key, may_be_keyword, may_be_run
 from .annotations import last_word
@@ -17,6 +18,7 @@ from .program import Node, Program, Site
 
 CONSTANT = re.compile(rb"\b[A-Z][A-Z_\d]{2,}\b")  # a name that is followed into other files
 _MOST_STEPS = 200
+_MOST_CALLERS = 20
 _SET_WHOLE = (ast.AnnAssign, ast.Assign, ast.arguments)
 _EMPTY = ("[]", "{}", "dict()", "list()")
 _KEEPS_ITEMS = ("choice", "dict", "enumerate", "list", "reversed", "set", "sorted", "tuple")
@@ -281,10 +283,32 @@ def given_values(parameter: Node) -> Iterator[Node]:
     positional = zip([*signature.posonlyargs, *signature.args][::-1], signature.defaults[::-1], strict=False)
     defaults = dict([*positional, *zip(signature.kwonlyargs, signature.kw_defaults, strict=True)])
     yield from parameter.up().children([defaults.get(syntax)])
-    names = [each.arg for each in parameters(signature) if each.arg not in ("self", "cls")]
-    if not isinstance(function.syntax, FUNCTIONS) or syntax.arg not in names:
+    yield from _given_at(_mentions(function), parameter) if isinstance(function.syntax, FUNCTIONS) else ()
+
+
+def given_elsewhere(model: Model, parameter: Node) -> Iterator[Node]:
+    """What the calls in the project's other files give for a parameter of a function, or of a constructor."""
+    function, program = parameter.up().up(), parameter.program
+    owner = enclosing_class(function) if getattr(function.syntax, "name", "") == "__init__" else None
+    called = owner.node if owner else function
+    if len(called.trail) != 2 or not isinstance(function.syntax, FUNCTIONS) or model.layout.is_foreign(program.path):
         return
-    for mention in _mentions(function):
+    if (key := (given_elsewhere, called.syntax)) not in program.facts:
+        target = Definition.at(called)
+        others = [each for each in model.index.files_with(target.name) if each != program.path]
+        sites = (each for each in model.index.sites(target.name, may_be_run, others) if not each.program.key)
+        found = (each for each in sites if each.is_called and target in model.resolver.meanings(each))
+        # Places, since nodes would keep the trees of those files alive.
+        program.facts[key] = [(each.program.path, each.start) for each in islice(found, _MOST_CALLERS)]
+    sources = ((model.sources.imported(path), start) for path, start in program.facts[key])
+    yield from _given_at((source.main.at(start) for source, start in sources if source), parameter)
+
+
+def _given_at(mentions: Iterable[Node], parameter: Node) -> Iterator[Node]:
+    syntax, signature = parameter.syntax, parameter.parent
+    assert isinstance(syntax, ast.arg) and isinstance(signature, ast.arguments)
+    names = [each.arg for each in parameters(signature) if each.arg not in ("self", "cls")]
+    for mention in mentions if syntax.arg in names else ():
         match (call := mention.up()).syntax:
             case ast.Call(called, arguments, keywords) if called is mention.syntax:
                 pass

@@ -6,7 +6,6 @@ import ast
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import product
 
 from erstwhile._manifest import Entry
 
@@ -59,14 +58,14 @@ class CallFormFinder(Finder):
         for name in site.program.names(alias) if alias else [site]:
             for rule in rules if isinstance(name.syntax, ast.Name | ast.Attribute) else ():
                 if is_uncalled(rule.entry) and form_at(scan.model, rule.entry.subject, name) is rule:
-                    yield from _uses(scan, name, rule)
+                    yield from form_uses(scan, name, rule)
             if isinstance(call := name.parent, ast.Call) and _may_concern(scan, rules):
                 is_called = call.func is name.syntax
                 given = list(spread_keywords(scan.model, name.up()) if is_called else written_keywords(name.up()))
                 given += forwarded_keywords(scan.model, name.up()) if is_called else ()
                 for rule in (each for each in rules if not is_uncalled(each.entry)):
                     if is_called and _may_fit(scan, name.up(), rule):
-                        uses = _uses(scan, name, rule)
+                        uses = form_uses(scan, name, rule)
                         yield from map(_if_proved, uses) if suits_a_sibling(call, rule, rules) else uses
                     elif given and (telling := _telling_keywords(scan.model, rule.entry, given)):
                         yield from (use for each in telling for use in _roundabout_use(scan, name, rule, each))
@@ -74,7 +73,6 @@ class CallFormFinder(Finder):
                         yield from _roundabout_use(scan, name, rule, Keyword(found[0], found[1], found[1]))
             if _may_concern(scan, rules):
                 yield from _called_elsewhere(scan, name, rules)
-                yield from _called_by_subclass(scan, name, rules)
         yield _ANOTHER_FORM
 
 
@@ -87,18 +85,6 @@ def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iter
                 given = given + [Keyword(entry.parameter, it, it) for it in call.arguments[entry.position :][:1]]
             for telling in _telling_keywords(scan.model, entry, given):
                 yield from _roundabout_use(scan, function, rule, telling)
-
-
-def _called_by_subclass(scan: Scan, base: Site, rules: Sequence[Rule]) -> Iterator[Use]:
-    """`super().__init__(…)` gives a class too many arguments without naming it."""
-    if base.syntax not in getattr(base.parent, "bases", ()):
-        return
-    # The first subclass speaks for its whole file, where others may inherit from it.
-    if scan.once((_called_by_subclass, base.program.key, *map(id, rules)), lambda: base) is base:
-        calls = (each for each in base.program.sites("__init__") if each.is_called)
-        for method, rule in product(calls, rules):
-            if isinstance(method.syntax, ast.Attribute) and has_too_many(method.up(), rule.entry):
-                yield from _uses(scan, method, rule)
 
 
 def _may_concern(scan: Scan, rules: Sequence[Rule]) -> bool:
@@ -159,7 +145,7 @@ def _if_proved(use: Use) -> Use:
     return replace(use, is_unlikely=True, needs_proof=True)
 
 
-def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
+def form_uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
     entry, model, call = rule.entry, scan.model, site.up()
     if entry.star:
         if _is_by_star(scan, site, entry):
@@ -212,7 +198,8 @@ def _uses(scan: Scan, site: Site, rule: Rule) -> Iterator[Use]:
         found = list(map(_if_proved, found))
     is_typical = is_typical or is_usual
     for use in found:
-        yield on_evidence(_reached(replace(use, is_typical=is_typical), reach, call), is_evident=is_evident)
+        use = on_evidence(_reached(replace(use, is_typical=is_typical), reach, call), is_evident=is_evident)
+        yield replace(use, needs_proof=entry.ambiguous)
 
 
 def _has_axis(entry: Entry) -> bool:

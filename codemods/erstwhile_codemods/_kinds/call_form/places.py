@@ -59,9 +59,6 @@ class FormPlaces:
                 with_string = [it for it in self._signs if it.entry.parameter and self._may_bring_string(it, rest)]
                 if with_string and self._may_name(with_string, text, start, end):
                     return True
-            inherited = self._by_position if self._by_position and may_be_base(text, start, end) else []
-            if self._may_name(inherited, text, start, end):
-                return True
             if not self._with_keyword:
                 return False
             near = text[end : end + 4 * FAR] if _HANDED_OVER.match(text, end) else b""
@@ -72,12 +69,14 @@ class FormPlaces:
         if may_be_method(text, start, end):
             return False
         stop = end_of_brackets(text, called.end())
+        signs = [each for each in self._signs if not stop or each.following.match(text, stop)]
+        if not signs and text.find(b"**", end, stop) < 0:
+            return False
         if not stop or not (call := call_with(arguments := text[called.end() : stop])):
             return self._may_name(self._signs, text, start, end)
         fitting = [*self._with_keyword] if any(not each.arg for each in call.keywords) else []
-        for each in self._signs:
-            has_string = partial(self._may_bring_string, each, arguments)
-            if each.following.match(text, stop) and each.may_fit(call, has_string):
+        for each in signs:
+            if each.may_fit(call, partial(self._may_bring_string, each, arguments)):
                 fitting.append(each)
         return self._may_name(fitting, text, start, end)
 
@@ -101,12 +100,6 @@ class FormPlaces:
     @cached_property
     def _uncalled(self) -> list[Signs]:
         return [each for each in self._signs if is_uncalled(each.entry)]
-
-    @cached_property
-    def _by_position(self) -> list[Signs]:
-        """Those for which a subclass may call the constructor."""
-        signs = self._signs if b".__init__" in self._text else ()
-        return [it for it in signs if it.entry.position is not None and not (it.entry.parameter or it.entry.of)]
 
     @cached_property
     def _with_keyword(self) -> list[Signs]:

@@ -101,7 +101,8 @@ class Signs:
         """For each test that goes by the text, a word of each pattern."""
         tested = (test for name, test in self.entry.when if name not in (AROUND, RESULT))
         tests = (test.removeprefix(LIKE) for test in tested if test.startswith(LIKE))
-        return [[longest_word(pattern).encode() for pattern in test.split(" | ")] for test in tests]
+        words = ([longest_word(pattern).encode() for pattern in test.split(" | ")] for test in tests)
+        return [each for each in words if not any(map(bytes.isdigit, each))]  # a number has other spellings
 
 
 @lru_cache(maxsize=1)

@@ -11,11 +11,12 @@ from ..._rules.rulebook import Route
 from ..._semantics.array_results import TABLE_LIBRARY
 from ..._semantics.meanings import External
 from ..._semantics.model import Model
-from ..._semantics.program import Site
-from ..._semantics.value_flow import assigned_values
+from ..._semantics.program import Node, Site
+from ..._semantics.value_flow import assigned_values, origins_of
 from ..._uses import Cleared, Obstacle, Outcome
 from ..shared.conventions import CONVENTIONS
 from ..shared.evidence import (
+    GETTER,
     NO_EVIDENCE,
     is_builtins_call,
     is_lost_result,
@@ -23,10 +24,10 @@ from ..shared.evidence import (
     library_of,
     on_evidence,
 )
-from ..shared.makers import class_made, ends_in, has_other_factor, is_spared
+from ..shared.makers import class_made, ends_in, has_other_factor, is_made_with, is_spared
 from ..shared.nearness import is_ambivalent, is_conventional, is_near, is_own_use, is_said_near, is_unconventional
 from ..shared.owners import Member, is_accessor
-from ..shared.scan import Scan
+from ..shared.scan import Scan, suspicion
 from ..shared.telling_forms import (
     OF_LISTS,
     has_telling_chain,
@@ -53,6 +54,8 @@ def everyday_use(scan: Scan, site: Site, route: Route, member: Member) -> Outcom
     """A use needs a receiver that leads to the library, or a form of call that the word's namesakes lack."""
     library = library_of(route.first)
     is_lost = library == TABLE_LIBRARY and is_lost_result(scan, site)
+    if site.string == site.word:
+        return _looked_up(scan, site, route, member)
     if not isinstance(site.syntax, ast.Attribute):
         return NO_EVIDENCE
     if is_builtins_call(site) and not (is_accessor(member.owner) or is_lost):
@@ -96,6 +99,23 @@ def everyday_use(scan: Scan, site: Site, route: Route, member: Member) -> Outcom
     if is_among and not is_evident:
         return replace(on_evidence(found, is_evident=True), is_unlikely=True)
     return replace(on_evidence(found, is_evident=is_evident), is_typical=is_usual)
+
+
+def _looked_up(scan: Scan, string: Site, route: Route, member: Member) -> Outcome:
+    """As in `for name in ("day", "week"): getattr(df.day.dt, name)`."""
+    model, library = scan.model, library_of(route.first)
+
+    def search() -> list[tuple[Node, list[Node]]]:
+        calls = (each.up() for each in string.program.names(GETTER) if each.is_called)
+        given = (each.children(vars(each.syntax)["args"]) for each in calls)
+        pairs = (each for each in given if len(each) == 2 and leads_to(model, each[0], library))
+        return [(receiver, origins_of(model, name, is_local=True)) for receiver, name in pairs]
+
+    for receiver, names in scan.once((_looked_up, string.program.key, library), search):
+        if string in names and not is_made_with(model, receiver, route.first.unless) and (owner := member.on(receiver)):
+            use = suspicion(string, route, Code.PASSED_AS_DATA, f"it is looked up on `{receiver.text}` by this name")
+            return on_evidence(owner.attached_to(use), is_evident=is_accessor(member.owner))
+    return NO_EVIDENCE
 
 
 def _is_among_operands(scan: Scan, site: Site, route: Route) -> bool:

@@ -58,7 +58,8 @@ class MissingNames:
             found = [use for word in sorted(self._words.get(source.path, ())) for use in self._uses_of(source, word)]
         except FileError:
             return []  # it fails before it gets to any name
-        told = {_whole(source.main.at(use.start)) for use in others if not use.unit} if found else set()
+        shown = (use for use in others if not (use.unit or (use.route.is_removal and use.route.last.is_held_back)))
+        told = {_whole(source.main.at(use.start)) for use in shown} if found else set()
         return [use for use in found if _whole(source.main.at(use.start)) not in told]
 
     def _uses_of(self, source: Source, word: str) -> Iterator[Use]:
@@ -125,7 +126,9 @@ class MissingNames:
 
     def _has_rule(self, path: str) -> bool:
         libraries = self._model.libraries
-        return bool(libraries.route(path) or libraries.lost_reexport(path))
+        route = libraries.route(path)
+        is_about_module = route and route.old != path and route.last.is_held_back  # the name may be gone all the same
+        return bool((route and not is_about_module) or libraries.lost_reexport(path))
 
     def _reason(self, gap: Gap) -> str:
         import difflib

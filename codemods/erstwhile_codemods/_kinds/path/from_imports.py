@@ -15,6 +15,7 @@ from ..._semantics.imports import Imported
 from ..._semantics.meanings import Definition, External, Meaning, externals, paths
 from ..._semantics.program import Node, Site
 from ..._uses import Cleared, ImportEdit, Obstacle, Outcome, Proposal, Use
+from ..._words import split_words
 from ..shared.positions import Sameness, sameness_of
 from ..shared.scan import Scan, respelt, use_at, without_edits
 from ..shared.templates import calls_elsewhere, moved_arguments, template_use
@@ -48,8 +49,15 @@ def outcomes(scan: Scan, site: Site, clause: type[Clause]) -> Iterator[Outcome]:
         old = old_path(scan.model, meanings) or (None if is_star else lost_path(scan.model, meanings))
         if not old or (site.syntax is alias) != (old.following == 0 and not is_star):
             continue
-        if site.syntax is alias or site.word == dotted.last(old.route.old):
+        if site.syntax is alias or _ends_old_module(site, syntax.module or "", old.route.old):
             yield from clause(scan, site, statement.down(alias), index, module, old).outcomes()
+
+
+def _ends_old_module(site: Site, module: str, old: str) -> bool:
+    """In `scipy.stats.stats`, only the second of the two words does."""
+    count = min(each.split(".").count(site.word) for each in (module, old))
+    before = split_words(site.program.code[site.span[0] : site.end])
+    return site.word == dotted.last(old) and before.count(site.word.encode()) == count
 
 
 class Clause:

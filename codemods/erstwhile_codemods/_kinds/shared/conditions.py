@@ -18,7 +18,15 @@ from ..._rules.rulebook import Route
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
-from ..._semantics.value_flow import assigned_values, binders, own_members, returned_by, values_behind, values_of
+from ..._semantics.value_flow import (
+    assigned_values,
+    binders,
+    given_elsewhere,
+    own_members,
+    returned_by,
+    values_behind,
+    values_of,
+)
 from ..._uses import Cleared
 from .new_paths import template_of
 from .patterns import is_like, is_unlike, is_used_like, matches
@@ -111,12 +119,14 @@ def _joins_expression(model: Model, value: Node, library: str, depth: int = 0) -
 
 
 def _is_fed_so(model: Model, value: Node, test: str, depth: int = 0) -> bool:
-    """By what its file passes, loops over or returns. That is no proof, so it only chooses among unsafe rewrites."""
+    """By what is passed, looped over or returned. That is no proof, so it only chooses among unsafe rewrites."""
     if depth == _DEEPEST or (test not in TYPES and not test.startswith(LIKE)):
         return False
     targets = [] if (sources := assigned_values(model, value)) else binders(model, value)
     sources = [*sources, *(each for target in targets for each in values_of(model, target)), *returned_by(model, value)]
     sources = [each for each in sources if not is_literal(each.syntax, "None")]
+    parameters = (each for each in targets if isinstance(each.syntax, ast.arg))
+    sources = sources or [each for parameter in parameters for each in given_elsewhere(model, parameter)]
     wholes = set(map(_taken_apart, targets))  # they stand for items that are not known
     return bool(sources) and all(
         each.syntax not in wholes and (passes(model, each, test) or _is_fed_so(model, each, test, depth + 1))

@@ -23,6 +23,7 @@ from ..._prefilter.positions import (
     may_be_method,
     may_be_set_attribute,
     may_be_subscripted,
+    may_be_whole_string,
     may_follow_dot,
     nowhere,
 )
@@ -35,7 +36,15 @@ from ..._semantics.bindings import FUNCTIONS, STAR, Binding
 from ..._semantics.meanings import NOTHING, Definition, External, Meaning, Meanings, OwnModule
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
-from ..._semantics.value_flow import assigned_values, contents_of, given_values, hints_at, items_of, own_members
+from ..._semantics.value_flow import (
+    assigned_values,
+    contents_of,
+    given_elsewhere,
+    given_values,
+    hints_at,
+    items_of,
+    own_members,
+)
 from ..._source.syntax.blocks import end_of_brackets
 from ..._source.syntax.parse import call_with
 from ..._uses import Cleared, Use
@@ -45,6 +54,7 @@ from .scan import Scan
 from .telling_forms import OF_LISTS, has_rare_keyword
 
 NO_EVIDENCE = Cleared("it is an everyday word, and nothing here leads to the library")
+GETTER = "getattr"
 _DEEPEST = 30
 _STARTS_STATEMENT_BACKWARDS = re.compile(rb"""\.[\w.\[\]"']++[ \t]*+\n\s*+[\w)\]}:"']""")
 _TABLE = re.compile(rb"(?:self\.)?df\d*")
@@ -74,7 +84,11 @@ def as_member(scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
     is_builtin, is_renamed = word in OF_LISTS, any(rule.entry.kind == "member" for rule in rules)
     accessors = [f"{dotted.last(rule.entry.of)}.".encode() for rule in rules if is_accessor(rule.entry.of)]
 
+    has_getter = scan.holds(GETTER)
+
     def is_wanted(text: bytes, start: int, end: int) -> bool:
+        if has_getter and may_be_whole_string(text, start, end):
+            return True
         if (is_accessed := text.endswith(tuple(accessors), 0, start)) or len(accessors) == len(rules):
             return is_accessed or text.endswith((b" .", b"\t."), 0, start)
         if not text.endswith(b".", 0, start) and not (
@@ -211,7 +225,7 @@ def _binding_leads(model: Model, bound: Node, binding: Binding, library: str, de
     if key not in facts:
         facts[key] = False  # for a variable that is made from itself
         if isinstance(bound.syntax, ast.arg):
-            facts[key] = any(leads_to(model, each, library, depth + 1) for each in _passed(bound))
+            facts[key] = any(leads_to(model, each, library, depth + 1) for each in _passed(model, bound))
         elif isinstance(bound.syntax, ast.Name):
             values = (*_assigned(bound), *contents_of(bound))
             facts[key] = any(leads_to(model, each, library, depth + 1) for each in values)
@@ -256,7 +270,9 @@ def _assigned(target: Node) -> Iterator[Node]:
     yield from holder.children(getattr(holder.syntax, field, None) for field in fields)
 
 
-def _passed(parameter: Node) -> Iterator[Node]:
-    """A parameter's annotation, or else the values that it gets in its file."""
-    yield from parameter.children([getattr(parameter.syntax, "annotation", None)]) or given_values(parameter)
+def _passed(model: Model, parameter: Node) -> Iterator[Node]:
+    """A parameter's annotation, or else the values that it gets in the project."""
+    annotation = parameter.children([getattr(parameter.syntax, "annotation", None)])
+    yield from annotation or given_values(parameter)
     yield from hints_at(parameter)
+    yield from () if annotation else given_elsewhere(model, parameter)

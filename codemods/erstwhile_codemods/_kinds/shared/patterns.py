@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 
 from erstwhile._forms import EXCEPT
 
+from ..._semantics.annotations import last_word
 from ..._semantics.destinations import readers
 from ..._semantics.model import Model
 from ..._semantics.program import Node
@@ -75,14 +76,17 @@ def _kept(model: Model, call: Node) -> list[tuple[Node, str]]:
 
 
 def _as_used(model: Model, node: Node, text: str = "f()") -> list[str]:
-    """As in `f().rows[0]` or `_, _ = g(f())`. A method is also spelt with what it is given first."""
+    """As in `f().rows[0]` or `_, _ = g(f())`. A call is also spelt with its name and what it is given first."""
     match node.parent:
         case ast.Attribute(_, name):
             return _as_used(model, node.up(), f"{text}.{name}")
         case ast.Subscript(holder, key) if holder is node.syntax:
             return _as_used(model, node.up(), f"{text}[{ast.unparse(key)}]")
-        case ast.Call(_, [only], []) if only is node.syntax:
-            return _as_used(model, node.up(), f"g({text})")
+        case ast.Call(taker, [first, *others], keywords) if first is node.syntax:
+            onward = [text] if others or keywords else _as_used(model, node.up(), f"g({text})")
+            return [*onward, f"{last_word(taker)}({text})"]
+        case ast.BinOp(left, ast.Pow()) if left is node.syntax:
+            return [text, f"{text} ** _"]
         case ast.Call(method, [first, *_]) if method is node.syntax:
             return [text, *(f"{text}({each})" for each in _texts(model, node.up().down(first)))]
         case ast.Assign([ast.Tuple(parts) | ast.List(parts)]) if not any(isinstance(it, ast.Starred) for it in parts):

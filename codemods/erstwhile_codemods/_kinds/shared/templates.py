@@ -161,7 +161,7 @@ def _filled(scan: Scan, site: Site, whole: Node, route: Route, bound: Bound, ori
         template = template._replace(expression=without_idle_links(template.expression, bound))
     parts = filling.parts(template)
     written = b"".join(part.encode() if isinstance(part, str) else code[slice(*part)] for part in parts)
-    if route.keeps_function and _arguments(written) == _arguments(code[slice(*whole.span)]):
+    if route.keeps_function and not template.around and _arguments(written) == _arguments(code[slice(*whole.span)]):
         return _NEW_FORM
     top = bound.given.get(getattr(template.expression, "id", ""), template.expression)
     if needs_brackets(top, whole.parent, whole.syntax) and not template.target and not _is_bracketed(whole):

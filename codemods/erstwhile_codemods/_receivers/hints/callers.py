@@ -14,12 +14,15 @@ from ..._semantics.classes import enclosing_class, has_fields, own_parameter
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
+from ..._semantics.value_flow import binders, given_elsewhere, given_values
 from ..relations import Relations
 from ..stores import is_stub
 from ..ty.workspace import Workspace
 from .returns import collect, type_of
 
 _MOST_CALLS = 200
+_MOST_ASKED = 12
+_DEEPEST = 3
 
 
 def arguments_for(parameter: Node, name: str, model: Model, relations: Relations) -> list[Node]:
@@ -43,6 +46,16 @@ def arguments_for(parameter: Node, name: str, model: Model, relations: Relations
     if outer and not is_local and _may_be_called_by_base(Definition.at(outer), syntax.name, relations):
         return []
     return [argument for argument in arguments if argument]
+
+
+def passed_arguments(model: Model, value: Node, depth: int = 0) -> list[Node]:
+    """What the project gives for a variable that is only ever a parameter, also by way of other parameters."""
+    targets = binders(model, value)
+    if depth == _DEEPEST or len(targets) != 1 or not isinstance(targets[0].syntax, ast.arg):
+        return []
+    given = [] if targets[0].syntax.annotation else [*given_values(targets[0]), *given_elsewhere(model, targets[0])]
+    given = [each for each in given if not isinstance(each.syntax, ast.Constant)][:_MOST_ASKED]
+    return [it for each in given for it in passed_arguments(model, each, depth + 1) or [each]][:_MOST_ASKED]
 
 
 def visible_arguments(declared: Node, name: str, model: Model) -> list[Node]:
