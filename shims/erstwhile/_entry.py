@@ -60,6 +60,14 @@ class Entry(NamedTuple):
     attributes_of: tuple[str, ...] = ()
     called_as: str | None = None
     key: str = ""
+    repeats: int = 0
+
+    @property
+    def places(self) -> slice:
+        """The positional arguments that are given for `parameter`."""
+        if self.position is None:
+            return slice(0, 0)
+        return slice(self.position, None, self.repeats) if self.repeats else slice(self.position, self.position + 1)
 
     @property
     def subject(self) -> str:

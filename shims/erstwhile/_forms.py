@@ -7,8 +7,10 @@ import re
 from typing import Any
 
 TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator", "class")
-WITH_TEXT = "table with text"
-_TESTS = {"any", "absent", "not None", WITH_TEXT, *TYPES, *(f"not {name}" for name in TYPES)}
+WITH_TEXT, COLUMN = "table with text", "column"
+NAMED_ROWS, OWN_ROWS, DEFAULT_ROWS = "table with named rows", "table with an index", "table without an index"
+_TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
+_TESTS |= {COLUMN, DEFAULT_ROWS, NAMED_ROWS, OWN_ROWS, WITH_TEXT}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
 EXCEPT = " except "  # after `str`, or after the patterns of `return`
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names

@@ -39,7 +39,10 @@ _KEYS = {
         ("distinct", "setting", "values", "each", "through", "made_by", "key", "near", "receiver", "kept_by", "unless"),
     ),
     "parameter": (("of", "old", "new", "since"), ("values", "through")),
-    "value": (("of", "parameter", "old", "new", "since"), ("position", "part", "literal", "through", "unless")),
+    "value": (
+        ("of", "parameter", "old", "new", "since"),
+        ("position", "repeats", "part", "literal", "through", "unless"),
+    ),
     "call": (
         ("old", "new", "since"),
         ("of", "parameters", "when", "near", "receiver", "kept_by", "unless", "lacks", "result"),
@@ -52,6 +55,7 @@ _KEYS = {
             "drop",
             "parameter",
             "position",
+            "repeats",
             "parameters",
             "when",
             "star",
@@ -86,6 +90,7 @@ _TYPES = {
     "distinct": bool,
     "keyword": bool,
     "position": int,
+    "repeats": int,
     "star": bool,
     "part": bool,
     "literal": bool,
@@ -239,6 +244,8 @@ def _entry(kind: str, item: dict[str, Any], header: dict[str, Any]) -> Entry:
         raise ManifestError("`unsafe` must say how the two differ")
     if item.get("position", 0) < 0:
         raise ManifestError("`position` counts from 0")
+    if "repeats" in item and not (item["repeats"] > 0 and item.keys() >= {"parameter", "position"}):
+        raise ManifestError("`repeats` must be at least 1, and needs `parameter` and `position`")
     if item.get("keyword") and "of" not in item:
         raise ManifestError("`keyword` needs `of`, the function that took it")
     if item.get("keyword") and "parameters" in item:

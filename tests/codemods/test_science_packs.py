@@ -128,6 +128,20 @@ def test_what_takes_a_result_decides_on_its_form(project, environment):
     assert project.findings() == [("main.py", 4, "ERS207")]
 
 
+def test_an_override_in_the_library_shares_the_change_unless_it_takes_other_arguments(project, environment):
+    graphs = """
+        class Graph:
+            def add_node(self, node, **attr): ...
+        class DiGraph(Graph):
+            def add_node(self, node, **attr): ...
+        class Keyed(Graph):
+            def add_node(self, node, key=None, **attr): ...
+    """
+    environment.install({"networkx/__init__.py": graphs}, name="networkx", version="3.5")
+    lines = ['nx.DiGraph().add_node(1, {"a": 1})', 'nx.Keyed().add_node(1, {"a": 1})']
+    assert migrated(project, "import networkx as nx\n", lines) == ['nx.DiGraph().add_node(1, **{"a": 1})', lines[1]]
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

@@ -38,6 +38,7 @@ class DataFrame:
 
 def date_range(start=None, end=None, periods=None, freq=None): ...
 def concat(parts): ...
+def set_option(*args): ...
 def read_csv(path, **options) -> DataFrame: ...
 def to_datetime(values): ...
 
@@ -251,11 +252,46 @@ def test_what_the_project_passes_to_a_function_is_evidence(project):
     assert project.findings("--ignore=ERS209") == project.findings("--ignore=ERS209", "--audit") == found
 
 
+def test_the_labels_of_the_rows_are_followed_along_a_chain(project):
+    parts = {
+        f'{DAYS}\ndays[["a"]].dropna().ix[0]': ".iloc[0]",
+        'table.resample("W").mean().ix[1:3, "a"]': '.loc[table.resample("W").mean().index[1:3], "a"]',
+        'named = pd.DataFrame({"a": pd.Series({"x": 1})})\nnamed.ix[0, 1]': ".iloc[0, 1]",
+        "pd.DataFrame(index=range(3)).ix[0]": ".loc[0]",
+        "table.ix[:, range(2)]": ".iloc[:, range(2)]",
+    }
+    assert outcome(project, parts) == ([old[: old.index(".ix")] + new for old, new in parts.items()], set())
+
+
+def test_a_write_through_a_column_is_found_whatever_the_table_is_called(project):
+    start = 'def f(quotes):\n    quotes["up"] = 0\n    '
+    changes = {
+        f'{start}quotes["up"][1] = 1': f'{start}quotes.loc[1, "up"] = 1',
+        f'{start}quotes["up"][2:] = 1': f'{start}quotes.iloc[2:, quotes.columns.get_loc("up")] = 1',
+        'iris = pd.read_csv("a")\niris.petal.fillna(1, inplace=True)': (
+            'iris = pd.read_csv("a")\niris.petal = iris.petal.fillna(1)'
+        ),
+    }
+    kept = [
+        'def f(lists):\n    lists["up"] = [0]\n    lists["up"][0] = 1',
+        "class Store:\n    def load(self): self.prices = table\ndef f(data): data.prices.fillna(0, inplace=True)",
+    ]
+    assert outcome(project, [*changes, *kept]) == ([*changes.values(), *kept], set())
+
+
+def test_each_of_several_options_is_mended(project):
+    old = 'pd.set_option("max_columns", 8, "display.width", 9, "precision", "max_rows")'
+    new = 'pd.set_option("display.max_columns", 8, "display.width", 9, "display.precision", "max_rows")'
+    assert outcome(project, [old]) == ([new], set())
+
+
 def test_what_is_appended_is_told_by_how_it_is_made(project):
     wrapped = {
         "rows = []\nfor n in range(2): rows.append({'a': n})": "pd.DataFrame(rows)",
         "rows = []\nrow = {'a': 1}\nrows.append(row)": "pd.DataFrame(rows)",
         "rows = []\nrows.append(table)": "*rows",
+        "rows = table.describe().loc['mean']": "pd.DataFrame([rows])",
+        "each = []\neach.append(pd.Series())\nfor rows in each: pass": "pd.DataFrame([rows])",
         "rows = [table] * 5": "*rows",
         "rows = json.loads(line)": "pd.DataFrame([rows])",
         "rows = pd.DataFrame({'a': [1]})": "rows",
@@ -269,7 +305,7 @@ def test_what_is_appended_is_told_by_how_it_is_made(project):
 def test_what_is_only_reported(project):
     parts = [
         'table["a"].value_counts()[0]',
-        'table["a"][1:3] = 0',
+        'table["a"][first:last] = 0',
         'table.append({"a": 1})',
         "keyed.ix[0]",
         'writer = pd.ExcelWriter("a")\nwriter.book = book',

@@ -11,7 +11,17 @@ from .._errors import FileError, Problem
 from .._findings import Code
 from .._kinds.shared.finder import Finder
 from .._kinds.shared.scan import Scan, suspicion
-from .._prefilter.positions import Filter, anywhere, both, may_be_example, may_be_whole_string, nowhere, shows
+from .._prefilter.positions import (
+    Filter,
+    anywhere,
+    both,
+    may_be_example,
+    may_be_imported,
+    may_be_whole_string,
+    may_follow_dot,
+    nowhere,
+    shows,
+)
 from .._rewrite.splices import edits_of
 from .._rules.rule import Rule
 from .._rules.rulebook import Route, names_member, names_path
@@ -23,7 +33,7 @@ from .._source.doctests import may_have_examples
 from .._source.edits import UnitKind
 from .._source.ignore_comments import has_ignore
 from .._uses import Cleared, Obstacle, Outcome, Use
-from .._words import occurrences, words_of
+from .._words import STAR_IMPORT, occurrences, words_of
 from .audit import Occurrence
 from .guesses import with_guess
 
@@ -140,7 +150,8 @@ def _may_be_used(scan: Scan, word: str, searches: Searches, text: bytes, where: 
         if not is_everyday or scan.holds(*libraries):
             try:
                 wanted = both(where, finder.places(scan, word, rules))
-                if shows(text, word, both(_no_string, wanted) if is_a_name else wanted):
+                as_name = _no_string if scan.holds(STAR_IMPORT) else _may_be_taken
+                if shows(text, word, both(as_name, wanted) if is_a_name else wanted):
                     return True
             except FileError:
                 return True
@@ -149,3 +160,8 @@ def _may_be_used(scan: Scan, word: str, searches: Searches, text: bytes, where: 
 
 def _no_string(text: bytes, start: int, end: int) -> bool:
     return not may_be_whole_string(text, start, end)
+
+
+def _may_be_taken(text: bytes, start: int, end: int) -> bool:
+    """From a module or an object. A bare `float` is the builtin, or else its import is a finding."""
+    return may_follow_dot(text, start, end) or may_be_imported(text, start, end)

@@ -114,4 +114,4 @@ def _for_parameter(scan: Scan, value: Node, reach: Reach, entry: Entry) -> Reach
         return replace(reach, obstacle=doubt) if _may_come_at(scan, entry, len(before), reach) else None
     if reach.shift is None or any(isinstance(argument, ast.Starred) for argument in before):
         return replace(reach, obstacle=Obstacle(Code.PASSED_AS_DATA, "its position in the call is not known"))
-    return reach if len(before) - reach.shift == entry.position else None
+    return reach if len(before) - reach.shift in range(len(holder.args))[entry.places] else None

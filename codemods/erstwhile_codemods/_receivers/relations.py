@@ -4,7 +4,11 @@ from __future__ import annotations
 
 import ast
 from collections.abc import Sequence
+from itertools import dropwhile
 
+from erstwhile._packs import family_of
+
+from .. import _dotted as dotted
 from .._prefilter.positions import may_be_code
 from .._semantics.annotations import last_word
 from .._semantics.bindings import FUNCTIONS
@@ -50,6 +54,22 @@ class Relations:
             return Verdict.UNKNOWN
         return Verdict.OTHER
 
+    def has_owners_signature(self, cls: Definition, owners: Sequence[Definition], method: str) -> bool:
+        """Whether a subclass overrides a method only in the owner's library, and names no other parameter.
+
+        A change of the owner's arguments then holds for the override too.
+        """
+        lineage = [each for each in self._ancestors(cls) if each.definition]
+        above = list(dropwhile(lambda each: not self._is_among(each, owners), lineage))
+        if not (owned := next(filter(None, (_parameters(each, method) for each in above)), None)):
+            return False
+        family = family_of(dotted.top(above[0].key))
+        overrides = (each for each in lineage[: -len(above)] if each.definition and each.definition.defines(method))
+        return all(
+            dotted.top(each.key) in family and (own := _parameters(each, method)) and own == owned[: len(own)]
+            for each in overrides
+        )
+
     def _ahead_of_owner(self, cls: Definition, owners: Sequence[Definition], member: str) -> Verdict:
         """A class that comes before the owner may supply the member instead."""
         for ancestor in self._ancestors(cls):
@@ -70,6 +90,14 @@ class Relations:
 
     def _is_among(self, ancestor: Ancestor, classes: Sequence[Definition]) -> bool:
         return any(ancestor.key == self._identity(cls) or _is_stub_of(ancestor.definition, cls) for cls in classes)
+
+
+def _parameters(cls: Ancestor, method: str) -> list[str]:
+    """With `self`, so that it is empty only where the class does not define the method as a function."""
+    written = [each.syntax for each in cls.definition.node.bindings(method)] if cls.definition else []
+    if not written or not isinstance(function := written[-1], FUNCTIONS):
+        return []
+    return [each.arg for each in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)]
 
 
 def _is_unknown(ancestor: Ancestor) -> bool:

@@ -161,9 +161,16 @@ class Verdicts:
         if verdict is Verdict.OWNER and model.rulebook.is_removed_member(question.owner, question.member):
             if model.classes.has_besides(model.classes.lineage(member), External(question.owner), question.member):
                 return Verdict.OTHER
+        if verdict is Verdict.OTHER and self._is_about_argument(question):
+            if relations.has_owners_signature(member, owners, question.member):
+                return Verdict.OWNER
         if verdict is Verdict.OTHER and not owners and self._may_be_missing_owner(member, question):
             return Verdict.UNKNOWN
         return verdict
+
+    def _is_about_argument(self, question: Question) -> bool:
+        rules = self._workspace.model.rulebook.members.get(question.member, ())
+        return all(each.entry.of != question.owner for each in rules)
 
     def _is_no_rival(self, member: Member, question: Question) -> bool:
         """`frame["a"].mad()` can only have worked on a Series, whatever else the library says that it may return."""
@@ -177,8 +184,7 @@ class Verdicts:
             return False  # it stands for another library's class, as a driver's cursor does
         is_librarys = dotted.top(model.libraries.identity(member)) in family_of(dotted.top(question.owner))
         # Where only an argument changed, its siblings have the method too, as `NaT` has `floor`.
-        is_about_argument = all(it.entry.of != question.owner for it in model.rulebook.members.get(question.member, ()))
-        if is_about_argument and is_librarys:
+        if self._is_about_argument(question) and is_librarys:
             return True
         is_packed = is_librarys or dotted.top(model.libraries.identity(member)) in model.rulebook.packed
         owners = (each for each in lineage(member) if each.defines(question.member))

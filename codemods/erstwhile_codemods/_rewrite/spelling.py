@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import ast
+import builtins
 import os
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
@@ -59,7 +60,8 @@ class Speller:
         head = dotted.top(dotted.below(path, module))
         choices = [(Imported(module), dotted.top(module), path)]
         if head:
-            choices.insert(not as_name, (Imported(module, head), f"{module}.{head}", dotted.below(path, module)))
+            is_preferred = as_name and not hasattr(builtins, head)  # `open` would hide the builtin from later code
+            choices.insert(not is_preferred, (Imported(module, head), f"{module}.{head}", dotted.below(path, module)))
         if head and path != f"{module}.{head}":  # as for `timezone.utc`, beside another `datetime` and `timezone`
             alias = f"{dotted.last(module)}_{head}"
             text = dotted.join(alias, dotted.below(path, f"{module}.{head}"))

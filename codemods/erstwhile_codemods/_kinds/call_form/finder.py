@@ -81,8 +81,8 @@ def _called_elsewhere(scan: Scan, function: Site, rules: Sequence[Rule]) -> Iter
     for call in later_calls(scan.model, function):
         for rule in rules:
             entry, given = rule.entry, call.keywords
-            if entry.parameter and entry.position is not None:
-                given = given + [Keyword(entry.parameter, it, it) for it in call.arguments[entry.position :][:1]]
+            if entry.parameter:
+                given = given + [Keyword(entry.parameter, it, it) for it in call.arguments[entry.places]]
             for telling in _telling_keywords(scan.model, entry, given):
                 yield from _roundabout_use(scan, function, rule, telling)
 

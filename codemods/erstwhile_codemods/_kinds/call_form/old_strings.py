@@ -27,8 +27,8 @@ def given_strings(scan: Scan, call: Node, entry: Entry) -> Iterator[tuple[Node, 
     syntax = call.syntax
     assert isinstance(syntax, ast.Call)
     arguments = [call.down(each, each.value) for each in syntax.keywords if each.arg == entry.parameter]
-    if entry.position is not None and not any(isinstance(it, ast.Starred) for it in syntax.args[: entry.position]):
-        arguments += call.children(syntax.args[entry.position :][:1])
+    if not any(isinstance(it, ast.Starred) for it in syntax.args[: entry.position]):
+        arguments += call.children(syntax.args[entry.places])
     arguments = [item for each in arguments for item in each.children(getattr(each.syntax, "elts", ())) or [each]]
     for argument in arguments:
         for string in scan.once((strings_behind, argument), partial(strings_behind, scan.model, argument)):

@@ -30,7 +30,8 @@ def signs_of(entries: Iterable[Entry], rulebook: Rulebook) -> list[Signs]:
     groups: dict[tuple[Any, ...], list[Entry]] = {}
     for it in entries:
         is_gone = bool(it.when) and rulebook.has_template(it.subject)
-        groups.setdefault((is_gone, it.parameter, it.position, it.part, it.parameters, it.when, it.star), []).append(it)
+        key = (is_gone, it.parameter, it.position, it.repeats, it.part, it.parameters, it.when, it.star)
+        groups.setdefault(key, []).append(it)
     return [Signs(group, is_gone=key[0]) for key, group in groups.items()]
 
 
@@ -55,7 +56,7 @@ class Signs:
         entry = self.entry
         if entry.parameter:
             given = [each.value for each in call.keywords if each.arg == entry.parameter]
-            given += call.args[entry.position :][:1] if entry.position is not None else ()
+            given += call.args[entry.places]
             return any(self._is_the_string(each) if isinstance(each, ast.Constant) else has_string() for each in given)
         if entry.position is not None:
             return len(call.args) > entry.position

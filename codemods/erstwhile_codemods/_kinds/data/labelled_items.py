@@ -32,8 +32,8 @@ from ..shared.conditions import is_literal, passes
 from ..shared.evidence import leads_to, library_of
 from ..shared.finder import Finder
 from ..shared.nearness import is_near
+from ..shared.row_labels import is_position, is_relabelled, rows_of
 from ..shared.scan import Scan
-from .row_labels import is_position, is_relabelled
 from .tables import OF_SERIES, SERIES, on_series, on_table, table_of
 
 _BY_INTEGER = re.compile(rb"\[\[?-?\d+(?:\]|(?:, *-?\d+)+\]\])")
@@ -138,7 +138,8 @@ def _made(model: Model, member: Site) -> list[Node]:
     whole = member.up()
     match member.syntax, whole.syntax:
         case _, ast.Call() if member.word == "Series" and member.is_called:
-            return [whole] if _is_labelled_by_text(model, whole) else []
+            is_series = SERIES in paths(model.resolver.meanings(member))
+            return [whole] if is_series and rows_of(model, whole).has_no_numbers else []
         case ast.Attribute(_, "dtypes"), _:
             return [member]
         case ast.Attribute(_, "iloc" | "loc"), ast.Subscript(holder, row) if holder is member.syntax:
@@ -179,28 +180,6 @@ def _first_parameter(model: Model, function: Node) -> list[Node]:
     if not isinstance(function.syntax, (ast.Lambda, *FUNCTIONS)):
         return []
     return [function.down(function.syntax.args, each) for each in function.syntax.args.args[:1]]
-
-
-def _is_labelled_by_text(model: Model, call: Node) -> bool:
-    """Or by times."""
-    assert isinstance(call.syntax, ast.Call)
-    if SERIES not in paths(model.resolver.meanings(call.down(call.syntax.func))):
-        return False
-    named = [call.down(each, each.value) for each in call.syntax.keywords if each.arg == "index"]
-    index = named or call.children(call.syntax.args[1:2])
-    given = index or call.children(call.syntax.args[:1])
-    labels = [it.syntax for each in given for it in assigned_values(model, each) or [each]]
-    return bool(labels) and all(_are_texts(each, is_index=bool(index)) for each in labels)
-
-
-def _are_texts(labels: ast.AST, *, is_index: bool) -> bool:
-    match labels:
-        case ast.Dict([_, *_] as items) | ast.List([_, *_] as items) | ast.Call(ast.Name("list"), items):
-            is_text = all(isinstance(each, ast.Constant) and isinstance(each.value, str) for each in items)
-            return is_text and is_index != isinstance(labels, ast.Dict)
-        case ast.Call():
-            return is_index and last_name(labels) in ("bdate_range", "date_range", "period_range", "to_datetime")
-    return False
 
 
 def _kept(model: Model, value: Node) -> list[Node]:

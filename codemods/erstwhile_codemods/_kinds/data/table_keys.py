@@ -25,10 +25,10 @@ from ..shared.conditions import is_literal, passes
 from ..shared.evidence import library_of
 from ..shared.finder import IndirectFinder
 from ..shared.makers import is_made_with
+from ..shared.row_labels import MAKE_DATES, Rows, is_position, rows_of
 from ..shared.scan import Scan
 from ..shared.table_columns import columns_of
-from .row_labels import is_position
-from .tables import INDEXERS, MAKE_DATES, on_series, on_table
+from .tables import INDEXERS, on_series, on_table
 
 _WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
 _CHAINED = re.compile(
@@ -38,7 +38,7 @@ _INDEXED = re.compile(rb"[ \t]*(?:self\.)?\w+\.(?:i?loc|i?at)\[(?!.*\]\[)")
 _SET = re.compile(rb"\[(?:: ?, ?)?(?:set\(|\{)")
 _SET_VARIABLE = re.compile(rb"= ?(?:set\(|\{[^:\n]+\})")
 _TARGET = re.compile(rb"[ \t]*(\w+) ?=")
-_DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:[-/]\d\d?){0,2}["']\]""")
+_DATE = re.compile(rb"""\[["'](?:19|20)\d\d(?:(?:[-/]\d\d?){0,2}|-?Q[1-4])["']\]""")
 _NEW_AXIS = re.compile(rb"\[(?:(?::|\.\.\.) ?, ?%b|%b ?, ?:)\]" % ((rb"(?:None|(?:\w+\.)?newaxis)",) * 2))
 _TURN_ROWS = ("not T", "not pivot", "not pivot_table", "not reset_index", "not transpose", "not unstack")
 _ANY_BUT_ROWS = re.compile(r"(?![ijk]$|\w*(?:cond|idx|ind|mask|row))[A-Za-z_]\w*")
@@ -125,7 +125,7 @@ def _has_times_as_rows(model: Model, table: Node) -> bool:
     if any(not isinstance(each.get("columns", ast.List([])), ast.List | ast.Tuple) for each in given):
         return False
     is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each.keys() for each in given)
-    return is_parsed or is_made_with(model, table, (*MAKE_DATES, *_TURN_ROWS))
+    return is_parsed or rows_of(model, table) is Rows.TIMES or is_made_with(model, table, (*MAKE_DATES, *_TURN_ROWS))
 
 
 def _may_make_column(text: Node) -> bool:
@@ -163,15 +163,18 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
             return
     if not isinstance(item.syntax.ctx, ast.Store):
         return
+    # No mapping could be written through a key that was given one number.
+    filled = columns_of(model, table).get(label[1:-1]) if label else None
     use = Use(item.program.key, *item.span, route, obstacle=_BY_HAND)
-    if label and route.is_plain and dotted.of_node(table.syntax) and _keeps_meaning(rows, indexer):
-        by_position = indexer.startswith("i") or (not indexer and is_position(model, table, rows))
+    is_counted = not indexer and isinstance(rows.syntax, ast.Slice) and passes(model, rows, "int")
+    if label and route.is_plain and dotted.of_node(table.syntax) and (is_counted or _keeps_meaning(rows, indexer)):
+        by_position = is_counted or indexer.startswith("i") or (not indexer and is_position(model, table, rows))
         label = f"{table.text}.columns.get_loc({label})" if by_position else label
         parts = (table.span, f".{'i' * by_position}{route.new}[", rows.span, f", {label}]")
         use = replace(use, obstacle=None, edits=(Splice(use.unit, *item.span, parts),))
     if may_be_accessor:
         use = replace(use, edits=(), guess=use.edits, obstacle=_ON_ACCESSOR)
-    yield from on_table(model, table, use)
+    yield from on_table(model, table, use, is_evident=bool(filled and filled.is_filled))
 
 
 def _picks_rows(model: Model, key: Node, attribute: str) -> bool:
@@ -182,7 +185,7 @@ def _picks_rows(model: Model, key: Node, attribute: str) -> bool:
 
 
 def _keeps_meaning(rows: Node, indexer: str) -> bool:
-    """Without an indexer, a slice or a negative number counts positions, and a text may name a column of a group."""
+    """Without an indexer, a slice or a negative number may count positions, and a text may name a group's column."""
     if isinstance(rows.syntax, ast.Tuple):
         return False
     is_negative = isinstance(rows.syntax, ast.UnaryOp) and isinstance(rows.syntax.op, ast.USub)

@@ -20,7 +20,6 @@ from ..shared.table_columns import always_precedes
 INDEXERS = ("at", "iat", "iloc", "loc")
 SERIES = "pandas.Series"
 _TABLE = "pandas.DataFrame"
-MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
 OF_SERIES = ("iloc", "loc", "pct_change", "resample", "reset_index", "sort_index", "to_csv")  # an index has none
 
 

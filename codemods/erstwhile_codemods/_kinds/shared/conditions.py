@@ -6,7 +6,7 @@ import ast
 import contextlib
 from functools import cache
 
-from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, TYPES, UNLIKE, WITH_TEXT, WITHOUT, WRITTEN, is_plain_literal
+from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, TYPES, UNLIKE, WITHOUT, WRITTEN, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -31,7 +31,7 @@ from ..._uses import Cleared
 from .new_paths import template_of
 from .patterns import is_like, is_unlike, is_used_like, matches
 from .plain_types import is_a
-from .table_columns import has_text
+from .table_tests import TABLE_TESTS
 
 _DEEPEST = 4
 OTHER_FORM = Cleared("another entry speaks for this form of call")
@@ -169,8 +169,8 @@ def passes(model: Model, argument: Node, test: str) -> bool:
         kind, _, text = test.partition(EXCEPT)
         values = assigned_values(model, argument) or [argument]
         return passes(model, argument, kind) and not all(is_literal(each.syntax, repr(text)) for each in values)
-    if test == WITH_TEXT:
-        return has_text(model, argument)
+    if test in TABLE_TESTS:
+        return TABLE_TESTS[test](model, argument)
     if test == "not None":
         return not is_literal(argument.syntax, "None")
     kind = test.removeprefix("not ")

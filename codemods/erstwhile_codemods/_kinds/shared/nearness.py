@@ -108,12 +108,15 @@ def class_by_name(model: Model, value: Node, library: str, fallback: str = "") -
     values = [each.syntax for each in assigned_values(model, value)]
     if not convention or any(map(convention.gives_other, (value.syntax, *values))):
         return ""
-    if isinstance(value.syntax, ast.Attribute):
-        column = convention.columns.get(convention.class_of(value.syntax.value))
-        if column and model.library_words.lacks_member(library, value.syntax.attr):
-            return column
-    assigned = set(map(convention.class_of, values))
-    return convention.class_of(value.syntax) or (assigned.pop() if len(assigned) == 1 else "") or fallback
+
+    def class_of(syntax: ast.AST) -> str:
+        if isinstance(syntax, ast.Attribute) and (column := convention.columns.get(convention.class_of(syntax.value))):
+            if model.library_words.lacks_member(library, syntax.attr):
+                return column
+        return convention.class_of(syntax)
+
+    assigned = set(map(class_of, values))
+    return class_of(value.syntax) or (assigned.pop() if len(assigned) == 1 else "") or fallback
 
 
 def is_said_near(model: Model, path: Path, words: Sequence[str]) -> bool:

@@ -33,10 +33,19 @@ def is_unlike(model: Model, value: Node, patterns: str) -> bool:
 def _texts(model: Model, value: Node, *, is_item: bool = False) -> list[str]:
     """A loop's variable reads `for … in …`, and a list that starts empty as one of what is appended to it."""
     if not (values := assigned_values(model, value)):
-        return [_loop_of(each) or value.text for each in binders(model, value)] or [ast.unparse(value.syntax)]
+        targets = binders(model, value)
+        looped = [] if is_item else [text for each in targets for text in _items_looped(model, each)]
+        return looped or [_loop_of(each) or value.text for each in targets] or [ast.unparse(value.syntax)]
     texts = [ast.unparse(each.syntax) for each in values]
     items = _appended(model, value) if texts == ["[]"] and not is_item else ()
     return [f"[{text}]" for each in items for text in _texts(model, each, is_item=True)] or texts
+
+
+def _items_looped(model: Model, target: Node) -> list[str]:
+    """For the variable of a loop over a list that is made by appending."""
+    looped = target.up().children([getattr(target.parent, "iter", None)])
+    lists = (each for each in looped if [it.text for it in assigned_values(model, each)] == ["[]"])
+    return [text for each in lists for item in _appended(model, each) for text in _texts(model, item, is_item=True)]
 
 
 def _loop_of(target: Node) -> str:

@@ -187,6 +187,8 @@ def _changed(model: Model, table: Node, *, by_dtype: bool) -> Columns:
     match table.parent, whole.parent:
         case ast.Subscript(), ast.Assign(_, value) if label and whole == table.up():
             return {label: column_of(model, whole.up().down(value))}
+        case ast.Subscript(), _ if by_dtype and is_stored and whole != table.up():  # a write to a copy
+            labels = {_ROWS}
         case ast.Subscript(), _:
             labels = {label or _ANY}
         case ast.Attribute(_, "at" | "iat" | "iloc" | "loc"), _:

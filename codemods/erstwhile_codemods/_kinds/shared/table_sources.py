@@ -40,6 +40,7 @@ class Kind(Enum):
 class Column(NamedTuple):
     kind: Kind
     has_gaps: bool = False  # some of its values are plainly missing
+    is_filled: bool = False  # with one value that is written out
     since: int = 0  # the offset in the code from which on it is so
 
 
@@ -84,10 +85,10 @@ def column_of(model: Model, value: Node) -> Column:
         case ast.List(items) | ast.Tuple(items):
             return _of_values(model, value.children(items))
         case ast.Attribute(_, "NaN" | "nan"):
-            return Column(Kind.FLOAT, has_gaps=True)
+            return Column(Kind.FLOAT, has_gaps=True, is_filled=True)
         case ast.BinOp(_, ast.Div()):  # of times, it gives times
             return Column(Kind.UNKNOWN)
-    return Column(kind_of(model, value))
+    return Column(kind_of(model, value), is_filled=isinstance(value.syntax, ast.Constant))
 
 
 def _of_values(model: Model, values: Sequence[Node]) -> Column:
