@@ -88,7 +88,8 @@ def _of_data(entry: Entry, samples: Sequence[str]) -> Trial:
 def _of_argument(entry: Entry, pack: Sequence[Entry], samples: Sequence[str]) -> Trial:
     function = _find(entry.of, entry.of_module)
     # `of` is today's name: the old keyword may have belonged to the function's former one.
-    former = next((_find(other.subject) for other in pack if other.new and other.replacement == entry.of), "")
+    renames = (other for other in pack if other.new and not other.is_data)
+    former = next((_find(other.subject) for other in renames if other.replacement == entry.of), "")
     old = f"taking({entry.old!r}, lambda: {function}, lambda: {former})" if former and entry.new else function
     if not samples:
         if entry.kind == "removal":

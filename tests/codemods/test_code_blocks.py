@@ -141,6 +141,13 @@ def notebook(*cells):
     return json.dumps({"cells": listed, "metadata": {}, "nbformat": 4}, indent=1)
 
 
+@pytest.mark.parametrize(("declared", "code"), [("float", 0), ("np.float", 2)])
+def test_a_builtin_in_a_cell_that_is_no_python_is_no_old_name(project, environment, declared, code):
+    environment.install({"numpy/__init__.py": ""}, name="numpy", version="2.5")
+    cells = ("code", "import numpy as np"), ("code", f"%%cython\ncdef {declared} total = 0")
+    assert project.write({"a.ipynb": notebook(*cells)}).run("check").code == code
+
+
 def test_the_blocks_of_a_markdown_cell(project):
     prose = 'OLD """\\\n```python\nNEW("\\n")\n```\n\n```python\nfrom collections import Mapping, deque\n```'
     before, after = sides(prose)

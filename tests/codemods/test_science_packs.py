@@ -142,6 +142,14 @@ def test_an_override_in_the_library_shares_the_change_unless_it_takes_other_argu
     assert migrated(project, "import networkx as nx\n", lines) == ['nx.DiGraph().add_node(1, **{"a": 1})', lines[1]]
 
 
+def test_a_new_import_never_hides_a_builtin(project, environment):
+    files = {"scipy/__init__.py": "", "scipy/misc.py": "", "PIL/__init__.py": "", "PIL/Image.py": "def open(path): ..."}
+    environment.install(files, name="scipy", version="1.16")
+    environment.install({"numpy/__init__.py": "def array(values): ..."}, name="numpy", version="2.5")
+    project.write({"main.py": "from scipy.misc import imread\nimread(path)\n"}).run("migrate", "--unsafe-fixes")
+    assert project.read("main.py").endswith("import PIL.Image\narray(PIL.Image.open(path))\n")
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

@@ -34,6 +34,7 @@ FAULTY = {
     "no path": (HEADER + NAME.replace("shapes.b", "shapes.b()"), "`new` must be a dotted path"),
     "no way to keep a name": (HEADER + NAME + 'alias = "yes"', '`alias` must be true, false or "manual"'),
     "alias as a number": (HEADER + NAME + "alias = 1", "`alias` must be true"),
+    "nothing to repeat": (HEADER + REMOVAL + "repeats = 2", "`repeats` must be at least 1, and needs `parameter`"),
     "no category": (HEADER + NAME + 'category = "Future"', "`category` must be one of DeprecationWarning, "),
     "no category in the header": (HEADER + "category = 1\n" + NAME, "`category` must be one of"),
     "duplicate": (HEADER + NAME + NAME, "[[name]] 2 (shapes.a): a duplicate of [[name]] 1"),
