@@ -61,6 +61,7 @@ class Entry(NamedTuple):
     called_as: str | None = None
     key: str = ""
     repeats: int = 0
+    successors: tuple[str, ...] = ()
 
     @property
     def places(self) -> slice:
@@ -84,6 +85,8 @@ class Entry(NamedTuple):
         """Unique in a manifest, where one function may have an entry for each form of call."""
         if self.called_as is not None:
             return f"{self.subject}, called with ({self.called_as})"
+        if self.successors:
+            return f"{self.subject}, as an override"
         if self.key:
             return f"{self.subject} by {self.key}"
         if self.when:
@@ -98,7 +101,12 @@ class Entry(NamedTuple):
     @property
     def is_data(self) -> bool:
         """Whether the old name is a key, a setting, a string or a user's method: nothing of the library's."""
-        return bool(self.setting or self.made_by) or self.called_as is not None or self.of.endswith(ANY_FUNCTION)
+        return bool(self.setting or self.made_by) or self.is_override or self.of.endswith(ANY_FUNCTION)
+
+    @property
+    def is_override(self) -> bool:
+        """Whether it is about a method that users write for the library."""
+        return self.called_as is not None or bool(self.successors)
 
     @property
     def is_form(self) -> bool:

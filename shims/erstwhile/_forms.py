@@ -12,7 +12,7 @@ NAMED_ROWS, OWN_ROWS, DEFAULT_ROWS = "table with named rows", "table with an ind
 _TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
 _TESTS |= {COLUMN, DEFAULT_ROWS, NAMED_ROWS, OWN_ROWS, WITH_TEXT}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
-EXCEPT = " except "  # after `str`, or after the patterns of `return`
+EXCEPT = " except "  # after `str`, or after patterns
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names
 _NEEDS = {
     "receiver": "ambiguous",
@@ -27,8 +27,10 @@ _NEEDS = {
     "result": "unsafe",
     "attributes_of": "when",
     "called_as": "of",
+    "successors": "of",
     "key": "made_by",
 }
+_OF_OVERRIDES = {"called_as", "successors"}
 _SETTINGS = ("key", "global", "attribute")
 _KEYS = ("int", "set", "date", "newaxis", "chained", "operator", "dtype")
 _LISTS = {
@@ -39,6 +41,7 @@ _LISTS = {
     "kept_by": (r"\w+(\(\))?|\[\]|[-+*/@]", "copy"),
     "unless": (r"(not |\.)?\w+(\(\))?", "to_period"),
     "attributes_of": (r"\w+", "query"),
+    "successors": (r"\w+", "save"),
 }
 
 
@@ -53,9 +56,12 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
         raise ValueError(f"`near` is for a member, and does not go with `{min(other_keys)}`")
     if "unless" in item and ("keyword" in item or not item.keys() & {"parameter", "when", "position", "ambiguous"}):
         raise ValueError("`unless` is for a form of call, or an `ambiguous` member")
+    for key in sorted(item.keys() & _OF_OVERRIDES):
+        if other_keys := item.keys() & {"keyword", "parameter", "parameters", "setting", "near", *_OF_OVERRIDES} - {
+            key
+        }:
+            raise ValueError(f"`{key}` does not go with `{min(other_keys)}`")
     if "called_as" in item:
-        if other_keys := item.keys() & {"keyword", "parameter", "parameters", "setting", "near"}:
-            raise ValueError(f"`called_as` does not go with `{min(other_keys)}`")
         listed_call(item["called_as"])
     if item.get("key", "int") not in _KEYS:
         raise ValueError(f"`key` must be one of {', '.join(_KEYS)}")

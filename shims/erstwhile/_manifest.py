@@ -66,6 +66,7 @@ _KEYS = {
             "unless",
             "attributes_of",
             "called_as",
+            "successors",
         ),
     ),
     "symbol": (("old", "since"), ("new", "advice", "of", "header")),
@@ -83,6 +84,7 @@ _COMPOUND = {
     "unless",
     "result",
     "attributes_of",
+    "successors",
 }
 _OF_FORMS = {*_COMPOUND, "literal", "position", "parameter", "star", "setting", "each", "called_as", "key"}
 _TYPES = {

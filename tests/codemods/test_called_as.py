@@ -16,6 +16,7 @@ package = "forms"
 removal = [
   { of = "forms.Widget", old = "paint", called_as = "name, size, theme=", since = "2.0", advice = "Take it." },
   { of = "forms.Widget", old = "load", called_as = "value", since = "2.0", advice = "Drop the context." },
+  { of = "forms.Widget", old = "wipe", successors = ["clear"], since = "2.0", advice = "Write clear." },
 ]
 """
 PROGRAM = "import forms\nclass Own({}):\n    def {}:\n        pass\nOwn().show()\n"
@@ -28,6 +29,18 @@ def library(environment):
 
 def codes(project):
     return [each["code"] for each in project.run("check", "--output-format=json").json["findings"]]
+
+
+@pytest.mark.parametrize(
+    ("base", "method", "found"),
+    [
+        ("forms.Widget", "wipe(self)", ["ERS207"]),
+        ("forms.Widget", "wipe(self): ...\n    def clear(self)", []),
+        ("object", "wipe(self)", []),
+    ],
+)
+def test_an_override_that_is_now_skipped_is_reported_unless_its_successor_is_there(project, base, method, found):
+    assert codes(project.write({"main.py": PROGRAM.format(base, method)})) == found
 
 
 @pytest.mark.parametrize(

@@ -18,6 +18,8 @@ COMMITTING = 'engine.connect().execution_options(isolation_level="AUTOCOMMIT")'
     [
         'with engine.connect() as link:\n    link.execute(text("delete from a"))\n',
         "link = engine.connect()\nchange = users.insert().values(a=1)\nlink.execute(change)\nlink.close()\n",
+        'with engine.connect() as link:\n    link.execute(text("ALTER TABLE a ADD b int"))\n',
+        "def start(self): self.link = engine.connect()\ndef add(self): self.link.execute(users.insert())\n",
     ],
 )
 def test_a_write_that_nothing_commits_is_committed_as_before(project, environment, code):
@@ -36,6 +38,7 @@ def test_a_write_that_nothing_commits_is_committed_as_before(project, environmen
         'link = engine.connect()\nlink.execute(users.insert())\nlink.execute(text("COMMIT"))',
         "class Own:\n  def __init__(self): self.engine = create_engine('', isolation_level='AUTOCOMMIT')\n"
         "  def add(self):\n    with self.engine.connect() as link: link.execute(users.insert())",
+        "def f(self): self.link = engine.connect()\ndef g(self): self.link.execute(a.insert()), self.link.commit()",
         "link = engine.connect()\nwith link.begin(): link.execute(users.insert())",
         "link = engine.connect()\nlink.execute(users.insert())\nfinish(link, 1)",
         'own = create_engine("", isolation_level="AUTOCOMMIT")\nlink = own.connect()\nlink.execute(users.insert())',
@@ -44,6 +47,27 @@ def test_a_write_that_nothing_commits_is_committed_as_before(project, environmen
 def test_a_connection_that_reads_or_may_commit_stays(project, environment, code):
     environment.install(SQLALCHEMY, name="SQLAlchemy", version="2.0")
     assert project.write({"main.py": START + code}).findings() == []
+
+
+def test_the_option_that_committed_becomes_the_one_that_does(project, environment):
+    environment.install(SQLALCHEMY, name="SQLAlchemy", version="2.0")
+    project.write({"main.py": f"{START}engine.connect().execution_options(autocommit=True)\n"})
+    project.run("migrate", "--unsafe-fixes")
+    assert project.read("main.py") == f"{START}{COMMITTING}\n"
+
+
+def test_a_namesake_is_not_taken_for_the_librarys_method(project, environment):
+    sql = {"sqlalchemy/sql.py": "class Executable: ...\ndef select() -> Executable: ...\ndef base(): ..."}
+    table = {"sqlalchemy/__init__.py": "class Table:\n    def create(self, bind): ..."}
+    environment.install(sql | table, name="SQLAlchemy", version="2.0")
+    code = """
+        from sqlalchemy.sql import base, select
+        class Key(base()):
+            def create(self): ...
+            def execute(self, link): return link.execute(select())
+        Key().create()
+    """
+    assert project.write({"main.py": code}).findings() == []
 
 
 def test_a_setting_becomes_an_attribute_of_the_json_provider(project, environment):

@@ -30,7 +30,7 @@ FINDERS: tuple[Finder, ...] = (
     CallFormFinder(),  # an entry of any kind that is about one form of call
     BaseCallFinder(),  # those with `position`, in the call of a base's constructor
     SettingFinder(),  # `member` and `removal` with `setting`
-    OverrideFinder(),  # `removal` with `called_as`
+    OverrideFinder(),  # `removal` with `called_as` or `successors`
     RelayedFinder(),  # a keyword or a value with `through`
     SharedValueFinder(),  # `value` of any function
     TypeCodeFinder(),  # that, with `part`

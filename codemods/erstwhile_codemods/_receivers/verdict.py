@@ -164,6 +164,9 @@ class Verdicts:
         if verdict is Verdict.OTHER and self._is_about_argument(question):
             if relations.has_owners_signature(member, owners, question.member):
                 return Verdict.OWNER
+        if verdict is Verdict.UNKNOWN and question.is_everyday and self._is_about_argument(question):
+            if model.classes.is_own(member) and member.defines(question.member):
+                return Verdict.OTHER  # whatever its bases are, this is the method that is called
         if verdict is Verdict.OTHER and not owners and self._may_be_missing_owner(member, question):
             return Verdict.UNKNOWN
         return verdict

@@ -52,6 +52,8 @@ def headline(finding: Finding) -> str:
     subject = finding.entry.subject
     if finding.code is Code.UNUSED_IGNORE:
         return f"`{subject}` is not needed here"
+    if finding.entry.successors:
+        return f"the library no longer calls this override of `{subject}`"
     if finding.entry.called_as is not None:
         return f"`{subject}` is now called with `({finding.entry.called_as})`, which this one cannot take"
     if edit := finding.wording:

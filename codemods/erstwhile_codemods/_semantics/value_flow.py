@@ -286,11 +286,19 @@ def given_values(parameter: Node) -> Iterator[Node]:
     yield from _given_at(_mentions(function), parameter) if isinstance(function.syntax, FUNCTIONS) else ()
 
 
+def given_here(model: Model, parameter: Node) -> Iterator[Node]:
+    """What the calls in its file give for a parameter, without those that may be of a namesake."""
+    function = parameter.up().up()
+    if isinstance(function.syntax, FUNCTIONS):
+        called, mentions = Definition.at(_as_called(function)), _mentions(function)
+        meant = (it for it in mentions if called in model.resolver.meanings(it) or function in own_members(model, it))
+        yield from _given_at(meant, parameter)
+
+
 def given_elsewhere(model: Model, parameter: Node) -> Iterator[Node]:
     """What the calls in the project's other files give for a parameter of a function, or of a constructor."""
     function, program = parameter.up().up(), parameter.program
-    owner = enclosing_class(function) if getattr(function.syntax, "name", "") == "__init__" else None
-    called = owner.node if owner else function
+    called = _as_called(function)
     if len(called.trail) != 2 or not isinstance(function.syntax, FUNCTIONS) or model.layout.is_foreign(program.path):
         return
     if (key := (given_elsewhere, called.syntax)) not in program.facts:
@@ -328,9 +336,13 @@ def calls_of(function: Node) -> list[Node]:
 
 
 def _mentions(function: Node) -> list[Site]:
-    name = vars(function.syntax)["name"]
-    owner = enclosing_class(function) if name == "__init__" else None
-    return function.program.sites(owner.name if owner else name, wanted=may_be_run)
+    return function.program.sites(vars(_as_called(function).syntax)["name"], wanted=may_be_run)
+
+
+def _as_called(function: Node) -> Node:
+    """The function, or a constructor's class."""
+    owner = enclosing_class(function) if getattr(function.syntax, "name", "") == "__init__" else None
+    return owner.node if owner else function
 
 
 def items_of(display: Node) -> Iterator[Node]:

@@ -8,7 +8,7 @@ from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property, lru_cache
 from typing import Any
 
-from erstwhile._forms import AROUND, LIKE, RESULT, TYPES, WITH_TEXT, is_plain_literal
+from erstwhile._forms import AROUND, EXCEPT, LIKE, RESULT, TYPES, WITH_TEXT, is_plain_literal
 from erstwhile._manifest import Entry
 from erstwhile._template import RECEIVER
 
@@ -101,7 +101,7 @@ class Signs:
     def _tested_words(self) -> list[list[bytes]]:
         """For each test that goes by the text, a word of each pattern."""
         tested = (test for name, test in self.entry.when if name not in (AROUND, RESULT))
-        tests = (test.removeprefix(LIKE) for test in tested if test.startswith(LIKE))
+        tests = (test.removeprefix(LIKE).partition(EXCEPT)[0] for test in tested if test.startswith(LIKE))
         words = ([longest_word(pattern).encode() for pattern in test.split(" | ")] for test in tests)
         return [each for each in words if not any(map(bytes.isdigit, each))]  # a number has other spellings
 

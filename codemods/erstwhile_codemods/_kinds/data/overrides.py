@@ -1,4 +1,4 @@
-"""Methods that users write for a library, and that it now calls with other arguments."""
+"""Methods that users write for a library, and that it now calls with other arguments, or no longer."""
 
 from __future__ import annotations
 
@@ -27,7 +27,7 @@ _FITS = Cleared("it is no method that the library would fail to call")
 
 class OverrideFinder(Finder):
     def word_of(self, entry: Entry) -> str | None:
-        return None if entry.called_as is None else entry.old
+        return entry.old if entry.is_override else None
 
     def places(self, scan: Scan, word: str, rules: Sequence[Rule]) -> Filter:
         return may_be_method
@@ -36,14 +36,18 @@ class OverrideFinder(Finder):
         signature = called_signature(site.syntax)
         owner = enclosing_class(site) if signature else None
         for rule in rules:
-            call, member = listed_call(rule.entry.called_as), Member(scan.model, rule.entry.of, site.word)
-            if not (signature and owner) or bind(signature, call) or not (found := member.defined_in(owner)):
+            entry = rule.entry
+            call, member = listed_call(entry.called_as or ""), Member(scan.model, entry.of, site.word)
+            if not (signature and owner):
+                continue
+            fits = any(map(owner.defines, entry.successors)) if entry.successors else bind(signature, call)
+            if fits or not (found := member.defined_in(owner)):
                 continue
             use = use_at(site, Route(site.word, site.word, (rule,)), Obstacle(Code.REMOVED, ""))
-            if edit := _widened(site, signature, call):
+            if edit := not entry.successors and _widened(site, signature, call):
                 use = replace(use, edits=(edit[0],), obstacle=Obstacle(Code.BEHAVES_DIFFERENTLY, edit[1]))
             use = replace(use, receiver=found.doubt)
-            yield on_evidence(use, is_evident=False) if rule.entry.needs_evidence else use
+            yield on_evidence(use, is_evident=False) if entry.needs_evidence else use
         yield _FITS
 
 

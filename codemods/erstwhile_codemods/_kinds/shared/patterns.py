@@ -16,7 +16,9 @@ from ..._semantics.value_flow import assigned_values, binders, own_members, valu
 
 
 def matches(text: str, patterns: str) -> bool:
-    return any(fnmatchcase(text, each) for each in patterns.replace("[", "[[]").split(" | "))
+    wanted, _, refused = patterns.partition(EXCEPT)
+    is_wanted = any(fnmatchcase(text, each) for each in wanted.replace("[", "[[]").split(" | "))
+    return is_wanted and not (refused and matches(text, refused))
 
 
 def is_like(model: Model, value: Node, patterns: str) -> bool:
@@ -72,12 +74,15 @@ def is_used_like(model: Model, call: Node, patterns: str) -> bool:
 
 
 def _kept(model: Model, call: Node) -> list[tuple[Node, str]]:
-    """The reads of the variables that get a result, or one item of it."""
+    """The reads of the variables, or the attribute of `self`, that get a result, or one item of it."""
     match call.parent:
         case ast.withitem() if isinstance(call.up().parent, ast.AsyncWith):
             return []  # the result is another library's, or of another class
         case ast.Assign([ast.Name() as variable]) | ast.withitem(_, ast.Name() as variable):
             return [(each, "f()") for each in readers(model, call.up().down(variable))]
+        case ast.Assign([ast.Attribute(ast.Name("self"), name)]):
+            mentions = (each for each in call.program.sites(name) if isinstance(each.syntax, ast.Attribute))
+            return [(each, "f()") for each in mentions if isinstance(vars(each.syntax)["ctx"], ast.Load)]
         case ast.Assign([ast.Tuple(parts) as whole]) if all(isinstance(each, ast.Name) for each in parts):
             targets = enumerate(call.up().down(whole).children(parts))
             return [(each, f"f()[{place}]") for place, target in targets for each in readers(model, target)]
@@ -94,6 +99,8 @@ def _as_used(model: Model, node: Node, text: str = "f()") -> list[str]:
         case ast.Call(taker, [first, *others], keywords) if first is node.syntax:
             onward = [text] if others or keywords else _as_used(model, node.up(), f"g({text})")
             return [*onward, f"{last_word(taker)}({text})"]
+        case ast.Expr():
+            return [text, f"{text};"]
         case ast.BinOp(left, ast.Pow()) if left is node.syntax:
             return [text, f"{text} ** _"]
         case ast.Call(method, [first, *_]) if method is node.syntax:

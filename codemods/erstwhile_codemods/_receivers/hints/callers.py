@@ -14,7 +14,7 @@ from ..._semantics.classes import enclosing_class, has_fields, own_parameter
 from ..._semantics.meanings import Definition
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
-from ..._semantics.value_flow import binders, given_elsewhere, given_values
+from ..._semantics.value_flow import binders, given_elsewhere, given_here
 from ..relations import Relations
 from ..stores import is_stub
 from ..ty.workspace import Workspace
@@ -53,7 +53,9 @@ def passed_arguments(model: Model, value: Node, depth: int = 0) -> list[Node]:
     targets = binders(model, value)
     if depth == _DEEPEST or len(targets) != 1 or not isinstance(targets[0].syntax, ast.arg):
         return []
-    given = [] if targets[0].syntax.annotation else [*given_values(targets[0]), *given_elsewhere(model, targets[0])]
+    given = (
+        [] if targets[0].syntax.annotation else [*given_here(model, targets[0]), *given_elsewhere(model, targets[0])]
+    )
     given = [each for each in given if not isinstance(each.syntax, ast.Constant)][:_MOST_ASKED]
     return [it for each in given for it in passed_arguments(model, each, depth + 1) or [each]][:_MOST_ASKED]
 
