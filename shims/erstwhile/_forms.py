@@ -7,10 +7,10 @@ import re
 from typing import Any
 
 TYPES = ("list", "tuple", "set", "dict", "str", "int", "float", "generator", "class")
-WITH_TEXT, COLUMN = "table with text", "column"
+WITH_TEXT, COLUMN, TIMES = "table with text", "column", "times"
 NAMED_ROWS, OWN_ROWS, DEFAULT_ROWS = "table with named rows", "table with an index", "table without an index"
 _TESTS = {"any", "absent", "not None", *TYPES, *(f"not {name}" for name in TYPES)}
-_TESTS |= {COLUMN, DEFAULT_ROWS, NAMED_ROWS, OWN_ROWS, WITH_TEXT}
+_TESTS |= {COLUMN, DEFAULT_ROWS, NAMED_ROWS, OWN_ROWS, TIMES, WITH_TEXT}
 LIKE, UNLIKE, WRITTEN, WITHOUT = "like ", "not like ", "written ", "str without "
 EXCEPT = " except "  # after `str`, or after patterns
 RESULT, AROUND = "return", "in"  # in `when`: no parameter can have these names

@@ -37,6 +37,7 @@ def codes(project):
         ("forms.Widget", "wipe(self)", ["ERS207"]),
         ("forms.Widget", "wipe(self): ...\n    def clear(self)", []),
         ("object", "wipe(self)", []),
+        ("forms.Widget", "clear(self): ...\nclass Below(Own):\n    def wipe(self)", []),
     ],
 )
 def test_an_override_that_is_now_skipped_is_reported_unless_its_successor_is_there(project, base, method, found):

@@ -51,6 +51,7 @@ NOT_INSTALLED = ["--ignore=pandas.api", "--ignore=pandas.tseries"]
 DAYS = 'days = pd.DataFrame(index=pd.date_range("2020", periods=9))'
 DATED = 'df = pd.DataFrame().set_index("Date").dropna()'
 PEOPLE = 'df = pd.DataFrame({"sex": ["m", "f"], "age": [1, 2]})\n'
+AS_OBJECT = 'df["age"] = df["age"].astype(object)'
 START = """import functools, numpy as np, pandas as pd
 table = pd.DataFrame({"a": [1]})
 numbered = pd.DataFrame(np.zeros(2))
@@ -168,6 +169,7 @@ def test_the_columns_of_a_file_in_the_project_are_known(project, tmp_path_factor
             "data/people.csv": b"\xef\xbb\xbfname,age\r\n\r\nAd\xe9,36\r\n",
             "data/points.csv": b"x;y;seen\n1;NA;True\n2.5;3;False\n",
             "data/large.csv": b"version https://example.org/v1\noid sha256:0\n",
+            "data/indexed.csv": b",a,b\nx,Infinity,1\n",
             "data/ragged.csv": b"name,age\nAda\n",
         }
     )
@@ -179,6 +181,8 @@ def test_the_columns_of_a_file_in_the_project_are_known(project, tmp_path_factor
     others = [
         'pd.read_csv("data/people.csv", index_col=0).mean()',
         'pd.read_csv("data/people.csv", usecols=["age"]).mean()',
+        'pd.read_csv("data/people.csv", index_col=-2).mean()',
+        'pd.read_csv("data/indexed.csv").drop(columns="Unnamed: 0").mean()',
         'pd.read_csv("data/people.csv", converters=chosen).mean()',
         'pd.read_csv("data/points.csv", sep=";").mean()',
         *(f'pd.read_csv("data/{name}").mean()' for name in ("large.csv", "ragged.csv", "absent.csv", "")),
@@ -193,10 +197,11 @@ def test_a_column_is_cast_before_it_gets_a_value_that_does_not_fit(project):
     parts = [
         f'{PEOPLE}+df["sex"] = df["sex"].astype(object)\ndf.loc[0, "sex"] = 0\ndf.loc[1, "sex"] = 1',
         f'{PEOPLE}+df["age"] = df["age"].astype(float)\ndf.loc[df.age > 1, "age"] /= 2',
-        f'{PEOPLE}df["b"] = np.nan\n+df["b"] = df["b"].astype(object)\nfor n in df:\n    if n: df.at[n, "b"] = "x"',
+        f'{PEOPLE}for n in df:\n    df["b"] = np.nan\n+    df["b"] = df["b"].astype(object)\n    df.at[n, "b"] = "x"',
+        f'{PEOPLE}if n:\n+    {AS_OBJECT}\n    df.loc[0, "age"] = "007"\n+{AS_OBJECT}\ndf.loc[\n 1, "age"\n] = 1.5',
         f'{PEOPLE}df["b"] = 0\nif n:\n+    df["b"] = df["b"].astype(float)\n    df.loc[0, "b"] = 0.5',
         'def f(df):\n+    df["a"] = df["a"].astype(object)\n    df.loc[df["a"] == "yes", "a"] = 1',
-        'df = pd.DataFrame({"a": ["x", None]})\n+df["a"] = df["a"].astype(object)\ndf.fillna(0, inplace=True)',
+        'df = pd.DataFrame({"a": ["x", None]})\n+df["a"] = df["a"].astype(object)\ndf.fillna(value=0, inplace=True)',
     ]
     old = ["\n".join(line for line in each.split("\n") if line[0] != "+") for each in parts]
     assert outcome(project, old) == ([each.replace("\n+", "\n") for each in parts], set())
@@ -217,6 +222,11 @@ def test_a_value_that_may_fit_its_column_is_left_alone(project):
         'df.loc[0, "age"] = 3.0',
         'df.loc[0, "age"] = np.nan',
         'df.loc[0, "age"] += 1',
+        'df.loc[0, "age"] = -1.0',
+        'df["k"] = 1 + df["age"] * 0.5\ndf.loc[0, "k"] = 0.5',
+        'for each in [df]: each["sex"] = 0\ndf.loc[0, "sex"] = 1',
+        'df = df.astype(object)\ndf.loc[df["sex"] == "male", "sex"] = 0',
+        'pd.DataFrame({"a": ["x", None]}).fillna(0, inplace=True)',
         'df.loc[0, "sex"] = f"{1}"',
         'df.loc[0, "other"] = 0.5',
         'df["age"] = load()\ndf.loc[0, "age"] = 0.5',
@@ -237,9 +247,12 @@ def test_a_chain_whose_result_has_changed_gets_its_old_result(project):
         'def f(df): return df.groupby("a").apply(lambda it: it.head(1)).reset_index(drop=True)': (
             'def f(df): return df.groupby("a")[df.columns].apply(lambda it: it.head(1)).reset_index(drop=True)'
         ),
-        'def f(df): return df["t"].astype(int) / 1e9': 'def f(df): return df["t"].dt.as_unit("ns").astype(int) / 1e9',
+        'df = pd.DataFrame({"t": pd.to_datetime(days)})\ndf["t"].astype(int) / 1e9': (
+            'df = pd.DataFrame({"t": pd.to_datetime(days)})\ndf["t"].dt.as_unit("ns").astype(int) / 1e9'
+        ),
     }
     kept = ["def f(df): return df.stack(), df.mask(m).stack().dropna()", 'def f(df): return df.a.str.split("-").str[0]']
+    kept += ['def f(df): return df["bytes"].astype(int) / 1e9']
     assert outcome(project, [*changes, *kept]) == ([*changes.values(), *kept], set())
 
 
@@ -268,8 +281,8 @@ def test_a_write_through_a_column_is_found_whatever_the_table_is_called(project)
     changes = {
         f'{start}quotes["up"][1] = 1': f'{start}quotes.loc[1, "up"] = 1',
         f'{start}quotes["up"][2:] = 1': f'{start}quotes.iloc[2:, quotes.columns.get_loc("up")] = 1',
-        'iris = pd.read_csv("a")\niris.petal.fillna(1, inplace=True)': (
-            'iris = pd.read_csv("a")\niris.petal = iris.petal.fillna(1)'
+        'iris = pd.read_csv("a")\niris.prices.fillna(1, inplace=True)': (
+            'iris = pd.read_csv("a")\niris.prices = iris.prices.fillna(1)'
         ),
     }
     kept = [
@@ -314,6 +327,8 @@ def test_what_is_only_reported(project):
         'table.ww["a"] = 1',
         'for part in ("day", "week"): getattr(table["a"].dt, part)',
         'getattr(table, "append")',
+        'table["created_date"].astype("int64") // 10**9',
+        'either = pd.DataFrame()\nif flag: either.index = ["a"]\neither.ix[0]',
         "with tm.assert_produces_warning(Pandas4Warning): table.any(1)",
         'hourly = functools.partial(pd.date_range, "2020")\nhourly(freq="H")',
         'for make in (pd.date_range,):\n    make("2020", None, 2, "H")',

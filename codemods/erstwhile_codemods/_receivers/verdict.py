@@ -15,7 +15,7 @@ from .._semantics.bindings import FUNCTIONS, parameters
 from .._semantics.meanings import Definition, External
 from .._semantics.program import Node
 from .doubles import takers_of_doubles
-from .hints.callers import passed_arguments
+from .hints.callers import MOST_ASKED, passed_arguments
 from .hints.guards import open_assertions, open_guards
 from .hints.renames import Renames
 from .keepers import is_made_without, keeper_of
@@ -79,6 +79,7 @@ class Verdicts:
             return None
         reason = f"its type is not known, but it is given a `{dotted.last(question.owner)}` at {owned[0].place}"
         has_rival = any(each.verdict in (Verdict.OTHER, Verdict.MIXED) for each in answers.values())
+        has_rival |= len(arguments) > MOST_ASKED
         return Answer(Verdict.MIXED if has_rival else Verdict.UNKNOWN, reason, is_likely=not has_rival)
 
     def _is_array(self, value: Node) -> bool:

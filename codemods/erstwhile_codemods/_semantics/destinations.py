@@ -53,8 +53,14 @@ def destinations(model: Model, value: Node, is_end: Callable[[Node], bool] = lam
 def readers(model: Model, variable: Node) -> list[Node]:
     """The places that may read what is bound at a target, or at a parameter."""
     name = getattr(variable.syntax, "id", None) or getattr(variable.syntax, "arg", "")
-    loads = (each for each in variable.program.names(name) if isinstance(vars(each.syntax)["ctx"], ast.Load))
-    return [each for each in loads if variable in binders(model, each)]
+    facts, key = variable.program.facts, (readers, name)
+    if key not in facts:  # a script may bind one name a thousand times
+        found: dict[ast.AST, list[Node]] = {}
+        for read in variable.program.names(name):
+            for target in binders(model, read) if isinstance(vars(read.syntax)["ctx"], ast.Load) else ():
+                found.setdefault(target.syntax, []).append(read)
+        facts[key] = found
+    return [*facts[key].get(variable.syntax, ())]
 
 
 def readers_with(model: Model, variable: Node, test: Callable[[Node], bool]) -> list[Node]:

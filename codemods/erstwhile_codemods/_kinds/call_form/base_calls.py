@@ -19,7 +19,7 @@ from .finder import form_uses
 from .positional import has_too_many
 
 _CONSTRUCTOR = "__init__"
-_BY_POSITION = re.compile(rb"\s*\(\s*+(?!\)|\*|\w+\s*=[^=])")
+_BY_POSITION = re.compile(rb"\s*\(\s*+(?!\)|\*\*|\w+\s*=[^=])")
 
 
 class BaseCallFinder(IndirectFinder):

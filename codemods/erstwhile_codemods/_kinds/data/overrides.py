@@ -15,6 +15,7 @@ from ..._rewrite.arguments import bind, called_signature
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.classes import enclosing_class
+from ..._semantics.meanings import Definition
 from ..._semantics.program import Site
 from ..._uses import Cleared, Obstacle, Outcome, Splice
 from ..shared.evidence import on_evidence
@@ -40,7 +41,7 @@ class OverrideFinder(Finder):
             call, member = listed_call(entry.called_as or ""), Member(scan.model, entry.of, site.word)
             if not (signature and owner):
                 continue
-            fits = any(map(owner.defines, entry.successors)) if entry.successors else bind(signature, call)
+            fits = _has_any(scan, owner, entry.successors) if entry.successors else bind(signature, call)
             if fits or not (found := member.defined_in(owner)):
                 continue
             use = use_at(site, Route(site.word, site.word, (rule,)), Obstacle(Code.REMOVED, ""))
@@ -49,6 +50,13 @@ class OverrideFinder(Finder):
             use = replace(use, receiver=found.doubt)
             yield on_evidence(use, is_evident=False) if entry.needs_evidence else use
         yield _FITS
+
+
+def _has_any(scan: Scan, owner: Definition, members: Sequence[str]) -> bool:
+    """Itself, or by one of the project's classes above it."""
+    classes = scan.model.classes
+    own = (each.definition for each in classes.lineage(owner) if classes.is_own(each.definition))
+    return any(each.defines(member) for each in own if each for member in members)
 
 
 def _widened(method: Site, signature: ast.arguments, call: ast.Call) -> tuple[Splice, str] | None:

@@ -21,7 +21,7 @@ from ..._semantics.model import Model
 from ..._semantics.program import Node, Program
 from ..._semantics.value_flow import assigned_values
 from ..._uses import Obstacle, Splice, Use
-from ..shared.conditions import is_literal, passes
+from ..shared.conditions import passes
 from ..shared.evidence import library_of
 from ..shared.finder import IndirectFinder
 from ..shared.makers import is_made_with
@@ -120,12 +120,10 @@ def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
 
 
 def _has_times_as_rows(model: Model, table: Node) -> bool:
-    calls = [getattr(each.syntax, "keywords", ()) for each in assigned_values(model, table)]
-    given = [{it.arg: it.value for it in each if not is_literal(it.value, "False")} for each in calls]
-    if any(not isinstance(each.get("columns", ast.List([])), ast.List | ast.Tuple) for each in given):
+    given = (it for each in assigned_values(model, table) for it in getattr(each.syntax, "keywords", ()))
+    if any(each.arg == "columns" and not isinstance(each.value, ast.List | ast.Tuple) for each in given):
         return False
-    is_parsed = bool(given) and all({"index_col", "parse_dates"} <= each.keys() for each in given)
-    return is_parsed or rows_of(model, table) is Rows.TIMES or is_made_with(model, table, (*MAKE_DATES, *_TURN_ROWS))
+    return rows_of(model, table) is Rows.TIMES or is_made_with(model, table, (*MAKE_DATES, *_TURN_ROWS))
 
 
 def _may_make_column(text: Node) -> bool:

@@ -48,6 +48,7 @@ from ..._semantics.value_flow import (
 from ..._source.syntax.blocks import end_of_brackets
 from ..._source.syntax.parse import call_with
 from ..._uses import Cleared, Use
+from .conventions import CONVENTIONS
 from .nearness import convention_in, is_near, says
 from .owners import class_behind, is_accessor
 from .scan import Scan
@@ -225,7 +226,7 @@ def _binding_leads(model: Model, bound: Node, binding: Binding, library: str, de
     if key not in facts:
         facts[key] = False  # for a variable that is made from itself
         if isinstance(bound.syntax, ast.arg):
-            facts[key] = any(leads_to(model, each, library, depth + 1) for each in _passed(model, bound))
+            facts[key] = any(leads_to(model, each, library, depth + 1) for each in _passed(model, bound, library))
         elif isinstance(bound.syntax, ast.Name):
             values = (*_assigned(bound), *contents_of(bound))
             facts[key] = any(leads_to(model, each, library, depth + 1) for each in values)
@@ -270,9 +271,14 @@ def _assigned(target: Node) -> Iterator[Node]:
     yield from holder.children(getattr(holder.syntax, field, None) for field in fields)
 
 
-def _passed(model: Model, parameter: Node) -> Iterator[Node]:
+def _passed(model: Model, parameter: Node, library: str) -> Iterator[Node]:
     """A parameter's annotation, or else the values that it gets in the project."""
     annotation = parameter.children([getattr(parameter.syntax, "annotation", None)])
     yield from annotation or given_values(parameter)
     yield from hints_at(parameter)
-    yield from () if annotation else given_elsewhere(model, parameter)
+    convention = CONVENTIONS.get(library)
+    for given in () if annotation else given_elsewhere(model, parameter):
+        # What speaks against an entry, such as `cursor()`, is looked for only in the file of the use.
+        values = (given, *assigned_values(model, given))
+        if not (convention and any(convention.gives_other(each.syntax) for each in values)):
+            yield given

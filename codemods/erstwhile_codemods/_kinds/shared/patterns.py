@@ -98,7 +98,7 @@ def _as_used(model: Model, node: Node, text: str = "f()") -> list[str]:
             return _as_used(model, node.up(), f"{text}[{ast.unparse(key)}]")
         case ast.Call(taker, [first, *others], keywords) if first is node.syntax:
             onward = [text] if others or keywords else _as_used(model, node.up(), f"g({text})")
-            return [*onward, f"{last_word(taker)}({text})"]
+            return [*onward, f"{'.' * isinstance(taker, ast.Attribute)}{last_word(taker)}({text})"]
         case ast.Expr():
             return [text, f"{text};"]
         case ast.BinOp(left, ast.Pow()) if left is node.syntax:

@@ -12,6 +12,7 @@ from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, items_of
 from .makers import is_made_with
 from .plain_types import is_a
+from .table_columns import always_precedes
 
 MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
 _DATES = ("date", "datetime")  # as the name of a column
@@ -72,6 +73,8 @@ def _of_variable(model: Model, table: Node, depth: int) -> Rows:
     changes = (each for each in readers_with(model, table, _gets_other_rows) if each.span < table.span)
     if last := max(changes, key=lambda each: each.span, default=None):
         change = last.up().up()
+        if not always_precedes(last, table):
+            return Rows.OWN
         if isinstance(change.syntax, ast.Assign):
             return _labels(model, change.down(change.syntax.value))
         return rows_of(model, change, depth)
@@ -107,7 +110,8 @@ def _of_call(model: Model, call: Node, depth: int) -> Rows:
         case ast.Call(ast.Attribute(_, "pivot" | "pivot_table" | "transpose")):
             return Rows.OWN
         case _ if "index_col" in given and given["index_col"].text not in ("False", "None"):
-            is_parsed = "parse_dates" in given and given["parse_dates"].text == "True"
+            parsed = [*items_of(given["parse_dates"]), given["parse_dates"]] if "parse_dates" in given else []
+            is_parsed = any(each.text in ("True", given["index_col"].text) for each in parsed)
             return Rows.TIMES if is_parsed or _is_date_column(given["index_col"].syntax) else Rows.OWN
     if last_name(call.syntax) in ("DataFrame", "Series"):
         given |= zip(("data", "index"), call.children(call.syntax.args), strict=False)

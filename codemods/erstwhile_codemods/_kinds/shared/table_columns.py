@@ -6,9 +6,11 @@ import ast
 import math
 import re
 from bisect import bisect_right
+from collections.abc import Iterator
 from typing import NamedTuple
 
 from ..._semantics.bindings import FUNCTIONS
+from ..._semantics.destinations import readers
 from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
@@ -17,7 +19,8 @@ from .table_sources import Column, Columns, Kind, column_of, first_columns, is_w
 
 # What a file must have to show text: a table that is written out or read, or a column that is treated as text.
 SIGN_OF_TEXT = re.compile(rb"""DataFrame\(|read_csv\(|\.str\b|[=!]= ?["']|\] ?= ?["']|\.isin\(|\.map\(""")
-LOOPS = (ast.For, ast.While)
+_SETS_DTYPES = re.compile(r"\b(?:dtype|object)\b")
+_LOOPS = (ast.For, ast.While)
 _KEEP_ALL = ("copy", "reset_index", "sort_index", "sort_values")
 _PICK_ROWS = ("drop_duplicates", "dropna", "head", "query", "sample")
 _TAKE_LABELS = ("drop", "groupby", "resample", "set_index")  # the columns that they are given are gone
@@ -34,6 +37,12 @@ def has_text(model: Model, table: Node) -> bool:
 def columns_of(model: Model, table: Node) -> Columns:
     """By their dtypes, which a write to some of the rows no longer changes."""
     return _columns(model, table, 0, by_dtype=True)
+
+
+def column_named(model: Model, variable: Node, label: str) -> Column | None:
+    """One of those, at a cost that does not grow with their number."""
+    history = _history_of(model, variable, 0, by_dtype=True)
+    return history.column(label, variable) if history else None
 
 
 def always_precedes(earlier: Node, place: Node) -> bool:
@@ -55,20 +64,29 @@ def written_label(item: ast.AST) -> str:
     return ""
 
 
+def is_whole_column(item: ast.AST) -> bool:
+    """As `df.loc[:, "a"]` is."""
+    return bool(written_label(item)) and ast.unparse(vars(item)["slice"].elts[0]) == ":"
+
+
+def _history_of(model: Model, variable: Node, depth: int, *, by_dtype: bool) -> _History | None:
+    targets, facts = binders(model, variable), variable.program.facts
+    if len(targets) != 1 or targets[0].program is not variable.program:
+        return None
+    if (key := (_History, targets[0].syntax, by_dtype)) not in facts:
+        facts[key] = None  # for a variable that is made from itself
+        facts[key] = _History(model, variable, depth, by_dtype=by_dtype)
+    history: _History | None = facts[key]
+    return history
+
+
 def _columns(model: Model, table: Node, depth: int, *, by_dtype: bool) -> Columns:
     def of(*steps: ast.AST) -> Columns:
         return _columns(model, table.down(*steps), depth + 1, by_dtype=by_dtype)
 
     match table.syntax if depth <= _DEEPEST else None:
         case ast.Name():
-            targets, facts = binders(model, table), table.program.facts
-            if len(targets) != 1 or targets[0].program is not table.program:
-                return {}
-            if (key := (_History, targets[0].syntax, by_dtype)) not in facts:
-                facts[key] = None  # for a variable that is made from itself
-                facts[key] = _History(model, table, depth, by_dtype=by_dtype)
-            history: _History | None = facts[key]
-            return history.at(table) if history else {}
+            return history.at(table) if (history := _history_of(model, table, depth, by_dtype=by_dtype)) else {}
         case ast.Call(ast.Attribute(holder, name) as method) if name in (*_KEEP_ALL, *_PICK_ROWS, *_TAKE_LABELS):
             gone = _labels_given(model, table) if name in _TAKE_LABELS else set()
             kept = {} if gone is None else {label: it for label, it in of(method, holder).items() if label not in gone}
@@ -99,30 +117,26 @@ class _History:
 
     def __init__(self, model: Model, variable: Node, depth: int, *, by_dtype: bool) -> None:
         (self._target,) = binders(model, variable)
-        made = (_columns(model, each, depth + 1, by_dtype=by_dtype) for each in assigned_values(model, variable))
-        self._first = next(made, {})
+        values = assigned_values(model, variable)
+        self._first = next((_columns(model, each, depth + 1, by_dtype=by_dtype) for each in values), {})
+        has_own_dtypes = by_dtype and any(_SETS_DTYPES.search(each.text) for each in values)
         self._signs: dict[str, int] = {}  # where a column is first treated as text
         self._changes: dict[str, list[_Change]] = {}
-        home = model.resolver.home(variable, variable.text) or variable.program.top
-        for read in variable.program.names(variable.text, home.syntax):
-            if read == self._target or self._target not in (reaching := binders(model, read)):
-                continue
-            if len(reaching) == 1 and (label := _used_as_text(read)):
+        for read in readers(model, self._target):
+            if not has_own_dtypes and (label := _used_as_text(read)) and len(binders(model, read)) == 1:
                 self._signs.setdefault(label, read.span[0])
             for label, column in _changed(model, read, by_dtype=by_dtype).items():
-                self._changes.setdefault(label, []).append(self._change(read, column))
+                self._changes.setdefault(label, []).extend(self._timed(read, column))
         for changes in self._changes.values():
             changes.sort(key=lambda each: each.at)
 
     def at(self, read: Node) -> Columns:
-        block = self._deferring(read)
-        at = read.span[0] if not block else block.span[1] if isinstance(block.syntax, LOOPS) else math.inf
         labels = {*self._first, *self._signs, *self._changes} - {_ANY, _ROWS}
-        found = {label: column for label in sorted(labels) if (column := self._column(label, read, at))}
-        return _in_fewer_rows(found) if self._last(at, _ROWS) else found
+        found = {label: column for label in sorted(labels) if (column := self.column(label, read))}
+        return _in_fewer_rows(found) if self._last(self._latest(read), _ROWS) else found
 
-    def _column(self, label: str, read: Node, at: float) -> Column | None:
-        if last := self._last(at, label, _ANY):
+    def column(self, label: str, read: Node) -> Column | None:
+        if last := self._last(self._latest(read), label, _ANY):
             is_set = last.column is not _UNKNOWN and always_precedes(last.place, read)
             return last.column if is_set and not self._last(0, label, _ANY) else None
         first = self._first.get(label)
@@ -135,18 +149,23 @@ class _History:
         found = (it[place - 1] for it in lists if (place := bisect_right(it, at, key=lambda each: each.at)))
         return max(found, key=lambda each: each.at, default=None)
 
-    def _change(self, read: Node, column: Column) -> _Change:
+    def _latest(self, read: Node) -> float:
+        """The offset up to which code may have run before a read."""
+        block = self._deferring(read)
+        return read.span[0] if not block else block.span[1] if isinstance(block.syntax, _LOOPS) else math.inf
+
+    def _timed(self, read: Node, column: Column) -> Iterator[_Change]:
         if block := self._deferring(read):
-            return _Change(block.span[0] if isinstance(block.syntax, LOOPS) else 0, read, _UNKNOWN)
+            yield _Change(block.span[0] if isinstance(block.syntax, _LOOPS) else 0, read, _UNKNOWN)
         end = read.statement.span[1] if not hasattr(read.statement.syntax, "body") else read.span[1]
-        return _Change(end, read, column if column is _UNKNOWN else column._replace(since=end))
+        yield _Change(end, read, column if column is _UNKNOWN else column._replace(since=end))
 
     def _deferring(self, read: Node) -> Node | None:
         """The function, or else the outermost loop, by which a read may run out of the order of the text."""
         own = self._target.trail
-        blocks = [it for it in read.ancestors() if isinstance(it.syntax, (*LOOPS, *FUNCTIONS, ast.Lambda))]
+        blocks = [it for it in read.ancestors() if isinstance(it.syntax, (*_LOOPS, *FUNCTIONS, ast.Lambda))]
         blocks = [each for each in blocks if each.syntax not in own]
-        return next((each for each in blocks if not isinstance(each.syntax, LOOPS)), blocks[-1] if blocks else None)
+        return next((each for each in blocks if not isinstance(each.syntax, _LOOPS)), blocks[-1] if blocks else None)
 
 
 def _label_of(table: Node) -> str:
@@ -172,9 +191,14 @@ def _used_as_text(table: Node) -> str:
 
 def _changed(model: Model, table: Node, *, by_dtype: bool) -> Columns:
     """What this read of the table may make of some columns, of `_ANY`, or of `_ROWS`. Empty for a plain read."""
-    call = table.up().up() if isinstance(table.parent, ast.keyword) else table.up()
-    if isinstance(call.syntax, ast.Call):  # a library's function is taken to leave it as it is
-        return {} if paths(model.resolver.meanings(call.down(call.syntax.func))) else {_ANY: _UNKNOWN}
+    taker = table.up()
+    while isinstance(taker.syntax, ast.Dict | ast.List | ast.Starred | ast.Tuple | ast.keyword):
+        taker = taker.up()
+    if isinstance(taker.syntax, ast.Call):  # a library's function is taken to leave it as it is
+        return {} if paths(model.resolver.meanings(taker.down(taker.syntax.func))) else {_ANY: _UNKNOWN}
+    if by_dtype and isinstance(taker.syntax, ast.Assign | ast.For | ast.comprehension):
+        is_looped = taker.syntax is table.parent and not isinstance(taker.syntax, ast.Assign)
+        return {} if is_looped else {_ANY: _UNKNOWN}  # it gets another name
     whole, label = table, _label_of(table)
     while isinstance(holder := whole.parent, ast.Attribute | ast.Call | ast.Subscript):
         if whole.syntax is not (holder.func if isinstance(holder, ast.Call) else holder.value):
@@ -187,6 +211,8 @@ def _changed(model: Model, table: Node, *, by_dtype: bool) -> Columns:
     match table.parent, whole.parent:
         case ast.Subscript(), ast.Assign(_, value) if label and whole == table.up():
             return {label: column_of(model, whole.up().down(value))}
+        case _, ast.Assign(_, ast.Call(ast.Attribute(_, "astype")) as value) if is_whole_column(whole.syntax):
+            return {written_label(whole.syntax): column_of(model, whole.up().down(value))}
         case ast.Subscript(), _ if by_dtype and is_stored and whole != table.up():  # a write to a copy
             labels = {_ROWS}
         case ast.Subscript(), _:

@@ -17,7 +17,8 @@ from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, items_of
 from .plain_types import is_a
 
-_WORD = re.compile(r"(?i)(?!(?:nan?|nat|inf|now|today|true|false)\Z)[^\W\d]")  # others may be numbers or times
+# pandas may read other strings as numbers or times.
+_WORD = re.compile(r"(?i)(?!(?:nan?|nat|inf(?:inity)?|now|today|true|false)\Z)[^\W\d]")
 _INTEGER = re.compile(r"[-+]?\d+")
 _NUMBER = re.compile(r"[-+]?(?:\d+\.?\d*|\.\d+)(?:[eE][-+]?\d+)?")
 _GAPS = frozenset({"", "#N/A", "<NA>", "N/A", "NA", "NULL", "NaN", "None", "n/a", "nan", "null"})
@@ -69,7 +70,8 @@ def kind_of(model: Model, value: Node) -> Kind:
     """Of one value, or of what is computed for each row."""
     if is_a(model, value, "str"):
         return Kind.TEXT
-    if is_a(model, value, "int"):
+    is_computed = any(isinstance(each.syntax, ast.BinOp) for each in (value, *assigned_values(model, value)))
+    if is_a(model, value, "int") and not is_computed:
         return Kind.INTEGER
     is_average = isinstance(value.syntax, ast.Call) and last_name(value.syntax) in ("mean", "std")
     return Kind.FLOAT if is_average or is_a(model, value, "float") else Kind.UNKNOWN
@@ -84,6 +86,8 @@ def column_of(model: Model, value: Node) -> Column:
             return Column(Kind.MIXED if column_of(model, value.down(items)).kind.has_text else Kind.UNKNOWN)
         case ast.List(items) | ast.Tuple(items):
             return _of_values(model, value.children(items))
+        case ast.Call(ast.Attribute(_, "astype"), [ast.Name("float" | "int" as dtype)]):
+            return Column(Kind.FLOAT if dtype == "float" else Kind.INTEGER)
         case ast.Attribute(_, "NaN" | "nan"):
             return Column(Kind.FLOAT, has_gaps=True, is_filled=True)
         case ast.BinOp(_, ast.Div()):  # of times, it gives times
@@ -170,7 +174,9 @@ def _read(model: Model, call: Node) -> Columns:
 def _chosen(labels: Sequence[str], option: object) -> list[str]:
     """By names or by places."""
     wanted = [it for it in (option if isinstance(option, list | tuple) else [option]) if not isinstance(it, bool)]
-    return [label for place, label in enumerate(labels) if label in wanted or place in wanted]
+    return [
+        label for place, label in enumerate(labels) if any(it in wanted for it in (label, place, place - len(labels)))
+    ]
 
 
 def _start_of(paths: Iterable[Path], root: Path) -> str:
@@ -190,10 +196,12 @@ def _of_text(text: str, separator: object) -> Columns:
     try:
         labels, *rows = filter(None, csv.reader(io.StringIO(text, newline=""), delimiter=str(separator)))
         cells = list(zip(*(rows if is_whole else rows[:-1]), strict=True))
+        labels = [label or f"Unnamed: {place}" for place, label in enumerate(labels)]
         found = {label: _of_cells(set(each)) for label, each in zip(labels, cells, strict=True)}
     except (csv.Error, ValueError):
         return {}
-    if len(found) < 2 or "\0" in text:  # a pointer to a large file, an archive, or UTF-16
+    # One column may be a pointer to a large file, and a NUL is of an archive or UTF-16. pandas renames repeated labels.
+    if len(found) < max(len(labels), 2) or "\0" in text:
         return {}
     return found if is_whole else _texts_alone(found)
 

@@ -6,7 +6,7 @@ import ast
 import re
 from collections.abc import Callable
 
-from erstwhile._forms import COLUMN, DEFAULT_ROWS, NAMED_ROWS, OWN_ROWS, WITH_TEXT
+from erstwhile._forms import COLUMN, DEFAULT_ROWS, NAMED_ROWS, OWN_ROWS, TIMES, WITH_TEXT
 
 from ... import _dotted as dotted
 from ..._prefilter.positions import may_be_set_attribute
@@ -16,7 +16,8 @@ from ..._semantics.meanings import paths
 from ..._semantics.model import Model
 from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values
-from .row_labels import Rows, rows_of
+from .makers import is_made_with
+from .row_labels import MAKE_DATES, Rows, rows_of
 from .table_columns import has_text
 
 _USUAL_NAME = re.compile(r"df.?|df_\w+|\w+_df|data|train|test")
@@ -30,9 +31,8 @@ def _is_column(model: Model, value: Node) -> bool:
     table = value.down(value.syntax.value)
     mentions = value.program.sites(value.syntax.attr, wanted=may_be_set_attribute)
     stores = (each.syntax for each in mentions if isinstance(getattr(each.syntax, "ctx", None), ast.Store))
-    if any(last_word(getattr(each, "value", None)) == "self" for each in stores):
-        return False
-    return bool(_USUAL_NAME.fullmatch(table.text)) or _is_from_library(model, table)
+    is_own = table.text == "data" and any(last_word(getattr(each, "value", None)) == "self" for each in stores)
+    return bool(_USUAL_NAME.fullmatch(table.text) and not is_own) or _is_from_library(model, table)
 
 
 def _is_from_library(model: Model, value: Node, depth: int = 0) -> bool:
@@ -54,5 +54,6 @@ TABLE_TESTS: dict[str, Callable[[Model, Node], bool]] = {
     DEFAULT_ROWS: lambda model, table: rows_of(model, table) is Rows.UNSEEN,
     NAMED_ROWS: lambda model, table: rows_of(model, table).has_no_numbers,
     OWN_ROWS: lambda model, table: rows_of(model, table) is not Rows.UNSEEN,
+    TIMES: lambda model, column: is_made_with(model, column, MAKE_DATES),
     WITH_TEXT: has_text,
 }

@@ -21,7 +21,7 @@ from ..ty.workspace import Workspace
 from .returns import collect, type_of
 
 _MOST_CALLS = 200
-_MOST_ASKED = 12
+MOST_ASKED = 12
 _DEEPEST = 3
 
 
@@ -49,15 +49,18 @@ def arguments_for(parameter: Node, name: str, model: Model, relations: Relations
 
 
 def passed_arguments(model: Model, value: Node, depth: int = 0) -> list[Node]:
-    """What the project gives for a variable that is only ever a parameter, also by way of other parameters."""
+    """What the project gives for a variable that is only ever a parameter, also by way of other parameters.
+
+    More than `MOST_ASKED` are not all.
+    """
     targets = binders(model, value)
     if depth == _DEEPEST or len(targets) != 1 or not isinstance(targets[0].syntax, ast.arg):
         return []
     given = (
         [] if targets[0].syntax.annotation else [*given_here(model, targets[0]), *given_elsewhere(model, targets[0])]
     )
-    given = [each for each in given if not isinstance(each.syntax, ast.Constant)][:_MOST_ASKED]
-    return [it for each in given for it in passed_arguments(model, each, depth + 1) or [each]][:_MOST_ASKED]
+    given = [each for each in given if not isinstance(each.syntax, ast.Constant)][: MOST_ASKED + 1]
+    return [it for each in given for it in passed_arguments(model, each, depth + 1) or [each]][: MOST_ASKED + 1]
 
 
 def visible_arguments(declared: Node, name: str, model: Model) -> list[Node]:
