@@ -271,6 +271,7 @@ def test_the_labels_of_the_rows_are_followed_along_a_chain(project):
         'table.resample("W").mean().ix[1:3, "a"]': '.loc[table.resample("W").mean().index[1:3], "a"]',
         'named = pd.DataFrame({"a": pd.Series({"x": 1})})\nnamed.ix[0, 1]': ".iloc[0, 1]",
         "pd.DataFrame(index=range(3)).ix[0]": ".loc[0]",
+        f"{DAYS}\ndays.columns = [each for each in days.columns]\ndays.ix[0]": ".iloc[0]",
         "table.ix[:, range(2)]": ".iloc[:, range(2)]",
     }
     assert outcome(project, parts) == ([old[: old.index(".ix")] + new for old, new in parts.items()], set())

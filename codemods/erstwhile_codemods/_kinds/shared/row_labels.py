@@ -82,8 +82,8 @@ def _of_variable(model: Model, table: Node, depth: int) -> Rows:
 
 
 def _gets_other_rows(variable: Node) -> bool:
-    is_about_columns = getattr(variable.parent, "attr", "") == "columns" or "(columns=" in variable.up().up().text
-    return is_relabelled(variable) and not is_about_columns
+    is_changed = is_relabelled(variable) and vars(variable.parent)["attr"] != "columns"
+    return is_changed and "(columns=" not in variable.up().up().text
 
 
 def _common(found: set[Rows]) -> Rows:
