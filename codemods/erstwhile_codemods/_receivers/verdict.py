@@ -77,7 +77,7 @@ class Verdicts:
         answers = {each: self._by_type(self._improved_type(Step(each)), question, exact=False) for each in arguments}
         if not (owned := [each for each, it in answers.items() if it.verdict is Verdict.OWNER or it.is_likely]):
             return None
-        reason = f"its type is not known, but it is given a `{dotted.last(question.owner)}` at {owned[0].place}"
+        reason = f"its type is not known, but {owned[0].place} gives it the library's `{dotted.last(question.owner)}`"
         has_rival = any(each.verdict in (Verdict.OTHER, Verdict.MIXED) for each in answers.values())
         has_rival |= len(arguments) > MOST_ASKED
         return Answer(Verdict.MIXED if has_rival else Verdict.UNKNOWN, reason, is_likely=not has_rival)
