@@ -150,6 +150,16 @@ def test_a_new_import_never_hides_a_builtin(project, environment):
     assert project.read("main.py").endswith("import PIL.Image\narray(PIL.Image.open(path))\n")
 
 
+def test_a_subclass_may_bring_a_shorthand_back(project, environment):
+    environment.install({"networkx/__init__.py": "class Graph: ...\ndef add_path(G): ..."}, "networkx", version="3.5")
+    start = "import networkx as nx\nclass Own(nx.Graph):\n    def add_path(self, stops): self.add_path(stops)\n"
+    assert project.write({"main.py": f"{start}Own().add_path([1])\n"}).findings() == []
+    assert project.write({"main.py": f"{start}    def more(self): super().add_path([1])\n"}).findings()
+    code = f"{start}def f(G: nx.Graph): G.add_path([1])\nf(Own())\n"
+    project.write({"main.py": code}).run("migrate", "--unsafe-fixes")
+    assert (project.read("main.py"), [line for _, line, _ in project.findings()]) == (code, [4])
+
+
 def test_an_abstract_type_is_replaced_only_as_numpys_own_dtype(project, environment):
     environment.install({"numpy/__init__.py": "floating = zeros = issubdtype = print\n"}, name="numpy", version="2.5")
     kept = ["np.issubdtype(float, np.floating)", "dict([], dtype=np.floating)"]

@@ -162,6 +162,9 @@ class Verdicts:
         if verdict is Verdict.OWNER and model.rulebook.is_removed_member(question.owner, question.member):
             if model.classes.has_besides(model.classes.lineage(member), External(question.owner), question.member):
                 return Verdict.OTHER
+        if verdict is Verdict.OWNER and model.rulebook.is_spelt_out(question.owner, question.member):
+            if any(model.classes.is_own(each) and each.defines(question.member) for each in relations.lineage(member)):
+                return Verdict.OTHER
         if verdict is Verdict.OTHER and self._is_about_argument(question):
             if relations.has_owners_signature(member, owners, question.member):
                 return Verdict.OWNER

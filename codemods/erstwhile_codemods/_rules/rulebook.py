@@ -177,6 +177,11 @@ class Rulebook:
         entries = [rule.entry for rule in self.members.get(word, ()) if rule.entry.of == owner]
         return bool(entries) and all(entry.is_removal for entry in entries)
 
+    def is_spelt_out(self, owner: str, word: str) -> bool:
+        """Whether a pack's member is gone, and was a shorthand that its callers now write in full."""
+        rules = [rule for rule in self.members.get(word, ()) if rule.entry.of == owner]
+        return bool(rules) and all(rule.gone and rule.entry.quiet and rule.entry.kind == "call" for rule in rules)
+
     def has_template(self, subject: str) -> bool:
         """Whether a name is gone, and every call of it becomes an expression."""
         return subject in self._by_subject and self._by_subject[subject].entry.kind == "call"

@@ -133,7 +133,11 @@ class MemberFinder(Finder):
         clash = _clash(scan, site, route, owner, member) if found and route.is_plain else None
         is_plain_import = isinstance(site.syntax, ast.alias) and not site.syntax.asname
         edit = respelt(site, f"{site.word} as {route.new}" if is_plain_import else route.new)
-        return tied(scan, site, word_use(site, route, clash or (edit,)), found)
+        use = word_use(site, route, clash or (edit,))
+        if scan.model.rulebook.is_spelt_out(member.owner, site.word) and isinstance(site.syntax, FUNCTIONS):
+            # The method is now the project's own, and only keeps the calls that may reach it as they are.
+            use = replace(use, is_shown=False)
+        return tied(scan, site, use, found)
 
 
 def _with_evidence(scan: Scan, receiver: Node, use: Use) -> Use:

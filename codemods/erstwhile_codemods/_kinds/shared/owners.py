@@ -90,7 +90,8 @@ class Member:
             lineage = classes.lineage(constructed[0])
             is_overridden = any(classes.is_own(each.definition) and self._defines(each) for each in lineage)
             if is_overridden and self._verdict(lineage) is Verdict.OWNER:
-                return Receiver(None, ties)  # ty cannot tell a mixin's override from a lookalike
+                # ty cannot tell a mixin's override from a lookalike.
+                return None if self._is_brought_back(lineage) else Receiver(None, ties)
         program = receiver.program
         return Receiver(Question(program.path, program.key, *receiver.span, self.owner, self.word), ties)
 
@@ -144,7 +145,8 @@ class Member:
         if skips_own and self.is_owner(definition):
             return None  # `super()` in the owner itself leads past it
         if verdict is Verdict.OWNER:
-            return Receiver(None, self._ties(lineage))
+            is_own = not defines and self._is_brought_back(lineage[skips_own:])
+            return None if is_own else Receiver(None, self._ties(lineage))
         if found := self._on_mixin(definition, lineage):
             return found
         has_own = any(self._defines(ancestor) for ancestor in lineage[skips_own:])
@@ -231,6 +233,11 @@ class Member:
                 return Verdict.OTHER if is_certain else Verdict.UNKNOWN
             is_certain &= bool(ancestor.key)
         return Verdict.OTHER if is_certain else Verdict.UNKNOWN
+
+    def _is_brought_back(self, lineage: Sequence[Ancestor]) -> bool:
+        """By one of the project's classes, where the library has dropped a shorthand."""
+        is_dropped = self.model.rulebook.is_spelt_out(self.owner, self.word)
+        return is_dropped and any(self.model.classes.is_own(it.definition) and self._defines(it) for it in lineage)
 
     def _is_librarys_own(self, ancestor: Ancestor) -> bool:
         """An installed class that still defines the word has not followed the rename."""
