@@ -297,6 +297,16 @@ class Node:
         """Innermost first."""
         return (Node(self.program, self.trail[:depth]) for depth in range(len(self.trail) - 1, 0, -1))
 
+    def always_precedes(self, place: Node) -> bool:
+        """Not so in a branch of its own, as after `if isinstance(x, Series):`."""
+        statement = self.statement
+        blocks = (getattr(statement.parent, field, ()) for field in ("body", "orelse", "finalbody"))
+        depth = len(statement.trail) - 1
+        if self.span[0] > place.span[0] or place.trail[depth - 1 : depth] != (statement.parent,):
+            return False
+        is_around = any(statement.syntax in block and place.trail[depth] in block for block in blocks)
+        return is_around and not any(isinstance(each, ast.BoolOp | ast.IfExp) for each in self.trail)
+
     def find(self, types: tuple[type, ...], stop: tuple[type, ...] = ()) -> Iterator[Node]:
         """The nodes of some types below this one, but none below a node of a type in `stop`."""
         # A statement is never inside an expression, and most nodes are.

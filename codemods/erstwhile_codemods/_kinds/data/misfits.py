@@ -22,7 +22,7 @@ from ..._source.syntax.blocks import end_of_brackets
 from ..._uses import Splice, Use
 from ..shared.finder import IndirectFinder
 from ..shared.scan import Scan
-from ..shared.table_columns import always_precedes, column_named, columns_of, is_whole_column, written_label
+from ..shared.table_columns import column_named, columns_of, is_whole_column, written_label
 from ..shared.table_sources import Column, Kind, kind_of
 from .tables import on_table
 
@@ -75,7 +75,7 @@ class _Casts:
 
     def before(self, statement: Node, misfit: _Misfit) -> Splice:
         item, key = misfit.item, misfit[:2]
-        if key not in self._made or not always_precedes(self._made[key][0], statement):
+        if key not in self._made or not self._made[key][0].always_precedes(statement):
             cast = f"{item} = {item}.{self._route.new}({'object' if key in self._with_text else misfit.dtype})"
             self._made[key] = statement, StatementText(statement).prepended([cast])
         return self._made[key][1]

@@ -15,7 +15,6 @@ from ..._uses import Use
 from ..shared.evidence import leads_to, on_evidence
 from ..shared.nearness import class_by_name, convention_in
 from ..shared.owners import Member
-from ..shared.table_columns import always_precedes
 
 INDEXERS = ("at", "iat", "iloc", "loc")
 SERIES = "pandas.Series"
@@ -49,7 +48,7 @@ def _is_treated_as_series(model: Model, value: Node) -> bool:
         return True
     reads = (each for each in readers_with(model, value, _is_asked_as_series) if each != value)
     is_near = bool(convention_in(model, value.program.path, TABLE_LIBRARY))
-    return is_near and any(always_precedes(each, value) for each in reads)
+    return is_near and any(each.always_precedes(value) for each in reads)
 
 
 def _is_asked_as_series(variable: Node) -> bool:

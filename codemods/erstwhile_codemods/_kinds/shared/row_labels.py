@@ -12,7 +12,6 @@ from ..._semantics.program import Node
 from ..._semantics.value_flow import assigned_values, items_of
 from .makers import is_made_with
 from .plain_types import is_a
-from .table_columns import always_precedes
 
 MAKE_DATES = ("DatetimeIndex", "bdate_range", "date_range", "period_range", "resample", "to_datetime")
 _DATES = ("date", "datetime")  # as the name of a column
@@ -73,7 +72,7 @@ def _of_variable(model: Model, table: Node, depth: int) -> Rows:
     changes = (each for each in readers_with(model, table, _gets_other_rows) if each.span < table.span)
     if last := max(changes, key=lambda each: each.span, default=None):
         change = last.up().up()
-        if not always_precedes(last, table):
+        if not last.always_precedes(table):
             return Rows.OWN
         if isinstance(change.syntax, ast.Assign):
             return _labels(model, change.down(change.syntax.value))

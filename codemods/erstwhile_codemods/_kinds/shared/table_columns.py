@@ -45,17 +45,6 @@ def column_named(model: Model, variable: Node, label: str) -> Column | None:
     return history.column(label, variable) if history else None
 
 
-def always_precedes(earlier: Node, place: Node) -> bool:
-    """Not so in a branch of its own, as after `if isinstance(x, Series):`."""
-    statement = earlier.statement
-    blocks = (getattr(statement.parent, field, ()) for field in ("body", "orelse", "finalbody"))
-    depth = len(statement.trail) - 1
-    if earlier.span[0] > place.span[0] or place.trail[depth - 1 : depth] != (statement.parent,):
-        return False
-    is_around = any(statement.syntax in block and place.trail[depth] in block for block in blocks)
-    return is_around and not any(isinstance(each, ast.BoolOp | ast.IfExp) for each in earlier.trail)
-
-
 def written_label(item: ast.AST) -> str:
     """The column in `df.loc[rows, "a"]` and `df.at[row, "a"]`."""
     match item:
@@ -137,7 +126,7 @@ class _History:
 
     def column(self, label: str, read: Node) -> Column | None:
         if last := self._last(self._latest(read), label, _ANY):
-            is_set = last.column is not _UNKNOWN and always_precedes(last.place, read)
+            is_set = last.column is not _UNKNOWN and last.place.always_precedes(read)
             return last.column if is_set and not self._last(0, label, _ANY) else None
         first = self._first.get(label)
         if (first or _UNKNOWN).kind is Kind.UNKNOWN and label in self._signs:
