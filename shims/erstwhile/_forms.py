@@ -57,9 +57,8 @@ def read_form(kind: str, item: dict[str, Any]) -> dict[str, Any]:
     if "unless" in item and ("keyword" in item or not item.keys() & {"parameter", "when", "position", "ambiguous"}):
         raise ValueError("`unless` is for a form of call, or an `ambiguous` member")
     for key in sorted(item.keys() & _OF_OVERRIDES):
-        if other_keys := item.keys() & {"keyword", "parameter", "parameters", "setting", "near", *_OF_OVERRIDES} - {
-            key
-        }:
+        rivals = {"keyword", "parameter", "parameters", "setting", "near", *_OF_OVERRIDES} - {key}
+        if other_keys := item.keys() & rivals:
             raise ValueError(f"`{key}` does not go with `{min(other_keys)}`")
     if "called_as" in item:
         listed_call(item["called_as"])

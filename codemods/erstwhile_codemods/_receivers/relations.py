@@ -17,7 +17,7 @@ from .._semantics.layout import location_of
 from .._semantics.meanings import Definition
 from .._semantics.model import Model
 from .questions import Verdict
-from .stores import is_stub
+from .stores import is_stub, named_parameters
 
 _NO_BASE = (OBJECT.path, "typing.Generic", "typing.Protocol", "typing.TypedDict", "typing_extensions.Protocol")
 _ANY = ("typing.Any", "typing_extensions.Any")
@@ -97,7 +97,7 @@ def _parameters(cls: Ancestor, method: str) -> list[str]:
     written = [each.syntax for each in cls.definition.node.bindings(method)] if cls.definition else []
     if not written or not isinstance(function := written[-1], FUNCTIONS):
         return []
-    return [each.arg for each in (*function.args.posonlyargs, *function.args.args, *function.args.kwonlyargs)]
+    return [each.arg for each in named_parameters(function)]
 
 
 def _is_unknown(ancestor: Ancestor) -> bool:

@@ -109,6 +109,10 @@ class Classes:
         others = (each.definition for each in lineage if each.key not in owners)
         return any(each and not self.is_own(each) and each.defines(word) for each in others)
 
+    def own_lineage(self, meaning: Meaning) -> list[Definition]:
+        """The project's classes among a class and those above it."""
+        return [each.definition for each in self.lineage(meaning) if each.definition and self.is_own(each.definition)]
+
     def is_own(self, definition: Definition | None) -> bool:
         return definition is not None and not self._resolver.layout.is_foreign(definition.path)
 

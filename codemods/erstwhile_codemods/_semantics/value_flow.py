@@ -132,8 +132,7 @@ def own_members(model: Model, attribute: Node) -> list[Node]:
     classes, own = model.classes, _class_of(model, attribute.down(syntax.value))
 
     def search() -> list[Node]:
-        owners = (each.definition for each in classes.lineage(own) if classes.is_own(each.definition))
-        return [member for each in owners if each for member in classes.member_definitions(each, syntax.attr)]
+        return [member for each in classes.own_lineage(own) for member in classes.member_definitions(each, syntax.attr)]
 
     return model.once((own_members, own.key, syntax.attr), search) if own else []
 

@@ -57,6 +57,4 @@ def _walk(model: Model, last: Node, starts: Sequence[str]) -> tuple[list[Node | 
 
 
 def _has(model: Model, owner: Meaning, name: str) -> bool:
-    lineage = model.classes.lineage(owner) if isinstance(owner, Definition) else ()
-    own = (each.definition for each in lineage if each.definition and model.classes.is_own(each.definition))
-    return any(each.defines(name) for each in own)
+    return isinstance(owner, Definition) and any(each.defines(name) for each in model.classes.own_lineage(owner))

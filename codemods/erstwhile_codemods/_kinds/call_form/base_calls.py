@@ -10,13 +10,11 @@ from erstwhile._manifest import Entry
 
 from ... import _dotted as dotted
 from ..._rules.rule import Rule
-from ..._semantics.meanings import only
 from ..._uses import Use
 from ..shared.finder import IndirectFinder
-from ..shared.owners import class_behind
 from ..shared.scan import Scan
 from .finder import form_uses
-from .positional import has_too_many
+from .positional import has_too_many, lineage_behind
 
 _CONSTRUCTOR = "__init__"
 _BY_POSITION = re.compile(rb"\s*\(\s*+(?!\)|\*\*|\w+\s*=[^=])")
@@ -32,8 +30,7 @@ class BaseCallFinder(IndirectFinder):
         by_class = model.once(BaseCallFinder, lambda: _by_class(rules))
         for method in scan.source.sites(word, _may_be_given_positions):
             if isinstance(method.syntax, ast.Attribute) and method.is_called:
-                holder = method.down(method.syntax.value)
-                lineage = model.classes.lineage(class_behind(model, holder) or only(model.resolver.meanings(holder)))
+                lineage = lineage_behind(model, method)
                 names = {each.definition.name if each.definition else dotted.last(each.key) for each in lineage}
                 for rule in (rule for name in sorted(names) for rule in by_class.get(name, ())):
                     yield from form_uses(scan, method, rule) if has_too_many(method.up(), rule.entry) else ()

@@ -14,6 +14,7 @@ from ..._rewrite.argument_edits import named_arguments
 from ..._rules.rule import Rule
 from ..._rules.rulebook import Route
 from ..._semantics.annotations import last_word
+from ..._semantics.classes import Ancestor
 from ..._semantics.meanings import Definition, External, only
 from ..._semantics.model import Model
 from ..._semantics.program import Node, Site
@@ -41,12 +42,17 @@ def is_unbound(model: Model, method: Site, entry: Entry) -> bool:
     return method.word == "__init__" or (not origin.is_class and marks.isdisjoint(("classmethod", "staticmethod")))
 
 
+def lineage_behind(model: Model, method: Site) -> Sequence[Ancestor]:
+    """Of the class in which `super().method` stands, or that `Class.method` names."""
+    holder = method.down(vars(method.syntax)["value"])
+    return model.classes.lineage(class_behind(model, holder) or only(model.resolver.meanings(holder)))
+
+
 def is_intercepted(model: Model, method: Site, callee: Callee) -> bool:
     """Whether `super().method` or `Class.method` gets to another definition before the library's."""
-    holder = method.down(vars(method.syntax)["value"])
-    named = class_behind(model, holder) or only(model.resolver.meanings(holder))
     key = model.libraries.identity(External(callee.owner or callee.called_path))
-    nearer = takewhile(lambda each: each.key != key, model.classes.lineage(named)[is_super(holder.syntax) :])
+    searched = lineage_behind(model, method)[is_super(vars(method.syntax)["value"]) :]
+    nearer = takewhile(lambda each: each.key != key, searched)
     return any(not each.definition or each.definition.defines(method.word) for each in nearer)
 
 

@@ -54,9 +54,7 @@ class OverrideFinder(Finder):
 
 def _has_any(scan: Scan, owner: Definition, members: Sequence[str]) -> bool:
     """Itself, or by one of the project's classes above it."""
-    classes = scan.model.classes
-    own = (each.definition for each in classes.lineage(owner) if classes.is_own(each.definition))
-    return any(each.defines(member) for each in own if each for member in members)
+    return any(each.defines(member) for each in scan.model.classes.own_lineage(owner) for member in members)
 
 
 def _widened(method: Site, signature: ast.arguments, call: ast.Call) -> tuple[Splice, str] | None:

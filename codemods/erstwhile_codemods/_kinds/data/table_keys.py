@@ -27,7 +27,7 @@ from ..shared.finder import IndirectFinder
 from ..shared.makers import is_made_with
 from ..shared.row_labels import MAKE_DATES, Rows, is_position, rows_of
 from ..shared.scan import Scan
-from ..shared.table_columns import columns_of
+from ..shared.table_columns import column_named
 from .tables import INDEXERS, on_series, on_table
 
 _WRITE = re.compile(rb"\] *[-+*/]?=(?!=)")
@@ -111,7 +111,7 @@ def _with_date(model: Model, item: Node, route: Route) -> Iterator[Use]:
         case ast.Subscript(ast.Name() as holder, ast.Constant(str(date)), ast.Load()):
             table = item.down(holder)
             mentions = (each for each in item.program.sites(date) if each.string == date)
-            is_column = date in columns_of(model, table) or any(map(_may_make_column, mentions))
+            is_column = column_named(model, table, date) or any(map(_may_make_column, mentions))
             if not is_column and _has_times_as_rows(model, table):
                 edits = (Splice(item.program.key, table.span[1], table.span[1], (f".{route.new}",)),)
                 yield from on_table(
@@ -162,7 +162,7 @@ def _with_write(model: Model, item: Node, route: Route) -> Iterator[Use]:
     if not isinstance(item.syntax.ctx, ast.Store):
         return
     # No mapping could be written through a key that was given one number.
-    filled = columns_of(model, table).get(label[1:-1]) if label else None
+    filled = column_named(model, table, label[1:-1]) if label else None
     use = Use(item.program.key, *item.span, route, obstacle=_BY_HAND)
     is_counted = not indexer and isinstance(rows.syntax, ast.Slice) and passes(model, rows, "int")
     if label and route.is_plain and dotted.of_node(table.syntax) and (is_counted or _keeps_meaning(rows, indexer)):

@@ -88,8 +88,7 @@ class Member:
             ties = frozenset(tie for each in lineages for tie in self._ties(each) if tie.startswith("at "))
         if constructed and isinstance(receiver.syntax, ast.Call):
             lineage = classes.lineage(constructed[0])
-            is_overridden = any(classes.is_own(each.definition) and self._defines(each) for each in lineage)
-            if is_overridden and self._verdict(lineage) is Verdict.OWNER:
+            if self._is_overridden(lineage) and self._verdict(lineage) is Verdict.OWNER:
                 # ty cannot tell a mixin's override from a lookalike.
                 return None if self._is_brought_back(lineage) else Receiver(None, ties)
         program = receiver.program
@@ -236,8 +235,10 @@ class Member:
 
     def _is_brought_back(self, lineage: Sequence[Ancestor]) -> bool:
         """By one of the project's classes, where the library has dropped a shorthand."""
-        is_dropped = self.model.rulebook.is_spelt_out(self.owner, self.word)
-        return is_dropped and any(self.model.classes.is_own(it.definition) and self._defines(it) for it in lineage)
+        return self.model.rulebook.is_spelt_out(self.owner, self.word) and self._is_overridden(lineage)
+
+    def _is_overridden(self, lineage: Sequence[Ancestor]) -> bool:
+        return any(self.model.classes.is_own(each.definition) and self._defines(each) for each in lineage)
 
     def _is_librarys_own(self, ancestor: Ancestor) -> bool:
         """An installed class that still defines the word has not followed the rename."""

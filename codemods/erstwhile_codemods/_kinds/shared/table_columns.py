@@ -39,10 +39,12 @@ def columns_of(model: Model, table: Node) -> Columns:
     return _columns(model, table, 0, by_dtype=True)
 
 
-def column_named(model: Model, variable: Node, label: str) -> Column | None:
-    """One of those, at a cost that does not grow with their number."""
-    history = _history_of(model, variable, 0, by_dtype=True)
-    return history.column(label, variable) if history else None
+def column_named(model: Model, table: Node, label: str) -> Column | None:
+    """One of those. For a variable, the cost does not grow with their number."""
+    if not isinstance(table.syntax, ast.Name):
+        return columns_of(model, table).get(label)
+    history = _history_of(model, table, 0, by_dtype=True)
+    return history.column(label, table) if history else None
 
 
 def written_label(item: ast.AST) -> str:

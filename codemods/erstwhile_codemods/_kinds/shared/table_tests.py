@@ -29,10 +29,14 @@ def _is_column(model: Model, value: Node) -> bool:
     if not isinstance(value.syntax, ast.Attribute):
         return isinstance(value.syntax, ast.Subscript)
     table = value.down(value.syntax.value)
-    mentions = value.program.sites(value.syntax.attr, wanted=may_be_set_attribute)
-    stores = (each.syntax for each in mentions if isinstance(getattr(each.syntax, "ctx", None), ast.Store))
-    is_own = table.text == "data" and any(last_word(getattr(each, "value", None)) == "self" for each in stores)
+    is_own = table.text == "data" and _is_set_on_self(value, value.syntax.attr)
     return bool(_USUAL_NAME.fullmatch(table.text) and not is_own) or _is_from_library(model, table)
+
+
+def _is_set_on_self(place: Node, attribute: str) -> bool:
+    mentions = place.program.sites(attribute, wanted=may_be_set_attribute)
+    stores = (each.syntax for each in mentions if isinstance(getattr(each.syntax, "ctx", None), ast.Store))
+    return any(last_word(getattr(each, "value", None)) == "self" for each in stores)
 
 
 def _is_from_library(model: Model, value: Node, depth: int = 0) -> bool:

@@ -37,8 +37,7 @@ def _is_open(model: Model, receiver: Node, word: str) -> bool:
     if isinstance(receiver.syntax, _NO_MODULES):
         return False
     if own := model.classes.class_of_self(receiver):
-        lineage = [each.definition for each in model.classes.lineage(own) if model.classes.is_own(each.definition)]
-        return any(each and each.defines("__getattr__") for each in lineage)
+        return any(each.defines("__getattr__") for each in model.classes.own_lineage(own))
     return any(
         meaning is None
         or (isinstance(meaning, Definition) and not hasattr(meaning.node.syntax, "body"))
